@@ -1,0 +1,1 @@
+"""tapwalk explores an app unattended. Programs and plugins import `tapwalk.api`."""

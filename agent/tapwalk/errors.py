@@ -1,0 +1,38 @@
+"""Errors that reach the user as one message and an exit status, never as a traceback."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+
+class TapwalkError(Exception):
+    """The work could not go on. A run that ends this way can be resumed."""
+
+    exit_status = 3
+
+
+class InputError(TapwalkError):
+    """Wrong usage or input. Nothing was changed."""
+
+    exit_status = 2
+
+
+def describe_invalid(source: object, error: ValidationError) -> str:
+    """Say in one line what is first wrong in a document: its source, the place and the cause."""
+    fault = error.errors()[0]
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"])
+    unknown = fault["type"] == "extra_forbidden"
+    cause = "unknown key" if unknown else fault["msg"].removeprefix("Value error, ")
+    return ": ".join(filter(None, [str(source), place.lstrip("."), cause]))
+
+
+def suggest(wrong: str, known: Iterable[str]) -> str:
+    """A sentence that points from a mistyped name to the right ones."""
+    names = sorted(known)
+    close = get_close_matches(wrong, names, n=1)
+    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(names)}."

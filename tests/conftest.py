@@ -1,0 +1,25 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+# adbutils starts an adb server on the default port whenever it cannot connect. With these set
+# before it is imported, no test can reach or start any server but its own.
+os.environ.update(
+    ADB_USB="0",
+    ADB_EMU="0",
+    ADB_MDNS="0",
+    ANDROID_ADB_SERVER_PORT="1",
+    ADBUTILS_ADB_PATH=shutil.which("false"),
+)
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    default = Path(__file__).parents[2] / "shared" / "corpus"
+    folder = Path(os.environ.get("TAPWALK_CORPUS", default))
+    if not folder.is_dir():
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up(f"no corpus at {folder}: set TAPWALK_CORPUS")
+    return folder
