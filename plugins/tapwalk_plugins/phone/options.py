@@ -1,0 +1,23 @@
+"""How a phone is to be started. The launcher hands this to the phone's process as JSON."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+API_LEVELS = {7: 24, 8: 26, 9: 28, 10: 29, 11: 30, 12: 31, 13: 33, 14: 34, 15: 35}
+PACE_NAMES = ("instant", "real", "slow")
+
+
+@dataclass(frozen=True)
+class Options:
+    app: str
+    journal: str | None
+    pace: str
+    seed: int
+    android: int
+    installed: bool
+    asleep: bool
+    pin: str | None
+    port: int
+    adb_port: int
+    adb_path: str

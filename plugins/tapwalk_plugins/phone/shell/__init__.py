@@ -1,0 +1,1 @@
+"""The shell of the virtual phone and the commands it knows."""

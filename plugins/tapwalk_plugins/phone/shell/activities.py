@@ -1,0 +1,91 @@
+"""Starting and stopping the app: `am` and `monkey`."""
+
+from __future__ import annotations
+
+import asyncio
+
+from tapwalk_plugins.phone.shell.call import Call, Exit
+from tapwalk_plugins.phone.system.phone import Phone
+from tapwalk_plugins.phone.system.program import in_full
+
+_INTENT_FIELDS = {"-a": "act={}", "-c": "cat=[{}]", "-d": "dat={}", "-f": "flg={}", "-n": "cmp={}"}
+_CLEAR_TASK = 0x8000
+
+
+async def am(call: Call) -> None:
+    match call.args:
+        case ["start" | "start-activity", *_]:
+            await _start(call)
+        case ["force-stop", package]:
+            if package == call.phone.app.manifest.package:
+                call.phone.do("stop", call.phone.app.kill)
+        case _:
+            raise call.unknown()
+
+
+async def monkey(call: Call) -> None:
+    phone = call.phone
+    package = dict(call.options("p:c:v")[0]).get("-p")
+    if package != phone.app.manifest.package or not phone.app.installed_at:
+        raise Exit("** No activities found to run, monkey aborted.", 252)
+    await _launch(phone)
+    phone.put_setting("system", "accelerometer_rotation", "1")  # It releases the rotation lock.
+    call.print("Events injected: 1")
+
+
+async def _start(call: Call) -> None:
+    phone, app = call.phone, call.phone.app
+    options = dict(call.options("WSa:c:d:f:n:", "user=", "activity-clear-task")[0])
+    fields = [form.format(options[key]) for key, form in _INTENT_FIELDS.items() if key in options]
+    intent = f"Intent {{ {' '.join(fields)} }}"
+    call.print(f"Starting: {intent}")
+    _check_component(call, intent, in_full(options.get("-n", "")))
+    try:
+        afresh = "--activity-clear-task" in options or int(options.get("-f", "0"), 0) & _CLEAR_TASK
+    except ValueError:
+        raise Exit(f"java.lang.NumberFormatException: {options['-f']}", 255) from None
+    if app.pid and (afresh or "-S" in options):
+        phone.do("stop", app.kill)
+    cold = not app.pid
+    if not cold:
+        call.print("Warning: Activity not started, its current task has been brought to the front")
+    # The launch goes on whether or not anyone waits for it.
+    launching = asyncio.shield(_launch(phone))
+    if "-W" in options:
+        await launching
+        call.print(*_launch_report(phone, cold=cold))
+
+
+def _check_component(call: Call, intent: str, component: str) -> None:
+    manifest = call.phone.app.manifest
+    known = map(in_full, [manifest.launcher, *manifest.activities])
+    # Recent versions exit with 0 even now, so only the text tells.
+    status = 0 if call.phone.api >= 26 else 1
+    if not component:
+        raise Exit(f"Error: Activity not started, unable to resolve {intent}", status)
+    if not call.phone.app.installed_at or component not in known:
+        raise Exit(f"Error type 3\nError: Activity class {{{component}}} does not exist.", status)
+    if component != in_full(manifest.launcher):
+        raise Exit(
+            f"java.lang.SecurityException: Permission Denial: starting {intent} from null"
+            " (pid=9311, uid=2000) not exported from uid 10217",
+            255,
+        )
+
+
+async def _launch(phone: Phone) -> None:
+    await phone.pace.spend(phone.pace.costs.launch)
+    phone.desktop.close_shade()
+    phone.do("launch", phone.app.launch)
+
+
+def _launch_report(phone: Phone, *, cold: bool) -> list[str]:
+    ms = round(phone.pace.costs.launch * 1000)
+    lines = ["Status: ok"]
+    if phone.api >= 29:
+        lines.append(f"LaunchState: {'COLD' if cold else 'HOT'}")
+    lines.append(f"Activity: {phone.desktop.activity_window().activity}")
+    if phone.app.in_front:  # An app that died on the way never drew, and has no time.
+        lines += [f"ThisTime: {ms}"] if phone.api <= 28 else []
+        lines.append(f"TotalTime: {ms}")
+    return [*lines, f"WaitTime: {ms + 4}", "Complete"]

@@ -1,0 +1,64 @@
+"""What a command is given when it runs."""
+
+from __future__ import annotations
+
+import asyncio
+import getopt
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tapwalk_plugins.phone.system.phone import Phone
+
+
+class Pipes(NamedTuple):
+    stdin: asyncio.StreamReader
+    stdout: Callable[[bytes], object]
+    stderr: Callable[[bytes], object]
+
+
+class Exit(Exception):
+    """Ends a command with a status other than 0, and perhaps a message on standard error."""
+
+    def __init__(self, message: str = "", status: int = 1) -> None:
+        super().__init__(message)
+        self.message = message
+        self.status = status
+
+
+@dataclass
+class Call:
+    phone: Phone
+    name: str
+    args: list[str]
+    variables: dict[str, str]
+    pipes: Pipes
+
+    def print(self, *lines: str) -> None:
+        if lines:
+            self.pipes.stdout("".join(f"{line}\n" for line in lines).encode(errors="replace"))
+
+    def options(self, short: str, *long: str) -> tuple[list[tuple[str, str]], list[str]]:
+        """The options and the operands, as getopt reads them."""
+        try:
+            return getopt.gnu_getopt(self.args, short, list(long))
+        except getopt.GetoptError as error:
+            raise Exit(f"{self.name}: Unknown option '{error.opt}'") from None
+
+    def read(self, path: str) -> bytes:
+        content = self.phone.files.read(path)
+        if content is None:
+            raise Exit(f"{self.name}: {path}: No such file or directory")
+        return content
+
+    def write(self, path: str, content: bytes) -> None:
+        try:
+            self.phone.files.write(path, content)
+        except PermissionError as error:
+            raise Exit(f"{self.name}: can't create {path}: {error}") from None
+
+    def unknown(self) -> Exit:
+        return Exit(f"Unknown command: {' '.join(self.args)}", 255)
+
+
+Utility = Callable[[Call], Awaitable[None]]

@@ -1,0 +1,1 @@
+"""The operating system of the virtual phone: processes, windows, input and logs."""

@@ -1,0 +1,174 @@
+"""Which windows are on the display at this moment, mid-change included."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from dataclasses import dataclass
+from functools import lru_cache
+from random import Random
+from typing import TYPE_CHECKING
+
+from tapwalk_plugins.phone.screen.dump import hierarchy
+from tapwalk_plugins.phone.screen.geometry import Display
+from tapwalk_plugins.phone.screen.views import View, Window
+from tapwalk_plugins.phone.system import furniture
+from tapwalk_plugins.phone.system.dialogs import ErrorDialog
+from tapwalk_plugins.phone.system.log import now
+
+if TYPE_CHECKING:
+    from tapwalk_plugins.phone.system.phone import Phone
+
+SLIDE_SECONDS = 0.25
+SPINNER_CHANCE = 1 / 20
+HANG_SECONDS = 10
+"""How long reading the screen waits for a frozen app."""
+POLL_SECONDS = 0.02
+
+_status_bar = lru_cache(maxsize=4)(furniture.status_bar)
+_keyboard = lru_cache(maxsize=4)(furniture.keyboard)
+
+
+@dataclass(frozen=True)
+class Transition:
+    """A change on its way in: perhaps a spinner, then a slide or a partly drawn tree."""
+
+    slide_from: float
+    distance_dp: float
+    partial: bool
+
+    @classmethod
+    def begin(cls, dice: Random) -> Transition:
+        spinner = dice.uniform(0.3, 2) if dice.random() < SPINNER_CHANCE else 0
+        return cls(time.monotonic() + spinner, dice.uniform(48, 160), dice.random() < 0.3)
+
+    def show(self, window: Window) -> Window:
+        progress = (time.monotonic() - self.slide_from) / SLIDE_SECONDS
+        if progress < 0:
+            return furniture.loading(window)
+        if progress >= 1:
+            return window
+        dy = 1 + window.display.dp(self.distance_dp * (1 - progress))
+        return window.midway(dy, 0.4 + 0.5 * progress if self.partial else 1)
+
+
+class Desktop:
+    def __init__(self, phone: Phone) -> None:
+        self._phone = phone
+        self._transition: Transition | None = None
+        self._order = ["active", "keyboard", "status"]
+        self.dialog: ErrorDialog | None = None
+        self.shade_open = False
+        self.keyboard_wanted = False
+
+    @property
+    def display(self) -> Display:
+        return self.activity_window().display
+
+    @property
+    def covered(self) -> bool:
+        """Whether a system window has taken the focus from the activity."""
+        return self._phone.lock.locked or self.shade_open or self.dialog is not None
+
+    @property
+    def keyboard_shown(self) -> bool:
+        return self.keyboard_wanted and not self.covered
+
+    @property
+    def unresponsive(self) -> bool:
+        return self._phone.app.in_front and self._phone.app.frozen and not self.covered
+
+    @property
+    def quiet_for(self) -> float:
+        """Seconds since the display last moved."""
+        rest = self._transition.slide_from + SLIDE_SECONDS if self._transition else 0
+        return time.monotonic() - rest
+
+    def activity_window(self) -> Window:
+        """The app in front or the launcher, as it will be once at rest."""
+        app = self._phone.app
+        return app.program.window() if app.in_front else furniture.launcher(self._phone)
+
+    def content(self) -> list[tuple[object, ...]]:
+        return self.activity_window().content
+
+    def active(self) -> Window:
+        """The window that has the focus."""
+        if self._phone.lock.locked:
+            return self._phone.lock.window()
+        if self.shade_open:
+            return furniture.shade(self._phone, self.display, self.close_shade)
+        return self.dialog.window if self.dialog else self._activity_now()
+
+    def windows(self) -> dict[str, Window]:
+        """The windows that can be touched, lowest first."""
+        active = self.active()
+        windows = {"active": active}
+        if self.keyboard_shown:
+            windows["keyboard"] = _keyboard(active.display, self._phone.input.append)
+        height = active.status_bar_height
+        if height is None:
+            height = active.display.dp(furniture.STATUS_BAR_DP)
+        if height and active.system != "status":
+            clock = now().strftime("%H:%M:%S")
+            windows["status"] = _status_bar(active.display, height, clock, self.open_shade)
+        return windows
+
+    async def readable(self, *, active_only: bool = False) -> list[tuple[Window, View]]:
+        """The roots that accessibility can read. A frozen app keeps it waiting, in vain."""
+        deadline = time.monotonic() + HANG_SECONDS
+        while self.unresponsive and time.monotonic() < deadline:
+            await asyncio.sleep(POLL_SECONDS)
+        windows = self.windows()
+        if self.unresponsive:
+            del windows["active"]
+        if active_only:
+            return [(active, active.main_root)] if (active := windows.get("active")) else []
+        ordered = [windows[name] for name in self._order if name in windows]
+        return [(window, root) for window in ordered for root in window.roots]
+
+    async def dump(self, max_depth: int, *, active_only: bool) -> str:
+        phone = self._phone
+        phone.pace.dice("order").shuffle(self._order)
+        roots = await self.readable(active_only=active_only)
+        if phone.pace.dump_comes_empty():
+            roots = []
+        rotation = roots[0][0].display.rotation if roots else 0
+        xml = hierarchy(roots, rotation, phone.api, max_depth)
+        phone.app.dumped()
+        await phone.pace.spend(phone.pace.dump_seconds())
+        return xml
+
+    async def screenshot(self, kind: str, quality: int = 80) -> bytes:
+        from tapwalk_plugins.phone.screen import paint  # Pillow is slow to import.
+
+        began = time.monotonic()
+        windows = self.windows()
+        display = windows["active"].display
+        if self.dialog:
+            windows = {"beneath": self._activity_now(), **windows}
+        if any(window.photo for window in windows.values()):
+            windows.pop("status", None)  # The photo has its own.
+        layers = list(windows.values()) if self._phone.lock.awake else []
+        picture = paint.screenshot(display, layers, kind, quality)
+        await self._phone.pace.spend(began + self._phone.pace.costs.screenshot - time.monotonic())
+        return picture
+
+    def follow(self, *, animated: bool) -> None:
+        """Catch up with what an event did."""
+        if self.keyboard_wanted and not self.activity_window().focused_field:
+            self.keyboard_wanted = False
+        if animated and not self._phone.pace.instant:
+            self._transition = Transition.begin(self._phone.pace.dice("transition"))
+
+    def open_shade(self) -> None:
+        self.shade_open = True
+        self._phone.note(shade="open")
+
+    def close_shade(self) -> None:
+        self.shade_open = False
+
+    def _activity_now(self) -> Window:
+        window = self.activity_window()
+        moving = self._transition if self._phone.app.in_front else None
+        return moving.show(window) if moving else window

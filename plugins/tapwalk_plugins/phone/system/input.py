@@ -1,0 +1,204 @@
+"""Touches, keys and text, from where they are injected to who takes them."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from tapwalk_plugins.phone.screen.views import MASK, Touch, View, Window
+
+if TYPE_CHECKING:
+    from tapwalk_plugins.phone.system.phone import Phone
+
+KEY_CODES = {
+    "home": 3,
+    "back": 4,
+    "dpad_up": 19,
+    "dpad_down": 20,
+    "dpad_left": 21,
+    "dpad_right": 22,
+    "dpad_center": 23,
+    "volume_up": 24,
+    "volume_down": 25,
+    "power": 26,
+    "camera": 27,
+    "tab": 61,
+    "space": 62,
+    "enter": 66,
+    "del": 67,
+    "menu": 82,
+    "search": 84,
+    "escape": 111,
+    "volume_mute": 164,
+    "app_switch": 187,
+    "sleep": 223,
+    "wakeup": 224,
+}
+_KEY_NAMES = {code: name for name, code in KEY_CODES.items()}
+_TOUCH_SLOP_DP = 8
+
+
+@dataclass(frozen=True)
+class _Finger:
+    """A finger that is down, and what was under it when it landed."""
+
+    x: int
+    y: int
+    window: Window
+    place: str
+    since: float
+
+
+class Input:
+    def __init__(self, phone: Phone) -> None:
+        self._phone = phone
+        self._finger: _Finger | None = None
+        self._pending: tuple[asyncio.TimerHandle, Callable[[], None]] | None = None
+
+    async def stroke(self, start: tuple[int, int], end: tuple[int, int], ms: float) -> None:
+        """A whole gesture. Its duration counts at every pace, though it may take no time."""
+        finger = self._land(*start)
+        await self._phone.pace.spend(max(self._phone.pace.costs.touch, ms / 1000))
+        self._lift(finger, *end, ms)
+
+    def down(self, x: int, y: int) -> None:
+        self._finger = self._land(x, y)
+
+    def up(self, x: int, y: int) -> bool:
+        finger, self._finger = self._finger, None
+        if finger:
+            self._lift(finger, x, y, (time.monotonic() - finger.since) * 1000)
+        return finger is not None
+
+    async def key(self, code: int) -> None:
+        await self._phone.pace.spend(self._phone.pace.costs.touch)
+        name = _KEY_NAMES.get(code, str(code))
+        if name == "back":
+            self._react(partial(self._phone.do, "back", self._back))
+        else:
+            self._react(partial(self._phone.do, "key", partial(self._press, name), key=name))
+
+    def set_text(self, view: View, text: str) -> bool:
+        """Replace a field's text. False if the view is not one that can be edited."""
+        if not (view.editor and view.enabled):
+            return False
+        with self._phone.event("type"):
+            self._phone.note(node=view.ordinal, text=MASK * len(text) if view.password else text)
+            self._note_label(view)
+            view.editor.write(text)
+        return True
+
+    def type(self, text: str) -> None:
+        """Send text as key events, to whatever has the focus."""
+        self.catch_up()
+        view = self._phone.desktop.active().focused_field
+        if self._phone.lock.locked:
+            self._phone.lock.enter(text)
+        elif view and view.editor:
+            self.set_text(view, view.editor.value + text)
+
+    def append(self, letter: str) -> None:
+        """What a key of the on-screen keyboard does."""
+        view = self._phone.desktop.active().focused_field
+        if view and view.editor:
+            if view.password:
+                self._phone.note(label=MASK)
+            view.editor.write(view.editor.value + letter)
+
+    def catch_up(self) -> None:
+        """Let the last input take effect now, because something else is about to happen."""
+        pending, self._pending = self._pending, None
+        if pending:
+            timer, deliver = pending
+            timer.cancel()
+            deliver()
+
+    def _react(self, deliver: Callable[[], None]) -> None:
+        self.catch_up()
+        if self._phone.pace.instant:
+            deliver()
+        else:
+            delay = self._phone.pace.reaction_seconds()
+            self._pending = asyncio.get_running_loop().call_later(delay, self.catch_up), deliver
+
+    def _land(self, x: int, y: int) -> _Finger:
+        self.catch_up()
+        active, *above = self._phone.desktop.windows().values()
+        window = next((window for window in reversed(above) if window.holds(x, y)), active)
+        return _Finger(x, y, window, self._phone.place, time.monotonic())
+
+    def _lift(self, finger: _Finger, x: int, y: int, ms: float) -> None:
+        dx, dy = x - finger.x, y - finger.y
+        if math.hypot(dx, dy) <= finger.window.display.dp(_TOUCH_SLOP_DP):
+            kind = "long_tap" if ms > (400 if self._phone.api >= 34 else 500) else "tap"
+        elif abs(dy) >= abs(dx):
+            kind = "scroll_down" if dy < 0 else "scroll_up"
+        else:
+            kind = "scroll_right" if dx < 0 else "scroll_left"
+        deliver = partial(self._deliver, Touch(kind, finger.x, finger.y, dx, dy), finger)
+        self._react(partial(self._phone.do, kind, deliver, x=finger.x, y=finger.y))
+
+    def _deliver(self, touch: Touch, finger: _Finger) -> None:
+        phone, window = self._phone, finger.window
+        # A view that went away while the finger was on it gets a cancel, not a click.
+        lost = not window.system and (phone.desktop.unresponsive or finger.place != phone.place)
+        if lost or not phone.lock.awake:
+            phone.note(node=None)
+            return
+        view, handler = window.target(touch)
+        if window.system:
+            phone.note(window=window.system)
+        else:
+            phone.note(node=view.ordinal if view else None)
+        if view:
+            self._note_label(view)
+        on_hotspot = handler and not view
+        field = window.field_at(touch.x, touch.y) if touch.kind == "tap" else None
+        if field and field.editor and field.enabled and not on_hotspot:
+            field.editor.focus()
+            phone.desktop.keyboard_wanted = True
+        if handler:
+            handler(touch)
+
+    def _back(self) -> None:
+        phone, desktop = self._phone, self._phone.desktop
+        if phone.lock.locked or desktop.shade_open:
+            phone.note(window="status")
+            desktop.close_shade()
+        elif desktop.dialog:
+            phone.note(window="dialog")
+            if desktop.dialog.cancelable:
+                desktop.dialog = None
+        elif desktop.keyboard_shown:
+            phone.note(window="keyboard")
+            desktop.keyboard_wanted = False
+        elif phone.app.in_front and not phone.app.frozen:
+            phone.app.program.back()
+
+    def _press(self, name: str) -> None:
+        phone, lock = self._phone, self._phone.lock
+        view = None if phone.desktop.unresponsive else phone.desktop.active().focused_field
+        editor = view.editor if view else None
+        if name == "sleep" or (name == "power" and lock.awake):
+            lock.sleep()
+        elif name in ("power", "wakeup"):
+            lock.wake()
+        elif lock.locked:
+            if name in ("enter", "menu"):
+                lock.dismiss()
+        elif name == "home":
+            phone.desktop.close_shade()
+            phone.app.leave()
+        elif name == "enter" and editor and editor.submit:
+            editor.submit()
+        elif name == "del" and editor:
+            editor.write(editor.value[:-1])
+
+    def _note_label(self, view: View) -> None:
+        if view.label is not None:
+            self._phone.note(label=view.label)

@@ -1,0 +1,51 @@
+"""The buffers that logcat reads, and the clock that stamps them."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from datetime import datetime, timedelta, timezone
+from typing import NamedTuple
+
+BUFFERS = ("main", "system", "crash", "events", "radio")
+SYSTEM_SERVER_PID = 1204
+# A phone need not share its host's time zone, so this one does not rely on it.
+ZONE = timezone(timedelta(hours=-5), "-05")
+_LINES_KEPT = 20_000
+
+
+def now() -> datetime:
+    return datetime.now(ZONE)
+
+
+class Entry(NamedTuple):
+    buffer: str
+    time: datetime
+    pid: int
+    level: str
+    tag: str
+    text: str
+
+
+class Log:
+    def __init__(self) -> None:
+        self.entries: deque[Entry] = deque(maxlen=_LINES_KEPT)
+        self.followers: list[Callable[[Entry], None]] = []
+
+    def write(self, buffer: str, pid: int, level: str, tag: str, text: str) -> None:
+        time = now()
+        for line in text.split("\n"):
+            entry = Entry(buffer, time, pid, level, tag, line)
+            self.entries.append(entry)
+            for follower in self.followers:
+                follower(entry)
+
+    def backdate(self, age: timedelta) -> None:
+        """Make all that was written so far older."""
+        for _ in range(len(self.entries)):
+            entry = self.entries.popleft()
+            self.entries.append(entry._replace(time=entry.time - age))
+
+    def clear(self, buffers: set[str]) -> None:
+        kept = [entry for entry in self.entries if entry.buffer not in buffers]
+        self.entries = deque(kept, maxlen=_LINES_KEPT)

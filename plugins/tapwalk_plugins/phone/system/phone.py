@@ -1,0 +1,140 @@
+"""The phone as a whole: its parts, and the journalling of all that happens to them."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import Path
+
+from tapwalk_plugins.phone.options import API_LEVELS, Options
+from tapwalk_plugins.phone.system.desktop import Desktop
+from tapwalk_plugins.phone.system.files import Files
+from tapwalk_plugins.phone.system.input import Input
+from tapwalk_plugins.phone.system.journal import Journal
+from tapwalk_plugins.phone.system.lock import Lock
+from tapwalk_plugins.phone.system.log import Log
+from tapwalk_plugins.phone.system.pace import Pace
+from tapwalk_plugins.phone.system.process import AppProcess
+from tapwalk_plugins.phone.system.program import Program
+from tapwalk_plugins.phone.system.traces import log_java_crash
+
+_SETTINGS = {
+    "system": {"accelerometer_rotation": "1", "screen_off_timeout": "30000", "user_rotation": "0"},
+    "secure": {"android_id": "7a9d3c51e0b2f468", "location_mode": "3"},
+    "global": {
+        "airplane_mode_on": "0",
+        "animator_duration_scale": "1.0",
+        "bluetooth_on": "1",
+        "stay_on_while_plugged_in": "0",
+        "transition_animation_scale": "1.0",
+        "wifi_on": "1",
+        "window_animation_scale": "1.0",
+    },
+}
+_TIMEOUTS = {
+    "waitForIdleTimeout": 0,
+    "waitForSelectorTimeout": 0,
+    "actionAcknowledgmentTimeout": 500,
+    "scrollAcknowledgmentTimeout": 200,
+    "keyInjectionDelay": 0,
+}
+
+
+@dataclass
+class AutomationServer:
+    """The running uiautomator2 server."""
+
+    pid: int
+    command: str
+    port: int | None
+    timeouts: dict[str, int] = field(default_factory=_TIMEOUTS.copy)
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Phone:
+    def __init__(self, program: Program, options: Options) -> None:
+        self.api = API_LEVELS[options.android]
+        self.properties = _properties(options.android)
+        self.settings = {table: dict(values) for table, values in _SETTINGS.items()}
+        self.pace = Pace(options.pace, options.seed)
+        self.log = Log()
+        self.files = Files()
+        self.app = AppProcess(self, program, installed=options.installed)
+        self.lock = Lock(self, options.pin, asleep=options.asleep)
+        self.desktop = Desktop(self)
+        self.input = Input(self)
+        self.automation: AutomationServer | None = None
+        self.toast: str | None = None
+        self._journal = Journal(Path(options.journal) if options.journal else None)
+        self._notes: dict[str, object] = {}
+        self._last_pid = 4000
+        log_java_crash(
+            self.log, "com.example.weather", self.new_pid(), "java.lang.NullPointerException: city"
+        )
+        self.log.backdate(timedelta(minutes=47))
+
+    @property
+    def place(self) -> str:
+        return self.app.program.state if self.app.in_front else "home"
+
+    def new_pid(self) -> int:
+        self._last_pid += self.pace.dice("pid").randrange(40, 120)
+        return self._last_pid
+
+    @contextmanager
+    def event(self, name: str, *, only_if_noticed: bool = False) -> Iterator[None]:
+        """Journal what the block does as one line, and let the display follow it."""
+        self.input.catch_up()
+        origin = self.place
+        before = self.desktop.content() if only_if_noticed or not self.pace.instant else None
+        self._notes = {}
+        yield
+        changed = before is not None and before != self.desktop.content()
+        # Typed text is simply there; anything else takes a while to draw.
+        self.desktop.follow(animated=changed and (name != "type" or origin != self.place))
+        if changed or self._notes or origin != self.place or not only_if_noticed:
+            arrival = self._notes.pop("to", self.place)
+            self._journal.write({"event": name, **self._notes, "from": origin, "to": arrival})
+
+    def note(self, **details: object) -> None:
+        """Add to the journal line of the event under way."""
+        self._notes |= details
+
+    def do(self, name: str, act: Callable[[], object], **details: object) -> None:
+        with self.event(name):
+            self.note(**details)
+            act()
+
+    def put_setting(self, table: str, key: str, value: str | None) -> None:
+        if value is None:
+            self.settings[table].pop(key, None)
+        else:
+            self.settings[table][key] = value
+        line = {"event": "setting", "table": table, "key": key, "value": value}
+        self._journal.write({**line, "from": self.place, "to": self.place})
+
+    def power_off(self) -> None:
+        self.input.catch_up()
+        self._journal.close()
+
+
+def _properties(android: int) -> dict[str, str]:
+    release = f"{android}.0" if android < 9 else str(android)
+    return {
+        "persist.sys.locale": "en-US",
+        "persist.sys.timezone": "Etc/GMT+5",
+        "ro.build.fingerprint": f"tapwalk/virtual/virtual:{release}/TW1A/1:user/release-keys",
+        "ro.build.version.release": release,
+        "ro.build.version.sdk": str(API_LEVELS[android]),
+        "ro.product.brand": "tapwalk",
+        "ro.product.cpu.abi": "arm64-v8a",
+        "ro.product.device": "virtual",
+        "ro.product.manufacturer": "tapwalk",
+        "ro.product.model": "Virtual Phone",
+        "ro.product.name": "virtual",
+        "ro.serialno": "TAPWALK0001",
+        "sys.boot_completed": "1",
+    }

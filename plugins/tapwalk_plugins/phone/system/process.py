@@ -1,0 +1,139 @@
+"""The life of the hosted app: launch, stop, timers, crashes and freezes."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from tapwalk_plugins.phone.system import traces
+from tapwalk_plugins.phone.system.dialogs import anr_dialog, crash_dialog
+from tapwalk_plugins.phone.system.log import SYSTEM_SERVER_PID, now
+from tapwalk_plugins.phone.system.program import Program
+
+if TYPE_CHECKING:
+    from tapwalk_plugins.phone.system.phone import Phone
+
+ANR_SECONDS = 5
+_REPEAT_CRASH_SECONDS = 120
+
+
+class AppProcess:
+    def __init__(self, phone: Phone, program: Program, *, installed: bool) -> None:
+        self.phone = phone
+        self.program = program
+        self.manifest = program.manifest
+        self.installed_at = self.updated_at = now() if installed else None
+        self.granted: set[str] = set()
+        self.pid: int | None = None
+        self.in_front = False
+        self._frozen_until = 0.0
+        self._last_crash = -math.inf
+        self._timers: set[asyncio.TimerHandle] = set()
+        self._after_dump: list[Callable[[], object]] = []
+
+    @property
+    def frozen(self) -> bool:
+        return time.monotonic() < self._frozen_until
+
+    def launch(self) -> None:
+        self.in_front = True
+        if self.pid:
+            self.program.resume()
+            return
+        self.pid = self.phone.new_pid()
+        self._log(f"Start proc {self.pid}:{self.manifest.package}/u0a217 for top-activity")
+        self.program.start(self)
+
+    def leave(self) -> None:
+        """Give way to the launcher, and stay alive."""
+        self.in_front = False
+
+    def kill(self) -> None:
+        if self.pid:
+            self._log(f"Process {self.manifest.package} (pid {self.pid}) has died")
+        self.pid = None
+        self.in_front = False
+        self._frozen_until = 0
+        self._after_dump.clear()
+        while self._timers:
+            self._timers.pop().cancel()
+        self.phone.desktop.dialog = None
+
+    def wipe(self) -> None:
+        self.kill()
+        self.granted.clear()
+        self.program.wipe()
+
+    def later(self, seconds: float, act: Callable[[], object], *, real_time: bool = False) -> None:
+        """Have the app act by itself. At the instant pace a wait lasts one dump."""
+        if self.phone.pace.instant and not real_time:
+            self._after_dump.append(act)
+            return
+
+        def fire() -> None:
+            self._timers.discard(timer)
+            self._act_alone(act)
+
+        timer = asyncio.get_running_loop().call_later(seconds, fire)
+        self._timers.add(timer)
+
+    def dumped(self) -> None:
+        due, self._after_dump = self._after_dump, []
+        for act in due:
+            if self.pid:
+                self._act_alone(act)
+
+    def crash(self, error: str, *, native: bool = False, suffix: str = "") -> None:
+        """Crash the app, or with a `suffix` one of its other processes, which it survives."""
+        assert self.pid
+        name = self.manifest.package + suffix
+        log_crash = traces.log_native_crash if native else traces.log_java_crash
+        log_crash(self.phone.log, name, self.phone.new_pid() if suffix else self.pid, error)
+        self.phone.note(to="crash", error=error)
+        if suffix:
+            self.phone.note(process=name)
+            return
+        self.kill()
+        repeated = time.monotonic() - self._last_crash < _REPEAT_CRASH_SECONDS
+        self._last_crash = time.monotonic()
+        if (repeated or self.phone.api < 28) and not self._dialogs_hidden:
+            self.phone.desktop.dialog = crash_dialog(self, repeated=repeated)
+
+    def freeze(self, seconds: float, *, dialog: bool = True) -> None:
+        """Block the main thread. The system notices once that has lasted long enough."""
+        self._frozen_until = time.monotonic() + seconds
+        if self.phone.pace.instant and seconds > ANR_SECONDS:
+            self.declare_anr(dialog=dialog)
+        else:
+            self.watch_for_anr(dialog=dialog)
+
+    def watch_for_anr(self, *, dialog: bool = True) -> None:
+        def check() -> None:
+            if self.frozen:
+                self.declare_anr(dialog=dialog)
+
+        self.later(ANR_SECONDS, check, real_time=True)
+
+    def declare_anr(self, *, dialog: bool = True) -> None:
+        assert self.pid
+        activity = self.program.window().activity
+        traces.log_anr(self.phone.log, self.manifest.package, self.pid, activity)
+        self.phone.note(to="anr")
+        if self._dialogs_hidden:
+            self.kill()
+        elif dialog:
+            self.phone.desktop.dialog = anr_dialog(self)
+
+    @property
+    def _dialogs_hidden(self) -> bool:
+        return self.phone.settings["global"].get("hide_error_dialogs") == "1"
+
+    def _act_alone(self, act: Callable[[], object]) -> None:
+        with self.phone.event("then", only_if_noticed=True):
+            act()
+
+    def _log(self, text: str) -> None:
+        self.phone.log.write("system", SYSTEM_SERVER_PID, "I", "ActivityManager", text)

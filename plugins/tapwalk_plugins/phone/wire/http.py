@@ -1,0 +1,79 @@
+"""The HTTP server in front of uiautomator2's methods, with NanoHTTPD's habits."""
+
+from __future__ import annotations
+
+import asyncio
+from typing import NamedTuple
+
+from tapwalk_plugins.phone.system.phone import AutomationServer, Phone
+from tapwalk_plugins.phone.wire.adbd import Stream
+from tapwalk_plugins.phone.wire.rpc import answer
+
+IDLE_SECONDS = 5
+_DELAYED_ACK_SECONDS = 0.04
+
+
+class _Request(NamedTuple):
+    method: str
+    path: str
+    body: str
+    keep_alive: bool
+
+
+async def serve_http(phone: Phone, server: AutomationServer, stream: Stream) -> None:
+    """Serve one connection. It drops when the server dies, even in the middle of a call."""
+    talking = asyncio.create_task(_converse(phone, server, stream))
+    dying = asyncio.create_task(server.ended.wait())
+    await asyncio.wait([talking, dying], return_when=asyncio.FIRST_COMPLETED)
+    dying.cancel()
+    if not talking.cancel():
+        talking.result()
+
+
+async def _converse(phone: Phone, server: AutomationServer, stream: Stream) -> None:
+    reused = False
+    while True:
+        try:
+            async with asyncio.timeout(IDLE_SECONDS):
+                request = await _read_request(stream.reader)
+        except (TimeoutError, ValueError, asyncio.LimitOverrunError):
+            return
+        status, content_type, body = await _respond(phone, server, request)
+        stream.write(
+            f"HTTP/1.1 {status} \r\nContent-Type: {content_type}\r\n"
+            f"Connection: {'keep-alive' if request.keep_alive else 'close'}\r\n"
+            f"Content-Length: {len(body)}\r\n\r\n".encode()
+        )
+        # The body is a second write, which Nagle's algorithm holds until the first is
+        # acknowledged. Only a fresh connection acknowledges at once.
+        if reused:
+            await asyncio.sleep(_DELAYED_ACK_SECONDS)
+        stream.write(body)
+        if not request.keep_alive:
+            return
+        reused = True
+
+
+async def _read_request(reader: asyncio.StreamReader) -> _Request:
+    first, *lines = (await reader.readuntil(b"\r\n\r\n")).decode("latin-1").strip().split("\r\n")
+    method, path, version = first.split()
+    fields = (line.lower().partition(":") for line in lines)
+    headers = {name: value.strip() for name, _, value in fields}
+    body = await reader.readexactly(int(headers.get("content-length", 0)))
+    charset = "utf-8" if "charset=utf-8" in headers.get("content-type", "") else "ascii"
+    keep_alive = version == "HTTP/1.1" and headers.get("connection") != "close"
+    return _Request(method, path, body.decode(charset, errors="replace"), keep_alive)
+
+
+async def _respond(
+    phone: Phone, server: AutomationServer, request: _Request
+) -> tuple[str, str, bytes]:
+    if (request.method, request.path) == ("POST", "/jsonrpc/0"):
+        return "200 OK", "application/json", await answer(phone, request.body)
+    await phone.pace.spend(phone.pace.costs.call)
+    if request.path == "/ping":
+        return "200 OK", "text/html", b"pong"
+    if request.path == "/stop":
+        server.port = None
+        return "200 OK", "text/html", b"Server stopped!!!"
+    return "404 Not Found", "text/plain", b"Not Found!!!"
