@@ -1,18 +1,65 @@
-"""From the name or path that a user gives to an app that the phone can host."""
+"""From the name or path that a user gives to an app that the phone can host.
+
+Each kind of app imports its own machinery, as the phone's start-up waits for it.
+"""
 
 from __future__ import annotations
 
+import importlib
+import pkgutil
+import sys
+import traceback
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
+from types import ModuleType
 
-from tapwalk.api import InputError
+from tapwalk.api import InputError, suggest
+from tapwalk_plugins.phone import apps
 from tapwalk_plugins.phone.system.program import Program
 
 
 def load_program(app: str) -> Program:
+    shipped = [module.name for module in pkgutil.iter_modules(apps.__path__)]
+    if app in shipped:
+        return _python_app(importlib.import_module(f"{apps.__name__}.{app}"))
     path = Path(app).expanduser()
-    if not path.exists():
-        raise InputError(f"There is no recording or shipped app named {app!r}.")
+    if not app or not path.exists():
+        raise InputError(
+            f"{app!r} is neither the path of a recording or Python app, nor a shipped app."
+            f" {suggest(app, shipped)}"
+        )
+    return _python_app(_import(path)) if path.suffix == ".py" else _recording(path)
+
+
+def _recording(path: Path) -> Program:
     from tapwalk_plugins.phone.player import Player
     from tapwalk_plugins.phone.recording import load_recording
 
     return Player(load_recording(path))
+
+
+def _python_app(module: ModuleType) -> Program:
+    from tapwalk_plugins.phone.kit import App
+    from tapwalk_plugins.phone.kit.runtime import Runtime
+
+    app = getattr(module, "app", None)
+    if not isinstance(app, App):
+        raise InputError(f"{module.__file__}: it must define `app = App(...)`")
+    if not app.screens:
+        raise InputError(f"{module.__file__}: the app has no screens: add one with @app.screen")
+    return Runtime(app)
+
+
+def _import(path: Path) -> ModuleType:
+    spec = spec_from_file_location("hosted_app", path)
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except SyntaxError as error:
+        raise InputError(f"{path}: line {error.lineno}: {error.msg}") from None
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f"line {frame.lineno}: " for frame in frames if frame.filename == spec.origin]
+        raise InputError(f"{path}: {''.join(lines[-1:])}{type(error).__name__}: {error}") from None
+    return module

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -54,3 +55,17 @@ class Ink:
 
     def lowered(self, dy: int) -> Ink:
         return replace(self, rect=self.rect.moved(0, dy), clip=self.clip and self.clip.moved(0, dy))
+
+
+def wrap(text: str, width: int, measure: Callable[[str], float]) -> list[str]:
+    lines = []
+    for paragraph in text.splitlines():
+        line, *rest = paragraph.split(" ")
+        for word in rest:
+            if measure(f"{line} {word}") <= width:
+                line = f"{line} {word}"
+            else:
+                lines.append(line)
+                line = word
+        lines.append(line)
+    return lines

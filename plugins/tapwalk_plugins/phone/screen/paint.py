@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from functools import lru_cache
 from io import BytesIO
 
@@ -9,16 +11,27 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from tapwalk_plugins.phone.screen.geometry import Display, Rect
 from tapwalk_plugins.phone.screen.icons import ICONS
-from tapwalk_plugins.phone.screen.ink import LINE_SPACING, Box, Icon, Ink, Shadow, Shape, Words
+from tapwalk_plugins.phone.screen.ink import (
+    LINE_SPACING,
+    Box,
+    Icon,
+    Ink,
+    Shadow,
+    Shape,
+    Words,
+    wrap,
+)
 from tapwalk_plugins.phone.screen.views import MASK, Window
 
 _OVERSAMPLING = 4
-# Pillow's own font has little beyond ASCII.
 _NEAREST_GLYPHS = str.maketrans({MASK: "*", "–": "-", "—": "-"})
 
 
 def screenshot(display: Display, windows: list[Window], kind: str, quality: int = 80) -> bytes:
     """Draw windows, lowest first, as a JPEG or a PNG."""
+    photo = windows[0].photo if len(windows) == 1 else None
+    if photo and kind == "JPEG" and not any(view.ink for view in windows[0].views):
+        return photo.read_bytes()
     image = Image.new("RGB", (display.width, display.height))
     for window in windows:
         _draw_window(image, window)
@@ -94,7 +107,8 @@ def _words(words: Words, width: int, height: int) -> Image.Image:
     mask = Image.new("L", (width, height))
     draw = ImageDraw.Draw(mask)
     pitch = words.size * LINE_SPACING
-    lines = _wrapped(words, width)[: max(1, round(height / pitch))]
+    lines = wrap(_drawable(words.text), width, _font(words.size).getlength)
+    lines = lines[: max(1, round(height / pitch))]
     x, anchor = (width // 2, "mm") if words.align == "center" else (0, "lm")
     top = (height - pitch * (len(lines) - 1)) / 2
     for row, line in enumerate(lines):
@@ -106,18 +120,10 @@ def _words(words: Words, width: int, height: int) -> Image.Image:
     return mask
 
 
-def _wrapped(words: Words, width: int) -> list[str]:
-    lines = []
-    for paragraph in words.text.translate(_NEAREST_GLYPHS).splitlines():
-        line, *rest = paragraph.split(" ")
-        for word in rest:
-            if _font(words.size).getlength(f"{line} {word}") <= width:
-                line = f"{line} {word}"
-            else:
-                lines.append(line)
-                line = word
-        lines.append(line)
-    return lines
+def _drawable(text: str) -> str:
+    """Pillow's own font has little beyond ASCII, so accents go and some signs are swapped."""
+    decomposed = unicodedata.normalize("NFD", text.translate(_NEAREST_GLYPHS))
+    return re.sub("[\u0300-\u036f]", "", decomposed)
 
 
 def _icon(name: str, size: int) -> Image.Image:

@@ -27,7 +27,7 @@ LAUNCHER = "com.android.launcher3"
 KEYBOARD = "com.android.inputmethod.latin"
 STATUS_BAR_DP = 24
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm", ", .")
-_TILES = {"Wi-Fi": "wifi_on", "Bluetooth": "bluetooth_on", "Airplane mode": "airplane_mode_on"}
+RADIOS = {"Wi-Fi": "wifi_on", "Bluetooth": "bluetooth_on", "Airplane mode": "airplane_mode_on"}
 
 
 def launcher(phone: Phone) -> Window:
@@ -67,7 +67,7 @@ def status_bar(display: Display, height: int, time: str, pull: Callable[[], obje
 def shade(phone: Phone, display: Display, close: Callable[[], object]) -> Window:
     dp = display.dp
     tiles = []
-    for row, (name, key) in enumerate(_TILES.items()):
+    for row, (name, key) in enumerate(RADIOS.items()):
         on = phone.settings["global"].get(key) == "1"
         slot = display.rect.inset(dp(16)).band(dp(48 + 72 * row), dp(64))
         tile = caption(name, slot, dp(16), DARK if on else WHITE, align="center")

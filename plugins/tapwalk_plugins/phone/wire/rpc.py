@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import time
+import traceback
 from typing import Any
 
 from tapwalk_plugins.phone.system.phone import Phone
@@ -47,6 +48,8 @@ async def _invoke(phone: Phone, name: str, params: Any) -> dict[str, object]:
                 return {"result": await method(phone, *values)}
             except JavaException as error:
                 return _error(-32001, error.class_name, data=error.detail)
+            except Exception:
+                return _error(-32001, "java.lang.RuntimeException", data=traceback.format_exc())
     return _error(-32602, "method parameters invalid")
 
 

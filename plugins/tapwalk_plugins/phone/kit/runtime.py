@@ -1,0 +1,192 @@
+"""Runs an app written with the kit: its back stack, its state and its actions."""
+
+from __future__ import annotations
+
+import time
+import traceback
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+from tapwalk_plugins.phone.kit.actions import Action, Step, effect
+from tapwalk_plugins.phone.kit.app import App, Ui
+from tapwalk_plugins.phone.kit.layout import LANDSCAPE, PORTRAIT, Context, Layer, Visit
+from tapwalk_plugins.phone.screen.views import Window
+from tapwalk_plugins.phone.system.dialogs import PERMISSIONS, permission_dialog
+from tapwalk_plugins.phone.system.process import AppProcess
+from tapwalk_plugins.phone.system.program import Manifest
+
+_PERMISSION_PREFIX = "android.permission."
+
+
+class Runtime:
+    process: AppProcess
+    _window: Window
+
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._start = next(iter(app.screens))
+        self.manifest = Manifest(
+            app.package,
+            app.label,
+            PORTRAIT,
+            launcher=self._activity(self._start),
+            activities=frozenset(map(self._activity, app.screens)),
+            permissions=frozenset(_PERMISSION_PREFIX + name for name in app.permissions),
+            version_name=app.version,
+        )
+        self.data = deepcopy(app.data)
+        self.memory: dict[str, Any] = {}
+        self.stack: list[Visit] = []
+        self.state = self._start
+        self.landscape = False
+        self.ticking = False
+        self.started = 0.0
+
+    # What the phone asks of it
+
+    def start(self, process: AppProcess) -> None:
+        self.process, self.started = process, time.monotonic()
+        self.memory, self.stack, self.landscape = {}, [], False
+        self.perform(self._start)
+
+    def resume(self) -> None:
+        self.stack = [visit for visit in self.stack if not visit.own_task]
+        self.perform(None)
+
+    def window(self) -> Window:
+        if self.ticking and not self.process.frozen:
+            self._draw()
+        return self._window
+
+    def back(self) -> None:
+        def on_back() -> Action:
+            override = self.stack[-1].build().on_back
+            return Step(Runtime.close) if override is None else override
+
+        self.perform(on_back)
+
+    def wipe(self) -> None:
+        self.data = deepcopy(self._app.data)
+
+    # What widgets and actions ask of it
+
+    def perform(self, action: Action, dismissing: Visit | None = None) -> None:
+        """Carry out an action and draw the result. A Python error crashes the app."""
+        try:
+            if dismissing is not None and dismissing is self.stack[-1]:
+                self.close()
+            self._run(action)
+            if self.process.pid:
+                self._draw()
+        except Exception as error:
+            traceback.print_exc()
+            if self.process.pid:
+                self.process.crash(f"java.lang.RuntimeException: {error!r}")
+
+    def go(self, name: str, args: tuple[object, ...], closing: int = 0) -> None:
+        if name not in self._app.screens:
+            raise LookupError(f"there is no screen {name!r}")
+        del self.stack[len(self.stack) - closing :]
+
+        def build() -> Layer:
+            return self._app.screens[name](Ui(self, visit.fields), *args)
+
+        visit = Visit(name, build, self._activity(name), self._app.color, {})
+        self.open(visit)
+
+    def open(self, visit: Visit) -> None:
+        layer = visit.build()
+        visit.floats = layer.floats
+        if self.stack:
+            top = self.stack[-1]
+            top.focus = None
+            if layer.floats:
+                visit.activity, visit.fields = top.activity, top.fields
+        self.stack.append(visit)
+        if layer.on_enter is not None:
+            self._draw()  # It may freeze, and then this is what stays on the display.
+            self._run(layer.on_enter)
+
+    def close(self) -> None:
+        if len(self.stack) > 1:
+            self.stack.pop()
+        else:
+            self.process.leave()
+
+    def after(self, seconds: float, action: Action, *, real_time: bool) -> None:
+        visit = self.stack[-1]
+
+        def fire() -> None:
+            if visit in self.stack:
+                self.perform(action)
+
+        self.process.later(seconds, fire, real_time=real_time)
+
+    def granted(self, permission: str) -> bool:
+        return _PERMISSION_PREFIX + permission in self.process.granted
+
+    def ask(self, permission: str, granted: Action, denied: Action) -> None:
+        if permission not in PERMISSIONS:
+            raise LookupError(f"there is no permission {permission!r}: use {sorted(PERMISSIONS)}")
+        if self.granted(permission):
+            self._run(granted)
+        else:
+            request = _PermissionRequest(permission, granted, denied)
+            self._show(f"permission:{permission.lower()}", request)
+
+    def _run(self, action: Action) -> None:
+        if action is None or not self.process.pid:
+            return
+        if isinstance(action, str):
+            self.go(action, ())
+        elif isinstance(action, Step):
+            action.run(self)
+        elif isinstance(action, Layer):
+            self._show(f"{self.stack[-1].name}/{action.part}", action)
+        elif isinstance(action, Sequence):
+            for each in action:
+                self._run(each)
+        elif callable(action):  # Any other result of a function, such as a count, is no action.
+            self._run(action())
+
+    def _show(self, name: str, layer: Layer) -> None:
+        top = self.stack[-1]
+        self.open(Visit(name, lambda: layer, top.activity, top.color, {}))
+
+    def _draw(self) -> None:
+        self.ticking = False
+        pages = [place for place, visit in enumerate(self.stack) if not visit.floats]
+        window: Window | None = None
+        for visit in self.stack[max(pages, default=0) :]:
+            layer = visit.build()
+            turned = self.landscape or layer.landscape
+            display = window.display if window else LANDSCAPE if turned else PORTRAIT
+            context = Context(self, visit, display, display.rect)
+            window = self._window = layer.window(context, window)
+            self.state = "/".join([layer.name or visit.name, *context.tabs])
+
+    def _activity(self, screen: str) -> str:
+        words = "".join(letter if letter.isalnum() else " " for letter in screen).title()
+        return f"{self._app.package}/.{words.replace(' ', '')}Activity"
+
+
+@dataclass
+class _PermissionRequest(Layer):
+    permission: str
+    granted: Action
+    denied: Action
+
+    def window(self, context: Context, beneath: Window | None) -> Window:
+        assert beneath
+        runtime = context.runtime
+
+        def answer(allowed: bool) -> None:
+            if allowed:
+                runtime.process.granted.add(_PERMISSION_PREFIX + self.permission)
+            outcome = effect("permission-granted" if allowed else "permission-denied")
+            action = [outcome, self.granted if allowed else self.denied]
+            runtime.perform(action, dismissing=context.visit)
+
+        return permission_dialog(runtime.process, self.permission, beneath, answer)
