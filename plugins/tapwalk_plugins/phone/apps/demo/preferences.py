@@ -116,9 +116,9 @@ def help_centre(ui: Ui) -> Page:
 
 def questions(ui: Ui) -> Page:
     answers = {
-        "Why are the leaves yellow?": "Most often from too much water. Let the soil dry out.",
-        "Can I use tap water?": "Yes. Leave it to stand overnight if it is hard.",
-        "What about winter?": "Plants rest then, and want half as much water.",
+        "Why are the leaves yellow?": "Most often, from too much water.",
+        "Can I use tap water?": "Yes, once it has stood overnight.",
+        "What about winter?": "Plants rest, so water half as often.",
     }
     cards = (
         Card(Text(question, size=18, bold=True), Text(answer, muted=True))
