@@ -1,5 +1,110 @@
-"""Everything that plugins and other programs may import."""
+"""Everything that plugins and other programs may import. The rest of tapwalk is private."""
 
-from tapwalk.errors import InputError, TapwalkError, describe_invalid, suggest
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
-__all__ = ["InputError", "TapwalkError", "describe_invalid", "suggest"]
+from tapwalk.console.options import (
+    SettingsSource,
+    json_option,
+    out_option,
+    print_json,
+    settings_options,
+    verbose_option,
+)
+from tapwalk.device.errors import DeviceError, DeviceTimeout, NotDelivered
+from tapwalk.device.protocol import Device, DeviceInfo, DeviceRequest, Problem
+from tapwalk.errors import InputError, TapwalkError, closest, describe_invalid, suggest
+from tapwalk.explore.strategy import Choice, Finish, GoBack, Goto, LookAgain, Strategy, Survey, Try
+from tapwalk.hookspecs import Offer, hookimpl
+from tapwalk.registry import default_settings, open_device, read_screens, strategy_names
+from tapwalk.store.records import Item, Rank, Result, Screen
+from tapwalk.ui.action import Verb
+from tapwalk.ui.geometry import Point, Rect
+from tapwalk.ui.identity import identify
+from tapwalk.ui.node import Node, Role
+from tapwalk.ui.snapshot import Owner, Prompt, Snapshot, Window, WindowKind
+
+if TYPE_CHECKING:
+    from tapwalk.console.watch import watch_run
+    from tapwalk.report.model import Report, read_report
+    from tapwalk.runner import Progress, Watcher, explore, resume
+    from tapwalk.settings import Settings, Table
+
+# Every plugin imports this module, even for `tapwalk --help`, so what is slow loads on first use.
+_LOADED_ON_USE = {
+    "Progress": "tapwalk.runner",
+    "Report": "tapwalk.report.model",
+    "Settings": "tapwalk.settings",
+    "Table": "tapwalk.settings",
+    "Watcher": "tapwalk.runner",
+    "explore": "tapwalk.runner",
+    "read_report": "tapwalk.report.model",
+    "resume": "tapwalk.runner",
+    "watch_run": "tapwalk.console.watch",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LOADED_ON_USE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return resolve_name(f"{_LOADED_ON_USE[name]}:{name}")
+
+
+__all__ = [
+    "Choice",
+    "Device",
+    "DeviceError",
+    "DeviceInfo",
+    "DeviceRequest",
+    "DeviceTimeout",
+    "Finish",
+    "GoBack",
+    "Goto",
+    "InputError",
+    "Item",
+    "LookAgain",
+    "Node",
+    "NotDelivered",
+    "Offer",
+    "Owner",
+    "Point",
+    "Problem",
+    "Progress",
+    "Prompt",
+    "Rank",
+    "Rect",
+    "Report",
+    "Result",
+    "Role",
+    "Screen",
+    "Settings",
+    "SettingsSource",
+    "Snapshot",
+    "Strategy",
+    "Survey",
+    "Table",
+    "TapwalkError",
+    "Try",
+    "Verb",
+    "Watcher",
+    "Window",
+    "WindowKind",
+    "closest",
+    "default_settings",
+    "describe_invalid",
+    "explore",
+    "hookimpl",
+    "identify",
+    "json_option",
+    "open_device",
+    "out_option",
+    "print_json",
+    "read_report",
+    "read_screens",
+    "resume",
+    "settings_options",
+    "strategy_names",
+    "suggest",
+    "verbose_option",
+    "watch_run",
+]

@@ -31,8 +31,13 @@ def describe_invalid(source: object, error: ValidationError) -> str:
     return ": ".join(filter(None, [str(source), place.lstrip("."), cause]))
 
 
+def closest(wrong: str, known: Iterable[str]) -> str | None:
+    """The name that was probably meant."""
+    return next(iter(get_close_matches(wrong, list(known), n=1, cutoff=0.75)), None)
+
+
 def suggest(wrong: str, known: Iterable[str]) -> str:
     """A sentence that points from a mistyped name to the right ones."""
     names = sorted(known)
-    close = get_close_matches(wrong, names, n=1)
-    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(names)}."
+    choices = f"Choose from: {', '.join(names)}."
+    return f"Did you mean {meant}? {choices}" if (meant := closest(wrong, names)) else choices

@@ -18,8 +18,12 @@ from tapwalk_plugins.phone import apps
 from tapwalk_plugins.phone.system.program import Program
 
 
+def shipped_apps() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(apps.__path__)]
+
+
 def load_program(app: str) -> Program:
-    shipped = [module.name for module in pkgutil.iter_modules(apps.__path__)]
+    shipped = shipped_apps()
     if app in shipped:
         return _python_app(importlib.import_module(f"{apps.__name__}.{app}"))
     path = Path(app).expanduser()

@@ -1,0 +1,3 @@
+from tapwalk.cli.main import main
+
+main(prog_name="tapwalk")

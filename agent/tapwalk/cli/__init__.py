@@ -1,0 +1,1 @@
+"""The `tapwalk` command: one thin module for each subcommand."""

@@ -1,0 +1,61 @@
+"""`tapwalk explore`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+
+from tapwalk import api
+from tapwalk.cli.budgets import max_actions_option, max_minutes_option
+
+
+@click.command()
+@click.argument("app", required=False)
+@click.option(
+    "--device",
+    default="",
+    metavar="DEVICE",
+    help="An adb serial, virtual:NAME or virtual:PATH.  [default: the only one attached]",
+)
+@api.out_option
+@click.option(
+    "--strategy", metavar="NAME", help="frontier (the default), hybrid, dfs or a plugin's."
+)
+@max_actions_option
+@max_minutes_option
+@click.option(
+    "--max-depth",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Try nothing on screens more than N steps from the start.",
+)
+@click.option(
+    "--seed", type=int, metavar="N", help="The same seed gives the same run.  [default: 0]"
+)
+@api.settings_options
+@api.json_option
+@api.verbose_option
+def explore(
+    app: str | None,
+    device: str,
+    out: Path | None,
+    config: api.SettingsSource,
+    as_json: bool,
+    verbose: bool,
+    **flags: object,
+) -> None:
+    """Try every control on every screen of an app.
+
+    APP is a package name, or an APK to install first. A virtual device needs none.
+    """
+    settings = config.load(**flags)
+    report = api.watch_run(
+        lambda watcher: api.explore(
+            app, device=device, out=out, settings=settings, watcher=watcher
+        ),
+        as_json=as_json,
+        verbose=verbose,
+    )
+    sys.exit(report.exit_status)

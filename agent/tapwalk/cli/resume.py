@@ -1,0 +1,36 @@
+"""`tapwalk resume`."""
+
+from __future__ import annotations
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tapwalk import api
+from tapwalk.cli.budgets import max_actions_option, max_minutes_option
+
+
+@click.command()
+@click.argument("run", type=click.Path(path_type=Path))
+@max_actions_option
+@max_minutes_option
+@api.settings_options
+@api.json_option
+@api.verbose_option
+def resume(
+    run: Path, config: api.SettingsSource, as_json: bool, verbose: bool, **flags: Any
+) -> None:
+    """Carry on with a run that was stopped or killed.
+
+    It keeps its device and settings. A budget that is spent is lifted, unless you give a new one.
+    """
+    change = partial(config.apply, **flags)
+    report = api.watch_run(
+        lambda watcher: api.resume(run, change=change, watcher=watcher),
+        as_json=as_json,
+        verbose=verbose,
+    )
+    sys.exit(report.exit_status)

@@ -1,0 +1,1 @@
+"""What tapwalk asks of a device, whatever kind it is."""

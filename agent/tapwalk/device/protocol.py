@@ -1,0 +1,94 @@
+"""The Device protocol, and what a plugin is given to open a device with."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from tapwalk.ui.geometry import Point, Rect
+from tapwalk.ui.node import Node
+from tapwalk.ui.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from tapwalk.settings import Settings
+
+
+@dataclass(frozen=True, slots=True)
+class DeviceInfo:
+    address: str  # what `--device` must be to reach this device again
+    app: str
+    app_version: str = ""
+    model: str = ""
+    system: str = ""
+    app_is_running: bool = False
+    is_instant: bool = False  # its screens change at once, so there is nothing to wait for
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A crash or a freeze of the app under test."""
+
+    kind: str
+    error: str
+    trace: str
+    cause: tuple[str, ...]  # equal for two occurrences of one fault
+
+
+class Device(Protocol):
+    """A device with one app under test.
+
+    Every call has a deadline and raises a `DeviceError` when it fails. No call repeats an action.
+    """
+
+    info: DeviceInfo
+
+    def snapshot(self) -> Snapshot:
+        """The screen as it is now, settled or not."""
+
+    def screenshot(self) -> bytes | None:
+        """A JPEG picture, or None where the device withholds it."""
+
+    def locate(self, node: Node) -> Rect | None:
+        """Where a node of the latest snapshot is now, or None if it cannot be found."""
+
+    def click(self, node: Node, point: Point) -> bool:
+        """Click a node at this point. False means that the click certainly did not land."""
+
+    def gesture(self, path: Sequence[Point], ms: int) -> None:
+        """Put a finger down, move it along the path over `ms` milliseconds, and lift it."""
+
+    def set_text(self, node: Node, text: str) -> bool:
+        """Replace a field's text. False means that the field could not be found or refused."""
+
+    def key(self, name: str) -> None:
+        """Press `back`, `home`, `enter`, or `wake`, which also lifts a lock that has no secret."""
+
+    def launch(self) -> None:
+        """Bring the app to the front, starting it if need be."""
+
+    def stop(self) -> None:
+        """End the app's processes."""
+
+    def problems(self) -> list[Problem]:
+        """What went wrong in the app since the last call.
+
+        When the latest snapshot failed or did not show the app, this is complete up to now.
+        """
+
+    def close(self) -> None:
+        """Leave the device as it was found."""
+
+
+@dataclass(frozen=True)
+class DeviceRequest:
+    address: str  # what followed the scheme in `--device`
+    app: str | None  # None leaves the choice to the device
+    settings: Settings
+    folder: Path | None = None  # the run's folder, which may not exist yet
+    seed: int = 0
+
+
+DeviceOpener = Callable[[DeviceRequest], AbstractContextManager[Device]]

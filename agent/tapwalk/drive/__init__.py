@@ -1,0 +1,1 @@
+"""One step on a device: observe, settle, guard and act."""

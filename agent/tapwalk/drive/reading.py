@@ -1,0 +1,91 @@
+"""All that can be told from one settled snapshot."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from tapwalk.drive.guard import Guard, Verdict
+from tapwalk.settings import Settings
+from tapwalk.store.records import View
+from tapwalk.ui import layout
+from tapwalk.ui.action import Verb
+from tapwalk.ui.element import Element, elements_of
+from tapwalk.ui.identity import identify
+from tapwalk.ui.node import Node, Role
+from tapwalk.ui.snapshot import Snapshot
+from tapwalk.ui.text import digest, without_numbers
+from tapwalk.ui.touch import Surface
+
+GUARDED = "guarded, "
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """An element, and whether it can be tried now."""
+
+    element: Element
+    verdict: Verdict
+    obstacle: str | None
+
+
+class Reading:
+    def __init__(self, snapshot: Snapshot, settings: Settings) -> None:
+        self.snapshot = snapshot
+        self.identity = identify(snapshot)
+        self.guard = Guard(settings, snapshot, self.identity)
+
+    @cached_property
+    def offers(self) -> dict[str, Offer]:
+        """By element key. The keyboard is no obstacle, since it can be put away."""
+        surface = Surface(self.snapshot, ignore_keyboard=True)
+        offers = {}
+        for element in elements_of(self.snapshot):
+            verdict = self.guard.judge(element.verb, element.node)
+            offers[element.key] = Offer(element, verdict, _obstacle(element, verdict, surface))
+        return offers
+
+    @cached_property
+    def view(self) -> View:
+        keys = tuple(key for key, offer in self.offers.items() if not offer.obstacle)
+        state = digest(self.identity.id, self._state())
+        return View(digest(state, keys), self.identity.id, state, keys)
+
+    def matches(self, other: Reading) -> bool:
+        """Whether both show the same controls in the same places."""
+        return self.snapshot.pose == other.snapshot.pose and self.view == other.view
+
+    def _state(self) -> list[object]:
+        """What could change the effect of a control: all but the rows of data and the numbers."""
+        if self.snapshot.front is None:
+            return []
+        state: list[object] = []
+        stack = [self.snapshot.front.active]
+        while stack:
+            node = stack.pop()
+            rows = layout.rows_of(node)
+            if rows and layout.holds_options(node):
+                state += [layout.row_title(row) for row in rows if _holds_checked(row)]
+            if node.role is Role.FIELD:
+                state.append(node.text not in ("", node.hint) and without_numbers(node.text))
+            elif node.role is not Role.NOTICE and (node.wording or node.checkable):
+                state.append((without_numbers(node.wording), node.checked, node.enabled))
+            stack += [child for child in node.children if child not in rows]
+        return state
+
+
+def _holds_checked(row: Node) -> bool:
+    return any(node.checked for node in row.walk())
+
+
+def _obstacle(element: Element, verdict: Verdict, surface: Surface) -> str | None:
+    if verdict.objection:
+        return GUARDED + verdict.objection
+    if not element.node.enabled:
+        return "disabled"
+    if element.verb.is_scroll:
+        is_free = next(surface.swipes(element.node, element.verb), None) is not None
+        return None if is_free else "too close to the screen's edge to swipe"
+    if element.verb in (Verb.TAP, Verb.LONG_TAP) and surface.point_on(element.node) is None:
+        return "covered by another view"
+    return None

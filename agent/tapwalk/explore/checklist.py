@@ -1,0 +1,101 @@
+"""The checklist: every item, its status, and the reason for it."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from tapwalk.store.database import Store
+from tapwalk.store.records import Hold, Item, Rank, Result, Status
+from tapwalk.ui.text import digest
+
+MOST_STUMBLES = 3
+
+
+def item_id(screen: str, key: str, state: str = "") -> str:
+    return digest(screen, key, state)
+
+
+def kin_of(item: Item) -> tuple[str, ...]:
+    """Items that probably do the same: a list's rows, or one control on several screens."""
+    return (item.screen, item.verb, item.series) if item.series else (item.key,)
+
+
+class Checklist:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.items: dict[str, Item] = {}
+        self.counts: Counter[Status] = Counter()  # repeats of the second pass are not counted
+        self.pending_ranks: Counter[Rank] = Counter()
+        self.kin_results: defaultdict[tuple[str, ...], Counter[Result]] = defaultdict(Counter)
+        self.changes = 0  # grows whenever an item comes closer to an outcome
+        self._by_screen: defaultdict[str, dict[tuple[str, str], Item]] = defaultdict(dict)
+        self._pending: dict[str, dict[str, Item]] = {}
+        for item in store.select(Item):
+            self._index(item)
+
+    def find(self, screen: str, key: str, state: str = "") -> Item | None:
+        return self._by_screen[screen].get((key, state))
+
+    def on_screen(self, screen: str) -> list[Item]:
+        return list(self._by_screen[screen].values())
+
+    def pending(self, screen: str) -> list[Item]:
+        return list(self._pending.get(screen, {}).values())
+
+    def screens_with_work(self) -> list[str]:
+        return list(self._pending)
+
+    def commits(self, screen: str, key: str) -> bool:
+        item = self.find(screen, key)
+        return item is not None and item.commits
+
+    def add(self, item: Item) -> Item:
+        self._index(self._store.put(item))
+        return item
+
+    def update(self, item: Item, **changes: Any) -> Item:
+        """Change the item as it stands now, however old the copy that is passed."""
+        current = self.items[item.id]
+        changed = replace(current, **changes)
+        if changed != current:
+            self.changes += (changed.status, changed.tries) != (current.status, current.tries)
+            self._tally(current, -1)
+            self.add(changed)
+        return changed
+
+    def skip(self, items: Iterable[Item], reason: str, hold: Hold | None = None) -> None:
+        for item in items:
+            if item.verb.is_scroll and item.result is not None:
+                self.update(item, status=Status.DONE)  # it went as far as it could be followed
+            else:
+                self.update(item, status=Status.SKIPPED, reason=reason, hold=hold)
+
+    def reopen(self, item: Item, **changes: Any) -> None:
+        self.update(item, status=Status.PENDING, reason="", hold=None, **changes)
+
+    def stumble(self, item: Item, reason: str) -> None:
+        """Count an attempt that came to nothing. The run must end, so there are only so many."""
+        item = self.update(item, stumbles=self.items[item.id].stumbles + 1)
+        if item.stumbles >= MOST_STUMBLES and item.status is Status.PENDING:
+            self.update(item, status=Status.FAILED, reason=f"{reason}, {MOST_STUMBLES} times")
+
+    def _index(self, item: Item) -> None:
+        self.items[item.id] = self._by_screen[item.screen][item.key, item.state] = item
+        self._tally(item, +1)
+        if item.status is Status.PENDING:
+            self._pending.setdefault(item.screen, {})[item.id] = item
+        elif item.id in self._pending.get(item.screen, {}):
+            del self._pending[item.screen][item.id]
+            if not self._pending[item.screen]:
+                del self._pending[item.screen]
+
+    def _tally(self, item: Item, step: int) -> None:
+        if not item.state:
+            self.counts[item.status] += step
+        if item.status is Status.PENDING:
+            self.pending_ranks[item.rank] += step
+        if item.result is not None:
+            self.kin_results[kin_of(item)][item.result] += step

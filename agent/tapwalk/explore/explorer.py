@@ -1,0 +1,255 @@
+"""Explores one app on one device: a handler for each state of the machine."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from threading import Event
+
+from tapwalk.device.clock import Clock
+from tapwalk.device.errors import DeviceError, NotDelivered
+from tapwalk.device.protocol import Device, Problem
+from tapwalk.drive import hands
+from tapwalk.drive.reading import Reading
+from tapwalk.drive.settle import Settler
+from tapwalk.explore.ledger import Ledger
+from tapwalk.explore.machine import Flow, State, Trigger
+from tapwalk.explore.outage import Outage
+from tapwalk.explore.planner import Planner
+from tapwalk.explore.recovery import Recovery
+from tapwalk.explore.strategy import Choice, Finish, LookAgain, Strategy
+from tapwalk.explore.tracker import Step, Tracker
+from tapwalk.settings import ExploreSettings, PermissionSettings, RecoverySettings
+from tapwalk.store.records import Hold, Outcome, Position, Purpose, Result
+from tapwalk.ui.action import Action, Verb
+from tapwalk.ui.snapshot import Snapshot
+
+log = logging.getLogger(__name__)
+
+CHECKLIST_DONE = "every item on the checklist has an outcome"
+_PUT_KEYBOARD_AWAY = Step(Action(Verb.BACK), Purpose.RECOVER, note="to put the keyboard away")
+
+
+class Explorer:
+    def __init__(
+        self,
+        device: Device,
+        ledger: Ledger,
+        position: Position,
+        strategy: Strategy,
+        *,
+        stop: Event,
+        on_step: Callable[[str], None],
+        clock: Clock | None = None,
+    ) -> None:
+        self._device = device
+        self._ledger = ledger
+        self._stop = stop
+        self._on_step = on_step
+        self._settings = ledger.settings[ExploreSettings]
+        clock = clock or Clock()
+        self._settler = Settler(device, ledger.settings, clock)
+        self._tracker = Tracker(ledger, position)
+        self._planner = Planner(ledger, self._tracker, strategy)
+        self._outage = Outage(ledger.settings[RecoverySettings], clock)
+        self._recovery = self._new_recovery()
+        self._must_restart = device.info.app_is_running and not ledger.graph.screens
+        if not device.info.app_is_running:
+            self._tracker.expect_fresh_launch()
+        # What one state hands to the next.
+        self._is_fresh = False
+        self._choice: Choice = LookAgain()
+        self._step = _PUT_KEYBOARD_AWAY
+        self._aimed = hands.Aimed(self._step.action)
+        self._is_begun = False
+        self._error: DeviceError | None = None
+        self._has_looked_twice = False
+        self._ending = (Outcome.INTERRUPTED, "")
+
+    def run(self) -> tuple[Outcome, str]:
+        """Explore until there is a reason to stop, and return it."""
+        handlers: dict[State, Callable[[], Trigger]] = {
+            State.SCRAPE: self._scrape,
+            State.SELECT: self._select,
+            State.BACK: self._back,
+            State.NODE_CLICK: self._node_click,
+            State.GESTURE_FALLBACK: self._gesture_fallback,
+            State.GESTURE: self._gesture,
+            State.TRACK: self._track,
+            State.RECOVER: self._recover,
+        }
+        flow = Flow()
+        while flow.state is not State.DONE:
+            try:
+                trigger = handlers[flow.state]()
+            except DeviceError as error:
+                log.info("%s failed: %s", flow.state, error)
+                self._error, trigger = error, Trigger.TROUBLE
+            flow.fire(trigger)
+        self._tracker.commit()
+        return self._ending
+
+    def _scrape(self) -> Trigger:
+        if not self._is_fresh:
+            self._observe(self._settler.look())
+        self._is_fresh = False
+        if self._must_restart or not self._reading.snapshot.in_app:
+            return Trigger.TROUBLE
+        self._recovery = self._new_recovery()
+        return Trigger.SETTLED
+
+    def _select(self) -> Trigger:
+        if not self._planner.has_work():
+            if not self._has_looked_twice:  # the last action may have a late effect
+                self._has_looked_twice = True
+                return Trigger.LOOK_AGAIN
+            return self._finish(Outcome.COMPLETE, CHECKLIST_DONE)
+        if reason := self._reason_to_stop():
+            return self._finish(*reason)
+        self._choice = choice = self._planner.choose()
+        if isinstance(choice, Finish):
+            self._planner.give_up(choice.reason)
+            return self._finish(Outcome.COMPLETE, choice.reason)
+        if isinstance(choice, LookAgain):
+            return Trigger.LOOK_AGAIN
+        step = self._planner.step_here(choice)
+        return self._take(step) if step else Trigger.TRAVEL
+
+    def _back(self) -> Trigger:
+        step = self._planner.hop_toward(self._choice)
+        if step is None:
+            self._is_fresh = True  # nothing was sent, so the snapshot still holds
+            return Trigger.LOOK_AGAIN
+        if step.action.verb is Verb.BACK and self._reading.snapshot.has_keyboard:
+            return self._put_keyboard_away(step)
+        return self._take(step)
+
+    def _node_click(self) -> Trigger:
+        node = self._aimed.action.node
+        assert node is not None
+        if self._device.locate(node) != node.bounds:
+            return Trigger.MISSED
+        return Trigger.SENT if self._send(hands.click) else Trigger.MISSED
+
+    def _gesture_fallback(self) -> Trigger:
+        """The node click is known not to have landed. Touch the same place if nothing has moved."""
+        if self._is_begun:
+            self._tracker.amend(result=Result.NOT_DELIVERED)
+        now = Reading(self._device.snapshot(), self._ledger.settings)
+        if not now.matches(self._reading):
+            self._ledger.update_run(stale=self._ledger.run.stale + 1)
+            return self._stumble("it moved or went before it could be tapped")
+        self._send(hands.perform, is_fallback=True)
+        return Trigger.SENT
+
+    def _gesture(self) -> Trigger:
+        try:
+            self._send(hands.perform)
+        except hands.NotTaken as refusal:
+            return self._stumble(str(refusal))
+        return Trigger.SENT
+
+    def _track(self) -> Trigger:
+        is_launch = self._step.action.verb is Verb.LAUNCH
+        self._observe(self._settler.after_action(self._reading.snapshot, is_launch=is_launch))
+        self._is_fresh = True
+        return Trigger.LOOK_AGAIN
+
+    def _recover(self) -> Trigger:
+        if reason := self._reason_to_stop():
+            return self._finish(*reason)
+        error, self._error = self._error, None
+        if error is not None:
+            if freeze := self._outage.wait_out(error, self._device):
+                self._observe(Snapshot(None), freeze)
+                self._must_restart = True
+            else:
+                return Trigger.LOOK_AGAIN
+        if self._must_restart:
+            self._must_restart = False
+            return self._take(Step(Action(Verb.STOP), Purpose.RECOVER))
+        return self._take(self._recovery.next_step(self._reading.snapshot))
+
+    @property
+    def _reading(self) -> Reading:
+        return self._tracker.reading
+
+    def _observe(self, snapshot: Snapshot, problems: list[Problem] | None = None) -> None:
+        if problems is None:
+            problems = self._device.problems()
+            self._outage.end()
+        if problems:
+            self._recovery.fault = problems[-1].error
+        self._tracker.observe(snapshot, problems)
+        self._tracker.commit()
+        self._on_step(self._reading.identity.name if snapshot.in_app else "outside the app")
+        if snapshot.in_app and self._settings.screenshots:
+            self._keep_screenshot()
+
+    def _keep_screenshot(self) -> None:
+        folder, screen = self._ledger.folder, self._reading.identity.id
+        if screen not in self._ledger.pictured:
+            if not folder.screenshot(screen).exists() and (picture := self._device.screenshot()):
+                folder.write(folder.screenshot(screen), picture)
+            self._ledger.pictured.add(screen)
+
+    def _take(self, step: Step) -> Trigger:
+        """Aim the step, and pass it to the state that sends it."""
+        self._step, self._is_begun = step, False
+        try:
+            self._aimed = hands.aim(step.action, self._reading)
+        except hands.UnderKeyboard:
+            return self._put_keyboard_away(step)
+        except hands.Refusal as refusal:
+            if step.item:
+                self._ledger.checklist.skip([step.item], str(refusal), Hold.SIGHT)
+            return self._stumble(str(refusal))
+        return Trigger.CLICK if step.action.verb is Verb.TAP else Trigger.SEND
+
+    def _put_keyboard_away(self, blocked: Step) -> Trigger:
+        last = self._tracker.last
+        if last is not None and last.note == _PUT_KEYBOARD_AWAY.note:
+            self._step = blocked
+            if blocked.action.verb is Verb.BACK:
+                return self._take(blocked)
+            return self._stumble("it stayed under the keyboard")
+        return self._take(_PUT_KEYBOARD_AWAY)
+
+    def _send(
+        self, send: Callable[[Device, hands.Aimed], bool | None], *, is_fallback: bool = False
+    ) -> bool | None:
+        self._has_looked_twice = False
+        self._tracker.begin(self._step, self._aimed, is_fallback=is_fallback, again=self._is_begun)
+        self._is_begun = True
+        try:
+            return send(self._device, self._aimed)
+        except NotDelivered:
+            self._tracker.amend(result=Result.NOT_DELIVERED)
+            raise
+        except DeviceError:
+            self._tracker.amend(note="(the device's answer was lost)")
+            raise
+
+    def _stumble(self, reason: str) -> Trigger:
+        log.info('Did not %s "%s": %s', self._step.action.verb, self._step.label, reason)
+        self._planner.abandon(self._step)
+        if self._step.item:
+            self._ledger.checklist.stumble(self._step.item, reason)
+        return Trigger.LOOK_AGAIN
+
+    def _reason_to_stop(self) -> tuple[Outcome, str] | None:
+        actions, minutes = self._settings.max_actions, self._settings.max_minutes
+        if self._stop.is_set():
+            return Outcome.INTERRUPTED, "it was asked to stop"
+        if actions is not None and self._ledger.actions >= actions:
+            return Outcome.BUDGET, f"its budget of {actions} actions is spent"
+        if minutes is not None and self._ledger.seconds >= minutes * 60:
+            return Outcome.BUDGET, f"its budget of {minutes:g} minutes is spent"
+        return None
+
+    def _finish(self, outcome: Outcome, why: str) -> Trigger:
+        self._ending = (outcome, why)
+        return Trigger.FINISH
+
+    def _new_recovery(self) -> Recovery:
+        return Recovery(self._device.info.app, self._ledger.settings[PermissionSettings])

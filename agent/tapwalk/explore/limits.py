@@ -1,0 +1,83 @@
+"""The bounds that keep an endless list, a trap or a maze from taking the whole night."""
+
+from __future__ import annotations
+
+from tapwalk.explore.checklist import Checklist
+from tapwalk.explore.graph import Graph
+from tapwalk.settings import LimitSettings
+from tapwalk.store.records import Hold, Item, Rank, Screen, Status
+
+# A page that ignores BACK costs a restart for each look, so its look-alikes get a small share.
+_TRAP_SHARE = 4
+
+
+class Limits:
+    def __init__(
+        self, settings: LimitSettings, max_depth: int | None, checklist: Checklist, graph: Graph
+    ) -> None:
+        self._settings = settings
+        self._max_depth = max_depth
+        self._checklist = checklist
+        self._graph = graph
+
+    def against_screen(self, screen: Screen) -> str | None:
+        """Why nothing should be tried on this screen, if there is a reason."""
+        if self._max_depth is not None and screen.depth > self._max_depth:
+            return f"deeper than {self._max_depth} screens (--max-depth)"
+        if screen.alike_depth > self._settings.alike_depth:
+            most = self._settings.alike_depth
+            return f"more than {most} look-alike screens in a row (limits.alike_depth)"
+        if screen.alike_depth < 2:
+            return None
+        size = self._graph.family_sizes[screen.family]
+        if size > self._settings.alike_screens:
+            most = self._settings.alike_screens
+            return f"more than {most} look-alike screens (limits.alike_screens)"
+        if size > _TRAP_SHARE and screen.family in self._graph.trap_families:
+            return "one of many look-alike pages that ignore BACK"
+        return None
+
+    def enforce(self, screen: str) -> None:
+        """Skip what is pending on this screen but past a limit."""
+        pending = [item for item in self._checklist.pending(screen) if not item.state]
+        if not any(item.series or item.is_late for item in pending):
+            return
+        tried = sorted(
+            (item for item in self._checklist.on_screen(screen) if item.result and not item.state),
+            key=lambda item: item.action,
+        )
+        for series in dict.fromkeys((item.series, item.verb) for item in pending if item.series):
+            self._limit_rows(
+                [item for item in pending if (item.series, item.verb) == series],
+                [item for item in tried if (item.series, item.verb) == series],
+            )
+        in_place = [item for item in tried if item.is_late and item.led_to == screen]
+        most = self._settings.late_controls
+        if len(in_place) >= most:
+            reason = f"the screen keeps offering new controls: {most} tried (limits.late_controls)"
+            self._checklist.skip((item for item in pending if item.is_late), reason)
+
+    def reconsider(self, row: Item) -> None:
+        """A sampled row that differs from the rest shows that its list was judged too soon."""
+        items = self._checklist.on_screen(row.screen)
+        rows = [item for item in items if (item.series, item.verb) == (row.series, row.verb)]
+        earlier = {item.led_to for item in rows if item.result and item.id != row.id}
+        if row.showed_more or row.led_to not in earlier:
+            for item in rows:
+                if item.status is Status.SKIPPED and item.hold is Hold.ALIKE:
+                    self._checklist.reopen(item)
+
+    def _limit_rows(self, pending: list[Item], tried: list[Item]) -> None:
+        enough = self._settings.alike_rows
+        last = tried[-enough:]
+        if len(tried) >= self._settings.rows:
+            reason = f"{self._settings.rows} rows of this list were tried (limits.rows)"
+            self._checklist.skip(pending, reason)
+        elif (
+            len(last) == enough
+            and len({item.led_to for item in last}) == 1
+            and not any(item.showed_more for item in last)
+        ):
+            reason = f"{enough} rows in a row led to the same screen (limits.alike_rows)"
+            unsampled = (item for item in pending if item.rank is not Rank.SECOND_PASS)
+            self._checklist.skip(unsampled, reason, Hold.ALIKE)

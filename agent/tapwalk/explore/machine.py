@@ -1,0 +1,70 @@
+"""The explorer's control flow. Each state has one handler, which returns the trigger to fire."""
+
+from __future__ import annotations
+
+from enum import StrEnum, auto
+
+from transitions import Machine
+
+
+class State(StrEnum):
+    SCRAPE = auto()
+    SELECT = auto()
+    NODE_CLICK = auto()
+    GESTURE_FALLBACK = auto()
+    GESTURE = auto()
+    BACK = auto()
+    TRACK = auto()
+    RECOVER = auto()
+    DONE = auto()
+
+
+class Trigger(StrEnum):
+    SETTLED = auto()
+    CLICK = auto()
+    SEND = auto()
+    TRAVEL = auto()
+    MISSED = auto()
+    SENT = auto()
+    LOOK_AGAIN = auto()
+    TROUBLE = auto()
+    FINISH = auto()
+
+
+_WORKING: list[State] = [state for state in State if state is not State.DONE]
+
+TRANSITIONS: list[tuple[list[State], Trigger, State]] = [
+    ([State.SCRAPE], Trigger.SETTLED, State.SELECT),
+    ([State.SELECT], Trigger.TRAVEL, State.BACK),
+    ([State.SELECT, State.BACK, State.RECOVER], Trigger.CLICK, State.NODE_CLICK),
+    ([State.SELECT, State.BACK, State.RECOVER], Trigger.SEND, State.GESTURE),
+    ([State.NODE_CLICK], Trigger.MISSED, State.GESTURE_FALLBACK),
+    ([State.NODE_CLICK, State.GESTURE_FALLBACK, State.GESTURE], Trigger.SENT, State.TRACK),
+    ([state for state in _WORKING if state is not State.SCRAPE], Trigger.LOOK_AGAIN, State.SCRAPE),
+    (_WORKING, Trigger.TROUBLE, State.RECOVER),
+    ([State.SELECT, State.RECOVER], Trigger.FINISH, State.DONE),
+]
+
+
+class Flow:
+    """The machine. It is driven from a plain loop, as triggers fired from callbacks recurse."""
+
+    state: State
+
+    def __init__(self) -> None:
+        self._machine = Machine(
+            model=self, states=State, initial=State.SCRAPE, auto_transitions=False
+        )
+        for sources, trigger, target in TRANSITIONS:
+            self._machine.add_transition(trigger.value, list(sources), target)
+
+    def fire(self, trigger: Trigger) -> None:
+        self._machine.dispatch(trigger.value)
+
+
+def diagram() -> str:
+    """The table above as a Mermaid diagram, for the docs."""
+    lines = ["stateDiagram-v2", f"    [*] --> {State.SCRAPE}"]
+    for sources, trigger, target in TRANSITIONS:
+        lines += [f"    {source} --> {target}: {trigger}" for source in sources]
+    return "\n".join(lines)

@@ -1,0 +1,163 @@
+"""Turns a strategy's choice into the next step, and makes sure that the run comes to an end."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from tapwalk.drive.reading import Reading
+from tapwalk.errors import TapwalkError
+from tapwalk.explore import ranking, values
+from tapwalk.explore.graph import BACK, LAUNCH
+from tapwalk.explore.ledger import Ledger
+from tapwalk.explore.navigator import Navigator, RunSurvey
+from tapwalk.explore.routes import Hop
+from tapwalk.explore.strategy import Choice, GoBack, Goto, Strategy, Try
+from tapwalk.explore.tracker import Step, Tracker
+from tapwalk.settings import ExploreSettings, InputSettings
+from tapwalk.store.records import Hold, Item, Purpose, Status
+from tapwalk.ui.action import Action, Verb
+from tapwalk.ui.element import Element
+
+UNREACHABLE = "it was not seen again on any known route"
+# Since an item last came closer to an outcome:
+_MOST_SURPRISES = 10
+_MOST_CHOICES = 500
+
+
+class Planner:
+    def __init__(self, ledger: Ledger, tracker: Tracker, strategy: Strategy) -> None:
+        self._ledger = ledger
+        self._checklist = ledger.checklist
+        self._tracker = tracker
+        self._strategy = strategy
+        self._settings = ledger.settings[ExploreSettings]
+        self._navigator = Navigator(ledger.checklist, ledger.graph)
+        self._progress = -1
+        self._idle_choices = 0
+        self._filled: set[str] = set()  # fields, since the last step that was not a fill
+
+    def has_work(self) -> bool:
+        """Whether anything can still be tried, in the first pass or else in the second."""
+        if self._can_reach_work():
+            return True
+        self._skip_all_pending(UNREACHABLE, Hold.SIGHT)
+        if self._settings.second_pass:
+            self._ledger.second_pass.open()
+            if self._can_reach_work():
+                return True
+            self._skip_all_pending(UNREACHABLE, Hold.SIGHT)
+        return False
+
+    def give_up(self, reason: str) -> None:
+        self._skip_all_pending(reason, None)
+
+    def choose(self) -> Choice:
+        if self._progress != self._checklist.changes:
+            self._progress = self._checklist.changes
+            self._idle_choices = self._tracker.surprises = 0
+        self._idle_choices += 1
+        if self._idle_choices > _MOST_CHOICES:
+            raise TapwalkError(
+                f"The strategy {self._settings.strategy} made {_MOST_CHOICES} choices in a row "
+                "without trying anything."
+            )
+        choice = self._strategy.choose(self._survey())
+        self._tracker.position = replace(self._tracker.position, strategy=self._strategy.memory)
+        return choice
+
+    def step_here(self, choice: Choice) -> Step | None:
+        """The step that carries out the choice, if it needs no travelling."""
+        if not isinstance(choice, Try):
+            return None
+        item, reading = self._checklist.items[choice.item.id], self._tracker.reading
+        if item.status is not Status.PENDING or not self._navigator.can_try(item, reading.view):
+            return None
+        self._navigator.forget_route()
+        element = reading.offers[item.key].element
+        # A repeat is meant for one state, such as the form still empty.
+        fill = None if item.state else self._fill_before(element, reading)
+        return fill or self._operate(element, Purpose.TRY, item)
+
+    def hop_toward(self, choice: Choice) -> Step | None:
+        """One hop: BACK, a known edge or a restart. None if there is no way, which is noted."""
+        if isinstance(choice, GoBack):
+            return Step(Action(Verb.BACK), Purpose.ROUTE, key=BACK)
+        trail = self._tracker.trail
+        if isinstance(choice, Goto):
+            wanted = self._checklist.pending(choice.screen)
+            hop = self._navigator.hop_to_screen(choice.screen, trail)
+        else:
+            assert isinstance(choice, Try)
+            wanted = [self._checklist.items[choice.item.id]]
+            hop = self._navigator.hop_to_item(wanted[0], trail)
+        view = self._tracker.reading.view
+        if hop is not None and self._tracker.surprises >= _MOST_SURPRISES:
+            hop, wanted = None, self._checklist.pending(wanted[0].screen) if wanted else []
+        if hop is None:
+            lost = (item for item in wanted if not self._navigator.can_try(item, view))
+            self._skip(
+                [item for item in lost if item.status is Status.PENDING], UNREACHABLE, Hold.SIGHT
+            )
+            return None
+        return self._follow(hop)
+
+    def abandon(self, step: Step) -> None:
+        """Keep routes off an edge that cannot be taken."""
+        self._navigator.forget_route()
+        if step.hop:
+            self._tracker.surprises += 1
+            self._ledger.graph.mark_missed(step.hop.source, step.hop.key, step.hop.target)
+
+    def _follow(self, hop: Hop) -> Step:
+        if hop.key == BACK:
+            return Step(Action(Verb.BACK), Purpose.ROUTE, key=BACK, hop=hop)
+        if hop.key == LAUNCH:
+            return Step(Action(Verb.STOP), Purpose.ROUTE, hop=hop, note="to restart")
+        reading = self._tracker.reading
+        element = reading.offers[hop.key].element
+        is_guess = not self._ledger.graph.was_tried(hop.source, hop.key)
+        fill = self._fill_before(element, reading) if is_guess else None
+        return fill or replace(self._operate(element, Purpose.ROUTE), hop=hop)
+
+    def _fill_before(self, element: Element, reading: Reading) -> Step | None:
+        window = reading.snapshot.front
+        if window is None or not ranking.submits(element, window):
+            return None
+        inputs = self._ledger.settings[InputSettings]
+        for key, offer in reading.offers.items():
+            field = offer.element
+            is_open = field.verb is Verb.TYPE and not offer.obstacle and key not in self._filled
+            if is_open and values.needs_filling(field.node, inputs):
+                self._filled.add(key)
+                return self._operate(field, Purpose.FILL)
+        return None
+
+    def _operate(self, element: Element, purpose: Purpose, item: Item | None = None) -> Step:
+        if purpose is not Purpose.FILL and element.verb is not Verb.TYPE:
+            self._filled.clear()
+        text = ""
+        if element.verb is Verb.TYPE:
+            text = values.value_for(element.node, self._ledger.settings[InputSettings])
+        if item is None:  # what is done on the way is done for the checklist too
+            view = self._tracker.reading.view
+            item = next((i for i in self._navigator.work_in(view) if i.key == element.key), None)
+        action = Action(element.verb, element.node, text)
+        return Step(action, purpose, element.label, element.key, item)
+
+    def _survey(self) -> RunSurvey:
+        seed = f"{self._settings.seed} {self._ledger.actions} {self._idle_choices}"
+        return RunSurvey(self._navigator, self._tracker.trail, seed)
+
+    def _can_reach_work(self) -> bool:
+        survey = self._survey()
+        has_pending = bool(+self._checklist.pending_ranks)
+        return has_pending and (survey.heading or next(survey.nearby(), None)) is not None
+
+    def _skip_all_pending(self, reason: str, hold: Hold | None) -> None:
+        for screen in self._checklist.screens_with_work():
+            self._skip(self._checklist.pending(screen), reason, hold)
+
+    def _skip(self, items: list[Item], reason: str, hold: Hold | None) -> None:
+        self._checklist.skip(items, reason, hold)
+        for item in items:  # so that an item cannot come back and be lost for ever
+            self._checklist.stumble(item, reason)

@@ -1,0 +1,127 @@
+"""The cheapest ways from here to every known view.
+
+Views are found nearest first and on demand, so a step costs as much as the neighbourhood that it
+has to search, however large the app is.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from tapwalk.explore.graph import BACK, LAUNCH, NOWHERE, Graph
+from tapwalk.store.records import Edge, Result, View
+
+# Costs are in actions. BACK wins a tie, because it changes nothing in the app.
+_BACK_COST = 0.95
+_RESTART_COST = 3.5
+_GUESS_COST = 0.6
+_VARYING_COST = 3.0
+_COMMIT_COST = 8.0
+_CRASH_COST = 100.0
+_MOST_GUESSES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Hop:
+    source: str
+    key: str
+    target: str
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    view: View
+    cost: float = 0
+    hop: Hop | None = None  # the last one
+    before: Route | None = None
+
+    def hops(self) -> list[Hop]:
+        hops = []
+        route: Route | None = self
+        while route is not None and route.hop is not None:
+            hops.append(route.hop)
+            route = route.before
+        return hops[::-1]
+
+
+class Router:
+    def __init__(self, graph: Graph, commits: Callable[[str, str], bool]) -> None:
+        """`commits(screen, key)` says whether an element submits a form or flips a switch."""
+        self._graph = graph
+        self._commits = commits
+
+    def from_trail(self, trail: Sequence[str]) -> Iterator[Route]:
+        """Routes from the last view of the trail: by BACK, by known edges, or by a restart."""
+        here = Route(self._graph.views[trail[-1]])
+        return self._search([here, *self._along(trail, here), *self._launches(here)], trail)
+
+    def from_launch(self) -> Iterator[Route]:
+        """Routes from a fresh launch that need no BACK, as one would tell them to a person."""
+        return self._search(list(self._launches(None)), trail=None)
+
+    def _search(self, starts: list[Route], trail: Sequence[str] | None) -> Iterator[Route]:
+        order = count()  # settles ties, so that the same run makes the same choices
+        queue = [(route.cost, next(order), route) for route in starts]
+        heapq.heapify(queue)
+        reached: set[str] = set()
+        while queue:
+            route = heapq.heappop(queue)[2]
+            if route.view.id in reached:
+                continue
+            reached.add(route.view.id)
+            yield route
+            for key, target, cost in self._moves(route.view, trail):
+                if target not in reached:
+                    hop = Hop(route.view.id, key, target)
+                    onward = Route(self._graph.views[target], route.cost + cost, hop, route)
+                    heapq.heappush(queue, (onward.cost, next(order), onward))
+
+    def _along(self, trail: Sequence[str], route: Route) -> Iterator[Route]:
+        for target in reversed(trail[:-1]):
+            if self._graph.screens[route.view.screen].back_strays:
+                return
+            hop = Hop(route.view.id, BACK, target)
+            route = Route(self._graph.views[target], route.cost + _BACK_COST, hop, route)
+            yield route
+
+    def _launches(self, here: Route | None) -> Iterator[Route]:
+        for target, cost in _outcomes(list(self._graph.edges(NOWHERE, LAUNCH))):
+            hop = Hop(NOWHERE, LAUNCH, target)
+            yield Route(self._graph.views[target], _RESTART_COST + cost, hop, here)
+
+    def _moves(self, view: View, trail: Sequence[str] | None) -> Iterator[tuple[str, str, float]]:
+        known = self._graph.sources(view.screen)
+        keys = [key for key in view.keys if key in known]
+        # Where BACK leads depends on the way in, so its record counts only where the trail failed.
+        if trail is not None and BACK in known and self._graph.screens[view.screen].back_strays:
+            keys.append(BACK)
+        for key in keys:
+            toll = 1 + _COMMIT_COST * self._commits(view.screen, key)
+            for target, cost in self._targets(view, key, known[key]):
+                yield key, target, toll + cost
+
+    def _targets(self, view: View, key: str, sources: list[str]) -> Iterator[tuple[str, float]]:
+        own = list(self._graph.edges(view.id, key))
+        yield from _outcomes(own)
+        if any(edge.count for edge in own):
+            return
+        # Never tried from this view: guess that it does what it did from the screen's other views.
+        refuted = {edge.target for edge in own}
+        is_scroll = key.startswith("scroll")
+        for source in sources if is_scroll else sources[-_MOST_GUESSES:]:
+            for target, cost in _outcomes(list(self._graph.edges(source, key))):
+                if target != source and target not in refuted:
+                    yield target, cost + _GUESS_COST * (4 if is_scroll else 1)
+
+
+def _outcomes(edges: list[Edge]) -> Iterator[tuple[str, float]]:
+    """Where one action from one view can be relied on to lead, and what doubt and detours add."""
+    passages = sum(edge.count for edge in edges)
+    has_crashed = any(edge.via in (Result.CRASH, Result.ANR) for edge in edges)
+    for edge in edges:
+        if edge.target and not edge.missed:
+            doubt = _VARYING_COST * (1 - edge.count / passages) if passages else _GUESS_COST
+            yield edge.target, edge.detour + doubt + _CRASH_COST * has_crashed

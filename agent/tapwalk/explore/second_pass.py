@@ -1,0 +1,108 @@
+"""What is tried once the checklist is done, because an effect can depend on state."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import zip_longest
+
+from tapwalk.explore.checklist import Checklist, item_id
+from tapwalk.explore.graph import Graph
+from tapwalk.store.records import Hold, Item, Rank, Result, Status
+from tapwalk.ui import vocabulary
+from tapwalk.ui.action import Verb
+
+SAMPLED_ROWS = 3
+REPEATS_PER_ITEM = 3
+# Next is the same control on every page of a wizard.
+REPEATS_PER_ONWARD_ITEM = 12
+REPEATS_PER_SCREEN = 40
+
+
+class SecondPass:
+    def __init__(self, checklist: Checklist, graph: Graph) -> None:
+        self._checklist = checklist
+        self._graph = graph
+        self._examined: dict[str, tuple[int, int]] = {}
+
+    def open(self) -> None:
+        """Add work to every screen on which something has happened since the last time."""
+        for screen in self._graph.screens:
+            items = self._checklist.on_screen(screen)
+            mark = (len(self._graph.views_of[screen]), sum(item.tries + 1 for item in items))
+            if self._examined.get(screen) != mark:
+                self._examined[screen] = mark
+                self._release_swipes(items)
+                self._sample_rows(items)
+                self._add_repeats(screen, items)
+
+    def _release_swipes(self, items: list[Item]) -> None:
+        for item in items:
+            if item.hold is Hold.SECOND_PASS:
+                self._checklist.reopen(item)
+
+    def _sample_rows(self, items: list[Item]) -> None:
+        lists = defaultdict(list)
+        for item in items:
+            if item.series and not item.state:
+                lists[item.series, item.verb].append(item)
+        for rows in lists.values():
+            skipped = [row for row in rows if row.hold is Hold.ALIKE]
+            if skipped and not any(row.rank is Rank.SECOND_PASS for row in rows):
+                # Spread out, and ending on the last, which is the likeliest to be special.
+                places = {len(skipped) * n // SAMPLED_ROWS - 1 for n in range(1, SAMPLED_ROWS + 1)}
+                for place in sorted(places - {-1}):
+                    self._checklist.reopen(skipped[place], rank=Rank.SECOND_PASS)
+
+    def _add_repeats(self, screen: str, items: list[Item]) -> None:
+        made = Counter(item.key for item in items if item.state)
+        worthy = sorted(_worth_repeating(items), key=lambda item: (item.rank, item.number))
+        wanted = [
+            list(self._repeats_of(item))[: _allowance(item) - made[item.key]] for item in worthy
+        ]
+        # Each item gets its first repeat before any gets its second.
+        in_turn = [repeat for turn in zip_longest(*wanted) for repeat in turn if repeat]
+        for repeat in in_turn[: REPEATS_PER_SCREEN - made.total()]:
+            self._checklist.add(replace(repeat, number=len(self._checklist.items)))
+
+    def _repeats_of(self, item: Item) -> Iterator[Item]:
+        views = [view for view in self._graph.views_of[item.screen] if item.key in view.keys]
+        covered = {view.state for view in views if self._graph.was_tried(view.id, item.key)}
+        if not vocabulary.ONWARD.find(item.label):
+            # The state that it brought about itself is no reason to press it again.
+            own = (edge.target for view in views for edge in self._graph.edges(view.id, item.key))
+            covered |= {self._graph.views[target].state for target in own if target}
+        for view in views:
+            if view.state not in covered and not self._checklist.find(
+                item.screen, item.key, view.state
+            ):
+                covered.add(view.state)
+                yield replace(
+                    item,
+                    id=item_id(item.screen, item.key, view.state),
+                    state=view.state,
+                    rank=Rank.SECOND_PASS,
+                    status=Status.PENDING,
+                    reason="",
+                    rules=(),
+                    tries=0,
+                    stumbles=0,
+                    result=None,
+                )
+
+
+def _worth_repeating(items: list[Item]) -> Iterator[Item]:
+    seen_series = {""}
+    for item in items:
+        if item.state or item.status is not Status.DONE or item.verb not in (Verb.TAP, Verb.ENTER):
+            continue
+        if item.result in (Result.CRASH, Result.ANR, Result.OUTSIDE):
+            continue
+        if not item.series or item.series not in seen_series:
+            seen_series.add(item.series)
+            yield item
+
+
+def _allowance(item: Item) -> int:
+    return REPEATS_PER_ONWARD_ITEM if vocabulary.ONWARD.find(item.label) else REPEATS_PER_ITEM

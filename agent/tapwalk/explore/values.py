@@ -1,0 +1,68 @@
+"""What to type into a field."""
+
+from __future__ import annotations
+
+from tapwalk.settings import InputSettings
+from tapwalk.ui.layout import purpose_of
+from tapwalk.ui.node import Node
+from tapwalk.ui.text import Phrases, has_words
+
+# Addresses and numbers are from ranges reserved for examples, so that they reach nobody.
+_BY_PURPOSE = [
+    (Phrases("email, e mail, mail, correo, courriel, почта, 邮箱, メール"), "tapwalk@example.com"),
+    (
+        Phrases("phone, mobile, tel, teléfono, telefon*, telefone, телефон*, 手机, 电话, 電話"),
+        "2025550123",
+    ),
+    (Phrases("url, website, link, uri, homepage, сайт, 网址"), "https://example.com"),
+    (Phrases("host, hostname, server, domain"), "example.com"),
+    (Phrases("ip"), "192.0.2.1"),
+    (
+        Phrases("zip, zipcode, postal, postcode, plz, postleitzahl, cep, индекс, 邮编, 郵便番号"),
+        "12345",
+    ),
+    (
+        Phrases("date, birthday, birthdate, dob, fecha, datum, geburtsdatum, дата, 日期, 日付"),
+        "2000-01-02",
+    ),
+    (Phrases("year, año, jahr, année, ano, год"), "2000"),
+    (Phrases("time, hora, uhrzeit, heure, время, 时间, 時刻"), "10:30"),
+    (Phrases("age, edad, alter, idade, возраст, 年龄, 年齢"), "30"),
+    (
+        Phrases("""
+            number, amount, quantity, qty, count, price, total, weight, height, size, port, minutes
+            número, cantidad, importe, anzahl, menge, betrag, nombre de, quantité, montant
+            quantidade, valor, количество, сумма, 数量, 金额, 金額
+        """),
+        "2",
+    ),
+    (
+        Phrases("username, user name, login, usuario, benutzername, логин, 用户名, ユーザー名"),
+        "tapwalk",
+    ),
+    (
+        Phrases("name, nombre, vorname, nachname, nom, prénom, nome, имя, 姓名, 名前"),
+        "Tapwalk Test",
+    ),
+]
+_OTHERWISE = "test"
+
+
+def value_for(field: Node, settings: InputSettings) -> str:
+    """The user's own value if one of their keys names the field, or else one that suits it."""
+    # The field's own name says more than a caption that may belong to a neighbour.
+    clues = (f"{field.wording} {field.id_name}", purpose_of(field))
+    keys = sorted(settings.values, key=len, reverse=True)
+    for clue in clues:
+        for key in keys:
+            if key == field.resource_id or has_words(clue, key):
+                return settings.values[key]
+    suited = (value for clue in clues for purpose, value in _BY_PURPOSE if purpose.find(clue))
+    return next(suited, _OTHERWISE)
+
+
+def needs_filling(field: Node, settings: InputSettings) -> bool:
+    if field.hint:
+        return field.text in ("", field.hint)
+    # With no hint to compare, the text may be a hint itself.
+    return not field.text or field.text != value_for(field, settings)

@@ -1,0 +1,93 @@
+"""Finds plugins, and hands out what they offer."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+import pluggy
+
+from tapwalk import hookspecs
+from tapwalk.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from tapwalk.device.protocol import Device, DeviceRequest
+    from tapwalk.settings import Settings
+    from tapwalk.ui.snapshot import Snapshot
+
+log = logging.getLogger(__name__)
+
+
+@cache
+def _manager() -> pluggy.PluginManager:
+    manager = pluggy.PluginManager("tapwalk")
+    manager.add_hookspecs(hookspecs)
+    # One by one, because pluggy's own loader gives up at the first plugin that fails.
+    for entry in entry_points(group="tapwalk"):
+        try:
+            manager.register(entry.load(), entry.name)
+            manager.check_pending()
+        except Exception as error:
+            if manager.has_plugin(entry.name):
+                manager.unregister(name=entry.name)
+            log.warning("The plugin %s was left out: %s", entry.name, error)
+    return manager
+
+
+def offered(kind: str) -> dict[str, object]:
+    """What the plugins return from the hook `tapwalk_<kind>`, with nothing imported yet."""
+    offers = getattr(_manager().hook, f"tapwalk_{kind}")()
+    return {name: thing for offer in offers for name, thing in offer.items()}
+
+
+def load(thing: object) -> Any:
+    return resolve_name(thing) if isinstance(thing, str) else thing
+
+
+def strategy_names() -> list[str]:
+    return sorted(offered("strategies"))
+
+
+def find_strategy(name: str) -> Any:
+    strategies = offered("strategies")
+    if name not in strategies:
+        raise InputError(f"There is no strategy called {name}. {suggest(name, strategies)}")
+    return load(strategies[name])
+
+
+def default_settings() -> Settings:
+    """The defaults of every table, the plugins' included."""
+    from tapwalk.settings import CORE_TABLES, Settings  # pydantic is too slow for `--help`
+
+    tables = {name: load(table) for name, table in offered("settings").items()}
+    return Settings.defaults({**tables, **CORE_TABLES})
+
+
+def open_device(request: DeviceRequest) -> AbstractContextManager[Device]:
+    """Open the device at `request.address`, which is written as for `--device`."""
+    openers = offered("devices")
+    scheme, _, rest = request.address.partition(":")
+    if not scheme or scheme not in openers:
+        scheme, rest = "", request.address
+    opened: AbstractContextManager[Device] = load(openers[scheme])(replace(request, address=rest))
+    return opened
+
+
+def read_screens(path: Path) -> Iterable[tuple[str, Snapshot]]:
+    """The screens saved in a dump or a recording, each with its name."""
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    readers = offered("readers")
+    ending = "/" if path.is_dir() else path.suffix.lower()
+    if ending not in readers:
+        known = " or ".join(sorted(name for name in readers if name != "/"))
+        raise InputError(f"{path}: expected a folder, or a file that ends in {known}")
+    screens: Iterable[tuple[str, Snapshot]] = load(readers[ending])(path)
+    return screens

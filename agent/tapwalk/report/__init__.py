@@ -1,0 +1,1 @@
+"""Reads a run, and writes it out for people and programs."""

@@ -1,0 +1,115 @@
+"""checklist.md, and a page for each finding."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+
+from tapwalk.report.model import Report, spoken
+from tapwalk.store.folder import RunFolder
+from tapwalk.store.records import Finding, Item, Screen, Status
+from tapwalk.ui.action import Verb
+
+_HEADINGS = {
+    Status.DONE: "✅ Completed",
+    Status.PENDING: "⏳ Pending",
+    Status.SKIPPED: "⏭️ Skipped",
+    Status.FAILED: "❌ Failed",
+}
+_MARKUP = re.compile(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])|:(?=//)")
+
+
+def escape(text: str) -> str:
+    """Text from an app stays text: no link, picture, tag or emphasis comes of it."""
+    plain = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return _MARKUP.sub(r"\\\g<0>", " ".join(plain.split()))
+
+
+def percent(part: int, whole: int) -> int:
+    """Rounded down, so that 100% means all."""
+    return 100 * part // whole if whole else 100
+
+
+def checklist(report: Report) -> str:
+    by_screen = defaultdict(list)
+    for item in report.items.values():
+        by_screen[item.screen].append(item)
+    lines = list(_header(report))
+    for screen in report.screens.values():
+        lines += _section(report, screen, by_screen[screen.id])
+    return "\n".join(lines) + "\n"
+
+
+def _header(report: Report) -> Iterator[str]:
+    run, counts, total = report.run, report.counts, len(report.items)
+    devices = "; ".join(f"{device.model}, {device.system}" for device in report.devices)
+    facts = {
+        "Started": time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(run.started_at)),
+        "Total Screens": len(report.screens),
+        "Total Elements": total,
+        "Completed": f"{counts[Status.DONE]} ({percent(counts[Status.DONE], total)}%)",
+        "Skipped": counts[Status.SKIPPED],
+        "Failed": counts[Status.FAILED],
+        "Pending": counts[Status.PENDING],
+        "Outcome": escape(": ".join(filter(None, [run.outcome, run.why]))),
+        "Actions": f"{report.actions}, over {len(report.transitions)} distinct transitions",
+        "App Version": escape(run.app_version) or "unknown",
+        "Device": escape(devices),
+    }
+    yield f"# Exploration Checklist: {escape(run.app)}\n"
+    yield from (f"**{name}:** {value}" for name, value in facts.items())
+    yield f"\nPercentages are of the {total} elements found, and say nothing of screens never seen."
+    if report.findings:
+        yield "\n## Findings"
+        for found in report.findings:
+            times = f"{found.kind}, {len(found.actions)}×"
+            yield f"- [{escape(found.error)}](findings/{found.id}.md) ({times})"
+    if report.rule_matches:
+        yield "\n## Your Rules"
+        yield from (f"- {escape(rule)}: matched {n}" for rule, n in report.rule_matches.items())
+    if report.permissions:
+        yield "\n## Permissions"
+        yield from (f"- {escape(answer)}" for answer in dict.fromkeys(report.permissions))
+
+
+def _section(report: Report, screen: Screen, items: list[Item]) -> Iterator[str]:
+    done = sum(item.status is Status.DONE for item in items)
+    yield f"\n## Screen: {escape(screen.name)} ({screen.id[:8]}...)"
+    yield f"**Progress:** {done}/{len(items)} ({percent(done, len(items))}%)"
+    for status, heading in _HEADINGS.items():
+        listed = [item for item in items if item.status is status]
+        if listed or status in (Status.DONE, Status.PENDING):
+            yield f"\n### {heading} ({len(listed)})"
+            yield from (_line(report, item) for item in listed)
+
+
+def _line(report: Report, item: Item) -> str:
+    box = "x" if item.status is Status.DONE else " "
+    notes = [] if item.verb is Verb.TAP else [spoken(item.verb).removesuffix(" into")]
+    if item.result:
+        elsewhere = item.led_to not in (item.screen, "")
+        known = report.screens.get(item.led_to)
+        is_fault = item.result in ("crash", "anr")
+        place = known.name if known else item.led_to
+        notes.append(f"leads to {place}" if elsewhere and not is_fault else item.result)
+    notes += filter(None, [report.reason(item)])
+    line = f"- [{box}] {escape(item.label)} ({escape(item.kind)}) - UUID: {item.id[:8]}..."
+    return f"{line} - {escape('; '.join(notes))}" if notes else line
+
+
+def finding_page(report: Report, finding: Finding) -> str:
+    lines = [
+        f"# {finding.kind.upper() if finding.kind == 'anr' else finding.kind.title()}: "
+        + escape(finding.error),
+        f"\nFingerprint `{finding.id}`. Count: {len(finding.actions)}. "
+        f"Actions in tapwalk.log: {', '.join(f'#{number}' for number in finding.actions[:20])}.",
+        "\n## Steps\n",
+        *(f"{n}. {escape(step)}" for n, step in enumerate(report.steps(finding), start=1)),
+    ]
+    picture = RunFolder(report.folder).screenshot(finding.screen)
+    if picture.exists():
+        lines.append(f"\n![The last screen](../{picture.relative_to(report.folder)})")
+    lines += ["\n## Trace\n", *(f"    {line}" for line in finding.trace.splitlines())]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,1 @@
+"""run.db, the only state of a run."""

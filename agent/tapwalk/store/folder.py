@@ -1,0 +1,103 @@
+"""A run's folder: where things are in it, and who owns it."""
+
+from __future__ import annotations
+
+import fcntl
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from shlex import quote
+from typing import IO
+
+from tapwalk.errors import InputError
+from tapwalk.store.database import Store, StoreError
+from tapwalk.store.records import Position, Run
+
+_OUTPUTS = ("checklist.md", "graph.json", "graph.dot", "findings", "screenshots", "tapwalk.log")
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def database(self) -> Path:
+        return self.path / "run.db"
+
+    @property
+    def log(self) -> Path:
+        return self.path / "tapwalk.log"
+
+    def screenshot(self, screen: str) -> Path:
+        return self.path / "screenshots" / f"{screen}.jpg"
+
+    def require_unused(self) -> None:
+        """Refuse a folder in which a new run would overwrite something."""
+        if self.database.exists():
+            raise InputError(
+                f"{self.path} already holds a run. Carry on with `tapwalk resume "
+                f"{quote(str(self.path))}`, or choose another --out."
+            )
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"{self.path} is a file. --out takes a folder.")
+        for name in _OUTPUTS:
+            if (self.path / name).exists():
+                raise InputError(f"A run would overwrite {self.path / name}. Choose another --out.")
+
+    @contextmanager
+    def owned(self) -> Iterator[None]:
+        """Be the only process that works on this run. The system lets go if the process dies."""
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock = (self.path / ".lock").open("a")
+        except OSError as error:
+            raise InputError(f"Cannot write to {self.path}: {error.strerror}") from error
+        with lock:
+            if not _take(lock):
+                time.sleep(0.1)  # a reader may just be looking whether the run is live
+                if not _take(lock):
+                    raise InputError(f"Another tapwalk is working on {self.path}.")
+            yield
+
+    def is_owned(self) -> bool:
+        try:
+            with (self.path / ".lock").open() as lock:
+                return not _take(lock, fcntl.LOCK_SH)
+        except FileNotFoundError:
+            return False
+
+    def create(self, run: Run, positions: list[Position]) -> None:
+        """Make run.db under another name first, so that a kill leaves a whole run or none."""
+        draft = self.path / ".new.db"
+        for leftover in self.path.glob(".new.db*"):
+            leftover.unlink()
+        with closing(Store(draft, create=True)) as store:
+            for record in (run, *positions):
+                store.put(record)
+            store.commit()
+        draft.rename(self.database)
+
+    def open(self) -> closing[Store]:
+        if not self.database.is_file():
+            raise InputError(f"{self.path} is not a run: it holds no run.db.")
+        return closing(Store(self.database))
+
+    def write(self, path: Path, content: bytes) -> None:
+        """Replace a file of this folder in one step."""
+        draft = path.with_name(f".{path.name}.part")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(content)
+            draft.replace(path)
+        except OSError as error:
+            raise StoreError(f"Cannot write {path}: {error.strerror}") from error
+
+
+def _take(lock: IO[str], mode: int = fcntl.LOCK_EX) -> bool:
+    try:
+        fcntl.flock(lock, mode | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

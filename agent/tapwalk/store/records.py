@@ -1,0 +1,210 @@
+"""What a run remembers. Each class is one table of run.db, and each field one column."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum
+from typing import Any, ClassVar
+
+from tapwalk.ui.action import Verb
+
+
+class Outcome(StrEnum):
+    RUNNING = "running"
+    COMPLETE = "complete"
+    BUDGET = "budget"
+    INTERRUPTED = "interrupted"
+
+
+class Status(StrEnum):
+    PENDING = "pending"
+    DONE = "done"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
+class Hold(StrEnum):
+    """What would bring a skipped item back."""
+
+    SIGHT = "sight"  # seeing it within reach
+    ALIKE = "alike"  # a row of its list that turns out to differ
+    SECOND_PASS = "second pass"
+
+
+class Rank(IntEnum):
+    """How likely an item is to lead somewhere new, most likely first."""
+
+    NAVIGATION = 0  # tabs, menus and their entries, Next
+    LIKELY = 1  # other buttons, and rows
+    REVEALING = 2  # scrolling on, typing
+    UNLIKELY = 3  # switches, long taps
+    LEAVING = 4  # Up, Cancel, the tab that is already open
+    SECOND_PASS = 5
+
+
+class Result(StrEnum):
+    IN_FLIGHT = "in flight"
+    INTERRUPTED = "interrupted"
+    NOT_DELIVERED = "not delivered"
+    NO_CHANGE = "no change"
+    CHANGED = "changed"
+    KNOWN_SCREEN = "known screen"
+    NEW_SCREEN = "new screen"
+    OUTSIDE = "outside the app"
+    CRASH = "crash"
+    ANR = "anr"
+
+
+class Purpose(StrEnum):
+    TRY = "try"
+    FILL = "fill"  # a field, before its form is submitted
+    ROUTE = "route"
+    RECOVER = "recover"
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    table: ClassVar[str]
+    primary_key: ClassVar[tuple[str, ...]] = ("id",)
+
+
+@dataclass(frozen=True, slots=True)
+class Run(Record):
+    table = "run"
+    app: str
+    app_version: str
+    started_at: float
+    settings: dict[str, Any]
+    outcome: Outcome = Outcome.RUNNING
+    why: str = ""
+    seconds: float = 0
+    stale: int = 0  # clicks held back because the node had moved or gone
+    id: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Position(Record):
+    """One device, and where its part of the exploration stands."""
+
+    table = "devices"
+    id: int
+    address: str
+    model: str
+    system: str
+    trail: tuple[str, ...] = ()  # the views that BACK should lead through, ending with this one
+    strategy: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Screen(Record):
+    table = "screens"
+    id: str
+    family: str
+    name: str
+    activity: str
+    is_popup: bool
+    depth: int  # the fewest steps from the start that are known to reach it
+    alike_depth: int  # how many screens of its family in a row led to it
+    found_at: int  # the number of the action that first reached it
+    back_strays: bool = False  # BACK last went somewhere other than along the trail
+    ignores_back: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class View(Record):
+    """A screen as scrolled, toggled and filled in at one time."""
+
+    table = "views"
+    id: str
+    screen: str
+    state: str  # the same for views that differ only in the rows in sight
+    keys: tuple[str, ...]  # of the elements within reach
+
+
+@dataclass(frozen=True, slots=True)
+class Edge(Record):
+    table = "edges"
+    primary_key = ("source", "key", "target")
+    source: str  # a view, or "" for a fresh launch
+    key: str  # an element's, or "back" or "launch"
+    target: str  # a view, or "" when it led to none
+    count: int = 0  # none for a guess, such as that scrolling back undoes a scroll
+    via: str = ""  # "crash", "anr", or the package that was passed through
+    detour: int = 0  # actions needed to get from there to the target
+    missed: bool = False  # it led elsewhere when last relied on
+
+
+@dataclass(frozen=True, slots=True)
+class Item(Record):
+    """One line of the checklist: one way to operate one control of one screen."""
+
+    table = "items"
+    id: str
+    screen: str
+    key: str
+    verb: Verb
+    label: str
+    kind: str  # the node's class, without its package
+    stable_id: str
+    score: int
+    rank: Rank
+    number: int  # in order of discovery
+    series: str = ""  # shared by the same control in each row of a list of data
+    commits: bool = False  # it submits a form or flips a switch
+    is_late: bool = False  # it appeared on a screen that was already known, and not by scrolling
+    state: str = ""  # for a repeat in the second pass, the state to try it in
+    rules: tuple[str, ...] = ()  # the user's rules that matched it
+    status: Status = Status.PENDING
+    reason: str = ""
+    hold: Hold | None = None
+    tries: int = 0
+    stumbles: int = 0  # attempts that came to nothing
+    action: int = 0  # the number of the action that last tried it
+    result: Result | None = None
+    led_to: str = ""  # a screen
+    showed_more: bool = False  # trying it brought controls that were not known
+
+
+@dataclass(frozen=True, slots=True)
+class Sent(Record):
+    """One action. It is saved before it is sent, and again with its result."""
+
+    table = "actions"
+    id: int
+    device: int
+    at: float
+    purpose: Purpose
+    verb: Verb
+    label: str = ""
+    screen: str = ""
+    key: str = ""
+    item: str = ""
+    dump: str = ""
+    node: int | None = None  # its index in that dump
+    x: int | None = None
+    y: int | None = None
+    text: str = ""
+    is_fallback: bool = False
+    result: Result = Result.IN_FLIGHT
+    led_to: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Dump(Record):
+    table = "dumps"
+    id: str
+    screen: str
+    packed: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Finding(Record):
+    table = "findings"
+    id: str  # its fingerprint
+    kind: str
+    error: str
+    trace: str
+    screen: str  # where it was set off, if on any
+    steps: tuple[str, ...]  # the items on the shortest known way to it from a launch
+    actions: tuple[int, ...]  # that set it off, one for each occurrence

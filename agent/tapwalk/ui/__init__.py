@@ -1,0 +1,1 @@
+"""What is on a screen: nodes, controls and identity. Pure functions and values."""

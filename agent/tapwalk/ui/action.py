@@ -1,0 +1,52 @@
+"""The inputs that can be sent to a device."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from tapwalk.ui.node import Node
+
+
+class Verb(StrEnum):
+    """A scroll is named for the content that comes into view: `scroll_down` moves a finger up."""
+
+    TAP = "tap"
+    LONG_TAP = "long_tap"
+    TYPE = "type"
+    ENTER = "enter"
+    SCROLL_DOWN = "scroll_down"
+    SCROLL_UP = "scroll_up"
+    SCROLL_LEFT = "scroll_left"
+    SCROLL_RIGHT = "scroll_right"
+    BACK = "back"
+    WAKE = "wake"
+    LAUNCH = "launch"
+    STOP = "stop"
+
+    @property
+    def is_scroll(self) -> bool:
+        return self in _OPPOSITES
+
+    @property
+    def is_sideways(self) -> bool:
+        return self in (Verb.SCROLL_LEFT, Verb.SCROLL_RIGHT)
+
+    @property
+    def opposite(self) -> Verb:
+        return _OPPOSITES[self]
+
+
+_OPPOSITES = {
+    Verb.SCROLL_DOWN: Verb.SCROLL_UP,
+    Verb.SCROLL_UP: Verb.SCROLL_DOWN,
+    Verb.SCROLL_LEFT: Verb.SCROLL_RIGHT,
+    Verb.SCROLL_RIGHT: Verb.SCROLL_LEFT,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    verb: Verb
+    node: Node | None = None
+    text: str = ""

@@ -1,0 +1,161 @@
+"""The things to try on a screen, each with a key that finds it again in a later snapshot."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tapwalk.ui import layout
+from tapwalk.ui.action import Verb
+from tapwalk.ui.node import SCROLLERS, Node, Role
+from tapwalk.ui.snapshot import Snapshot, Window
+from tapwalk.ui.text import one_line, without_numbers, words
+
+
+@dataclass(frozen=True, slots=True)
+class Element:
+    """One way to operate one node. A button that can also be held gives two elements."""
+
+    node: Node
+    verb: Verb
+    name: str  # the stable id, and what tells its twins apart
+    label: str
+    series: str = ""  # shared by the same control in each row of a list of data
+    in_menu: bool = False
+
+    @property
+    def key(self) -> str:
+        return f"{self.verb} {self.name}"
+
+    @property
+    def is_crosswise(self) -> bool:
+        """Whether this swipes across a list's axis, which is how hidden row actions are found."""
+        return self.verb.is_scroll and self.verb.is_sideways != layout.runs_sideways(self.node)
+
+
+@dataclass(frozen=True, slots=True)
+class _Row:
+    node: Node
+    collection: Node
+    is_menu_entry: bool
+
+
+def elements_of(snapshot: Snapshot) -> list[Element]:
+    """Every element of the front window, in document order."""
+    if snapshot.front is None:
+        return []
+    found = list(_operable(snapshot.front, snapshot.activity))
+    twins = Counter(node.resource_id for node, _, _ in found)
+    taken: Counter[str] = Counter()
+    elements = []
+    for node, row, verbs in found:
+        name = _name(node, row, has_twin=twins[node.resource_id] > 1)
+        taken[name] += 1
+        if taken[name] > 1:
+            name += f" #{taken[name]}"
+        in_menu = row is not None and row.is_menu_entry
+        series = _series(node, row) if row and not in_menu else ""
+        label = _label(node, row)
+        elements += [Element(node, verb, name, label, series, in_menu) for verb in verbs]
+    return elements
+
+
+def controls_of(snapshot: Snapshot) -> list[Element]:
+    """One element for each node that can be tapped, held or typed into."""
+    first: dict[Node, Element] = {}
+    for element in elements_of(snapshot):
+        if not element.verb.is_scroll:
+            first.setdefault(element.node, element)
+    return list(first.values())
+
+
+def _operable(window: Window, activity: str) -> Iterator[tuple[Node, _Row | None, list[Verb]]]:
+    stack: list[tuple[Node, _Row | None]] = [(window.active, None)]
+    while stack:
+        node, row = stack.pop()
+        if verbs := list(_verbs(node, row)):
+            yield node, row, verbs
+        rows = set(layout.rows_of(node))
+        is_menu = bool(rows) and (
+            window.active.role is Role.DRAWER
+            or layout.holds_options(node)
+            or layout.is_menu(node, window, activity)
+        )
+        for child in reversed(node.children):
+            stack.append((child, _Row(child, node, is_menu) if child in rows else row))
+
+
+def _verbs(node: Node, row: _Row | None) -> Iterator[Verb]:
+    if node.role is Role.FIELD:
+        yield from (Verb.TYPE, Verb.TAP)
+        if node.focused:
+            yield Verb.ENTER
+        return
+    # A list reports that it is clickable on behalf of its rows.
+    is_frame = node.role in SCROLLERS and bool(node.children)
+    if not is_frame:
+        if node.clickable or node.role is Role.SLIDER or _is_unflagged_control(node, row):
+            yield Verb.TAP
+        is_held_row = row is not None and row.node is node and row.collection.long_clickable
+        if node.long_clickable or is_held_row:
+            yield Verb.LONG_TAP
+    along, across = (Verb.SCROLL_DOWN, Verb.SCROLL_UP), (Verb.SCROLL_RIGHT, Verb.SCROLL_LEFT)
+    if layout.runs_sideways(node):
+        along, across = across, along
+    if node.scrollable:
+        yield from along
+    if node.role is Role.LIST and node.children and not _in_web_page(node):
+        yield from across
+
+
+def _is_unflagged_control(node: Node, row: _Row | None) -> bool:
+    """Lists often handle their rows' taps themselves, and then nothing is flagged clickable."""
+    if row is not None and row.node is node:
+        return bool(node.label or node.checkable) and not _in_web_page(node)
+    is_in_control = any(a.clickable and a.role not in SCROLLERS for a in node.ancestors())
+    return node.checkable and row is None and not is_in_control
+
+
+def _in_web_page(node: Node) -> bool:
+    return any(ancestor.role is Role.WEB for ancestor in node.ancestors())
+
+
+def _name(node: Node, row: _Row | None, *, has_twin: bool) -> str:
+    base = node.stable_id if node.resource_id else node.short_class
+    if node.role in SCROLLERS and node.children:
+        return base
+    if row is not None:
+        # Numbers count here: they are all that tells "Item 1" from "Item 2".
+        own = "" if node is row.node or node.resource_id else _steady(node)
+        return f"{base}|{own} in {layout.row_title(row.node)[:80]}"
+    if node.is_named and not has_twin:
+        return base
+    return f"{base}|{_steady(node) or _nearest_id(node)}"
+
+
+def _steady(node: Node) -> str:
+    """The part of a label that a tap or the clock will not change."""
+    return "" if layout.is_state_word(node) else without_numbers(node.label)[:80]
+
+
+def _nearest_id(node: Node) -> str:
+    return next((a.id_name for a in node.ancestors() if a.resource_id), "")
+
+
+def _series(node: Node, row: _Row) -> str:
+    holder = row.collection.id_name or row.collection.short_class
+    has_toggle = any(part.checkable for part in node.parts())
+    part = node.id_name or node.short_class
+    return f"{holder}/{'row ' if node is row.node else ''}{part}{' toggle' * has_toggle}"
+
+
+def _label(node: Node, row: _Row | None) -> str:
+    if node.role in SCROLLERS and node.children:
+        return one_line(words(node.id_name) or node.role)
+    own = "" if layout.is_state_word(node) else node.label
+    if not own and node.role is Role.FIELD and not node.password:
+        own = node.text  # before Android 8 this is the only place that holds the hint
+    label = one_line(own or words(node.id_name) or node.short_class)
+    title = one_line(layout.row_title(row.node)) if row and row.node is not node else ""
+    return f"{label} ({title})" if title and title != label else label

@@ -1,0 +1,78 @@
+"""Points and rectangles in screen pixels."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Point(NamedTuple):
+    x: int
+    y: int
+
+
+class Rect(NamedTuple):
+    """The left and top edges are inside; the right and bottom edges are not."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
+    @property
+    def area(self) -> int:
+        return max(self.width, 0) * max(self.height, 0)
+
+    @property
+    def center(self) -> Point:
+        return Point((self.left + self.right) // 2, (self.top + self.bottom) // 2)
+
+    def at(self, across: float, down: float) -> Point:
+        """The point at these fractions of the width and the height."""
+        return Point(self.left + int(self.width * across), self.top + int(self.height * down))
+
+    def contains(self, point: Point) -> bool:
+        return self.left <= point.x < self.right and self.top <= point.y < self.bottom
+
+    def overlaps(self, other: Rect) -> bool:
+        return (
+            self.left < other.right
+            and other.left < self.right
+            and self.top < other.bottom
+            and other.top < self.bottom
+        )
+
+    def clip(self, other: Rect) -> Rect:
+        return Rect(
+            max(self.left, other.left),
+            max(self.top, other.top),
+            min(self.right, other.right),
+            min(self.bottom, other.bottom),
+        )
+
+    def largest_free_part(self, covers: Iterable[Rect]) -> Rect | None:
+        """The roomiest rectangle left once `covers` are cut out, or None if nothing is left."""
+        parts = [self] if self.area else []
+        for cover in covers:
+            parts = [piece for part in parts for piece in part._without(cover)]
+        return max(parts, key=lambda part: (min(part.width, part.height), part.area), default=None)
+
+    def _without(self, cover: Rect) -> list[Rect]:
+        if not self.overlaps(cover):
+            return [self]
+        hole = self.clip(cover)
+        pieces = (
+            Rect(self.left, self.top, self.right, hole.top),
+            Rect(self.left, hole.bottom, self.right, self.bottom),
+            Rect(self.left, hole.top, hole.left, hole.bottom),
+            Rect(hole.right, hole.top, self.right, hole.bottom),
+        )
+        return [piece for piece in pieces if piece.area]

@@ -1,0 +1,179 @@
+"""Which screen a snapshot shows.
+
+A screen is its activity, the ids and labels of what stays put, its selected tabs, and the entries
+of its menus. What scrolls, ticks, toggles or comes from data is left out.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tapwalk.ui import layout
+from tapwalk.ui.node import Node, Role
+from tapwalk.ui.snapshot import Snapshot, Window, WindowKind
+from tapwalk.ui.text import Phrases, digest, one_line, without_numbers, words
+
+# Ids of things that come and go on one screen.
+_PASSING = Phrases("""
+    empty, placeholder, error, loading, progress, badge, banner, ad, ads, adview, toast, tooltip
+    clear, search close btn, search voice btn, text input, textinput, bar background, scrim
+    navigation bar item, fab, fast scroller
+""")
+_QUOTED = re.compile(r"""["“„«「『‘].*?["”“»」』’]|(?<!\w)'.*?'(?!\w)|\S*[/@]\S+""")
+_SITE_SEPARATOR = re.compile(r"\s[-–—|·]\s")
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    id: str
+    family: str  # shared by screens that are built alike and differ only in their words
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Trait:
+    value: str
+    is_wording: bool = False
+
+
+def identify(snapshot: Snapshot) -> Identity:
+    window = snapshot.front
+    if window is None:
+        return Identity(id=digest(), family=digest(), name="Blank")
+    traits = set(_Reader(window, snapshot.activity).traits())
+    place = (window.package, snapshot.activity)
+    return Identity(
+        id=digest(place, sorted(trait.value for trait in traits)),
+        family=digest(place, sorted(trait.value for trait in traits if not trait.is_wording)),
+        name=_name(window, snapshot.activity),
+    )
+
+
+class _Reader:
+    def __init__(self, window: Window, activity: str) -> None:
+        self._window = window
+        self._activity = activity
+        self._is_popup = window.kind is not WindowKind.PAGE
+        self._title = layout.title_of(window)
+
+    def traits(self) -> Iterator[_Trait]:
+        if self._window.active.role is Role.DRAWER:
+            # One drawer, whichever page it was pulled over and whoever is signed in.
+            yield _Trait(f"drawer {self._window.active.id_name}")
+            return
+        if self._is_popup:
+            yield _Trait("popup")
+            yield _wording("title", self._title)
+        yield from self._read(self._window.root)
+
+    def _read(self, node: Node) -> Iterator[_Trait]:
+        if node.role in (Role.NOTICE, Role.SPINNER) or _PASSING.find(node.id_name):
+            return
+        if layout.is_tab(node):
+            if node.selected:
+                yield _wording("tab", node.label or node.id_name)
+            return
+        yield from self._own_traits(node)
+        if node.role is Role.WEB:
+            yield from self._read_web_page(node)
+        elif node.role in (Role.SCROLL, Role.STRIP) and self._may_scroll(node):
+            yield from self._read_scrolling_page(node)
+        else:
+            rows = layout.rows_of(node)
+            if rows or node.role is Role.LIST:
+                yield from self._read_rows(node, rows)
+            for child in node.children:
+                if child not in rows:
+                    yield from self._read(child)
+
+    def _own_traits(self, node: Node) -> Iterator[_Trait]:
+        if node.resource_id and (node.takes_touch or node.children or node.role is Role.LIST):
+            yield _Trait(f"id {node.id_name}")
+        if node.role is Role.FIELD:
+            yield _Trait("field")
+            yield _wording("field", "" if node.resource_id else node.hint)
+        elif (
+            node.clickable and node.role is not Role.LIST and not (node.checkable or node.is_named)
+        ):
+            # A control with a name may change its label, as Start does to Stop.
+            yield _wording("control", node.label)
+
+    def _may_scroll(self, node: Node) -> bool:
+        """Whether the content depends on a scroll position, now or once a keyboard takes room."""
+        if len(node.children) > 1 and node.role is Role.SCROLL:
+            return False  # a frame that only coordinates a toolbar with what scrolls below it
+        return node.scrollable or (bool(self._title) and not self._is_popup and _has_field(node))
+
+    def _read_scrolling_page(self, page: Node) -> Iterator[_Trait]:
+        for child in page.children:
+            yield _Trait(f"id {child.id_name}")
+        if page.role is Role.STRIP:
+            yield from self._selected_tabs(page)
+        elif _has_field(page) or layout.holds_options(page) or self._is_top_level():
+            yield _wording("title", self._title)
+
+    def _read_rows(self, collection: Node, rows: tuple[Node, ...]) -> Iterator[_Trait]:
+        if layout.runs_sideways(collection):
+            yield from self._selected_tabs(collection)
+        elif self._is_popup and self._title:
+            return  # the title names the dialog, and its choices may be data
+        elif layout.is_menu(collection, self._window, self._activity):
+            yield _wording("title", self._title)
+            yield from (_wording("entry", layout.row_title(row)) for row in rows)
+        elif layout.holds_options(collection) or self._has_no_ids():
+            yield _wording("title", self._title)
+        elif len(rows) == 1 and rows[0].bounds == collection.bounds:
+            yield from self._read(rows[0])  # a pager built from a list, showing one page
+
+    def _read_web_page(self, page: Node) -> Iterator[_Trait]:
+        inner = [node for node in page.walk() if node.role is Role.WEB][-1]
+        # Titles run "Article - Site", and the articles of a site are its detail pages.
+        yield _wording("site", _SITE_SEPARATOR.split(inner.text)[-1])
+        if not inner.scrollable:
+            yield _Trait("short page")
+            for node in inner.walk():
+                if node.role is Role.BUTTON:
+                    yield _wording("control", node.label)
+
+    def _selected_tabs(self, strip: Node) -> Iterator[_Trait]:
+        for node in strip.walk():
+            if node.selected and layout.is_tab(node):
+                yield _wording("tab", node.label or node.id_name)
+
+    def _is_top_level(self) -> bool:
+        """A page with no way up is nobody's detail page, so its title is not data."""
+        return not layout.has_up_button(self._window)
+
+    def _has_no_ids(self) -> bool:
+        """Compose and Flutter name nothing, which leaves the title to tell their lists apart."""
+        named = (node for node in self._window.nodes if node.takes_touch and node.resource_id)
+        is_bare = not any(
+            node.role is Role.LIST and node.resource_id for node in self._window.nodes
+        )
+        return is_bare and next(named, None) is None and self._is_top_level()
+
+
+def _has_field(node: Node) -> bool:
+    return any(part.role is Role.FIELD for part in node.walk())
+
+
+def _wording(kind: str, text: str) -> _Trait:
+    """A label with its data taken out: names in quotes, paths, addresses and numbers."""
+    steady = without_numbers(_QUOTED.sub("", text.partition("\n")[0]))
+    is_mostly_number = "#" in steady and len(steady) <= 16
+    return _Trait(f"{kind} {'#' if is_mostly_number else words(steady[:80])}", is_wording=True)
+
+
+def _name(window: Window, activity: str) -> str:
+    if window.active.role is Role.DRAWER:
+        return "Drawer"
+    title = layout.title_of(window)
+    if window.kind is not WindowKind.PAGE:
+        entries = [node.label for node in window.nodes if node.clickable and node.label]
+        return one_line(f"Dialog: {title}" if title else f"Menu: {', '.join(entries[:3])}", 48)
+    tabs = [node.label for node in window.nodes if node.selected and layout.is_tab(node)]
+    place = words(activity.rpartition(".")[2].replace("Activity", "")).capitalize()
+    parts = dict.fromkeys(filter(None, [title or place, *tabs]))
+    return one_line(" › ".join(parts) or "Untitled", 48)

@@ -1,0 +1,200 @@
+"""The parts that screens are made of: rows, tabs, titles and the top bar."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import islice
+
+from tapwalk.ui.geometry import Rect
+from tapwalk.ui.node import SCROLLERS, Node, Role
+from tapwalk.ui.snapshot import Window, WindowKind
+from tapwalk.ui.text import without_numbers
+from tapwalk.ui.vocabulary import SETTINGS, UP
+
+# A status bar and a toolbar take about this share of a phone's long side.
+_TOP_BAR = 0.115
+_LONGEST_MENU = 16
+
+
+def visible_bounds(node: Node) -> Rect:
+    """The node's bounds, less what a scrolling ancestor or the window cuts off."""
+    bounds = node.bounds
+    for ancestor in node.ancestors():
+        if ancestor.role in SCROLLERS or ancestor.parent is None:
+            bounds = bounds.clip(ancestor.bounds)
+    return bounds
+
+
+def runs_sideways(scroller: Node) -> bool:
+    if scroller.role in (Role.STRIP, Role.PAGER):
+        return True
+    boxes = [child.bounds for child in scroller.children]
+    if scroller.role is not Role.LIST or len(boxes) < 2:
+        return False
+    return max(box.top for box in boxes) < min(box.bottom for box in boxes)
+
+
+def rows_of(node: Node) -> tuple[Node, ...]:
+    """The children that repeat one pattern: a list's rows, or a plain group's look-alikes."""
+    if node.role is Role.LIST:
+        return node.children
+    if len(node.children) < 3 or runs_sideways(node):
+        return ()
+    touchable = [child for child in node.children if child.takes_touch]
+    patterns = Counter(map(_pattern, touchable))
+    return tuple(
+        child
+        for child in touchable
+        if child.role is not Role.FIELD
+        and patterns[_pattern(child)] >= 3
+        and (child.resource_id or len(texts_of(child)) > 1 or _scrolls(node))
+    )
+
+
+def _pattern(node: Node) -> tuple[str, str]:
+    return node.class_name, node.resource_id
+
+
+def _scrolls(group: Node) -> bool:
+    return group.scrollable or (group.parent is not None and group.parent.scrollable)
+
+
+def texts_of(row: Node) -> list[str]:
+    """What is written in a row, apart from the ON and OFF of a switch."""
+    return [
+        node.text.strip()
+        for node in row.walk()
+        if node.text.strip() and node.role is not Role.FIELD and not is_state_word(node)
+    ]
+
+
+def is_state_word(node: Node) -> bool:
+    return node.role is Role.TOGGLE and node.text.casefold() in ("on", "off")
+
+
+def row_title(row: Node) -> str:
+    return next(iter(texts_of(row)), "") or row.label
+
+
+def overflows(scroller: Node) -> bool:
+    """Whether some of the content is out of sight. Some apps flag every list as scrollable."""
+    if not scroller.scrollable:
+        return False
+    if scroller.role is not Role.LIST or runs_sideways(scroller):
+        return True
+    if not scroller.children:
+        return False
+    spare = scroller.bounds.bottom - max(row.bounds.bottom for row in scroller.children)
+    return spare < scroller.bounds.height // 5
+
+
+def holds_options(collection: Node) -> bool:
+    """Whether the rows are marked up as settings or menu entries."""
+    return any(node.role is Role.OPTION for node in collection.walk())
+
+
+def is_menu(collection: Node, window: Window, activity: str) -> bool:
+    """Whether the rows are the app's own fixed entries, all in sight, and not its data."""
+    rows = rows_of(collection)
+    if not rows or overflows(collection):
+        return False
+    if holds_options(collection):
+        return True
+    if not 1 < len(rows) <= _LONGEST_MENU or not all(_is_caption(row_title(r)) for r in rows):
+        return False
+    if SETTINGS.find(f"{activity.rpartition('.')[2]} {collection.id_name}"):
+        return True
+    # Data has details beside its name, buttons of its own, or a field that adds to it.
+    return not any(node.role is Role.FIELD for node in window.nodes) and all(
+        len(texts_of(row)) <= 1 and not any(_is_row_button(node, row) for node in row.walk())
+        for row in rows
+    )
+
+
+def _is_row_button(node: Node, row: Node) -> bool:
+    return node is not row and node.takes_touch and node.role is not Role.TOGGLE
+
+
+def _is_caption(text: str) -> bool:
+    """Whether a designer could have written this, as opposed to a file name or a number."""
+    return (
+        0 < len(text) <= 40
+        and not text[0].islower()
+        and without_numbers(text) == text
+        and not any(mark in text.rstrip(".") for mark in "/.@_")
+    )
+
+
+def is_tab(node: Node) -> bool:
+    """Whether the node is one of a row of look-alikes, of which exactly one is selected."""
+    if node.parent is None:
+        return False
+    alike = [other for other in node.parent.children if other.class_name == node.class_name]
+    return (
+        len(alike) > 1
+        and sum(other.selected for other in alike) == 1
+        and any(other.clickable for other in alike)
+        and max(other.bounds.top for other in alike) < min(other.bounds.bottom for other in alike)
+    )
+
+
+def in_top_bar(node: Node, window: Window) -> bool:
+    frame = window.root.bounds
+    reach = frame.top + _TOP_BAR * max(frame.width, frame.height)
+    return window.kind is WindowKind.PAGE and node.bounds.center.y < reach
+
+
+def has_up_button(window: Window) -> bool:
+    return any(in_top_bar(node, window) and UP.find(node.description) for node in window.nodes)
+
+
+def title_of(window: Window) -> str:
+    """The text in a page's top bar, or the first thing that a dialog says."""
+    is_page = window.kind is WindowKind.PAGE
+
+    def is_content(node: Node) -> bool:
+        if node.role in (Role.LIST, Role.WEB, Role.DRAWER, Role.NOTICE) or is_tab(node):
+            return True
+        if is_page and overflows(node) and in_top_bar(node, window):
+            return True
+        is_control = node.takes_touch and node.bounds.area * 3 < window.root.bounds.area
+        return is_control and not UP.find(node.description)
+
+    for node in window.root.walk(unless=is_content):
+        says = node.role in (Role.TEXT, Role.OPTION) or (
+            node.role is Role.GROUP and not node.children
+        )
+        if not says or not node.wording or node.takes_touch or UP.find(node.description):
+            continue
+        if not is_page or (in_top_bar(node, window) and not _inside_scrolled_page(node)):
+            return node.wording
+    return ""
+
+
+def _inside_scrolled_page(node: Node) -> bool:
+    """Whether scrolling could have put this text where a title belongs."""
+    return any(
+        ancestor.role is Role.SCROLL and ancestor.scrollable and len(ancestor.children) == 1
+        for ancestor in node.ancestors()
+    )
+
+
+def purpose_of(field: Node) -> str:
+    """Every clue to what a field is for: its hint, its id and the caption before it."""
+    # Before Android 8 an empty field shows its hint only as its text.
+    shown = "" if field.hint or field.password else field.text[:60]
+    return " ".join(filter(None, [field.wording, field.id_name, shown, _caption_of(field)]))
+
+
+def _caption_of(field: Node) -> str:
+    inner = field
+    for outer in islice(field.ancestors(), 3):
+        if outer.wording and outer.role not in SCROLLERS:
+            return outer.wording[:60]
+        for sibling in reversed(outer.children[: outer.children.index(inner)]):
+            if any(node.takes_touch for node in sibling.walk()):
+                return ""
+            if sibling.label:
+                return sibling.label[:60]
+        inner = outer
+    return ""

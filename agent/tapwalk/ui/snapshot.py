@@ -1,0 +1,97 @@
+"""Everything that a device showed at one moment."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from tapwalk.ui.geometry import Rect
+from tapwalk.ui.node import Node, Role
+from tapwalk.ui.text import digest, without_numbers
+from tapwalk.ui.vocabulary import LOADING
+
+
+class Owner(StrEnum):
+    APP = "app"
+    SYSTEM = "system"
+    FOREIGN = "foreign"
+
+
+class WindowKind(StrEnum):
+    PAGE = "page"
+    POPUP = "popup"  # a dialog or a menu
+    BAR = "bar"  # a status bar, or anything else that lies over the front window
+    KEYBOARD = "keyboard"
+    HOME = "home"
+    LOCK = "lock"
+    PERMISSION = "permission"
+    ERROR = "error"  # the system's word that an app crashed or froze
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A question from the system, and the controls that answer it."""
+
+    question: str
+    accept: Node | None
+    decline: Node | None
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    root: Node
+    package: str
+    owner: Owner = Owner.APP
+    kind: WindowKind = WindowKind.PAGE
+    prompt: Prompt | None = None
+
+    @cached_property
+    def nodes(self) -> tuple[Node, ...]:
+        return tuple(self.root.walk())
+
+    @cached_property
+    def active(self) -> Node:
+        """The part that can be operated: an open drawer, or else the whole window."""
+        return next((node for node in self.nodes if node.role is Role.DRAWER), self.root)
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    front: Window | None  # None when the device answered with an empty tree
+    overlays: tuple[Window, ...] = ()
+    activity: str = ""  # the device's own name for the place, where it has one
+    display: Rect | None = None
+
+    @property
+    def in_app(self) -> bool:
+        return self.front is not None and self.front.owner is Owner.APP
+
+    @property
+    def has_keyboard(self) -> bool:
+        return any(window.kind is WindowKind.KEYBOARD for window in self.overlays)
+
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        return self.front.nodes if self.front else ()
+
+    @cached_property
+    def is_busy(self) -> bool:
+        return any(
+            node.role is Role.SPINNER or (node.role is Role.TEXT and LOADING.is_whole(node.text))
+            for node in self.nodes
+        )
+
+    @cached_property
+    def pose(self) -> str:
+        """Equal for two snapshots between which nothing but clocks and counters moved."""
+        return digest(self.activity, self.has_keyboard, [_pose(node) for node in self.nodes])
+
+
+def _pose(node: Node) -> tuple[object, ...]:
+    words = node.text + node.description
+    steady = without_numbers(words)
+    # A ticking label changes its own width, which moves nothing that can be touched.
+    place = node.bounds if steady == words or node.takes_touch else node.bounds.top
+    flags = (node.enabled, node.checked, node.selected, node.focused, len(node.children))
+    return (node.class_name, node.resource_id, steady, place, flags)

@@ -1,0 +1,83 @@
+"""Reading labels the way people do: by whole words, whatever their case, accents or script."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import unicodedata
+from functools import cached_property, lru_cache
+
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
+_WORD = re.compile(r"[^\W_]+")
+# Thai, kana, Han and Hangul: scripts that do not set words apart, or that glue particles on.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_SPACED_LETTER = rf"[^\s{_UNSPACED}]"
+
+
+def digest(*values: object) -> str:
+    """A short name for these values that is the same in every run."""
+    return hashlib.blake2b(ascii(values).encode(), digest_size=6).hexdigest()
+
+
+def without_numbers(text: str) -> str:
+    return _NUMBER.sub("#", text)
+
+
+def one_line(text: str, limit: int = 60) -> str:
+    """Text from an app, made fit to show: no line breaks or control codes, and not too long."""
+    line = " ".join("".join(c if c.isprintable() else " " for c in text[: limit * 4]).split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+@lru_cache(maxsize=8192)
+def words(text: str) -> str:
+    """Lower-case words without accents, one space apart. `btnDeleteAll` is three words."""
+    spread = unicodedata.normalize("NFKD", _CAMEL_HUMP.sub(" ", text)).casefold()
+    bare = "".join(c for c in spread if unicodedata.category(c) != "Mn" and c not in "'’ʼ\u00ad")
+    return " ".join(_WORD.findall(unicodedata.normalize("NFC", bare)))
+
+
+class Phrases:
+    """A list of phrases, separated by commas or line breaks, that match whole words only.
+
+    `^order` must begin the text, `ad$` must end it, and `deconnect*` takes any ending.
+    """
+
+    def __init__(self, listing: str) -> None:
+        self._phrases = [phrase.strip() for phrase in re.split(r"[,\n]", listing) if phrase.strip()]
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        # Longest first, so that a match is the fullest phrase that fits.
+        ranked = sorted(self._phrases, key=len, reverse=True)
+        return re.compile("|".join(map(_phrase_pattern, ranked)))
+
+    def find(self, text: str) -> str | None:
+        """The first of the phrases in `text`."""
+        match = self._pattern.search(words(text))
+        return match[0] if match else None
+
+    def is_whole(self, text: str) -> bool:
+        return self._pattern.fullmatch(words(text)) is not None
+
+    def strike(self, text: str) -> str:
+        """The words of `text`, with each of the phrases replaced by a word that means nothing."""
+        return self._pattern.sub(" 0 ", words(text))
+
+
+def has_words(text: str, wanted: str) -> bool:
+    """Whether `wanted`, taken literally, stands in `text` as whole words."""
+    plain = words(wanted)
+    return bool(re.search(_phrase_pattern(plain), words(text))) if plain else wanted in text
+
+
+def _phrase_pattern(phrase: str) -> str:
+    body = words(phrase)
+    opening = "^" if phrase.startswith("^") else _edge(body[0], "(?<!{})")
+    closing = "$" if phrase.endswith("$") else _edge(body[-1], "(?!{})")
+    return opening + re.escape(body) + (r"\w*" if phrase.endswith("*") else closing)
+
+
+def _edge(letter: str, assertion: str) -> str:
+    return assertion.format(_SPACED_LETTER) if re.match(_SPACED_LETTER, letter) else ""

@@ -1,0 +1,144 @@
+"""Streams to a phone through the adb server, each with a deadline for the whole exchange.
+
+adbutils limits each read rather than the call, and sleeps 10 ms on every close, so the calls that
+are made at every step use these sockets. It is kept for what happens once: listing and pushing.
+"""
+
+from __future__ import annotations
+
+import logging
+import os
+import socket
+import time
+from dataclasses import dataclass
+from types import TracebackType
+from typing import Self
+
+from tapwalk.api import DeviceError, DeviceTimeout, InputError, NotDelivered
+from tapwalk_plugins.android.settings import AndroidSettings
+
+log = logging.getLogger(__name__)
+
+LARGEST_REPLY = 64 * 2**20
+
+
+@dataclass(frozen=True)
+class AdbServer:
+    host: str
+    port: int
+    may_start: bool  # whether `adb start-server` would start this very server
+
+    @classmethod
+    def of(cls, settings: AndroidSettings) -> AdbServer:
+        usual_port = os.environ.get("ANDROID_ADB_SERVER_PORT") or "5037"
+        if not (usual_port.isdecimal() and 0 < int(usual_port) < 65536):
+            raise InputError(f"ANDROID_ADB_SERVER_PORT is {usual_port!r}, which is not a port.")
+        host = settings.adb_host or os.environ.get("ANDROID_ADB_SERVER_HOST") or "127.0.0.1"
+        port = settings.adb_port or int(usual_port)
+        return cls(host, port, host in ("127.0.0.1", "localhost") and port == int(usual_port))
+
+    def __str__(self) -> str:
+        return f"the adb server at {self.host}:{self.port}"
+
+    def connect(self, timeout: float) -> socket.socket:
+        try:
+            return socket.create_connection((self.host, self.port), timeout)
+        except OSError as error:
+            raise NotDelivered(f"Cannot reach {self}: {error.strerror or error}") from error
+
+
+class Stream:
+    """One service on the phone."""
+
+    def __init__(self, server: AdbServer, serial: str, service: str, timeout: float) -> None:
+        self._service = service
+        self._timeout = timeout
+        self._deadline = time.monotonic() + timeout
+        self._socket = server.connect(timeout)
+        try:
+            self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self._request(f"host:transport:{serial}")
+            self._request(service)
+        except BaseException:
+            self.close()
+            raise
+
+    def send(self, data: bytes) -> None:
+        try:
+            self._socket.sendall(data)
+        except OSError as error:
+            raise DeviceError(f"The phone hung up on `{self._service}`: {error}") from error
+
+    def read_to_end(self) -> bytes:
+        received = bytearray()
+        while chunk := self._receive(2**18):
+            received += chunk
+            if len(received) > LARGEST_REPLY:
+                raise DeviceError(f"`{self._service}` sent more than {LARGEST_REPLY:,} bytes")
+        return bytes(received)
+
+    def read_waiting(self) -> bytes | None:
+        """Whatever has arrived, without waiting, or None once the stream has ended."""
+        self._socket.setblocking(False)
+        received = bytearray()
+        try:
+            while chunk := self._socket.recv(2**18):
+                received += chunk
+        except BlockingIOError:
+            return bytes(received)
+        except OSError:
+            pass
+        return None
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+        self.close()
+
+    def _request(self, text: str) -> None:
+        encoded = text.encode()
+        self.send(b"%04x%s" % (len(encoded), encoded))
+        if self._read_exactly(4) != b"OKAY":
+            reason = self._read_exactly(int(self._read_exactly(4), 16))
+            raise NotDelivered(f"adb refused `{text}`: {reason.decode(errors='replace')}")
+
+    def _read_exactly(self, count: int) -> bytes:
+        received = b""
+        while len(received) < count:
+            chunk = self._receive(count - len(received))
+            if not chunk:
+                raise DeviceError(f"adb hung up on `{self._service}`")
+            received += chunk
+        return received
+
+    def _receive(self, at_most: int) -> bytes:
+        try:
+            self._socket.settimeout(max(self._deadline - time.monotonic(), 0.001))
+            return self._socket.recv(at_most)
+        except TimeoutError:
+            message = f"The phone did not answer `{self._service}` within {self._timeout:g} s"
+            raise DeviceTimeout(message) from None
+        except OSError as error:
+            raise DeviceError(f"The phone hung up on `{self._service}`: {error}") from error
+
+
+@dataclass(frozen=True)
+class Link:
+    """The way to one phone."""
+
+    server: AdbServer
+    serial: str
+    timeout: float
+
+    def open(self, service: str, timeout: float | None = None) -> Stream:
+        return Stream(self.server, self.serial, service, timeout or self.timeout)
+
+    def shell(self, command: str, timeout: float | None = None) -> str:
+        """What a command printed. Whatever comes from outside must be quoted with `shlex`."""
+        log.debug("shell %s", command)
+        with self.open(f"shell:{command}", timeout) as stream:
+            return stream.read_to_end().decode(errors="replace")

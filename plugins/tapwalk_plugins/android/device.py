@@ -1,0 +1,135 @@
+"""An Android phone as a Device."""
+
+from __future__ import annotations
+
+import base64
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tapwalk.api import DeviceError, DeviceInfo, Node, Point, Problem, Rect, Snapshot
+from tapwalk_plugins.android.adb import Link
+from tapwalk_plugins.android.dump import DEEPEST, BadDump, parse_dump
+from tapwalk_plugins.android.packages import LAUNCHER_INTENT, App, find_home
+from tapwalk_plugins.android.selector import landmark, selector_for
+from tapwalk_plugins.android.server import AutomationServer, NodeNotFound
+from tapwalk_plugins.android.settings import AndroidSettings
+from tapwalk_plugins.android.watch import LogWatch
+from tapwalk_plugins.android.windows import Scene
+
+_KEY_CODES = {"back": 4, "home": 3, "enter": 66}
+_FOCUSED_APP = re.compile(r"mFocusedApp=.*?\bu\d+ ([\w.]+/[\w.$]+)")
+_MS_PER_SWIPE_STEP = 5
+_JPEG_QUALITY = 70
+# NEW_TASK | RESET_TASK_IF_NEEDED, as a launcher sends: a running task comes back as it was left.
+_LAUNCH_FLAGS = "0x10200000"
+_FIRST_API_WITH_FOCUS_PER_DISPLAY = 29
+
+
+class AndroidDevice:
+    def __init__(self, link: Link, app: App | None, settings: AndroidSettings) -> None:
+        self._link = link
+        self._app = app
+        self._settings = settings
+        properties = dict(re.findall(r"\[(.+?)\]: \[(.*?)\]", link.shell("getprop")))
+        self.info = DeviceInfo(
+            address=link.serial,
+            app=app.package if app else "",
+            app_version=app.version if app else "",
+            model=properties.get("ro.product.model", ""),
+            system=f"Android {properties.get('ro.build.version.release', '')}".strip(),
+            app_is_running=app is not None and app.is_running,
+        )
+        api_level = properties.get("ro.build.version.sdk", "")
+        is_old = api_level.isdecimal() and int(api_level) < _FIRST_API_WITH_FOCUS_PER_DISPLAY
+        self._ask_focus = f"dumpsys window {'windows' if is_old else 'displays'} | grep mFocusedApp"
+        sizes = re.findall(r"size: (\d+)x(\d+)", link.shell("wm size"))  # an override comes last
+        size = (int(sizes[-1][0]), int(sizes[-1][1])) if sizes else None
+        self._scene = Scene(app=self.info.app or None, home=find_home(link), size=size)
+        self._latest = Snapshot(None)
+        self._log = LogWatch(link, self.info.app)
+        self._server = AutomationServer(link)
+
+    def snapshot(self) -> Snapshot:
+        self._latest = Snapshot(None)
+        if not self._server.is_sound:
+            self._server.restart()
+        # A dump does not name the activity. Asking for both at once costs the time of one.
+        with self._link.open(f"shell:{self._ask_focus}") as focus:
+            xml = self._server.call("dumpWindowHierarchy", False, DEEPEST - 1, False)
+            focused = _FOCUSED_APP.search(focus.read_to_end().decode(errors="replace"))
+        scene = replace(self._scene, component=focused[1] if focused else "")
+        try:
+            self._latest = parse_dump(str(xml).encode(errors="replace"), scene)
+        except BadDump as error:
+            raise DeviceError(f"The phone sent a dump that cannot be read: {error}") from error
+        return self._latest
+
+    def screenshot(self) -> bytes | None:
+        encoded = self._server.call("takeScreenshot", 1, _JPEG_QUALITY)
+        try:
+            return base64.b64decode(encoded) if encoded else None
+        except ValueError as error:
+            raise DeviceError("The phone sent a screenshot that cannot be read") from error
+
+    def locate(self, node: Node) -> Rect | None:
+        mark = landmark(node)
+        try:
+            found = self._server.call("objInfo", self._selector(mark))
+        except NodeNotFound:
+            return None
+        places = [Rect(**found[key]) for key in ("visibleBounds", "bounds") if found.get(key)]
+        if not places or mark.bounds in places:
+            return node.bounds if places else None
+        # The control has moved with its landmark.
+        across, down = places[0].left - mark.bounds.left, places[0].top - mark.bounds.top
+        left, top, right, bottom = node.bounds
+        moved = Rect(left + across, top + down, right + across, bottom + down)
+        return places[0] if mark is node else moved
+
+    def click(self, node: Node, point: Point) -> bool:
+        # The server has no way to click a node but to touch it.
+        return bool(self._server.call("click", *point))
+
+    def gesture(self, path: Sequence[Point], ms: int) -> None:
+        start, end = path[0], path[-1]
+        if start == end:
+            self._server.call("click", *start, ms)
+        else:
+            self._server.call("swipe", *start, *end, max(2, ms // _MS_PER_SWIPE_STEP))
+
+    def set_text(self, node: Node, text: str) -> bool:
+        try:
+            return bool(self._server.call("setText", self._selector(node), text))
+        except NodeNotFound:
+            return False
+
+    def key(self, name: str) -> None:
+        if name == "wake":
+            self._link.shell("input keyevent KEYCODE_WAKEUP; wm dismiss-keyguard")
+        else:
+            self._server.call("pressKeyCode", _KEY_CODES[name])
+
+    def launch(self) -> None:
+        component = shlex.quote(self._app.component if self._app else "")
+        command = f"am start -W {LAUNCHER_INTENT} -f {_LAUNCH_FLAGS} -n {component}"
+        answer = self._link.shell(command, self._settings.launch_timeout_s)
+        # am exits with 0 even when it fails.
+        if failure := re.search(r"^Error: .*|.*SecurityException.*", answer, re.MULTILINE):
+            raise DeviceError(f"Android would not start {self.info.app}: {failure[0].strip()}")
+
+    def stop(self) -> None:
+        self._link.shell(f"am force-stop {shlex.quote(self.info.app)}")
+
+    def problems(self) -> list[Problem]:
+        return self._log.problems(look_closely=not self._latest.in_app)
+
+    def close(self) -> None:
+        self._log.close()
+        self._server.stop()
+
+    def _selector(self, node: Node) -> dict[str, object]:
+        if self._latest.front is None:
+            raise NodeNotFound("nothing is on screen")
+        return selector_for(node, self._latest.front)

@@ -1,0 +1,134 @@
+"""Finds an app's crashes and freezes in the text of logcat."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from tapwalk.api import Problem
+
+_TIME = r"(?P<time>\d\d-\d\d \d\d:\d\d:\d\d\.\d+)"
+_FORMATS = [
+    re.compile(rf"{_TIME}\s+(?P<pid>\d+)\s+\d+ [A-Z] (?P<tag>.*?)\s*: ?(?P<text>.*)"),  # threadtime
+    re.compile(
+        rf"(?:{_TIME} )?[A-Z]/(?P<tag>.*?)\s*\(\s*(?P<pid>\d+)\): ?(?P<text>.*)"
+    ),  # time, brief
+]
+_LONGEST_TRACE = 400
+_JAVA_FRAME = re.compile(r"\s+at ([^(\s]+)")
+_NATIVE_FRAME = re.compile(
+    r"\s*#\d+\s+pc \w+\s+(\S+)(?:.*? \((?!offset|BuildId)(.+?)(?:\+\d+)?\)(?: |$))?"
+)
+_PLATFORM = (
+    "java.",
+    "javax.",
+    "kotlin",
+    "android.",
+    "androidx.",
+    "com.android.internal.",
+    "dalvik.",
+)
+_ABORTING = re.compile(r"libc\.so|libart\.so|libbase\.so|liblog\.so")
+_ANR = re.compile(
+    r"ANR in (?:Window\{\w+ u\d+ )?(?P<process>[\w.:]+)(?: \([\w.]+)?(?:/(?P<where>[\w.$]+))?"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    time: str
+    pid: str
+    tag: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Logged:
+    first_line: Line
+    problem: Problem
+
+
+# Takes the lines of a report, and gives the process that it is about and the problem.
+_Reader = Callable[[list[str]], tuple[str, Problem] | None]
+
+
+def parse_lines(log: str) -> list[Line]:
+    matches = (
+        next(filter(None, (f.match(raw) for f in _FORMATS)), None) for raw in log.splitlines()
+    )
+    return [Line(m["time"] or "", m["pid"], m["tag"], m["text"]) for m in matches if m]
+
+
+def find_problems(lines: list[Line], package: str) -> Iterator[Logged]:
+    """Each crash and freeze of one of this package's processes, in order."""
+    for start, line in enumerate(lines):
+        if read := _reader_for(line):
+            found = read(_report_at(lines, start))
+            if found and found[0].partition(":")[0] == package:
+                yield Logged(line, found[1])
+
+
+def _reader_for(line: Line) -> _Reader | None:
+    if line.tag == "AndroidRuntime" and line.text.startswith("FATAL EXCEPTION"):
+        return _java_crash
+    if line.tag == "DEBUG" and line.text.startswith("pid: ") and ">>>" in line.text:
+        return _native_crash
+    if line.tag in ("ActivityManager", "WindowManager") and line.text.startswith("ANR in "):
+        return _freeze
+    return None
+
+
+def _report_at(lines: list[Line], start: int) -> list[str]:
+    """The lines that one writer logged from here on. Other processes log in between."""
+    first = lines[start]
+    report = [first.text]
+    for line in lines[start + 1 : start + 10 * _LONGEST_TRACE]:
+        if (line.pid, line.tag) == (first.pid, first.tag):
+            is_later_entry = first.tag.endswith("Manager") and line.time != first.time
+            if _reader_for(line) or is_later_entry or len(report) == _LONGEST_TRACE:
+                break
+            report.append(line.text)
+    return report
+
+
+def _java_crash(report: list[str]) -> tuple[str, Problem] | None:
+    process = re.match(r"Process: ([^,\s]+)", report[1]) if len(report) > 2 else None
+    if process is None:
+        return None
+    causes = [n for n, text in enumerate(report) if text.startswith("Caused by: ")]
+    root = causes[-1] if causes else 2
+    exception = report[root].removeprefix("Caused by: ").partition(":")[0]
+    frames = [m[1] for text in report[root:] + report[:root] if (m := _JAVA_FRAME.match(text))]
+    own = [frame for frame in frames if not frame.startswith(_PLATFORM)]
+    # Messages hold data and line numbers move, so the type and the place make the cause.
+    cause = ("java", exception, *frames[:1], *own[:1])
+    return process[1], Problem("crash", report[2], "\n".join(report), cause)
+
+
+def _native_crash(report: list[str]) -> tuple[str, Problem] | None:
+    process = re.search(r">>> (\S+) <<<", report[0])
+    if process is None:
+        return None
+    signal = next((m[1] for text in report if (m := re.match(r"signal \d+ \((\w+)\)", text))), "")
+    frames = [
+        " ".join(filter(None, [m[1].rpartition("/")[2], m[2]]))
+        for text in report
+        if (m := _NATIVE_FRAME.match(text))
+    ]
+    place = [frame for frame in frames if not _ABORTING.match(frame)][:1] or frames[:1]
+    error = " in ".join([signal or "Fatal signal", *place])
+    return process[1], Problem("crash", error, "\n".join(report), ("native", signal, *place))
+
+
+def _freeze(report: list[str]) -> tuple[str, Problem] | None:
+    header = _ANR.match(report[0])
+    if header is None:
+        return None
+    trace = "\n".join(report)
+    reason = re.search(r"Reason: ?(\w[\w ]*)", trace)
+    # The window manager's own report is only ever about input.
+    why = "Input dispatching timed out" if "Window{" in report[0] else reason and reason[1].strip()
+    where = (header["where"] or "").rpartition(".")[2]
+    error = ": ".join(filter(None, [f"ANR in {where or header['process']}", why]))
+    return header["process"], Problem("anr", error, trace, ("anr", where, *(why or "").split()[:2]))

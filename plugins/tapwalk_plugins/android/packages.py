@@ -1,0 +1,55 @@
+"""What the package manager knows of an app."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from dataclasses import dataclass
+
+from tapwalk.api import InputError, closest
+from tapwalk_plugins.android.adb import Link
+
+_COMPONENT = re.compile(r"^\s*([\w.]+)/([\w.$]+)\s*$", re.MULTILINE)
+LAUNCHER_INTENT = "-a android.intent.action.MAIN -c android.intent.category.LAUNCHER"
+
+
+@dataclass(frozen=True)
+class App:
+    package: str
+    component: str
+    version: str
+    is_running: bool
+
+
+def find_app(link: Link, package: str) -> App:
+    installed = re.findall(r"^package:(\S+)", link.shell("pm list packages"), re.MULTILINE)
+    if package not in installed:
+        near = closest(package, installed)
+        hint = f"Did you mean {near}?" if near else "Install it, or give the path of its APK."
+        raise InputError(f"{package} is not installed on {link.serial}. {hint}")
+    quoted = shlex.quote(package)
+    facts = link.shell(f"dumpsys package {quoted}")
+    name, code = (re.search(rf"\b{key}=(\S+)", facts) for key in ("versionName", "versionCode"))
+    return App(
+        package=package,
+        component=_launcher_activity(link, package),
+        version=" ".join(filter(None, [name and name[1], code and f"({code[1]})"])),
+        is_running=link.shell(f"pidof {quoted}").strip()[:1].isdigit(),
+    )
+
+
+def _launcher_activity(link: Link, package: str) -> str:
+    # With several to choose from, resolve-activity names the system's chooser; so list them.
+    query = f"cmd package query-activities --components {LAUNCHER_INTENT} {shlex.quote(package)}"
+    found = [name for owner, name in _COMPONENT.findall(link.shell(query)) if owner == package]
+    if not found:
+        raise InputError(f"{package} has no launcher activity, so there is no screen to start on.")
+    # Debug builds often carry a library's launcher, such as LeakCanary's, beside their own.
+    vendor = ".".join(package.split(".")[:2])
+    return f"{package}/{min(found, key=lambda name: not name.startswith(('.', vendor)))}"
+
+
+def find_home(link: Link) -> str | None:
+    intent = "-a android.intent.action.MAIN -c android.intent.category.HOME"
+    match = _COMPONENT.search(link.shell(f"cmd package resolve-activity --brief {intent}"))
+    return match[1] if match and match[1] != "android" else None

@@ -1,0 +1,107 @@
+"""uiautomator2's server on the phone: starting it, calling it and stopping it.
+
+uiautomator2 pushes and launches the server. Its own client is not used, because it applies no
+timeout and, after some errors, sends the same call again, which would repeat a tap.
+"""
+
+from __future__ import annotations
+
+import atexit
+import json
+import logging
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any
+
+import uiautomator2
+from uiautomator2.exceptions import AccessibilityServiceAlreadyRegisteredError
+
+from tapwalk.api import DeviceError, DeviceTimeout
+from tapwalk_plugins.android.adb import Link
+from tapwalk_plugins.android.phones import adb_client
+
+log = logging.getLogger(__name__)
+
+PORT = 9008
+_START_TIMEOUT = 60
+_REQUEST = (
+    b"POST /jsonrpc/0 HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n"
+    b"Content-Type: application/json; charset=UTF-8\r\nContent-Length: %d\r\n\r\n%s"
+)
+
+
+class NodeNotFound(DeviceError):
+    """No node matches the selector."""
+
+
+class AutomationServer:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._session: Any = None
+        self.is_sound = False
+
+    def restart(self) -> None:
+        self.stop()
+        started: Future[Any] = Future()
+        # On a thread of its own, since nothing else can put a deadline on uiautomator2.
+        threading.Thread(target=self._start, args=[started], daemon=True).start()
+        try:
+            self._session = started.result(_START_TIMEOUT)
+        except TimeoutError:
+            message = f"The automation server did not start within {_START_TIMEOUT} s"
+            raise DeviceTimeout(message) from None
+        except AccessibilityServiceAlreadyRegisteredError as error:
+            raise DeviceError(
+                "Another automation client (Appium, Maestro or a UI test) holds this phone, and "
+                "Android allows only one. Stop it first."
+            ) from error
+        except Exception as error:  # uiautomator2 lets errors of three libraries through
+            raise DeviceError(f"The automation server did not start: {error}") from error
+        atexit.unregister(self._session.stop_uiautomator)
+        self.is_sound = True
+
+    def _start(self, started: Future[Any]) -> None:
+        try:
+            phone = adb_client(self._link.server).device(self._link.serial)
+            started.set_result(uiautomator2.connect(phone))
+        except Exception as error:
+            started.set_exception(error)
+
+    def stop(self) -> None:
+        """End the server, whoever started it: it gives a shell to anyone who can reach its port."""
+        self.is_sound = False
+        if self._session is not None:
+            self._session.stop_uiautomator(wait=False)
+            self._session = None
+        with suppress(DeviceError):
+            # The brackets keep the pattern from matching the shell that runs it.
+            self._link.shell("pkill -f 'com.wetest.uia2.Mai[n]'", timeout=5)
+
+    def call(self, method: str, *params: object) -> Any:
+        """Make one call, once. Its parameters are not logged, as they can hold typed text."""
+        log.debug("rpc %s", method)
+        body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode()
+        try:
+            # A new stream and one write: on a kept connection each reply waits 40 ms for an ACK.
+            with self._link.open(f"tcp:{PORT}") as stream:
+                stream.send(_REQUEST % (len(body), body))
+                return _result(method, stream.read_to_end())
+        except NodeNotFound:
+            raise
+        except DeviceError:
+            self.is_sound = False
+            raise
+
+
+def _result(method: str, response: bytes) -> Any:
+    try:
+        reply = json.loads(response.partition(b"\r\n\r\n")[2])
+        if "error" not in reply:
+            return reply["result"]
+        message = str(reply["error"]["message"])
+    except (ValueError, KeyError, TypeError):
+        raise DeviceError(f"The phone's answer to {method} was lost or cut short") from None
+    if "UiObjectNotFoundException" in message or "StaleObjectException" in message:
+        raise NodeNotFound(message)
+    raise DeviceError(f"{method} failed on the phone: {message}")

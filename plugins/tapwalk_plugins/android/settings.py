@@ -1,0 +1,17 @@
+"""The `[android]` table."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from tapwalk.api import Table
+
+Seconds = Annotated[float, Field(gt=0, le=3600)]
+
+
+class AndroidSettings(Table):
+    adb_host: str | None = None
+    adb_port: Annotated[int, Field(ge=1, le=65535)] | None = None
+    call_timeout_s: Seconds = 20
+    launch_timeout_s: Seconds = 60
+    install_timeout_s: Seconds = 300

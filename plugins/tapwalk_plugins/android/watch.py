@@ -1,0 +1,70 @@
+"""Watches the phone's log for the app's problems."""
+
+from __future__ import annotations
+
+import re
+import shlex
+
+from tapwalk.api import Problem
+from tapwalk_plugins.android.adb import Link, Stream
+from tapwalk_plugins.android.logcat import Line, Logged, find_problems, parse_lines
+
+_LOGCAT = "logcat -b crash -b system -v threadtime"
+_ALARM = re.compile(rb"FATAL EXCEPTION|>>> |ANR in ")
+_TIME = re.compile(r"\d\d-\d\d \d\d:\d\d:\d\d\.\d+")
+_REREADS = 3
+
+
+class LogWatch:
+    """A followed log lags, so it serves only as an alarm. Problems come from reading the log."""
+
+    def __init__(self, link: Link, package: str) -> None:
+        self._link = link
+        self._package = package
+        self._alarm: Stream | None = None
+        self._overlap = b""
+        now = _TIME.search(link.shell("date '+%m-%d %H:%M:%S.000'"))
+        self._since = now[0] if now else "01-01 00:00:00.000"
+        self._reported: set[Line] = set()
+        self._last_freeze: Logged | None = None
+        self.problems(look_closely=True)  # whatever is in the log already is not this run's
+
+    def problems(self, *, look_closely: bool) -> list[Problem]:
+        if not (self._alarm_rang() or look_closely):
+            return []
+        lines, found = self._read()
+        for _ in range(_REREADS if found else 0):  # a trace may have been half written
+            earlier, (lines, found) = found, self._read()
+            if found == earlier:
+                break
+        self._since = lines[-1].time if lines else self._since
+        self._reported = {line for line in lines if line.time == self._since}
+        return [logged.problem for logged in found if not self._is_echo(logged)]
+
+    def close(self) -> None:
+        if self._alarm is not None:
+            self._alarm.close()
+            self._alarm = None
+
+    def _alarm_rang(self) -> bool:
+        heard = self._alarm.read_waiting() if self._alarm else None
+        if heard is None:
+            self.close()
+            self._alarm = self._link.open(f"shell:{_LOGCAT} -T 1")
+            return True  # nobody was listening
+        heard = self._overlap + heard
+        self._overlap = heard.rpartition(b"\n")[2]
+        return _ALARM.search(heard) is not None
+
+    def _read(self) -> tuple[list[Line], list[Logged]]:
+        lines = parse_lines(self._link.shell(f"{_LOGCAT} -d -T {shlex.quote(self._since)}"))
+        found = find_problems(lines, self._package)
+        return lines, [logged for logged in found if logged.first_line not in self._reported]
+
+    def _is_echo(self, logged: Logged) -> bool:
+        """The window manager and then the activity manager both report one freeze."""
+        if logged.problem.kind != "anr":
+            return False
+        last, self._last_freeze = self._last_freeze, logged
+        tags = (last and last.first_line.tag, logged.first_line.tag)
+        return tags == ("WindowManager", "ActivityManager")

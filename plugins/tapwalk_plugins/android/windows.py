@@ -1,0 +1,135 @@
+"""Tells a dump's windows apart. They come in any order, with no type, layer or focus."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from tapwalk.api import Node, Owner, Prompt, Rect, Snapshot, Window, WindowKind
+
+_SYSTEM = re.compile(
+    r"android$|com\.android\.systemui|.*\.(permissioncontroller|packageinstaller)$"
+)
+_KEYBOARD = re.compile(r"inputmethod|keyboard|honeyboard|swiftkey|\.ime\b|\.input(_|\.|$)")
+# In the order in which they are preferred. Buttons are known by id, never by label.
+_ALLOW = (
+    "permission_allow_foreground_only_button",
+    "permission_allow_button",
+    "permission_allow_all_button",
+    "permission_allow_always_button",
+    "permission_allow_one_time_button",
+    "permission_allow_selected_button",
+)
+_DENY = (
+    "permission_deny_button",
+    "permission_deny_and_dont_ask_again_button",
+    "permission_no_upgrade_button",
+    "permission_no_upgrade_and_dont_ask_again_button",
+    "permission_no_upgrade_one_time_button",
+    "permission_no_upgrade_one_time_and_dont_ask_again_button",
+)
+_URGENT = (WindowKind.ERROR, WindowKind.LOCK, WindowKind.PERMISSION)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What is known of the phone besides its dump. Of a saved dump, nothing is."""
+
+    app: str | None = None
+    component: str = ""  # of the focused activity, such as `org.example/.Main`
+    home: str | None = None
+    size: tuple[int, int] | None = None
+
+
+def activity_of(component: str) -> str:
+    package, _, name = component.partition("/")
+    return package + name if name.startswith(".") else name
+
+
+def arrange(roots: list[tuple[Node, str]], scene: Scene, *, is_rotated: bool) -> Snapshot:
+    display = _display([root.bounds for root, _ in roots], scene, is_rotated)
+    windows = [_window(root, package, scene, len(roots) > 1) for root, package in roots]
+    focused = scene.component.partition("/")[0]
+    content = [w for w in windows if w.kind not in (WindowKind.BAR, WindowKind.KEYBOARD)]
+    front = max(content, key=lambda window: _claim(window, focused, display), default=None)
+    overlays = [
+        window
+        for window in windows
+        if front is not None and window is not front and _lies_over(window, front)
+    ]
+    overlays.sort(key=lambda window: window.root.bounds)
+    return Snapshot(front, tuple(overlays), activity_of(scene.component), display)
+
+
+def _display(boxes: list[Rect], scene: Scene, is_rotated: bool) -> Rect:
+    width, height = scene.size or (0, 0)
+    if is_rotated:
+        width, height = height, width
+    right = max((box.right for box in boxes), default=0)
+    bottom = max((box.bottom for box in boxes), default=0)
+    return Rect(0, 0, max(width, right), max(height, bottom))
+
+
+def _window(root: Node, package: str, scene: Scene, has_company: bool) -> Window:
+    if package == scene.app or not (scene.app or _SYSTEM.match(package) or _is_keys(root, package)):
+        return Window(root, package, Owner.APP, _page_or_popup(root.bounds))
+    by_id = {node.id_name: node for node in root.walk() if node.resource_id}
+    accept = next((by_id[name] for name in _ALLOW if name in by_id), None)
+    decline = next((by_id[name] for name in _DENY if name in by_id), None)
+    if accept or decline:
+        question = by_id["permission_message"].text if "permission_message" in by_id else ""
+        prompt = Prompt(question, accept, decline)
+        return Window(root, package, Owner.SYSTEM, WindowKind.PERMISSION, prompt)
+    if package == "android" and ("aerr_close" in by_id or "aerr_restart" in by_id):
+        prompt = Prompt(
+            "", by_id.get("aerr_close") or by_id["aerr_restart"], by_id.get("aerr_wait")
+        )
+        return Window(root, package, Owner.SYSTEM, WindowKind.ERROR, prompt)
+    is_system = _SYSTEM.match(package) is not None
+    if _is_keys(root, package):
+        return Window(root, package, Owner.SYSTEM, WindowKind.KEYBOARD)
+    if _is_thin(root.bounds) and (is_system or has_company):
+        return Window(root, package, Owner.SYSTEM, WindowKind.BAR)
+    if is_system and any("keyguard" in name for name in by_id):
+        return Window(root, package, Owner.SYSTEM, WindowKind.LOCK)
+    if package == scene.home:
+        return Window(root, package, Owner.FOREIGN, WindowKind.HOME)
+    return Window(
+        root, package, Owner.SYSTEM if is_system else Owner.FOREIGN, _page_or_popup(root.bounds)
+    )
+
+
+def _is_keys(root: Node, package: str) -> bool:
+    return root.bounds.top > 0 and _KEYBOARD.search(package) is not None
+
+
+def _is_thin(bounds: Rect) -> bool:
+    return min(bounds.width, bounds.height) * 5 < max(bounds.width, bounds.height)
+
+
+def _page_or_popup(bounds: Rect) -> WindowKind:
+    """A page starts at the top, or just under the status bar; only a cutout moves it sideways."""
+    floats = (bounds.left > 0 and bounds.top > 0) or bounds.top > bounds.bottom * 0.15
+    return WindowKind.POPUP if floats else WindowKind.PAGE
+
+
+def _claim(window: Window, focused: str, display: Rect) -> tuple[object, ...]:
+    """How strong a window's claim to be in front is."""
+    has_controls = any(node.takes_touch for node in window.nodes)
+    is_large = window.root.bounds.area * 2 > display.area
+    is_dialog = any(node.resource_id == "android:id/button1" for node in window.nodes)
+    return (
+        window.kind in _URGENT,
+        window.owner is Owner.SYSTEM and has_controls and (is_large or is_dialog),
+        window.package == focused,
+        window.owner is Owner.APP,
+        has_controls or is_large or window.root.bounds.width * 2 > display.width,
+        # Android leaves out a window that is wholly covered, so the smaller lies on the larger.
+        -window.root.bounds.area,
+        window.root.bounds,
+    )
+
+
+def _lies_over(window: Window, front: Window) -> bool:
+    is_above = window.kind in (WindowKind.BAR, WindowKind.KEYBOARD)
+    return is_above or window.root.bounds.area < front.root.bounds.area

@@ -1,0 +1,33 @@
+"""`tapwalk demo`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+
+from tapwalk import api
+
+
+@click.command()
+@api.out_option
+@api.settings_options
+@api.json_option
+@api.verbose_option
+def demo(out: Path | None, config: api.SettingsSource, as_json: bool, verbose: bool) -> None:
+    """Explore a sample app on the virtual phone, and find its crash."""
+    # Not tapwalk.toml: that describes the user's own app, and the demo is the same everywhere.
+    settings = config.apply(api.default_settings())
+    report = api.watch_run(
+        lambda watcher: api.explore(
+            device="virtual:demo", out=out, settings=settings, watcher=watcher
+        ),
+        as_json=as_json,
+        verbose=verbose,
+    )
+    if report.run.outcome == "interrupted":
+        sys.exit(report.exit_status)
+    if not report.findings:
+        click.echo("The crash that is planted in the demo app was not found.", err=True)
+        sys.exit(1)

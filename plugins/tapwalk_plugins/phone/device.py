@@ -1,0 +1,59 @@
+"""`virtual:` devices: a phone that is started for one command, and recordings as screens."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from tapwalk import api
+from tapwalk.api import Device, DeviceRequest, Snapshot, Table
+from tapwalk_plugins.phone.catalog import shipped_apps
+from tapwalk_plugins.phone.launcher import start_phone
+from tapwalk_plugins.phone.options import API_LEVELS
+
+JOURNAL = "phone.jsonl"
+
+
+class PhoneSettings(Table):
+    pace: Literal["instant", "real", "slow"] = "instant"
+    android: Annotated[int, Field(ge=min(API_LEVELS), le=max(API_LEVELS))] = 14
+
+
+@contextmanager
+def open_virtual(request: DeviceRequest) -> Iterator[Device]:
+    """Start a phone, and open it as any other phone on an adb server would be."""
+    settings = request.settings[PhoneSettings]
+    app = request.address or "demo"
+    journal = request.folder.resolve() / JOURNAL if request.folder else None
+    with start_phone(
+        app, journal=journal, pace=settings.pace, seed=request.seed, android=settings.android
+    ) as phone:
+        private_server = {"android": {"adb_host": "127.0.0.1", "adb_port": phone.adb_port}}
+        attached = replace(
+            request,
+            address=phone.serial,
+            app=request.app or phone.package,
+            settings=request.settings.updated(private_server),
+        )
+        # A full path, so that the run can be resumed from any folder.
+        name = app if app in shipped_apps() else Path(app).expanduser().resolve()
+        with api.open_device(attached) as device:
+            is_instant = settings.pace == "instant"
+            device.info = replace(device.info, address=f"virtual:{name}", is_instant=is_instant)
+            yield device
+
+
+def read_recording(path: Path) -> Iterator[tuple[str, Snapshot]]:
+    from tapwalk_plugins.phone.recording import load_recording  # slow, and seldom needed
+
+    recording = load_recording(path)
+    for name, state in recording.states.items():
+        package, _, activity = state.activity.partition("/")
+        activity = package + activity if activity.startswith(".") else activity
+        for _, snapshot in api.read_screens(recording.dump_path(name)):
+            yield name, replace(snapshot, activity=activity)

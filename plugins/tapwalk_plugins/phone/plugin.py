@@ -1,0 +1,28 @@
+"""What the virtual phone offers to tapwalk."""
+
+from tapwalk.api import Offer, hookimpl
+
+
+@hookimpl
+def tapwalk_devices() -> Offer:
+    return {"virtual": "tapwalk_plugins.phone.device:open_virtual"}
+
+
+@hookimpl
+def tapwalk_settings() -> Offer:
+    return {"phone": "tapwalk_plugins.phone.device:PhoneSettings"}
+
+
+@hookimpl
+def tapwalk_readers() -> Offer:
+    reader = "tapwalk_plugins.phone.device:read_recording"
+    return {"/": reader, ".json": reader}
+
+
+@hookimpl
+def tapwalk_commands() -> Offer:
+    return {
+        "bench": "tapwalk_plugins.phone.bench_command:bench",
+        "demo": "tapwalk_plugins.phone.demo_command:demo",
+        "phone": "tapwalk_plugins.phone.command:phone",
+    }

@@ -1,0 +1,13 @@
+"""The strategies that come with tapwalk."""
+
+from tapwalk.api import Offer, hookimpl
+
+
+@hookimpl
+def tapwalk_strategies() -> Offer:
+    return {
+        "frontier": "tapwalk_plugins.strategies.frontier:Frontier",
+        "hybrid": "tapwalk_plugins.strategies.hybrid:Hybrid",
+        "dfs": "tapwalk_plugins.strategies.dfs:DepthFirst",
+        "random": "tapwalk_plugins.strategies.uniform:Uniform",
+    }
