@@ -20,7 +20,7 @@ def item_id(screen: str, key: str, state: str = "") -> str:
 
 def kin_of(item: Item) -> tuple[str, ...]:
     """Items that probably do the same: a list's rows, or one control on several screens."""
-    return (item.screen, item.verb, item.series) if item.series else (item.key,)
+    return (item.screen, item.verb, item.series) if item.series else (item.key, item.label)
 
 
 class Checklist:

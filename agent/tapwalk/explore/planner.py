@@ -34,7 +34,8 @@ class Planner:
         self._navigator = Navigator(ledger.checklist, ledger.graph)
         self._progress = -1
         self._idle_choices = 0
-        self._filled: set[str] = set()  # fields, since the last step that was not a fill
+        self._typed_on = ""
+        self._typed: set[str] = set()  # fields of that screen, since its form was last submitted
 
     def has_work(self) -> bool:
         """Whether anything can still be tried, in the first pass or else in the second."""
@@ -55,6 +56,8 @@ class Planner:
         if self._progress != self._checklist.changes:
             self._progress = self._checklist.changes
             self._idle_choices = self._tracker.surprises = 0
+        if self._typed_on != self._tracker.reading.identity.id:
+            self._typed_on, self._typed = self._tracker.reading.identity.id, set()
         self._idle_choices += 1
         if self._idle_choices > _MOST_CHOICES:
             raise TapwalkError(
@@ -126,17 +129,17 @@ class Planner:
         inputs = self._ledger.settings[InputSettings]
         for key, offer in reading.offers.items():
             field = offer.element
-            is_open = field.verb is Verb.TYPE and not offer.obstacle and key not in self._filled
+            is_open = field.verb is Verb.TYPE and not offer.obstacle and key not in self._typed
             if is_open and values.needs_filling(field.node, inputs):
-                self._filled.add(key)
                 return self._operate(field, Purpose.FILL)
         return None
 
     def _operate(self, element: Element, purpose: Purpose, item: Item | None = None) -> Step:
-        if purpose is not Purpose.FILL and element.verb is not Verb.TYPE:
-            self._filled.clear()
         text = ""
+        if self._checklist.commits(self._typed_on, element.key):
+            self._typed.clear()
         if element.verb is Verb.TYPE:
+            self._typed.add(element.key)
             text = values.value_for(element.node, self._ledger.settings[InputSettings])
         if item is None:  # what is done on the way is done for the checklist too
             view = self._tracker.reading.view

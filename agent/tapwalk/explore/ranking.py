@@ -28,6 +28,8 @@ def _rank_of_tap(element: Element, node: Node, window: Window) -> Rank:
     names = f"{node.label} {node.id_name}"
     if node.role is Role.FIELD or _flips(node):
         return Rank.UNLIKELY
+    if vocabulary.UP.find(node.description) and _has_closed_drawer(window):
+        return Rank.LIKELY  # a drawer's button often keeps the default description
     if node.selected or is_leaving(node):
         return Rank.LEAVING
     if not node.clickable and node.parent and any(row.clickable for row in node.parent.children):
@@ -68,6 +70,11 @@ def submits(element: Element, window: Window) -> bool:
     # In any language, a form's own button comes after its fields.
     is_button = node.role is Role.BUTTON or window.kind is WindowKind.POPUP
     return is_button and node.bounds.top >= fields[-1].bounds.top and not element.in_menu
+
+
+def _has_closed_drawer(window: Window) -> bool:
+    roles = {node.role for node in window.nodes}
+    return Role.DRAWER_FRAME in roles and Role.DRAWER not in roles
 
 
 def _flips(node: Node) -> bool:

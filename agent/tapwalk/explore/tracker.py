@@ -212,7 +212,7 @@ class Tracker:
         if passage.step.item:
             self._settle_item(passage, passage.step.item, result)
         if snapshot.in_app:
-            self._move_along(passage.trail)
+            self._move_along(passage.trail[:-1] if passage.step.key == BACK else passage.trail)
         if fault:
             self._passage = None
 
@@ -234,7 +234,12 @@ class Tracker:
     def _judge_back(self, passage: _Passage, result: Result) -> None:
         screen = self._graph.screens[self._graph.screen_of(passage.source)]
         wanted = [self._graph.screen_of(view) for view in passage.trail[-2:-1]]
-        strays = bool(passage.via) or wanted != [self.reading.identity.id]
+        reached = self._graph.screens.get(self.reading.identity.id)
+        # A dialog that stayed open behind the page is on the way back too.
+        is_on_the_way = (
+            reached and reached != screen and (reached.is_popup or [reached.id] == wanted)
+        )
+        strays = bool(passage.via) or not is_on_the_way
         ignores = result is Result.NO_CHANGE
         self._graph.put_screen(replace(screen, back_strays=strays, ignores_back=ignores))
 

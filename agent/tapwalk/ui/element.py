@@ -154,7 +154,7 @@ def _label(node: Node, row: _Row | None) -> str:
     if node.role in SCROLLERS and node.children:
         return one_line(words(node.id_name) or node.role)
     own = "" if layout.is_state_word(node) else node.label
-    if not own and node.role is Role.FIELD and not node.password:
+    if not own and node.role is Role.FIELD and not (node.password or node.focused):
         own = node.text  # before Android 8 this is the only place that holds the hint
     label = one_line(own or words(node.id_name) or node.short_class)
     title = one_line(layout.row_title(row.node)) if row and row.node is not node else ""

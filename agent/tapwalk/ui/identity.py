@@ -82,7 +82,7 @@ class _Reader:
             yield from self._read_scrolling_page(node)
         else:
             rows = layout.rows_of(node)
-            if rows or node.role is Role.LIST:
+            if rows or (node.role is Role.LIST and not node.children):
                 yield from self._read_rows(node, rows)
             for child in node.children:
                 if child not in rows:
@@ -94,10 +94,7 @@ class _Reader:
         if node.role is Role.FIELD:
             yield _Trait("field")
             yield _wording("field", "" if node.resource_id else node.hint)
-        elif (
-            node.clickable and node.role is not Role.LIST and not (node.checkable or node.is_named)
-        ):
-            # A control with a name may change its label, as Start does to Stop.
+        elif node.clickable and not node.checkable and _is_known_by_label(node):
             yield _wording("control", node.label)
 
     def _may_scroll(self, node: Node) -> bool:
@@ -124,8 +121,6 @@ class _Reader:
             yield from (_wording("entry", layout.row_title(row)) for row in rows)
         elif layout.holds_options(collection) or self._has_no_ids():
             yield _wording("title", self._title)
-        elif len(rows) == 1 and rows[0].bounds == collection.bounds:
-            yield from self._read(rows[0])  # a pager built from a list, showing one page
 
     def _read_web_page(self, page: Node) -> Iterator[_Trait]:
         inner = [node for node in page.walk() if node.role is Role.WEB][-1]
@@ -153,6 +148,13 @@ class _Reader:
             node.role is Role.LIST and node.resource_id for node in self._window.nodes
         )
         return is_bare and next(named, None) is None and self._is_top_level()
+
+
+def _is_known_by_label(control: Node) -> bool:
+    """A control with a telling id may change its label, as Start does to Stop."""
+    if control.role is Role.BUTTON:
+        return not control.is_named
+    return not control.resource_id and control.role is not Role.LIST
 
 
 def _has_field(node: Node) -> bool:

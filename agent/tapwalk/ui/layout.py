@@ -26,7 +26,7 @@ def visible_bounds(node: Node) -> Rect:
 
 
 def runs_sideways(scroller: Node) -> bool:
-    if scroller.role in (Role.STRIP, Role.PAGER):
+    if scroller.role is Role.STRIP or is_pager(scroller):
         return True
     boxes = [child.bounds for child in scroller.children]
     if scroller.role is not Role.LIST or len(boxes) < 2:
@@ -34,10 +34,16 @@ def runs_sideways(scroller: Node) -> bool:
     return max(box.top for box in boxes) < min(box.bottom for box in boxes)
 
 
+def is_pager(node: Node) -> bool:
+    """Pagers are often built from a list whose one row in sight fills it."""
+    is_filled = len(node.children) == 1 and node.children[0].bounds == node.bounds
+    return node.role is Role.PAGER or (node.role is Role.LIST and is_filled and _scrolls(node))
+
+
 def rows_of(node: Node) -> tuple[Node, ...]:
     """The children that repeat one pattern: a list's rows, or a plain group's look-alikes."""
     if node.role is Role.LIST:
-        return node.children
+        return () if is_pager(node) else node.children
     if len(node.children) < 3 or runs_sideways(node):
         return ()
     touchable = [child for child in node.children if child.takes_touch]

@@ -25,6 +25,7 @@ class Role(StrEnum):
     PAGER = "pager"
     WEB = "web"  # its text is the page's title
     DRAWER = "drawer"  # an open panel that shuts off the rest of its window
+    DRAWER_FRAME = "drawer frame"  # holds a drawer, open or not
     NOTICE = "notice"  # a passing message, such as a snackbar
     OPTION = "option"  # the name of a setting or of a menu entry
 

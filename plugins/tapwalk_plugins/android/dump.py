@@ -74,7 +74,7 @@ def _node(
     element: etree._Element,
     indexes: Iterator[int],
     depth: int,
-    parent: tuple[str, Rect] | None = None,
+    parent: tuple[Role, Rect] | None = None,
 ) -> Node:
     if depth > DEEPEST:
         raise BadDump(f"line {element.sourceline}: nodes may be nested at most {DEEPEST} deep")
@@ -89,8 +89,7 @@ def _node(
         role = Role.DRAWER
     layer = get("drawing-order", "")
     children = [
-        _node(child, indexes, depth + 1, (class_name, bounds))
-        for child in element.iterchildren("*")
+        _node(child, indexes, depth + 1, (role, bounds)) for child in element.iterchildren("*")
     ]
     return Node(
         class_name=class_name,

@@ -21,6 +21,7 @@ _BY_CLASS = [
         ("ViewPager2?", Role.PAGER),
         ("HorizontalScrollView", Role.STRIP),
         ("ScrollView", Role.SCROLL),
+        ("DrawerLayout", Role.DRAWER_FRAME),
         ("WebView", Role.WEB),
         ("TextView", Role.TEXT),
         ("Image|ImageView", Role.IMAGE),
@@ -49,6 +50,6 @@ def role_of(class_name: str, resource_id: str, text: str, *, scrollable: bool) -
     return role
 
 
-def is_open_drawer(bounds: Rect, parent_class: str, parent_bounds: Rect) -> bool:
+def is_open_drawer(bounds: Rect, parent_role: Role, parent_bounds: Rect) -> bool:
     share = bounds.width / max(parent_bounds.width, 1)
-    return parent_class.endswith("DrawerLayout") and _NARROWEST_DRAWER < share < 1
+    return parent_role is Role.DRAWER_FRAME and _NARROWEST_DRAWER < share < 1

@@ -4,29 +4,30 @@ from __future__ import annotations
 
 from tapwalk.api import Choice, Item, Rank, Result, Strategy, Survey, Try
 
-# How many actions it is worth walking to try navigation in place of an item of each rank.
-_WORTH_A_WALK = {
+# All in actions: how much further it is worth walking to try something more promising.
+_DOUBT_BY_RANK = {
     Rank.NAVIGATION: 0,
-    Rank.LIKELY: 2,
-    Rank.REVEALING: 5,
-    Rank.UNLIKELY: 9,
-    Rank.LEAVING: 12,
+    Rank.LIKELY: 1,
+    Rank.REVEALING: 3,
+    Rank.UNLIKELY: 4,
+    Rank.LEAVING: 5,
     Rank.SECOND_PASS: 14,
 }
-_PER_FRUITLESS_KIN = 4
-_MOST_FOR_KIN = 10
+_DOUBT_PER_DULL_ROW = 3
+_DOUBT_PER_REPEAT = 2
+_MOST_DOUBT_FROM_KIN = 8
 # On a large map, the best of this many candidates is good enough.
-_MOST_CANDIDATES = 300
+_MOST_CANDIDATES = 200
 
 
 class Frontier(Strategy):
     def choose(self, survey: Survey) -> Choice:
         if survey.heading:
             return Try(survey.heading)
-        floor = _WORTH_A_WALK[survey.best_rank]
+        least_doubt = _DOUBT_BY_RANK[survey.best_rank]
         best: tuple[float, int, int] | None = None
         for seen, (distance, item) in enumerate(survey.nearby()):
-            if best is not None and (distance + floor > best[0] or seen > _MOST_CANDIDATES):
+            if best is not None and (distance + least_doubt > best[0] or seen > _MOST_CANDIDATES):
                 break
             merit = (distance + _doubt(item, survey), -item.score, item.number)
             if best is None or merit < best:
@@ -36,7 +37,12 @@ class Frontier(Strategy):
 
 def _doubt(item: Item, survey: Survey) -> int:
     results = survey.kin_results(item)
-    fruitful = results.get(Result.NEW_SCREEN, 0)
-    # One new screen says little: the next row may well open the same one.
-    fruitless = sum(results.values()) - fruitful * (2 if fruitful > 1 else 1)
-    return _WORTH_A_WALK[item.rank] + min(max(fruitless, 0) * _PER_FRUITLESS_KIN, _MOST_FOR_KIN)
+    new = results.get(Result.NEW_SCREEN, 0)
+    dull = sum(results.values()) - new
+    if item.series:
+        # Rows that open screens of their own make up for those that did not.
+        learned = (dull - max(new - 1, 0)) * _DOUBT_PER_DULL_ROW
+    else:
+        # A tab bar leads to the same places from every screen; a menu button need not.
+        learned = (dull - results.get(Result.NO_CHANGE, 0) - 2) * _DOUBT_PER_REPEAT
+    return _DOUBT_BY_RANK[item.rank] + min(max(learned, 0), _MOST_DOUBT_FROM_KIN)
