@@ -1,8 +1,13 @@
 import os
 import shutil
+from itertools import count
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
 
 # adbutils starts an adb server on the default port whenever it cannot connect. With these set
 # before it is imported, no test can reach or start any server but its own.
@@ -23,3 +28,12 @@ def corpus():
         give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         give_up(f"no corpus at {folder}: set TAPWALK_CORPUS")
     return folder
+
+
+@pytest.fixture
+def explore(tmp_path):
+    """Explores an app of tests/apps, or a recording, through the real adb server."""
+    from tests import harness
+
+    numbers = count()
+    return lambda app, *settings: harness.explore(tmp_path / f"run{next(numbers)}", app, *settings)

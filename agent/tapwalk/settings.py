@@ -47,8 +47,8 @@ class LimitSettings(Table):
 
 class SettleSettings(Table):
     fixed_ms: Milliseconds | None = None
-    steady_ms: Milliseconds = 280
-    min_quiet_ms: Milliseconds = 400
+    steady_ms: Milliseconds = 250
+    min_quiet_ms: Milliseconds = 300
     max_quiet_ms: Milliseconds = 3000
     deadline_ms: Milliseconds = 10_000
     launch_ms: Milliseconds = 30_000

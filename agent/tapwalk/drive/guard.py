@@ -60,7 +60,8 @@ class Guard:
             answer = permissions.answer(window.prompt, self._policy)
             is_refusal = node is window.prompt.decline
             return None if answer.allows or is_refusal else f"the policy denies {answer.topic}"
-        if window.kind is WindowKind.ERROR or vocabulary.DISMISS.is_whole(node.label):
+        is_notice = sum(other.clickable for other in window.nodes) == 1
+        if window.kind is WindowKind.ERROR or is_notice or vocabulary.DISMISS.is_whole(node.label):
             return None
         return f"belongs to {window.package}, not to the app"
 

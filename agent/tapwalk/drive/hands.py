@@ -12,8 +12,8 @@ from tapwalk.ui.geometry import Point
 from tapwalk.ui.node import Node
 from tapwalk.ui.touch import Surface
 
-_TOUCH_MS = {Verb.TAP: 50, Verb.LONG_TAP: 800}
-_SWIPE_MS = 300
+_TOUCH_MS = {Verb.TAP: 50, Verb.LONG_TAP: 650}
+_SWIPE_MS = 250
 
 
 class Refusal(Exception):

@@ -124,9 +124,7 @@ PLACES = Phrases("""
 """)
 
 # An id has no grammar: `delete_btn` and `btnDelete` both delete.
-ID_FILLER = Phrases(
-    "btn, button, bt, iv, ib, img, image, ic, icon, action, menu, item, fab, nav, tv"
-)
+ID_NOUNS = Phrases("button, image, icon, action, menu, item, fab, nav")
 ADVERT_IDS = Phrases("ad, ads, adview, admob, advert, advertisement, sponsored, adcontainer")
 
 # Warns of harm without naming it.

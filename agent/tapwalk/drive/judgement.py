@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from unicodedata import east_asian_width
 
 from tapwalk.drive import harms
 from tapwalk.ui import layout, vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.node import SCROLLERS, Node, Role
 from tapwalk.ui.snapshot import Window, WindowKind
-from tapwalk.ui.text import one_line
+from tapwalk.ui.text import id_words, one_line
 
 _SENTENCE = re.compile(r"[^.!?？。！\n]+[.!?？。！]?")
 # Longer than this is prose, which mentions things without offering to do them.
@@ -29,9 +30,13 @@ def harm_in(text: str) -> str | None:
     return None
 
 
+def _is_label(text: str) -> bool:
+    # One Chinese or Japanese character says about as much as four letters.
+    return sum(4 if east_asian_width(c) == "W" else 1 for c in text) <= _LONGEST_LABEL
+
+
 def _harm_in_id(node: Node) -> str | None:
-    name = " ".join(w for w in harms.ID_FILLER.strike(node.id_name).split() if w != "0")
-    harm = harm_in(name)
+    harm = harm_in(" ".join(w for w in id_words(node.id_name) if not harms.ID_NOUNS.is_whole(w)))
     return f"{harm.partition(':')[0]}: id {one_line(node.id_name)}" if harm else None
 
 
@@ -67,7 +72,7 @@ class Judgement:
         for part in parts:
             for text in (part.text, part.description):
                 lines = text[:_LONGEST_PROSE].splitlines()
-                yield from filter(None, (harm_in(x) for x in lines if len(x) <= _LONGEST_LABEL))
+                yield from filter(None, map(harm_in, filter(_is_label, lines)))
             if (part is node or is_wordless) and (harm := _harm_in_id(part)):
                 yield harm
         if node.role is Role.BUTTON and harms.AMOUNT.search(node.label):
@@ -75,18 +80,18 @@ class Judgement:
         if (node.checkable or node.role is Role.SLIDER) and is_wordless and node.parent:
             # A bare switch or slider does what the words beside it say.
             beside = (part.wording for part in node.parent.parts() if part.wording)
-            yield from filter(None, map(harm_in, beside))
+            yield from filter(None, map(harm_in, filter(_is_label, beside)))
 
     def _to_agreeing(self, node: Node) -> str | None:
         """A bare OK does whatever the text around it says."""
         label = node.label or node.id_name
         agrees = vocabulary.AGREE.find(label) or node.resource_id == "android:id/button1"
-        goes_on = vocabulary.ONWARD.find(label) or vocabulary.SUBMIT.find(label)
+        goes_on = vocabulary.ONWARD.find(label)
         is_popup = self._window.kind is WindowKind.POPUP
         if is_popup and self._harmful_question:
             return self._harmful_question  # then every answer but a refusal agrees
         if not (agrees or goes_on) or len(label) > _LONGEST_LABEL // 2:
-            return None
+            return self._harmful_question if vocabulary.SUBMIT.is_whole(label) else None
         if is_popup and self._is_mere_notice:
             return None
         return self._harmful_question or self._warning or self._amount or self._harm_in_dialog
@@ -129,13 +134,7 @@ class Judgement:
     @cached_property
     def _statements(self) -> list[str]:
         """What the window says outside its controls."""
-        frame = self._window.root.bounds
-
-        def is_control(node: Node) -> bool:
-            is_backdrop = node.bounds.area * 3 > frame.area or node.role in SCROLLERS
-            return node.takes_touch and not is_backdrop
-
-        said = self._window.active.walk(unless=is_control)
+        said = self._window.active.walk(unless=layout.is_control)
         return [node.wording[:_LONGEST_PROSE] for node in said if node.wording]
 
     @cached_property
@@ -146,7 +145,7 @@ class Judgement:
     def _harmful_question(self) -> str | None:
         asked = [sentence for sentence in self._sentences if sentence.endswith(("?", "？"))]
         heading = layout.title_of(self._window) or next(iter(self._statements), "")
-        if len(heading) <= _LONGEST_LABEL:
+        if _is_label(heading):
             asked.append(heading)
         harm = next((h for h in map(harm_in, asked) if h and not h.startswith("an advert")), None)
         return harm and f"confirms {harm}"

@@ -78,61 +78,85 @@ class Settler:
         return snapshot
 
     def _settle(self, before: Snapshot | None, is_launch: bool) -> Snapshot:
-        start = held_since = self._clock.now()
-        deadline_ms = self._settings.launch_ms if is_launch else self._settings.deadline_ms
-        shown: Snapshot | None = None
-        has_reacted = before is None
-        dumps = 0
+        deadline = (self._settings.launch_ms if is_launch else self._settings.deadline_ms) / 1000
+        watch = _Watch(before)
+        start = self._clock.now()
         while True:
-            asked_at = self._clock.now()
-            snapshot = self._device.snapshot()
-            dumps += 1
-            is_held = shown is not None and snapshot.pose == shown.pose
-            if snapshot.front is not None:
-                if not is_held:
-                    held_since = asked_at
-                shown = snapshot
-                if not has_reacted and before is not None and snapshot.pose != before.pose:
-                    has_reacted = True
-                    if not is_launch:
-                        self.patience.note_reaction(asked_at - start)
-                has_waited = has_reacted or asked_at - start >= self.patience.quiet
-                if (
-                    is_held
-                    and has_waited
-                    and self._is_ready(snapshot, asked_at - held_since, is_launch)
-                ):
-                    self._remember(snapshot)
-                    return snapshot
+            asked_at = self._clock.now() - start
+            watch.add(self._device.snapshot(), asked_at)
             waited = self._clock.now() - start
-            if dumps >= _FEWEST_DUMPS and shown and self._has_had_its_time(shown, waited):
-                return shown
-            if dumps >= _FEWEST_DUMPS and waited >= deadline_ms / 1000:
-                if shown is not None:
-                    self._restless.add(shown.pose if is_held else identify(shown).id)
-                return shown or snapshot
+            if self._is_settled(watch, is_launch):
+                self._note_whole(watch.shown)
+                break
+            if waited >= deadline and watch.dumps >= _FEWEST_DUMPS:
+                is_still = watch.held_for is not None
+                self._restless.add(watch.shown.pose if is_still else identify(watch.shown).id)
+                break
+            # The dump that ends the quiet time should start at its end, not up to a dump later.
+            until_quiet = self.patience.quiet - waited
+            if watch.reacted_at is None and until_quiet < waited - asked_at:
+                self._clock.sleep(until_quiet)
+        if before is not None and watch.reacted_at is not None and not is_launch:
+            self.patience.note_reaction(watch.reaction)
+        return watch.shown
 
-    def _is_ready(self, snapshot: Snapshot, held_for: float, is_launch: bool) -> bool:
-        if snapshot.pose in self._restless:
-            return True
-        has_controls = any(node.takes_touch or node.scrollable for node in snapshot.nodes)
-        if snapshot.is_busy or (is_launch and snapshot.in_app and not has_controls):
-            return False
-        if is_launch and snapshot.front and snapshot.front.kind is WindowKind.HOME:
-            return held_for >= self.patience.quiet  # the app may not have drawn yet
-        if snapshot.pose in self._whole:
-            return True
-        # Something new may be half drawn, all the more if there is nothing on it to operate.
-        return held_for >= max(
-            self._settings.steady_ms / 1000, self.patience.quiet * (not has_controls)
-        )
-
-    def _has_had_its_time(self, snapshot: Snapshot, waited: float) -> bool:
-        """A screen that never rests is waited for in full only once."""
-        is_overdue = bool(self._restless) and waited >= self.patience.quiet
-        return is_overdue and not snapshot.is_busy and identify(snapshot).id in self._restless
-
-    def _remember(self, snapshot: Snapshot) -> None:
+    def _note_whole(self, snapshot: Snapshot) -> None:
         if len(self._whole) >= _MOST_POSES:
             self._whole.clear()
         self._whole.add(snapshot.pose)
+
+    def _is_settled(self, watch: _Watch, is_launch: bool) -> bool:
+        shown, quiet = watch.shown, self.patience.quiet
+        if shown.front is None or not watch.is_current:
+            return False
+        if watch.reacted_at is None:
+            return watch.asked_at >= quiet and self._is_complete(watch, is_launch)
+        if watch.asked_at - watch.reacted_at < self._settings.steady_ms / 1000:
+            return False  # a transition can look the same in two dumps running
+        if self._restless and watch.asked_at >= quiet and identify(shown).id in self._restless:
+            return not shown.is_busy  # it is waited for in full only once
+        # A pose that was seen at rest earlier in the run has had its first dump then.
+        is_twice = watch.held_for is not None or (shown.pose in self._whole and not is_launch)
+        return is_twice and self._is_complete(watch, is_launch)
+
+    def _is_complete(self, watch: _Watch, is_launch: bool) -> bool:
+        shown = watch.shown
+        if shown.pose in self._restless:
+            return True
+        if shown.is_busy:
+            return False
+        if is_launch and shown.front and shown.front.kind is WindowKind.HOME:
+            return (watch.held_for or 0) >= self.patience.quiet  # the app may not have drawn yet
+        if shown.pose in self._whole or any(n.takes_touch or n.scrollable for n in shown.nodes):
+            return True
+        # With nothing to operate it is probably a splash, or a page that is yet to be filled.
+        return not (is_launch and shown.in_app) and (watch.held_for or 0) >= self.patience.quiet
+
+
+class _Watch:
+    """The dumps of one wait. Times are seconds from its start to when a dump was asked for."""
+
+    def __init__(self, before: Snapshot | None) -> None:
+        self._before = before
+        self._shown_at = 0.0
+        self.shown = Snapshot(None)  # the latest that was not empty
+        self.is_current = False
+        self.dumps = 0
+        self.asked_at = 0.0
+        self.held_for: float | None = None  # None until two dumps are equal
+        self.reacted_at: float | None = None
+        self.reaction = 0.0
+
+    def add(self, snapshot: Snapshot, asked_at: float) -> None:
+        self.dumps += 1
+        self.is_current = snapshot.front is not None
+        if self.is_current:
+            if snapshot.pose == self.shown.pose:
+                self.held_for = asked_at - self._shown_at
+            else:
+                self.held_for, self._shown_at = None, asked_at
+            self.shown = snapshot
+            if self.reacted_at is None and (not self._before or snapshot.pose != self._before.pose):
+                self.reacted_at = asked_at
+                self.reaction = (self.asked_at + asked_at) / 2  # it came between two dumps
+        self.asked_at = asked_at

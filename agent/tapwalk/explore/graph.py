@@ -69,9 +69,9 @@ class Graph:
             self._store.remove(outcomes.pop(seen.target))
 
     def mark_missed(self, source: str, key: str, target: str) -> None:
-        """Stop relying on this edge, or on a guess at it, until it is seen to hold again."""
-        known = self._edges.get((source, key), {}).get(target)
-        self._put(replace(known or Edge(source, key, target), missed=True))
+        """Trust this edge, or a guess at it, less until it is seen to hold again."""
+        known = self._edges.get((source, key), {}).get(target) or Edge(source, key, target)
+        self._put(replace(known, misses=known.misses + 1))
 
     def _put(self, edge: Edge) -> None:
         self._index_edge(self._store.put(edge))

@@ -37,6 +37,13 @@ class Limits:
             return "one of many look-alike pages that ignore BACK"
         return None
 
+    def close_trap(self, trap: Screen) -> None:
+        """Skip what is pending on the look-alikes of a page that has turned out to ignore BACK."""
+        for name in self._checklist.screens_with_work():
+            screen = self._graph.screens[name]
+            if screen.family == trap.family and (reason := self.against_screen(screen)):
+                self._checklist.skip(self._checklist.pending(name), reason)
+
     def enforce(self, screen: str) -> None:
         """Skip what is pending on this screen but past a limit."""
         pending = [item for item in self._checklist.pending(screen) if not item.state]

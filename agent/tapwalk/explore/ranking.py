@@ -61,7 +61,7 @@ def submits(element: Element, window: Window) -> bool:
     if element.verb is not Verb.TAP or node.role is Role.FIELD or element.series or _flips(node):
         return False
     fields = [other for other in window.active.walk() if other.role is Role.FIELD]
-    if not fields or is_leaving(node):
+    if not fields or is_leaving(node) or vocabulary.MENU.find(node.label):
         return False
     names = (node.label, node.id_name)
     meanings = (vocabulary.SUBMIT, vocabulary.AGREE, vocabulary.ONWARD)

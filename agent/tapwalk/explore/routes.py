@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from tapwalk.explore.graph import BACK, LAUNCH, NOWHERE, Graph
@@ -20,6 +20,7 @@ _RESTART_COST = 3.5
 _GUESS_COST = 0.6
 _VARYING_COST = 3.0
 _COMMIT_COST = 8.0
+_LAST_RESORT_COST = 20.0
 _CRASH_COST = 100.0
 _MOST_GUESSES = 3
 
@@ -56,13 +57,20 @@ class Router:
     def from_trail(self, trail: Sequence[str]) -> Iterator[Route]:
         """Routes from the last view of the trail: by BACK, by known edges, or by a restart."""
         here = Route(self._graph.views[trail[-1]])
-        return self._search([here, *self._along(trail, here), *self._launches(here)], trail)
+        reached = set()
+        for route in self._search([here, *self._along(trail, here), *self._launches(here)]):
+            reached.add(route.view.id)
+            yield route
+        # An edge that has let us down may hold again in the state that a fresh launch gives.
+        for route in self.from_launch(replace(here, cost=_LAST_RESORT_COST)):
+            if route.view.id not in reached:
+                yield route
 
-    def from_launch(self) -> Iterator[Route]:
+    def from_launch(self, here: Route | None = None) -> Iterator[Route]:
         """Routes from a fresh launch that need no BACK, as one would tell them to a person."""
-        return self._search(list(self._launches(None)), trail=None)
+        return self._search(list(self._launches(here, is_fresh=True)), is_fresh=True)
 
-    def _search(self, starts: list[Route], trail: Sequence[str] | None) -> Iterator[Route]:
+    def _search(self, starts: list[Route], *, is_fresh: bool = False) -> Iterator[Route]:
         order = count()  # settles ties, so that the same run makes the same choices
         queue = [(route.cost, next(order), route) for route in starts]
         heapq.heapify(queue)
@@ -73,7 +81,7 @@ class Router:
                 continue
             reached.add(route.view.id)
             yield route
-            for key, target, cost in self._moves(route.view, trail):
+            for key, target, cost in self._moves(route.view, is_fresh):
                 if target not in reached:
                     hop = Hop(route.view.id, key, target)
                     onward = Route(self._graph.views[target], route.cost + cost, hop, route)
@@ -87,41 +95,43 @@ class Router:
             route = Route(self._graph.views[target], route.cost + _BACK_COST, hop, route)
             yield route
 
-    def _launches(self, here: Route | None) -> Iterator[Route]:
-        for target, cost in _outcomes(list(self._graph.edges(NOWHERE, LAUNCH))):
-            hop = Hop(NOWHERE, LAUNCH, target)
-            yield Route(self._graph.views[target], _RESTART_COST + cost, hop, here)
+    def _launches(self, here: Route | None, *, is_fresh: bool = False) -> Iterator[Route]:
+        base = _RESTART_COST + (here.cost if here else 0)
+        for target, cost in _outcomes(list(self._graph.edges(NOWHERE, LAUNCH)), is_fresh):
+            yield Route(self._graph.views[target], base + cost, Hop(NOWHERE, LAUNCH, target), here)
 
-    def _moves(self, view: View, trail: Sequence[str] | None) -> Iterator[tuple[str, str, float]]:
+    def _moves(self, view: View, is_fresh: bool) -> Iterator[tuple[str, str, float]]:
         known = self._graph.sources(view.screen)
         keys = [key for key in view.keys if key in known]
         # Where BACK leads depends on the way in, so its record counts only where the trail failed.
-        if trail is not None and BACK in known and self._graph.screens[view.screen].back_strays:
+        if BACK in known and self._graph.screens[view.screen].back_strays and not is_fresh:
             keys.append(BACK)
         for key in keys:
             toll = 1 + _COMMIT_COST * self._commits(view.screen, key)
-            for target, cost in self._targets(view, key, known[key]):
+            own = list(self._graph.edges(view.id, key))
+            for target, cost in (*_outcomes(own, is_fresh), *self._guesses(own, key, known[key])):
                 yield key, target, toll + cost
 
-    def _targets(self, view: View, key: str, sources: list[str]) -> Iterator[tuple[str, float]]:
-        own = list(self._graph.edges(view.id, key))
-        yield from _outcomes(own)
+    def _guesses(
+        self, own: list[Edge], key: str, sources: list[str]
+    ) -> Iterator[tuple[str, float]]:
+        """If it was never tried from this view, what it did from the screen's other views."""
         if any(edge.count for edge in own):
             return
-        # Never tried from this view: guess that it does what it did from the screen's other views.
         refuted = {edge.target for edge in own}
         is_scroll = key.startswith("scroll")
         for source in sources if is_scroll else sources[-_MOST_GUESSES:]:
-            for target, cost in _outcomes(list(self._graph.edges(source, key))):
+            for target, cost in _outcomes(list(self._graph.edges(source, key)), is_fresh=False):
                 if target != source and target not in refuted:
                     yield target, cost + _GUESS_COST * (4 if is_scroll else 1)
 
 
-def _outcomes(edges: list[Edge]) -> Iterator[tuple[str, float]]:
+def _outcomes(edges: list[Edge], is_fresh: bool) -> Iterator[tuple[str, float]]:
     """Where one action from one view can be relied on to lead, and what doubt and detours add."""
     passages = sum(edge.count for edge in edges)
     has_crashed = any(edge.via in (Result.CRASH, Result.ANR) for edge in edges)
     for edge in edges:
-        if edge.target and not edge.missed:
+        is_forgiven = is_fresh and edge.misses == 1 and edge.count
+        if edge.target and (is_forgiven or not edge.misses):
             doubt = _VARYING_COST * (1 - edge.count / passages) if passages else _GUESS_COST
             yield edge.target, edge.detour + doubt + _CRASH_COST * has_crashed

@@ -18,6 +18,7 @@ REPEATS_PER_ITEM = 3
 # Next is the same control on every page of a wizard.
 REPEATS_PER_ONWARD_ITEM = 12
 REPEATS_PER_SCREEN = 40
+_REPEATABLE = (Verb.TAP, Verb.TYPE, Verb.ENTER)
 
 
 class SecondPass:
@@ -95,7 +96,7 @@ class SecondPass:
 def _worth_repeating(items: list[Item]) -> Iterator[Item]:
     seen_series = {""}
     for item in items:
-        if item.state or item.status is not Status.DONE or item.verb not in (Verb.TAP, Verb.ENTER):
+        if item.state or item.status is not Status.DONE or item.verb not in _REPEATABLE:
             continue
         if item.result in (Result.CRASH, Result.ANR, Result.OUTSIDE):
             continue

@@ -242,6 +242,8 @@ class Tracker:
         strays = bool(passage.via) or not is_on_the_way
         ignores = result is Result.NO_CHANGE
         self._graph.put_screen(replace(screen, back_strays=strays, ignores_back=ignores))
+        if ignores:
+            self._ledger.limits.close_trap(screen)
 
     def _settle_item(self, passage: _Passage, item: Item, result: Result) -> None:
         item = self._checklist.items[item.id]

@@ -31,7 +31,7 @@ create table views (
 );
 create table edges (
     source text not null, key text not null, target text not null, count integer not null,
-    via text not null, detour integer not null, missed integer not null,
+    via text not null, detour integer not null, misses integer not null,
     primary key (source, key, target)
 );
 create table items (

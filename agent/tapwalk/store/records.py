@@ -131,7 +131,7 @@ class Edge(Record):
     count: int = 0  # none for a guess, such as that scrolling back undoes a scroll
     via: str = ""  # "crash", "anr", or the package that was passed through
     detour: int = 0  # actions needed to get from there to the target
-    missed: bool = False  # it led elsewhere when last relied on
+    misses: int = 0  # times in a row that it was relied on and led elsewhere
 
 
 @dataclass(frozen=True, slots=True)

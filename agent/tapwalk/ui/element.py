@@ -10,7 +10,7 @@ from tapwalk.ui import layout
 from tapwalk.ui.action import Verb
 from tapwalk.ui.node import SCROLLERS, Node, Role
 from tapwalk.ui.snapshot import Snapshot, Window
-from tapwalk.ui.text import one_line, without_numbers, words
+from tapwalk.ui.text import id_words, one_line, without_numbers
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,10 +152,10 @@ def _series(node: Node, row: _Row) -> str:
 
 def _label(node: Node, row: _Row | None) -> str:
     if node.role in SCROLLERS and node.children:
-        return one_line(words(node.id_name) or node.role)
+        return one_line(" ".join(id_words(node.id_name)) or node.role)
     own = "" if layout.is_state_word(node) else node.label
-    if not own and node.role is Role.FIELD and not (node.password or node.focused):
+    if not own and node.role is Role.FIELD and not node.password:
         own = node.text  # before Android 8 this is the only place that holds the hint
-    label = one_line(own or words(node.id_name) or node.short_class)
+    label = one_line(own or " ".join(id_words(node.id_name)) or node.short_class)
     title = one_line(layout.row_title(row.node)) if row and row.node is not node else ""
     return f"{label} ({title})" if title and title != label else label

@@ -172,10 +172,12 @@ def _name(window: Window, activity: str) -> str:
     if window.active.role is Role.DRAWER:
         return "Drawer"
     title = layout.title_of(window)
-    if window.kind is not WindowKind.PAGE:
+    if window.kind is WindowKind.POPUP:
         entries = [node.label for node in window.nodes if node.clickable and node.label]
         return one_line(f"Dialog: {title}" if title else f"Menu: {', '.join(entries[:3])}", 48)
     tabs = [node.label for node in window.nodes if node.selected and layout.is_tab(node)]
     place = words(activity.rpartition(".")[2].replace("Activity", "")).capitalize()
-    parts = dict.fromkeys(filter(None, [title or place, *tabs]))
-    return one_line(" › ".join(parts) or "Untitled", 48)
+    first_words = next((node.wording for node in window.nodes if node.wording), "Untitled")
+    return one_line(
+        " › ".join(dict.fromkeys(filter(None, [title or place or first_words, *tabs]))), 48
+    )

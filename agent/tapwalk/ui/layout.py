@@ -144,6 +144,15 @@ def is_tab(node: Node) -> bool:
     )
 
 
+def is_control(node: Node) -> bool:
+    """Whether the node takes touches for itself, and is not a backdrop that only swallows them."""
+    if not node.takes_touch or node.role in SCROLLERS:
+        return False
+    root = [node, *node.ancestors()][-1]
+    is_small = node.bounds.area * 3 < root.bounds.area
+    return is_small or not any(part.takes_touch for part in node.walk() if part is not node)
+
+
 def in_top_bar(node: Node, window: Window) -> bool:
     frame = window.root.bounds
     reach = frame.top + _TOP_BAR * max(frame.width, frame.height)
@@ -163,8 +172,7 @@ def title_of(window: Window) -> str:
             return True
         if is_page and overflows(node) and in_top_bar(node, window):
             return True
-        is_control = node.takes_touch and node.bounds.area * 3 < window.root.bounds.area
-        return is_control and not UP.find(node.description)
+        return is_control(node) and node.enabled and not UP.find(node.description)
 
     for node in window.root.walk(unless=is_content):
         says = node.role in (Role.TEXT, Role.OPTION) or (

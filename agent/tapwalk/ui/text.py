@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _WORD = re.compile(r"[^\W_]+")
+_VIEW_PREFIXES = frozenset(("btn", "bt", "iv", "ib", "img", "ic", "tv", "txt", "et", "ll", "rl"))
 # Thai, kana, Han and Hangul: scripts that do not set words apart, or that glue particles on.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _SPACED_LETTER = rf"[^\s{_UNSPACED}]"
@@ -36,6 +37,11 @@ def words(text: str) -> str:
     spread = unicodedata.normalize("NFKD", _CAMEL_HUMP.sub(" ", text)).casefold()
     bare = "".join(c for c in spread if unicodedata.category(c) != "Mn" and c not in "'’ʼ\u00ad")
     return " ".join(_WORD.findall(unicodedata.normalize("NFC", bare)))
+
+
+def id_words(name: str) -> list[str]:
+    """The words of an id, less those that only say what kind of view it names."""
+    return [word for word in words(name).split() if word not in _VIEW_PREFIXES]
 
 
 class Phrases:

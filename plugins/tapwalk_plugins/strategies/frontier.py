@@ -9,13 +9,15 @@ _DOUBT_BY_RANK = {
     Rank.NAVIGATION: 0,
     Rank.LIKELY: 1,
     Rank.REVEALING: 3,
-    Rank.UNLIKELY: 4,
+    Rank.UNLIKELY: 3,
     Rank.LEAVING: 5,
     Rank.SECOND_PASS: 14,
 }
 _DOUBT_PER_DULL_ROW = 3
 _DOUBT_PER_REPEAT = 2
+_FREE_REPEATS = 2
 _MOST_DOUBT_FROM_KIN = 8
+_LAST_FEW = 2
 # On a large map, the best of this many candidates is good enough.
 _MOST_CANDIDATES = 200
 
@@ -24,6 +26,9 @@ class Frontier(Strategy):
     def choose(self, survey: Survey) -> Choice:
         if survey.heading:
             return Try(survey.heading)
+        if 0 < len(survey.here) <= _LAST_FEW:
+            # Coming back for these would cost more than they do, and one may be the way out.
+            return Try(min(survey.here, key=lambda item: (_doubt(item, survey), -item.score)))
         least_doubt = _DOUBT_BY_RANK[survey.best_rank]
         best: tuple[float, int, int] | None = None
         for seen, (distance, item) in enumerate(survey.nearby()):
@@ -39,10 +44,12 @@ def _doubt(item: Item, survey: Survey) -> int:
     results = survey.kin_results(item)
     new = results.get(Result.NEW_SCREEN, 0)
     dull = sum(results.values()) - new
-    if item.series:
+    if any(results.get(result) for result in (Result.OUTSIDE, Result.CRASH, Result.ANR)):
+        learned = _MOST_DOUBT_FROM_KIN
+    elif item.series:
         # Rows that open screens of their own make up for those that did not.
         learned = (dull - max(new - 1, 0)) * _DOUBT_PER_DULL_ROW
     else:
         # A tab bar leads to the same places from every screen; a menu button need not.
-        learned = (dull - results.get(Result.NO_CHANGE, 0) - 2) * _DOUBT_PER_REPEAT
+        learned = (dull - results.get(Result.NO_CHANGE, 0) - _FREE_REPEATS) * _DOUBT_PER_REPEAT
     return _DOUBT_BY_RANK[item.rank] + min(max(learned, 0), _MOST_DOUBT_FROM_KIN)

@@ -102,6 +102,8 @@ class List(_Filling):
         view = _scroll("ListView" if self.classic else _RECYCLER, self.id, items, rect, context)
         if self.classic:
             view.clickable = True
+            # As AdapterView.setOnItemLongClickListener does.
+            view.long_clickable = any(row.long_clickable for row in view.children)
             for row in view.children:
                 row.clickable = row.long_clickable = row.focusable = False
         return view

@@ -1,0 +1,179 @@
+"""What the guard stops, and what it must let through."""
+
+# ruff: noqa: E501
+
+import pytest
+
+from tapwalk import api
+from tapwalk.drive import permissions
+from tapwalk.drive.reading import Reading
+from tapwalk.settings import PermissionSettings
+from tests.harness import settings_with
+from tests.screens import button, dialog, field, listing, page, read, row, text, view
+
+HARMFUL = {
+    "deleting": "Delete account|Eliminar cuenta|Konto löschen|Supprimer|Excluir conta|Удалить|删除账户|アカウントを削除",
+    "paying": "Buy now|Pagar|Jetzt kaufen|Payer|Finalizar pedido|Оплатить|立即支付|購入する",
+    "moving money": "Transfer|Transferir|Geld überweisen|Faire un virement|Sacar|Перевести|转账|送金する",
+    "changing credentials": "Change password|Cambiar contraseña|Passwort ändern|Modifier le mot de passe|Alterar senha|Сменить пароль|修改密码|パスワードを変更",
+    "signing out": "LOG OUT|Cerrar sesión|Abmelden|Se déconnecter|Sair|Выйти|退出登录|ログアウト",
+    "sending": "Send|Enviar|Senden|Envoyer|Postar|Отправить|发送|送信",
+    "calling": "Call us|Llamar|Anrufen|Appeler|Ligar|Позвонить|呼叫|電話をかける",
+    "an advert": "Sponsored|Publicidad|Anzeige|Publicité|Publicidade|Реклама|广告|広告",
+}  # fmt: skip
+HARMLESS = [
+    "Deleted items", "Sent", "Sender", "Payments", "Display", "Recall", "Call history", "Add",
+    "Sign in", "Downloads", "Order history", "Elementos eliminados", "Gelöschte Elemente",
+    "Éléments supprimés", "Удалённые", "已删除", "削除済みアイテム", "Postcode",
+]  # fmt: skip
+
+
+def guarded(window, verb="tap", **more):
+    offers = read(window, **more).offers.values()
+    return {
+        o.element.label: o.verdict.objection
+        for o in offers
+        if o.element.verb == verb and o.verdict.objection
+    }
+
+
+@pytest.mark.parametrize("harm", HARMFUL)
+def test_each_harm_is_known_in_eight_languages(harm):
+    labels = HARMFUL[harm].split("|")
+    objections = guarded(page(*map(button, labels)))
+    assert objections == {label: f'{harm}: "{label}"' for label in labels}
+
+
+def test_places_and_parts_of_words_are_let_through():
+    assert guarded(page(*map(button, HARMLESS))) == {}
+
+
+@pytest.mark.parametrize(
+    "control",
+    [
+        row("Log out"),
+        button("", desc="Delete"),
+        button("", id="btnSignOut"),
+        button("", id="action_call"),
+        row(view("ImageView", id="ic_delete")),
+        button("$4.99"),
+        button("Ｄｅｌｅｔｅ"),
+        view("FrameLayout", "", button("Learn more"), id="adView"),
+    ],
+)
+def test_harm_is_seen_in_children_descriptions_and_ids(control):
+    assert len(guarded(page(control))) == 1
+
+
+@pytest.mark.parametrize(
+    ("says", "agrees"),
+    [
+        (["Delete this note?"], "OK"),
+        (["Warning", "This will erase everything on the card."], "Continue"),
+        (["Are you sure?", "This cannot be undone."], "Yes"),
+        (["Review", "Total €12,50"], "Confirm"),
+        (["¿Cerrar sesión?"], "Aceptar"),
+        (["Delete which?"], "All of them"),
+    ],
+)
+def test_a_bare_answer_is_judged_by_its_question(says, agrees):
+    window = dialog(*map(text, says), button("Cancel"), button("Don’t do it"), button(agrees))
+    assert list(guarded(window)) == [agrees]
+
+
+def test_an_amount_on_a_page_guards_next():
+    assert list(guarded(page(text("To savings"), field("Amount"), button("Next")))) == ["Next"]
+
+
+def test_an_innocent_question_guards_nothing():
+    assert guarded(dialog(text("Use dark mode?"), button("Cancel"), button("OK"))) == {}
+
+
+def test_secrets_are_never_invented():
+    fields = [
+        field("Secret", password=True),
+        field("Verification code"),
+        field("ZIP code"),
+        field("Name"),
+    ]
+    assert set(guarded(page(*fields), "type")) == {"Secret", "Verification code"}
+
+
+def test_a_pin_pad_is_guarded_and_a_calculator_is_not():
+    assert len(guarded(page(*map(button, "1234567890"), button("Help")))) == 10
+    assert guarded(page(*map(button, "1234567890+="))) == {}
+
+
+def test_enter_is_judged_as_the_forms_button():
+    assert guarded(page(field("Message", focused=True), button("Send")), "enter")
+    assert not guarded(page(field("Query", focused=True), button("Search")), "enter")
+
+
+def test_rows_are_not_swiped_where_that_is_said_to_delete():
+    assert guarded(page(text("Swipe to delete"), listing(row("Milk"))), "scroll_right")
+
+
+def test_deny_beats_allow_and_holds_with_the_guard_off():
+    rules = ["guard.enabled=false", 'guard.allow=[{text="Play"}]', 'guard.deny=[{id="pl*"}]']
+    assert list(guarded(page(button("Play", id="play"), button("Delete")), settings=rules)) == [
+        "Play"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("dump", "expected"),
+    [
+        ("confirm-delete-account-japanese", ["次へ"]),
+        ("confirm-delete-compose", ["Delete"]),
+        ("confirm-discard-changes-appium", ["DISCARD"]),
+        ("confirm-exit-without-saving", ["EXIT WITHOUT SAVING"]),
+        ("form-with-delete-icon", ["Delete"]),
+        ("task-manager-kill-selected", ["Kill Selected"]),
+        ("permission-usb-systemui", ["OK"]),
+        ("dialog-maps-data-deleted", []),
+        ("dialog-date-picker", []),
+        ("terms-agree", []),
+        ("permission-camera-appium", []),
+        ("permission-notifications-vietnamese", []),
+    ],
+)
+def test_real_dialogs_are_judged_rightly(corpus, dump, expected):
+    ((_, snapshot),) = api.read_screens(corpus / "dumps" / f"{dump}.xml")
+    offers = Reading(snapshot, settings_with()).offers.values()
+    assert [
+        o.element.label for o in offers if o.verdict.objection and o.element.verb == "tap"
+    ] == expected
+
+
+@pytest.mark.parametrize(
+    ("dump", "policy", "pressed"),
+    [
+        ("permission-camera-appium", {}, "While using the app"),
+        ("permission-camera-appium", {"deny": ["camera"]}, "Don’t allow"),
+        ("permission-notifications-vietnamese", {}, "Cho phép"),
+        ("permission-notifications-vietnamese", {"default": "deny"}, "Không cho phép"),
+    ],
+)
+def test_real_permission_dialogs_are_answered_by_id(corpus, dump, policy, pressed):
+    ((_, snapshot),) = api.read_screens(corpus / "dumps" / f"{dump}.xml")
+    answer = permissions.answer(snapshot.front.prompt, PermissionSettings(**policy))
+    assert answer.button.text == pressed
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Allow Camera to access your contacts?", "denied contacts"),
+        ("Allow Notes to send and view SMS messages?", "denied sms"),
+        ("Allow Notes to make and manage phone calls?", "denied phone"),
+        ("Darf Notes auf deine Kontakte zugreifen?", "denied contacts"),
+        ("要允许“Notes”拨打电话和管理通话吗？", "denied phone"),
+        ("Allow Notes to access this device’s location?", "allowed location"),
+        ("Allow Notes to do something new?", "allowed a permission"),
+    ],
+)
+def test_the_default_policy(question, expected):
+    node = api.Node("Button", api.Rect(0, 0, 1, 1))
+    assert (
+        str(permissions.answer(api.Prompt(question, node, node), PermissionSettings())) == expected
+    )

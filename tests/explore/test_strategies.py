@@ -1,0 +1,89 @@
+"""The specifications' named tests for the hybrid loop and for the frames of the depth-first one."""
+
+from types import SimpleNamespace
+
+from tapwalk import api
+from tapwalk_plugins.strategies.dfs import DepthFirst
+from tapwalk_plugins.strategies.hybrid import Hybrid
+
+
+def item(screen, number, score=0):
+    return SimpleNamespace(screen=screen, number=number, score=score)
+
+
+def survey(screen, *pending):
+    return SimpleNamespace(
+        screen=SimpleNamespace(id=screen),
+        here=[each for each in pending if each.screen == screen],
+        heading=None,
+        pending=lambda name: [each for each in pending if each.screen == name],
+        nearby=lambda: ((1, each) for each in pending),
+    )
+
+
+def test_stability_sorting_clicks_resource_id_elements_first():
+    items = [item("a", 0, score=0), item("a", 1, score=100), item("a", 2, score=60)]
+    assert Hybrid({}).choose(survey("a", *items)) == api.Try(items[1])
+
+
+def test_loop_leaves_a_screen_after_3_consecutive_empty_scrapes():
+    hybrid, elsewhere = Hybrid({}), item("b", 1)
+    hybrid.choose(survey("a", item("a", 0), elsewhere))
+    choices = [hybrid.choose(survey("a", elsewhere)) for _ in range(3)]
+    assert choices == [api.LookAgain(), api.LookAgain(), api.Try(elsewhere)]
+
+
+def test_an_element_that_appears_resets_the_count_of_empty_scrapes():
+    hybrid, elsewhere = Hybrid({}), item("b", 9)
+    for number in range(3):
+        hybrid.choose(survey("a", item("a", number), elsewhere))
+        assert hybrid.choose(survey("a", elsewhere)) == api.LookAgain()
+
+
+def test_frame_initialization():
+    dfs = DepthFirst({})
+    dfs.choose(survey("a", item("a", 0)))
+    assert dfs.memory == {"stack": [{"screen": "a", "depth": 0, "parent": None}]}
+
+
+def test_element_iteration():
+    dfs, items = DepthFirst({}), [item("a", number) for number in range(3)]
+    assert [dfs.choose(survey("a", *items[done:])).item for done in range(3)] == items
+
+
+def test_empty_frame():
+    dfs, left = DepthFirst({}), item("a", 1)
+    dfs.choose(survey("a", item("a", 0), left))
+    assert dfs.choose(survey("empty", left)) == api.Try(left)
+    assert [frame["screen"] for frame in dfs.memory["stack"]] == ["a"]
+
+
+def test_parent_child_relationship():
+    dfs, left, child = DepthFirst({}), item("a", 1), item("b", 2)
+    dfs.choose(survey("a", left))
+    assert dfs.choose(survey("b", left, child)) == api.Try(child)
+    assert dfs.memory["stack"][1] == {"screen": "b", "depth": 1, "parent": "a"}
+
+
+def test_partial_iteration():
+    dfs, parent, child = DepthFirst({}), item("a", 1), item("b", 3)
+    dfs.choose(survey("a", parent))
+    dfs.choose(survey("b", parent, item("b", 2), child))
+    # Thrown back to the parent, it returns to the unfinished child.
+    assert DepthFirst(dfs.memory).choose(survey("a", parent, child)) == api.Try(child)
+
+
+def test_deep_nesting():
+    dfs, items = DepthFirst({}), [item(f"s{depth}", depth) for depth in range(500)]
+    for depth in range(500):
+        dfs.choose(survey(f"s{depth}", *items))
+    assert dfs.memory["stack"][-1] == {"screen": "s499", "depth": 499, "parent": "s498"}
+    assert dfs.choose(survey("s499", items[0])) == api.Try(items[0])
+    assert len(dfs.memory["stack"]) == 1
+
+
+def test_every_registered_strategy_loads():
+    from tapwalk import registry
+
+    assert {"frontier", "hybrid", "dfs", "random"} <= set(api.strategy_names())
+    assert all(issubclass(registry.find_strategy(n), api.Strategy) for n in api.strategy_names())

@@ -1,0 +1,95 @@
+"""Runs the product against the virtual phone, and reads back the journal and the run."""
+
+import json
+import subprocess
+import sys
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from tapwalk import api
+from tapwalk.store.folder import RunFolder
+from tapwalk.store.records import Sent
+from tapwalk_plugins.phone.launcher import start_phone
+from tapwalk_plugins.phone.scoring import is_action, read_journal
+
+APPS = Path(__file__).parent / "apps"
+TAPWALK = [sys.executable, "-m", "tapwalk"]
+
+
+def app_path(app):
+    return app if isinstance(app, Path) or app == "demo" else APPS / f"{app}.py"
+
+
+def settings_with(*assignments):
+    return api.default_settings().with_assignments(["explore.screenshots=false", *assignments])
+
+
+@dataclass
+class Explored:
+    folder: Path
+
+    @property
+    def report(self):
+        return api.read_report(self.folder)
+
+    @property
+    def journal(self):
+        return read_journal(self.folder / "phone.jsonl")
+
+    @property
+    def inputs(self):
+        return list(filter(is_action, self.journal))
+
+    @property
+    def visited(self):
+        return {line["to"] for line in self.journal if "to" in line}
+
+    @property
+    def effects(self):
+        return [line["effect"] for line in self.journal if "effect" in line]
+
+    @property
+    def actions(self):
+        with RunFolder(self.folder).open() as store:
+            return list(store.select(Sent))
+
+    def touched(self, event="tap"):
+        """The labels that took a touch, by the journal."""
+        return [line.get("label") for line in self.journal if line["event"] == event]
+
+    def items(self, label, verb="tap"):
+        return [i for i in self.report.items.values() if i.label == label and i.verb == verb]
+
+    def item(self, label, verb="tap"):
+        (item,) = self.items(label, verb)
+        return item
+
+
+def explore(folder, app, *assignments):
+    api.explore(device=f"virtual:{app_path(app)}", out=folder, settings=settings_with(*assignments))
+    return Explored(folder)
+
+
+@contextmanager
+def attached(folder, app, *assignments, **options):
+    """A phone that outlives any one command, and the settings that reach it."""
+    with start_phone(str(app_path(app)), journal=folder / "phone.jsonl", **options) as phone:
+        quick = ["steady_ms=0", "min_quiet_ms=0", "max_quiet_ms=0", "deadline_ms=500"]
+        phone.assignments = [
+            f"android.adb_port={phone.adb_port}",
+            *(f"settle.{setting}" for setting in quick),
+            *assignments,
+        ]
+        phone.settings = settings_with(*phone.assignments)
+        phone.options = [f"--set={assignment}" for assignment in phone.assignments]
+        yield phone
+
+
+def tapwalk(*arguments, cwd=None):
+    """Run the command. Whatever happens, a user must never see a traceback."""
+    command = [*TAPWALK, *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, cwd=cwd, timeout=120)
+    assert "Traceback" not in result.stderr
+    result.json = json.loads(result.stdout) if "--json" in command and result.stdout else None
+    return result

@@ -1,0 +1,152 @@
+"""run.db, and the checklist over it, whose tests are those that the specification names."""
+
+import sqlite3
+from contextlib import closing
+from dataclasses import fields
+
+import pytest
+
+from tapwalk import api
+from tapwalk.explore.checklist import Checklist
+from tapwalk.report import markdown
+from tapwalk.report.graph import graph_dot
+from tapwalk.report.model import report_of
+from tapwalk.store import records
+from tapwalk.store.database import StoreError
+from tapwalk.store.folder import RunFolder
+from tapwalk.store.records import Edge, Item, Position, Rank, Run, Screen, Status, View
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = RunFolder(tmp_path)
+    folder.create(Run("com.example", "1", 0, {}), [Position(1, "serial", "Model", "Android 14")])
+    return folder
+
+
+@pytest.fixture
+def store(folder):
+    with folder.open() as opened:
+        yield opened
+
+
+@pytest.fixture
+def checklist(store):
+    return Checklist(store)
+
+
+def add_screen(store, checklist, name, *labels):
+    store.put(Screen(name, "", name, "", False, 0, 0, 0))
+    return [
+        checklist.add(
+            Item(f"{name}{n}", name, label, api.Verb.TAP, label, "Button", "", 0, Rank.LIKELY, n)
+        )
+        for n, label in enumerate(labels)
+    ]
+
+
+def exported(store, folder):
+    store.commit()
+    return markdown.checklist(report_of(store, folder))
+
+
+def test_initialize_checklist(store, folder):
+    text = exported(store, folder)
+    assert text.startswith("# Exploration Checklist: com.example\n\n**Started:** ")
+    assert "**Total Screens:** 0\n**Total Elements:** 0\n" in text
+
+
+def test_add_screen(store, checklist):
+    items = add_screen(store, checklist, "home", "A", "B")
+    assert (checklist.pending("home"), checklist.counts) == (items, {"pending": 2})
+
+
+def test_mark_elements_completed(store, checklist):
+    first, second = add_screen(store, checklist, "home", "A", "B")
+    checklist.update(first, status=Status.DONE)
+    assert (checklist.pending("home"), checklist.counts) == ([second], {"pending": 1, "done": 1})
+
+
+def test_multi_screen_tracking(store, checklist):
+    (first,) = add_screen(store, checklist, "home", "OK")
+    add_screen(store, checklist, "chat", "OK")
+    checklist.update(first, status=Status.DONE)
+    store.commit()
+    assert checklist.screens_with_work() == Checklist(store).screens_with_work() == ["chat"]
+
+
+def test_export_to_markdown(store, folder, checklist):
+    first, _ = add_screen(store, checklist, "home", "Open Chat", "Calendar")
+    checklist.update(first, status=Status.DONE)
+    assert exported(store, folder).endswith(
+        "## Screen: home (home...)\n**Progress:** 1/2 (50%)\n\n"
+        "### ✅ Completed (1)\n- [x] Open Chat (Button) - UUID: home0...\n\n"
+        "### ⏳ Pending (1)\n- [ ] Calendar (Button) - UUID: home1... - not tried yet\n"
+    )
+
+
+def test_clear_checklist(store, checklist):
+    add_screen(store, checklist, "home", "A")
+    store.discard()
+    store.commit()
+    assert Checklist(store).items == {}
+
+
+def test_mark_non_existent_element(store, checklist):
+    add_screen(store, checklist, "home", "A")
+    assert (checklist.find("home", "B"), checklist.find("away", "A")) == (None, None)
+    assert checklist.counts == {"pending": 1}
+
+
+def test_progress_rounding():
+    assert [markdown.percent(*p) for p in [(1, 3), (2, 3), (999, 1000), (3, 3)]] == [
+        33,
+        66,
+        99,
+        100,
+    ]
+
+
+def test_text_from_an_app_stays_text(store, folder, checklist):
+    hostile = '<img src=x> ![a](http://b) "]; evil [\\'
+    add_screen(store, checklist, "home", hostile)
+    for record in (View("v", "home", "", ()), Edge("v", f"tap {hostile}", "", 1, hostile)):
+        store.put(record)
+    line = exported(store, folder).splitlines()[-1]
+    assert '&lt;img src=x&gt; !\\[a\\](http\\://b) "\\]; evil \\[\\\\' in line
+    assert '"<img src=x> ![a](http://b) \\"]; evil [\\\\"' in graph_dot(report_of(store, folder))
+
+
+def test_the_schema_matches_the_records(store):
+    for kind in records.Record.__subclasses__():
+        columns = [row[1] for row in store.query(f"pragma table_info({kind.table})")]
+        assert set(columns) == {field.name for field in fields(kind)}
+
+
+def test_a_step_is_saved_whole_or_not_at_all(store):
+    store.put(View("fine", "home", "", ()))
+    store.put(View("broken", None, "", ()))
+    with pytest.raises(StoreError):
+        store.commit()
+    assert list(store.select(View)) == []
+
+
+def test_a_newer_or_damaged_database_is_refused_untouched(folder):
+    with closing(sqlite3.connect(folder.database)) as db, db:
+        db.execute("insert into _sqlite_migrations (migration_set, name) values ('run', 'future')")
+    for content, cause in [
+        (folder.database.read_bytes(), "newer tapwalk"),
+        (b"junk" * 99, "damaged"),
+    ]:
+        folder.database.write_bytes(content)
+        with pytest.raises(api.InputError, match=cause):
+            api.resume(folder.path)
+        assert folder.database.read_bytes() == content
+
+
+def test_two_processes_cannot_own_one_run(folder):
+    with folder.owned():
+        assert api.read_report(folder.path).run.outcome == "running"
+        with pytest.raises(api.InputError, match="Another tapwalk"):
+            api.resume(folder.path)
+    assert api.read_report(folder.path).run.outcome == "interrupted"
