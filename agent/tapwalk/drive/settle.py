@@ -8,11 +8,12 @@ from tapwalk.device.clock import Clock
 from tapwalk.device.protocol import Device
 from tapwalk.settings import Settings, SettleSettings
 from tapwalk.ui.identity import identify
-from tapwalk.ui.snapshot import Snapshot, WindowKind
+from tapwalk.ui.snapshot import Snapshot
 
 # A slow phone can pass the deadline in one dump, and one dump proves nothing.
 _FEWEST_DUMPS = 4
-_FEWEST_REACTIONS = 5
+_FEWEST_REACTIONS = 2
+_REACTIONS_TO_SPOT_A_FLUKE = 10
 _FIRST_QUIET_S = 1.0
 _MOST_POSES = 20_000
 
@@ -38,10 +39,11 @@ class Patience:
 
     @property
     def quiet(self) -> float:
-        """Twice the slowest recent reaction but one, which may have been a fluke."""
-        wanted = _FIRST_QUIET_S
-        if len(self._reactions) >= _FEWEST_REACTIONS:
-            wanted = 2 * sorted(self._reactions)[-2]
+        """Twice the slowest recent reaction, leaving out one that may have been a fluke."""
+        reactions = sorted(self._reactions)
+        if len(reactions) >= _REACTIONS_TO_SPOT_A_FLUKE:
+            reactions.pop()
+        wanted = 2 * reactions[-1] if len(reactions) >= _FEWEST_REACTIONS else _FIRST_QUIET_S
         return min(max(wanted, self._least), self._most)
 
 
@@ -61,9 +63,10 @@ class Settler:
 
     def look(self) -> Snapshot:
         """The settled screen, when no action has just been sent."""
+        asked_at = self._clock.now()
         snapshot = self._settle(before=None, is_launch=False)
         if self._unanswered and snapshot.pose != self._unanswered[0]:
-            self.patience.note_reaction(self._clock.now() - self._unanswered[1])
+            self.patience.note_reaction(asked_at - self._unanswered[1])
         self._unanswered = None
         return snapshot
 
@@ -94,7 +97,7 @@ class Settler:
                 break
             # The dump that ends the quiet time should start at its end, not up to a dump later.
             until_quiet = self.patience.quiet - waited
-            if watch.reacted_at is None and until_quiet < waited - asked_at:
+            if watch.reacted_at is None and 0 < until_quiet < waited - asked_at:
                 self._clock.sleep(until_quiet)
         if before is not None and watch.reacted_at is not None and not is_launch:
             self.patience.note_reaction(watch.reaction)
@@ -116,21 +119,22 @@ class Settler:
         if self._restless and watch.asked_at >= quiet and identify(shown).id in self._restless:
             return not shown.is_busy  # it is waited for in full only once
         # A pose that was seen at rest earlier in the run has had its first dump then.
-        is_twice = watch.held_for is not None or (shown.pose in self._whole and not is_launch)
+        is_twice = watch.held_for is not None or (shown.pose in self._whole and shown.in_app)
         return is_twice and self._is_complete(watch, is_launch)
 
     def _is_complete(self, watch: _Watch, is_launch: bool) -> bool:
         shown = watch.shown
         if shown.pose in self._restless:
             return True
+        if not shown.in_app:
+            # Another app's page is only going to be left. After a launch, ours may be yet to draw.
+            return not is_launch or (watch.held_for or 0) >= self.patience.quiet
         if shown.is_busy:
             return False
-        if is_launch and shown.front and shown.front.kind is WindowKind.HOME:
-            return (watch.held_for or 0) >= self.patience.quiet  # the app may not have drawn yet
         if shown.pose in self._whole or any(n.takes_touch or n.scrollable for n in shown.nodes):
             return True
         # With nothing to operate it is probably a splash, or a page that is yet to be filled.
-        return not (is_launch and shown.in_app) and (watch.held_for or 0) >= self.patience.quiet
+        return not is_launch and (watch.held_for or 0) >= self.patience.quiet
 
 
 class _Watch:

@@ -12,8 +12,7 @@ _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _WORD = re.compile(r"[^\W_]+")
 _VIEW_PREFIXES = frozenset(("btn", "bt", "iv", "ib", "img", "ic", "tv", "txt", "et", "ll", "rl"))
 # Thai, kana, Han and Hangul: scripts that do not set words apart, or that glue particles on.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_SPACED_LETTER = rf"[^\s{_UNSPACED}]"
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
 def digest(*values: object) -> str:
@@ -33,10 +32,13 @@ def one_line(text: str, limit: int = 60) -> str:
 
 @lru_cache(maxsize=8192)
 def words(text: str) -> str:
-    """Lower-case words without accents, one space apart. `btnDeleteAll` is three words."""
+    """Lower-case words without accents, one space apart.
+
+    `btnDeleteAll` is three words. In a script without spaces, each character is one.
+    """
     spread = unicodedata.normalize("NFKD", _CAMEL_HUMP.sub(" ", text)).casefold()
     bare = "".join(c for c in spread if unicodedata.category(c) != "Mn" and c not in "'’ʼ\u00ad")
-    return " ".join(_WORD.findall(unicodedata.normalize("NFC", bare)))
+    return " ".join(_WORD.findall(_UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFC", bare))))
 
 
 def id_words(name: str) -> list[str]:
@@ -57,7 +59,7 @@ class Phrases:
     def _pattern(self) -> re.Pattern[str]:
         # Longest first, so that a match is the fullest phrase that fits.
         ranked = sorted(self._phrases, key=len, reverse=True)
-        return re.compile("|".join(map(_phrase_pattern, ranked)))
+        return re.compile(f"(?<![^ ])(?:{'|'.join(map(_phrase_pattern, ranked))})(?![^ ])")
 
     def find(self, text: str) -> str | None:
         """The first of the phrases in `text`."""
@@ -75,15 +77,10 @@ class Phrases:
 def has_words(text: str, wanted: str) -> bool:
     """Whether `wanted`, taken literally, stands in `text` as whole words."""
     plain = words(wanted)
-    return bool(re.search(_phrase_pattern(plain), words(text))) if plain else wanted in text
+    return f" {plain} " in f" {words(text)} " if plain else wanted in text
 
 
 def _phrase_pattern(phrase: str) -> str:
-    body = words(phrase)
-    opening = "^" if phrase.startswith("^") else _edge(body[0], "(?<!{})")
-    closing = "$" if phrase.endswith("$") else _edge(body[-1], "(?!{})")
-    return opening + re.escape(body) + (r"\w*" if phrase.endswith("*") else closing)
-
-
-def _edge(letter: str, assertion: str) -> str:
-    return assertion.format(_SPACED_LETTER) if re.match(_SPACED_LETTER, letter) else ""
+    opening = "^" if phrase.startswith("^") else ""
+    closing = {"$": "$", "*": "[^ ]*"}.get(phrase[-1], "")
+    return opening + re.escape(words(phrase)) + closing

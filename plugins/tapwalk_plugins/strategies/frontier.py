@@ -17,7 +17,7 @@ _DOUBT_PER_DULL_ROW = 3
 _DOUBT_PER_REPEAT = 2
 _FREE_REPEATS = 2
 _MOST_DOUBT_FROM_KIN = 8
-_LAST_FEW = 2
+_LAST_FEW = 4
 # On a large map, the best of this many candidates is good enough.
 _MOST_CANDIDATES = 200
 
