@@ -6,6 +6,8 @@ import os
 import socket
 import subprocess
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _START_SECONDS = 20
@@ -29,19 +31,43 @@ class AdbServer:
     def connect(self, serial: str) -> None:
         """Attach the device that listens at this address, and wait until it can be used."""
         self._wait_until_listening()
-        deadline = time.monotonic() + _START_SECONDS
-        try:
-            said = self._ask(f"host:connect:{serial}")
-            while self._ask(f"host-serial:{serial}:get-state") != "device":
-                if time.monotonic() > deadline:
-                    raise AdbServerError(f"adb could not attach the virtual phone: {said}")
-                time.sleep(_POLL_SECONDS)
-        except OSError as error:
-            raise AdbServerError(f"the private adb server stopped answering: {error}") from None
+        self._wanted_port = self.port  # Clients may know it from now on.
+        self._insist(f"host:connect:{serial}", serial, until="device")
+
+    def disconnect(self, serial: str) -> None:
+        self._insist(f"host:disconnect:{serial}", serial, until="not found")
 
     def stop(self) -> None:
         self._process.kill()
         self._process.wait()
+
+    @contextmanager
+    def killed(self) -> Iterator[None]:
+        """Be dead during the block, and then start again on the same port."""
+        self.stop()
+        # Bound but not listening, the port refuses clients, and yet none of them can take it by
+        # running `adb start-server`, whose server would scan for real phones.
+        with socket.socket() as placeholder:
+            placeholder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            with suppress(OSError):  # Starting will say so, if the port is still taken by then.
+                placeholder.bind(("127.0.0.1", self.port))
+            placeholder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 0)
+            yield
+        self._start()
+
+    def _insist(self, request: str, serial: str, *, until: str) -> None:
+        """Repeat a request until the device is in this state, as adb reconnects by itself."""
+        deadline = time.monotonic() + _START_SECONDS
+        try:
+            while True:
+                said = self._ask(request)
+                if self._ask(f"host-serial:{serial}:get-state").endswith(until):
+                    return
+                if time.monotonic() > deadline:
+                    raise AdbServerError(f"adb could not do {request}: {said}")
+                time.sleep(_POLL_SECONDS)
+        except OSError as error:
+            raise AdbServerError(f"the private adb server stopped answering: {error}") from None
 
     def _start(self) -> None:
         # Binding first also makes sure that a port asked for is not another server's.

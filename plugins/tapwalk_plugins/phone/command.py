@@ -12,7 +12,7 @@ import click
 
 from tapwalk.api import TapwalkError
 from tapwalk_plugins.phone.launcher import RunningPhone, start_phone
-from tapwalk_plugins.phone.options import API_LEVELS, PACE_NAMES
+from tapwalk_plugins.phone.options import API_LEVELS, FAULTS, MAX_PHONES, PACE_NAMES
 
 _PORT = click.IntRange(0, 65535)
 
@@ -20,7 +20,7 @@ _PORT = click.IntRange(0, 65535)
 @click.command(context_settings={"show_default": True})
 @click.argument("app", default="demo")
 @click.option("--pace", type=click.Choice(PACE_NAMES), default="instant", help="How slow it is.")
-@click.option("--seed", default=0, help="Seeds its delays and its window order.")
+@click.option("--seed", default=0, help="Seeds its delays, its window order and its faults.")
 @click.option(
     "--android",
     type=click.IntRange(min(API_LEVELS), max(API_LEVELS)),
@@ -32,7 +32,32 @@ _PORT = click.IntRange(0, 65535)
     type=click.Path(dir_okay=False, path_type=Path),
     help="Append what happens to this file, as JSON lines.",
 )
-@click.option("--port", type=_PORT, default=0, help="The phone's port; 0 picks a free one.")
+@click.option(
+    "--fault",
+    "faults",
+    type=click.Choice([*FAULTS, "all"]),
+    multiple=True,
+    metavar="KIND",
+    help=f"Inject this fault now and then; can be repeated. One of {', '.join(FAULTS)}, or all.",
+)
+@click.option(
+    "--fault-every",
+    type=click.IntRange(min=1),
+    default=20,
+    metavar="N",
+    help="Inputs from one fault to the next, on average.",
+)
+@click.option(
+    "--fault-seconds",
+    type=click.FloatRange(min=0, min_open=True),
+    default=0.3,
+    metavar="S",
+    help="How long a fault lasts at most.",
+)
+@click.option(
+    "--count", type=click.IntRange(1, MAX_PHONES), default=1, help="How many phones to run."
+)
+@click.option("--port", type=_PORT, default=0, help="The first phone's port; 0 picks free ones.")
 @click.option("--adb-port", type=_PORT, default=0, help="The private adb server's port, likewise.")
 @click.option("--json", "as_json", is_flag=True, help="Print how to reach it as JSON.")
 def phone(
@@ -41,6 +66,10 @@ def phone(
     seed: int,
     android: int,
     journal: Path | None,
+    faults: tuple[str, ...],
+    fault_every: int,
+    fault_seconds: float,
+    count: int,
     port: int,
     adb_port: int,
     as_json: bool,
@@ -58,6 +87,10 @@ def phone(
             pace=pace,
             seed=seed,
             android=android,
+            faults=faults,
+            fault_every=fault_every,
+            fault_seconds=fault_seconds,
+            count=count,
             port=port,
             adb_port=adb_port,
         ) as running,
@@ -69,18 +102,19 @@ def phone(
 
 def _as_json(running: RunningPhone) -> str:
     facts = {"adb_port": running.adb_port, "serial": running.serial, "package": running.package}
-    return json.dumps(facts | {"adb_path": str(running.adb_path)})
+    return json.dumps(facts | {"serials": running.serials, "adb_path": str(running.adb_path)})
 
 
 def _as_text(running: RunningPhone) -> str:
+    devices = "".join(f" --device {serial}" for serial in running.serials)
     return f"""\
 The virtual phone is running. Stop it with Ctrl-C.
 
   adb port  {running.adb_port}
-  serial    {running.serial}
+  serial    {" ".join(running.serials)}
   package   {running.package}
 
 In another terminal:
 
   {shlex.quote(str(running.adb_path))} -P {running.adb_port} devices -l
-  ANDROID_ADB_SERVER_PORT={running.adb_port} tapwalk explore {running.package}"""
+  tapwalk explore {running.package} --set android.adb_port={running.adb_port}{devices}"""

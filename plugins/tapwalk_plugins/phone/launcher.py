@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import shutil
 import signal
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from importlib.util import find_spec
@@ -15,7 +17,7 @@ from pathlib import Path
 from typing import Self
 
 from tapwalk.api import InputError, TapwalkError, suggest
-from tapwalk_plugins.phone.options import API_LEVELS, PACE_NAMES, Options
+from tapwalk_plugins.phone.options import API_LEVELS, FAULTS, MAX_PHONES, PACE_NAMES, Options
 
 _STOP_SECONDS = 5
 
@@ -23,12 +25,17 @@ _STOP_SECONDS = 5
 @dataclass
 class RunningPhone:
     adb_port: int
-    serial: str
+    serials: list[str]
     package: str
     adb_path: Path
     process: subprocess.Popen[bytes] = field(repr=False)
     home: Path = field(repr=False)
     """The adb server's temporary folder."""
+
+    @property
+    def serial(self) -> str:
+        """Of the first phone."""
+        return self.serials[0]
 
     def close(self) -> None:
         _stop(self.process)
@@ -51,20 +58,20 @@ def start_phone(
     installed: bool = True,
     asleep: bool = False,
     pin: str | None = None,
+    faults: Sequence[str] = (),
+    fault_every: int = 20,
+    fault_seconds: float = 0.3,
+    count: int = 1,
+    name: str | None = None,
     port: int = 0,
     adb_port: int = 0,
 ) -> RunningPhone:
     """Start a phone that hosts `app`: a shipped app's name, a recording or a `.py` file.
 
-    It ends when closed, or else when this process does, however that comes about.
+    `count` phones share one adb server, with seeds and ports that count up from those given.
+    `name` marks a lone phone's lines, for a journal that others write to as well.
+    It all ends when closed, or else when this process does, however that comes about.
     """
-    if pace not in PACE_NAMES:
-        raise InputError(f"There is no pace {pace!r}. {suggest(pace, PACE_NAMES)}")
-    if android not in API_LEVELS:
-        span = f"{min(API_LEVELS)} to {max(API_LEVELS)}"
-        raise InputError(f"The virtual phone runs Android {span}, not {android}.")
-    if journal and journal.is_dir():
-        raise InputError(f"{journal}: the journal must be a file, and this is a folder")
     adb = find_adb()
     options = Options(
         app=app,
@@ -75,10 +82,16 @@ def start_phone(
         installed=installed,
         asleep=asleep,
         pin=pin,
+        faults=_fault_kinds(faults),
+        fault_every=fault_every,
+        fault_seconds=fault_seconds,
+        count=count,
+        name=name,
         port=port,
         adb_port=adb_port,
         adb_path=str(adb),
     )
+    _check(options)
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", "tapwalk_plugins.phone", json.dumps(asdict(options))],
         stdin=subprocess.PIPE,
@@ -96,7 +109,7 @@ def start_phone(
         _stop(process)
         raise
     return RunningPhone(
-        report["adb_port"], report["serial"], report["package"], adb, process, Path(report["home"])
+        report["adb_port"], report["serials"], report["package"], adb, process, Path(report["home"])
     )
 
 
@@ -110,6 +123,34 @@ def find_adb() -> Path:
         "The virtual phone needs the adb program, and adbutils has none for this platform."
         " Install it (apt install adb, or brew install android-platform-tools) and try again."
     )
+
+
+def _fault_kinds(names: Sequence[str]) -> list[str]:
+    known = (*FAULTS, "all")
+    for name in names:
+        if name not in known:
+            raise InputError(f"There is no fault {name!r}. {suggest(name, known)}")
+    return [kind for kind in FAULTS if kind in names or "all" in names]
+
+
+def _check(options: Options) -> None:
+    if options.pace not in PACE_NAMES:
+        raise InputError(f"There is no pace {options.pace!r}. {suggest(options.pace, PACE_NAMES)}")
+    if options.android not in API_LEVELS:
+        span = f"{min(API_LEVELS)} to {max(API_LEVELS)}"
+        raise InputError(f"The virtual phone runs Android {span}, not {options.android}.")
+    if options.journal and Path(options.journal).is_dir():
+        raise InputError(f"{options.journal}: the journal must be a file, and this is a folder")
+    if options.fault_every < 1:
+        raise InputError(f"Faults are at least 1 input apart, not {options.fault_every}.")
+    if not 0 < options.fault_seconds < math.inf:
+        raise InputError(f"A fault lasts more than 0 seconds, not {options.fault_seconds}.")
+    if not 1 <= options.count <= MAX_PHONES:
+        raise InputError(f"There can be 1 to {MAX_PHONES} phones, not {options.count}.")
+    if options.port + options.count > 2**16:
+        raise InputError(f"There are not {options.count} ports from {options.port} up.")
+    if options.name is not None and options.count > 1:
+        raise InputError("A name is for one phone. Several go by their serials.")
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -6,6 +6,19 @@ from dataclasses import dataclass
 
 API_LEVELS = {7: 24, 8: 26, 9: 28, 10: 29, 11: 30, 12: 31, 13: 33, 14: 34, 15: 35}
 PACE_NAMES = ("instant", "real", "slow")
+FAULTS = (
+    "cable",
+    "adb",
+    "server-killed",
+    "server-hung",
+    "other-client",
+    "lost-reply",
+    "empty-dumps",
+    "nonsense-dumps",
+    "reboot",
+    "screen-off",
+)
+MAX_PHONES = 64
 
 
 @dataclass(frozen=True)
@@ -18,6 +31,11 @@ class Options:
     installed: bool
     asleep: bool
     pin: str | None
+    faults: list[str]
+    fault_every: int
+    fault_seconds: float
+    count: int
+    name: str | None
     port: int
     adb_port: int
     adb_path: str

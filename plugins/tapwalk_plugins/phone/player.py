@@ -170,6 +170,7 @@ def _manifest(recording: Recording) -> Manifest:
         display=recording.display(recording.start).natural,
         launcher=own[0] if own else f"{package}/.MainActivity",
         activities=frozenset(own),
+        version_name=recording.version,
     )
 
 

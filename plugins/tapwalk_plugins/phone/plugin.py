@@ -5,7 +5,7 @@ from tapwalk.api import Offer, hookimpl
 
 @hookimpl
 def tapwalk_devices() -> Offer:
-    return {"virtual": "tapwalk_plugins.phone.device:open_virtual"}
+    return {"virtual": "tapwalk_plugins.phone.device:VIRTUAL"}
 
 
 @hookimpl

@@ -76,6 +76,7 @@ class State(_Strict):
 
 class Recording(_Strict):
     package: Annotated[str, Field(pattern=r"^[\w.]+$")]
+    version: Annotated[str, Field(pattern=r"^\S+$", max_length=100)] = "1.0"
     start: str
     states: Annotated[dict[str, State], Field(min_length=1, max_length=MAX_STATES)]
     _folder: Path = PrivateAttr()

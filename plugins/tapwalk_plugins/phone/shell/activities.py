@@ -74,9 +74,11 @@ def _check_component(call: Call, intent: str, component: str) -> None:
 
 
 async def _launch(phone: Phone) -> None:
+    boots = phone.boots
     await phone.pace.spend(phone.pace.costs.launch)
-    phone.desktop.close_shade()
-    phone.do("launch", phone.app.launch)
+    if phone.boots == boots:
+        phone.desktop.close_shade()
+        phone.do("launch", phone.app.launch)
 
 
 def _launch_report(phone: Phone, *, cold: bool) -> list[str]:

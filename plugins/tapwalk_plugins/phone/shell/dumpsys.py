@@ -14,7 +14,7 @@ from tapwalk_plugins.phone.system.program import in_full
 async def dumpsys(call: Call) -> None:
     if not call.args:
         call.print("Currently running services:", *(f"  {name}" for name in _SERVICES))
-    elif service := _SERVICES.get(call.args[0]):
+    elif call.phone.booted and (service := _SERVICES.get(call.args[0])):
         call.print(*service(call.phone, " ".join(call.args[1:])))
     else:
         raise Exit(f"Can't find service: {call.args[0]}", 0)

@@ -22,12 +22,21 @@ from tapwalk_plugins.phone.system.phone import Phone
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
 _PREFIXES = ("exec", "export", "toybox")
 """Words that change nothing here about what follows them."""
+_SERVICES_NEEDED = {
+    "am": "activity",
+    "input": "input",
+    "monkey": "activity",
+    "pm": "package",
+    "settings": "settings",
+    "svc": "power",
+    "wm": "window",
+}
 
 
 async def _cmd(call: Call) -> None:
     service, *call.args = call.args or [""]
     utility = {"package": packages.pm, "activity": activities.am, "window": device.wm}.get(service)
-    if utility is None:
+    if utility is None or not call.phone.booted:
         raise Exit(f"cmd: Can't find service: {service}", 20)
     await utility(call)
 
@@ -70,11 +79,13 @@ async def run_line(phone: Phone, line: str, pipes: Pipes) -> int:
     except ShellSyntaxError as error:
         pipes.stderr(f"/system/bin/sh: syntax error: {error}\n".encode())
         return 1
+    await phone.schedule.moment()
     await phone.pace.spend(phone.pace.costs.call)
     variables = {"?": "0"}
     for after, commands in pipelines:
         if after == ";" or (after == "&&") == (variables["?"] == "0"):
             variables["?"] = str(await _run_pipeline(phone, commands, variables, pipes))
+    await phone.schedule.moment()
     return int(variables["?"])
 
 
@@ -111,6 +122,8 @@ async def _run_command(
         if call.name not in UTILITIES:
             cause = "inaccessible or not found" if phone.api >= 29 else "not found"
             raise Exit(f"/system/bin/sh: {words[0]}: {cause}", 127)
+        if not phone.booted and call.name in _SERVICES_NEEDED:
+            raise Exit(f"cmd: Can't find service: {_SERVICES_NEEDED[call.name]}", 20)
         await UTILITIES[call.name](call)
     except Exit as stop:
         if stop.message:

@@ -8,7 +8,6 @@ from io import BytesIO
 
 from tapwalk_plugins.phone.shell.call import Call, Exit
 from tapwalk_plugins.phone.system.furniture import KEYBOARD, LAUNCHER
-from tapwalk_plugins.phone.system.log import now
 from tapwalk_plugins.phone.system.parts import SYSTEM_UI
 from tapwalk_plugins.phone.system.phone import Phone
 
@@ -103,8 +102,7 @@ async def _install(call: Call) -> None:
         raise Exit
     if app.pid:
         call.phone.do("stop", app.kill)
-    app.updated_at = now()
-    app.installed_at = app.installed_at or app.updated_at
+    app.install()
     if "-g" in flags:
         app.granted |= app.manifest.permissions
     call.print("Success")

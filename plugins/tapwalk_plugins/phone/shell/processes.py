@@ -30,7 +30,9 @@ async def app_process(call: Call) -> None:
     if jar is None or _SERVER_CLASS not in call.args:
         raise Exit("Aborted", 134)
     call.print("[server] INFO: [UiAutomator2Server] Starting Server")
-    if phone.automation:
+    if not phone.booted:
+        raise Exit("java.lang.IllegalStateException: Can't find service: accessibility")
+    if phone.automation or "other-client" in phone.ailments:
         raise Exit(
             "java.lang.IllegalStateException: UiAutomationService android.accessibilityservice."
             "IAccessibilityServiceClient$Stub$Proxy@5deffd5already registered!"
@@ -42,7 +44,8 @@ async def app_process(call: Call) -> None:
     try:
         await server.ended.wait()
     finally:  # Also when the stream that started it is closed.
-        _end_server(phone, server)
+        if phone.automation is server:
+            phone.end_automation()
     raise Exit("Terminated", 143)
 
 
@@ -85,13 +88,7 @@ def _signal(call: Call, processes: list[_Process]) -> None:
     for process in processes:
         if process.user != "shell" or not call.phone.automation:
             raise Exit(f"{call.name}: {process.pid}: Operation not permitted")
-        _end_server(call.phone, call.phone.automation)
-
-
-def _end_server(phone: Phone, server: AutomationServer) -> None:
-    server.ended.set()
-    if phone.automation is server:
-        phone.automation = None
+        call.phone.end_automation()
 
 
 def _running(phone: Phone) -> list[_Process]:

@@ -131,7 +131,7 @@ class Desktop:
         phone = self._phone
         phone.pace.dice("order").shuffle(self._order)
         roots = await self.readable(active_only=active_only)
-        if phone.pace.dump_comes_empty():
+        if phone.pace.dump_comes_empty() or "empty-dumps" in phone.ailments:
             roots = []
         rotation = roots[0][0].display.rotation if roots else 0
         xml = hierarchy(roots, rotation, phone.api, max_depth)
@@ -150,7 +150,8 @@ class Desktop:
         if any(window.photo for window in windows.values()):
             windows.pop("status", None)  # The photo has its own.
         layers = list(windows.values()) if self._phone.lock.awake else []
-        picture = paint.screenshot(display, layers, kind, quality)
+        # On a thread, so as not to hold up the other phones of this process.
+        picture = await asyncio.to_thread(paint.screenshot, display, layers, kind, quality)
         await self._phone.pace.spend(began + self._phone.pace.costs.screenshot - time.monotonic())
         return picture
 

@@ -57,6 +57,7 @@ class _Finger:
 class Input:
     def __init__(self, phone: Phone) -> None:
         self._phone = phone
+        self.touches = 0
         self._finger: _Finger | None = None
         self._pending: tuple[asyncio.TimerHandle, Callable[[], None]] | None = None
 
@@ -133,6 +134,7 @@ class Input:
         return _Finger(x, y, window, self._phone.place, time.monotonic())
 
     def _lift(self, finger: _Finger, x: int, y: int, ms: float) -> None:
+        self.touches += 1
         dx, dy = x - finger.x, y - finger.y
         if math.hypot(dx, dy) <= finger.window.display.dp(_TOUCH_SLOP_DP):
             kind = "long_tap" if ms > (400 if self._phone.api >= 34 else 500) else "tap"

@@ -2,27 +2,39 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import time
+from io import FileIO
 from pathlib import Path
-from typing import TextIO
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Journal:
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path | None, device: str | None) -> None:
         self._path = path
-        self._file: TextIO | None = None
+        self._mark = {} if device is None else {"device": device}
+        self._file: FileIO | None = None
+        self._unwritten = b""
         self._began = time.monotonic()
 
     def write(self, line: dict[str, object]) -> None:
         if self._path is None:
             return
-        # Opened late, so that a phone which is never used leaves nothing behind.
-        if self._file is None:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = self._path.open("a", encoding="utf-8")
-        stamped = {"t": round(time.monotonic() - self._began, 3)} | line
-        print(json.dumps(stamped), file=self._file, flush=True)
+        stamped = {"t": round(time.monotonic() - self._began, 3), **self._mark, **line}
+        self._unwritten += json.dumps(stamped).encode() + b"\n"
+        try:
+            # Opened late, so that a phone which is never used leaves nothing behind.
+            if self._file is None:
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                self._file = FileIO(self._path, "a")
+            # One unbuffered append, which the lines of other phones cannot split.
+            self._unwritten = self._unwritten[self._file.write(self._unwritten) :]
+        except OSError as error:
+            # The host's full disk is not the phone's failure. The line goes out with the next.
+            if error.errno not in _NO_ROOM:
+                raise
 
     def close(self) -> None:
         if self._file:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
-from pathlib import Path
 
 from tapwalk_plugins.phone.options import API_LEVELS, Options
 from tapwalk_plugins.phone.system.desktop import Desktop
@@ -15,10 +14,11 @@ from tapwalk_plugins.phone.system.files import Files
 from tapwalk_plugins.phone.system.input import Input
 from tapwalk_plugins.phone.system.journal import Journal
 from tapwalk_plugins.phone.system.lock import Lock
-from tapwalk_plugins.phone.system.log import Log
+from tapwalk_plugins.phone.system.log import BUFFERS, Log
 from tapwalk_plugins.phone.system.pace import Pace
 from tapwalk_plugins.phone.system.process import AppProcess
 from tapwalk_plugins.phone.system.program import Program
+from tapwalk_plugins.phone.system.schedule import Schedule
 from tapwalk_plugins.phone.system.traces import log_java_crash
 
 _SETTINGS = {
@@ -52,14 +52,19 @@ class AutomationServer:
     port: int | None
     timeouts: dict[str, int] = field(default_factory=_TIMEOUTS.copy)
     ended: asyncio.Event = field(default_factory=asyncio.Event)
+    hung: bool = False
 
 
 class Phone:
-    def __init__(self, program: Program, options: Options) -> None:
+    def __init__(self, program: Program, options: Options, journal: Journal, port: int) -> None:
         self.api = API_LEVELS[options.android]
-        self.properties = _properties(options.android)
+        self.properties = _properties(options.android) | {"ro.serialno": f"TAPWALK{port:05}"}
         self.settings = {table: dict(values) for table, values in _SETTINGS.items()}
         self.pace = Pace(options.pace, options.seed)
+        self.schedule = Schedule(options.faults, options.fault_every, self.pace.dice("schedule"))
+        self.ailments: set[str] = set()
+        """The faults that it suffers from at this moment."""
+        self.boots = 1
         self.log = Log()
         self.files = Files()
         self.app = AppProcess(self, program, installed=options.installed)
@@ -68,7 +73,7 @@ class Phone:
         self.input = Input(self)
         self.automation: AutomationServer | None = None
         self.toast: str | None = None
-        self._journal = Journal(Path(options.journal) if options.journal else None)
+        self._journal = journal
         self._notes: dict[str, object] = {}
         self._last_pid = 4000
         log_java_crash(
@@ -79,6 +84,10 @@ class Phone:
     @property
     def place(self) -> str:
         return self.app.program.state if self.app.in_front else "home"
+
+    @property
+    def booted(self) -> bool:
+        return "sys.boot_completed" in self.properties
 
     def new_pid(self) -> int:
         self._last_pid += self.pace.dice("pid").randrange(40, 120)
@@ -98,6 +107,8 @@ class Phone:
         if changed or self._notes or origin != self.place or not only_if_noticed:
             arrival = self._notes.pop("to", self.place)
             self._journal.write({"event": name, **self._notes, "from": origin, "to": arrival})
+        if name not in ("then", "fault"):
+            self.schedule.count_input()
 
     def note(self, **details: object) -> None:
         """Add to the journal line of the event under way."""
@@ -108,6 +119,9 @@ class Phone:
             self.note(**details)
             act()
 
+    def record_fault(self, kind: str, harm: Callable[[], object] = lambda: None) -> None:
+        self.do("fault", harm, fault=kind)
+
     def put_setting(self, table: str, key: str, value: str | None) -> None:
         if value is None:
             self.settings[table].pop(key, None)
@@ -115,6 +129,26 @@ class Phone:
             self.settings[table][key] = value
         line = {"event": "setting", "table": table, "key": key, "value": value}
         self._journal.write({**line, "from": self.place, "to": self.place})
+
+    def end_automation(self) -> None:
+        if self.automation:
+            self.automation.ended.set()
+            self.automation = None
+
+    def begin_boot(self) -> None:
+        """Lose all but files and settings."""
+        self.boots += 1
+        del self.properties["sys.boot_completed"]
+        self.end_automation()
+        self.app.kill()
+        self.desktop.close_shade()
+        self.toast = None
+        self.log.clear(set(BUFFERS))
+        self.lock.sleep()
+        self.lock.wake()
+
+    def finish_boot(self) -> None:
+        self.properties["sys.boot_completed"] = "1"
 
     def power_off(self) -> None:
         self.input.catch_up()
@@ -135,6 +169,5 @@ def _properties(android: int) -> dict[str, str]:
         "ro.product.manufacturer": "tapwalk",
         "ro.product.model": "Virtual Phone",
         "ro.product.name": "virtual",
-        "ro.serialno": "TAPWALK0001",
         "sys.boot_completed": "1",
     }

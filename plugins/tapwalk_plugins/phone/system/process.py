@@ -6,11 +6,12 @@ import asyncio
 import math
 import time
 from collections.abc import Callable
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from tapwalk_plugins.phone.system import traces
 from tapwalk_plugins.phone.system.dialogs import anr_dialog, crash_dialog
-from tapwalk_plugins.phone.system.log import SYSTEM_SERVER_PID, now
+from tapwalk_plugins.phone.system.log import SYSTEM_SERVER_PID, ZONE, now
 from tapwalk_plugins.phone.system.program import Program
 
 if TYPE_CHECKING:
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 ANR_SECONDS = 5
 _REPEAT_CRASH_SECONDS = 120
+# Fixed, so that every fresh phone has the same build of its app.
+_FACTORY_INSTALL = datetime(2024, 1, 15, 9, 30, tzinfo=ZONE)
 
 
 class AppProcess:
@@ -25,7 +28,7 @@ class AppProcess:
         self.phone = phone
         self.program = program
         self.manifest = program.manifest
-        self.installed_at = self.updated_at = now() if installed else None
+        self.installed_at = self.updated_at = _FACTORY_INSTALL if installed else None
         self.granted: set[str] = set()
         self.pid: int | None = None
         self.in_front = False
@@ -37,6 +40,11 @@ class AppProcess:
     @property
     def frozen(self) -> bool:
         return time.monotonic() < self._frozen_until
+
+    def install(self) -> None:
+        # dumpsys shows whole seconds, and two installs must differ however quick they are.
+        self.updated_at = max(now(), (self.updated_at or _FACTORY_INSTALL) + timedelta(seconds=1))
+        self.installed_at = self.installed_at or self.updated_at
 
     def launch(self) -> None:
         self.in_front = True

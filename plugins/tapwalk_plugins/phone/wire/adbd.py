@@ -89,13 +89,21 @@ class Link:
                 command, arg0, arg1, length, _, magic = _HEADER.unpack(header)
                 if magic != _magic(command) or length > _MAX_PAYLOAD:
                     break
-                self._dispatch(command, arg0, arg1, await reader.readexactly(length))
+                payload = await reader.readexactly(length)
+                if not self._writer.is_closing():
+                    self._dispatch(command, arg0, arg1, payload)
         except (asyncio.IncompleteReadError, ConnectionError):
             pass  # The adb server is gone. Another may connect later.
         finally:
-            self._writer.close()
-            while self.streams:
-                self.streams.popitem()[1].hung_up()
+            self.cut()
+
+    def cut(self) -> None:
+        """End the connection and all its streams, dropping what was yet to be sent."""
+        self._writer.transport.abort()
+        while self.streams:
+            self.streams.popitem()[1].hung_up()
+        for task in self._tasks:
+            task.cancel()
 
     def send(self, command: bytes, arg0: int, arg1: int, payload: bytes = b"") -> None:
         if not self._writer.is_closing():

@@ -24,10 +24,13 @@ async def serve_http(phone: Phone, server: AutomationServer, stream: Stream) -> 
     """Serve one connection. It drops when the server dies, even in the middle of a call."""
     talking = asyncio.create_task(_converse(phone, server, stream))
     dying = asyncio.create_task(server.ended.wait())
-    await asyncio.wait([talking, dying], return_when=asyncio.FIRST_COMPLETED)
-    dying.cancel()
-    if not talking.cancel():
-        talking.result()
+    try:
+        await asyncio.wait([talking, dying], return_when=asyncio.FIRST_COMPLETED)
+        if talking.done():
+            talking.result()
+    finally:
+        talking.cancel()
+        dying.cancel()
 
 
 async def _converse(phone: Phone, server: AutomationServer, stream: Stream) -> None:
@@ -38,7 +41,14 @@ async def _converse(phone: Phone, server: AutomationServer, stream: Stream) -> N
                 request = await _read_request(stream.reader)
         except (TimeoutError, ValueError, asyncio.LimitOverrunError):
             return
+        await _run_into_faults(phone, server)
+        touches = phone.input.touches
         status, content_type, body = await _respond(phone, server, request)
+        if phone.input.touches > touches and "lost-reply" in phone.ailments:
+            phone.ailments.remove("lost-reply")
+            phone.record_fault("lost-reply")
+            return
+        await _run_into_faults(phone, server)
         stream.write(
             f"HTTP/1.1 {status} \r\nContent-Type: {content_type}\r\n"
             f"Connection: {'keep-alive' if request.keep_alive else 'close'}\r\n"
@@ -52,6 +62,12 @@ async def _converse(phone: Phone, server: AutomationServer, stream: Stream) -> N
         if not request.keep_alive:
             return
         reused = True
+
+
+async def _run_into_faults(phone: Phone, server: AutomationServer) -> None:
+    await phone.schedule.moment()
+    if server.hung or server.ended.is_set():
+        await asyncio.Event().wait()  # Until the server's end drops the connection.
 
 
 async def _read_request(reader: asyncio.StreamReader) -> _Request:

@@ -9,11 +9,12 @@ from typing import Any
 
 from tapwalk_plugins.phone.system.phone import Phone
 from tapwalk_plugins.phone.wire.methods import METHODS
+from tapwalk_plugins.phone.wire.nonsense import spoil
 from tapwalk_plugins.phone.wire.selector import JavaException
 
 
 async def answer(phone: Phone, body: str) -> bytes:
-    reply: object
+    reply: dict[str, object] | list[dict[str, object]]
     try:
         request = json.loads(body)
     except ValueError:
@@ -23,7 +24,13 @@ async def answer(phone: Phone, body: str) -> bytes:
             reply = [await _reply(phone, call) for call in request]
         else:
             reply = await _reply(phone, request)
+            if "nonsense-dumps" in phone.ailments and _is_dump(reply):
+                return spoil(reply, phone.pace.dice("nonsense"))
     return json.dumps(reply, ensure_ascii=False).encode(errors="replace")
+
+
+def _is_dump(reply: dict[str, object]) -> bool:
+    return str(reply.get("result")).startswith("<?xml")
 
 
 async def _reply(phone: Phone, call: object) -> dict[str, object]:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import struct
-from contextlib import suppress
 from functools import partial
 
 from tapwalk_plugins.phone.shell.call import Pipes
 from tapwalk_plugins.phone.shell.interpreter import run_line
 from tapwalk_plugins.phone.system.phone import Phone
-from tapwalk_plugins.phone.wire.adbd import Link, Service, Stream
+from tapwalk_plugins.phone.wire.adbd import Service, Stream
 from tapwalk_plugins.phone.wire.http import serve_http
 from tapwalk_plugins.phone.wire.sync import serve_sync
 
@@ -18,20 +17,7 @@ _FRAME = struct.Struct("<BI")
 _STDIN, _STDOUT, _STDERR, _EXIT, _CLOSE_STDIN = range(5)
 
 
-async def listen(phone: Phone, port: int) -> asyncio.Server:
-    """Accept adb servers on loopback. asyncio sets TCP_NODELAY on each connection."""
-    names = ("ro.product.name", "ro.product.model", "ro.product.device")
-    banner = "device::" + "".join(f"{name}={phone.properties[name]};" for name in names)
-
-    async def accept(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        link = Link(writer, banner + "features=shell_v2,cmd", partial(_find_service, phone))
-        with suppress(asyncio.CancelledError):  # asyncio would log the shutdown as a fault.
-            await link.serve(reader)
-
-    return await asyncio.start_server(accept, "127.0.0.1", port)
-
-
-def _find_service(phone: Phone, name: str) -> Service | None:
+def find_service(phone: Phone, name: str) -> Service | None:
     head, _, argument = name.partition(":")
     kind, *flags = head.split(",")
     if kind in ("shell", "exec"):

@@ -1,0 +1,44 @@
+"""A phone's way to the adb server: a port on loopback, which can be unplugged."""
+
+from __future__ import annotations
+
+import asyncio
+import socket
+from contextlib import suppress
+from functools import partial
+
+from tapwalk_plugins.phone.system.phone import Phone
+from tapwalk_plugins.phone.wire.adbd import Link
+from tapwalk_plugins.phone.wire.services import find_service
+
+_ANNOUNCED = ("ro.product.name", "ro.product.model", "ro.product.device")
+
+
+class Cable:
+    def __init__(self, phone: Phone, listener: socket.socket, serial: str) -> None:
+        self.phone = phone
+        self.serial = serial
+        self.plugged = True
+        self._listener = listener
+        self._links: set[Link] = set()
+
+    async def listen(self) -> None:
+        await asyncio.start_server(self._accept, sock=self._listener)
+
+    def cut_links(self) -> None:
+        for link in self._links:
+            link.cut()
+
+    async def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        # Unplugged, it goes on listening, so that nothing else takes the port and so the serial.
+        if not self.plugged:
+            writer.transport.abort()
+            return
+        writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        facts = "".join(f"{name}={self.phone.properties[name]};" for name in _ANNOUNCED)
+        banner = f"device::{facts}features=shell_v2,cmd"
+        link = Link(writer, banner, partial(find_service, self.phone))
+        self._links.add(link)
+        with suppress(asyncio.CancelledError):  # asyncio would log the shutdown as a fault.
+            await link.serve(reader)
+        self._links.remove(link)
