@@ -68,3 +68,12 @@ class Targets:
 
     def exit(self) -> None:
         sys.exit(0 if self._all_met else 1)
+
+
+def town(folder: Path, screens: int, buttons: int = 3) -> Path:
+    """Write an app with this many screens, and this many idle buttons on each."""
+    source = (APPS / "town.py").read_text()
+    source = source.replace("SCREENS = 80", f"SCREENS = {screens}")
+    path = folder / f"town_{screens}_{buttons}.py"
+    path.write_text(source.replace("BUTTONS = 3", f"BUTTONS = {buttons}"))
+    return path

@@ -11,9 +11,17 @@ from tapwalk.console.options import (
     settings_options,
     verbose_option,
 )
-from tapwalk.device.errors import DeviceError, DeviceTimeout, NotDelivered
-from tapwalk.device.protocol import Device, DeviceInfo, DeviceRequest, Problem
-from tapwalk.errors import InputError, TapwalkError, closest, describe_invalid, suggest
+from tapwalk.device.errors import DeviceError, DeviceTimeout, NotDelivered, ReplyLost
+from tapwalk.device.protocol import (
+    Caution,
+    Check,
+    Device,
+    DeviceInfo,
+    DeviceRequest,
+    Problem,
+    Scheme,
+)
+from tapwalk.errors import Busy, InputError, TapwalkError, closest, describe_invalid, suggest
 from tapwalk.explore.strategy import Choice, Finish, GoBack, Goto, LookAgain, Strategy, Survey, Try
 from tapwalk.hookspecs import Offer, hookimpl
 from tapwalk.registry import default_settings, open_device, read_screens, strategy_names
@@ -26,17 +34,18 @@ from tapwalk.ui.snapshot import Owner, Prompt, Snapshot, Window, WindowKind
 
 if TYPE_CHECKING:
     from tapwalk.console.watch import watch_run
+    from tapwalk.explore.expedition import Progress, Watcher
     from tapwalk.report.model import Report, read_report
-    from tapwalk.runner import Progress, Watcher, explore, resume
+    from tapwalk.runner import explore, resume
     from tapwalk.settings import Settings, Table
 
 # Every plugin imports this module, even for `tapwalk --help`, so what is slow loads on first use.
 _LOADED_ON_USE = {
-    "Progress": "tapwalk.runner",
+    "Progress": "tapwalk.explore.expedition",
     "Report": "tapwalk.report.model",
     "Settings": "tapwalk.settings",
     "Table": "tapwalk.settings",
-    "Watcher": "tapwalk.runner",
+    "Watcher": "tapwalk.explore.expedition",
     "explore": "tapwalk.runner",
     "read_report": "tapwalk.report.model",
     "resume": "tapwalk.runner",
@@ -51,6 +60,9 @@ def __getattr__(name: str) -> object:
 
 
 __all__ = [
+    "Busy",
+    "Caution",
+    "Check",
     "Choice",
     "Device",
     "DeviceError",
@@ -73,9 +85,11 @@ __all__ = [
     "Prompt",
     "Rank",
     "Rect",
+    "ReplyLost",
     "Report",
     "Result",
     "Role",
+    "Scheme",
     "Screen",
     "Settings",
     "SettingsSource",

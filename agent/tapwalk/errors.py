@@ -22,6 +22,10 @@ class InputError(TapwalkError):
     exit_status = 2
 
 
+class Busy(InputError):
+    """Another process holds the run or the device."""
+
+
 def describe_invalid(source: object, error: ValidationError) -> str:
     """Say in one line what is first wrong in a document: its source, the place and the cause."""
     fault = error.errors()[0]

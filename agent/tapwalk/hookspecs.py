@@ -22,10 +22,7 @@ def tapwalk_strategies() -> Offer:
 
 @hookspec
 def tapwalk_devices() -> Offer:
-    """Functions from a `DeviceRequest` to a context manager that yields a `Device`, by scheme.
-
-    The scheme `""` takes every address that starts with no other scheme.
-    """
+    """A `Scheme` for each prefix of `--device`. `""` takes every address that has no other."""
     return {}
 
 
@@ -53,4 +50,10 @@ def tapwalk_commands() -> Offer:
 @hookspec
 def tapwalk_reports() -> Offer:
     """Functions from a `Report` to text, by the name that `tapwalk report --format` takes."""
+    return {}
+
+
+@hookspec
+def tapwalk_checks() -> Offer:
+    """Checks of the installation for `tapwalk doctor`, by name: the `run` of a `Check`."""
     return {}

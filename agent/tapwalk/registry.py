@@ -18,7 +18,7 @@ from tapwalk import hookspecs
 from tapwalk.errors import InputError, suggest
 
 if TYPE_CHECKING:
-    from tapwalk.device.protocol import Device, DeviceRequest
+    from tapwalk.device.protocol import Device, DeviceRequest, Scheme
     from tapwalk.settings import Settings
     from tapwalk.ui.snapshot import Snapshot
 
@@ -39,6 +39,11 @@ def _manager() -> pluggy.PluginManager:
                 manager.unregister(name=entry.name)
             log.warning("The plugin %s was left out: %s", entry.name, error)
     return manager
+
+
+def plugins() -> dict[str, bool]:
+    """Each installed plugin, and whether it loaded."""
+    return {e.name: _manager().has_plugin(e.name) for e in entry_points(group="tapwalk")}
 
 
 def offered(kind: str) -> dict[str, object]:
@@ -70,14 +75,31 @@ def default_settings() -> Settings:
     return Settings.defaults({**tables, **CORE_TABLES})
 
 
+def has_scheme(address: str) -> bool:
+    """Whether the address names a kind of device, as `virtual:demo` does and a serial does not."""
+    prefix = address.partition(":")[0]
+    return bool(prefix) and prefix in offered("devices")
+
+
+def _scheme_of(address: str) -> tuple[Scheme, str]:
+    prefix, _, rest = address.partition(":") if has_scheme(address) else ("", "", address)
+    return load(offered("devices")[prefix]), rest
+
+
 def open_device(request: DeviceRequest) -> AbstractContextManager[Device]:
     """Open the device at `request.address`, which is written as for `--device`."""
-    openers = offered("devices")
-    scheme, _, rest = request.address.partition(":")
-    if not scheme or scheme not in openers:
-        scheme, rest = "", request.address
-    opened: AbstractContextManager[Device] = load(openers[scheme])(replace(request, address=rest))
-    return opened
+    scheme, rest = _scheme_of(request.address)
+    return scheme.open(replace(request, address=rest))
+
+
+def portable_address(address: str) -> str:
+    scheme, rest = _scheme_of(address)
+    return address.removesuffix(rest) + scheme.portable(rest)
+
+
+def attached_devices(settings: Settings) -> list[str]:
+    schemes: list[Scheme] = list(map(load, offered("devices").values()))
+    return [address for scheme in schemes for address in scheme.attached(settings)]
 
 
 def read_screens(path: Path) -> Iterable[tuple[str, Snapshot]]:

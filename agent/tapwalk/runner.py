@@ -1,58 +1,38 @@
-"""Starts and resumes runs: opens the device and the folder, explores, and writes the outputs."""
+"""Starts and resumes runs: opens the devices and the folder, explores, and writes the outputs."""
 
 from __future__ import annotations
 
 import logging
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from threading import Event
 
 from tapwalk import registry
 from tapwalk.device.protocol import Device, DeviceRequest
-from tapwalk.errors import InputError, TapwalkError
-from tapwalk.explore.explorer import Explorer
+from tapwalk.errors import Busy, InputError, TapwalkError
+from tapwalk.explore.expedition import Watcher, run_expedition
 from tapwalk.explore.ledger import Ledger
 from tapwalk.explore.strategy import Strategy
 from tapwalk.report.model import Report, report_of
 from tapwalk.report.outputs import write_outputs
 from tapwalk.settings import ExploreSettings, Settings
-from tapwalk.store.database import Store
+from tapwalk.store.database import Store, StoreError
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Outcome, Position, Run, Status
+from tapwalk.store.log import logging_to
+from tapwalk.store.records import Outcome, Position, Run
 
 log = logging.getLogger(__name__)
 
-LOGGERS = ("tapwalk", "tapwalk_plugins")
-
-
-@dataclass(frozen=True, slots=True)
-class Progress:
-    app: str
-    screen: str
-    actions: int
-    screens: int
-    settled: int  # items that have an outcome
-    total: int
-    findings: int
-    seconds: float
-
-
-@dataclass(frozen=True)
-class Watcher:
-    """How a caller follows a run, and stops it at the next step."""
-
-    on_progress: Callable[[Progress], None] = lambda progress: None
-    stop: Event = field(default_factory=Event)
+MOST_DEVICES = 32
 
 
 def explore(
     app: str | None = None,
     *,
-    device: str = "",
+    device: str | Sequence[str] = "",
     out: Path | str | None = None,
     settings: Settings | None = None,
     watcher: Watcher | None = None,
@@ -60,124 +40,133 @@ def explore(
     """Explore an app until its checklist is done. Arguments are as for `tapwalk explore`."""
     settings = settings or registry.default_settings()
     registry.find_strategy(settings[ExploreSettings].strategy)
+    addresses = [device] if isinstance(device, str) else list(device) or [""]
+    if len(addresses) > MOST_DEVICES:
+        raise InputError(f"A run can have at most {MOST_DEVICES} devices.")
     folder = RunFolder(Path(out) if out else _unused_folder())
     folder.require_unused()
-    request = DeviceRequest(device, app, settings, folder.path, settings[ExploreSettings].seed)
-    with registry.open_device(request) as opened:
-        info = opened.info
-        if not info.app:
-            raise InputError(
-                "Name the app: `tapwalk explore PACKAGE` or `tapwalk explore APP.apk`."
+    with ExitStack() as stack:
+        crew = []
+        for number, address in enumerate(addresses, start=1):
+            request = _request(address, app, settings, folder, number, len(addresses))
+            opened = stack.enter_context(registry.open_device(request))
+            info = opened.info
+            crew.append(
+                (Position(number, info.address, info.model, info.system, info.build), opened)
             )
-        with folder.owned():
-            folder.require_unused()
-            run = Run(info.app, info.app_version, time.time(), settings.given())
-            folder.create(run, [Position(1, info.address, info.model, info.system)])
-            with folder.open() as store:
-                return _carry_on(store, folder, settings, opened, watcher or Watcher())
+        run = _new_run([opened for _, opened in crew], settings)
+        stack.enter_context(folder.owned())
+        folder.require_unused()
+        folder.create(run, [position for position, _ in crew])
+        return _carry_on(stack.enter_context(folder.open()), folder, settings, crew, watcher)
 
 
 def resume(
     run: Path | str,
     *,
     change: Callable[[Settings], Settings] = lambda settings: settings,
+    allow_changed_build: bool = False,
     watcher: Watcher | None = None,
 ) -> Report:
-    """Carry on with a run, on its own device and settings. `change` can alter those settings."""
+    """Carry on with a run, on its own devices and settings. `change` can alter those settings."""
     folder = RunFolder(Path(run))
-    with folder.open() as store, folder.owned():
-        before = report_of(store, folder)
-        stored = registry.default_settings().updated(before.run.settings, folder.database)
-        settings = change(_without_spent_budget(stored, before))
-        if before.run.outcome is Outcome.COMPLETE:
-            write_outputs(before)
-            return before
-        registry.find_strategy(settings[ExploreSettings].strategy)
-        seed = settings[ExploreSettings].seed
-        request = DeviceRequest(
-            before.devices[0].address, before.run.app, settings, folder.path, seed
-        )
-        with registry.open_device(request) as opened:
-            return _carry_on(store, folder, settings, opened, watcher or Watcher())
+    with folder.open() as store, folder.owned(), ExitStack() as stack:
+        store.check_integrity()
+        before = store.only(Run)
+        stored = registry.default_settings().updated(before.settings, folder.database)
+        settings = change(_without_spent_budget(stored, before, store))
+        if before.outcome is Outcome.COMPLETE:
+            report = report_of(store, folder)
+            write_outputs(report)
+            return report
+        strategy = settings[ExploreSettings].strategy
+        registry.find_strategy(strategy)
+        crew = []
+        for position, device in _reopen(store, folder, before.app, settings, stack):
+            if device.info.build != position.build and not allow_changed_build:
+                raise InputError(
+                    f"{before.app} on {position.address} is not the build that this run explored: "
+                    f"it was {position.build}, and is now {device.info.build}. Start a new run, "
+                    "or resume with --allow-changed-build."
+                )
+            is_same_strategy = strategy == stored[ExploreSettings].strategy
+            memory = position.strategy if is_same_strategy else {}
+            crew.append((replace(position, build=device.info.build, strategy=memory), device))
+        return _carry_on(store, folder, settings, crew, watcher)
 
 
-def _without_spent_budget(settings: Settings, report: Report) -> Settings:
+def _request(
+    address: str, app: str | None, settings: Settings, folder: RunFolder, number: int, total: int
+) -> DeviceRequest:
+    seed = settings[ExploreSettings].seed + number - 1
+    name = f"device-{number}" if total > 1 else None
+    return DeviceRequest(address, app, settings, folder.path, seed, name)
+
+
+def _new_run(devices: list[Device], settings: Settings) -> Run:
+    apps = list(dict.fromkeys((device.info.app, device.info.app_version) for device in devices))
+    if not all(app for app, _ in apps):
+        raise InputError("Name the app: `tapwalk explore PACKAGE` or `tapwalk explore APP.apk`.")
+    if len(apps) > 1:
+        found = ", ".join(" ".join(app) for app in apps)
+        raise InputError(f"The devices of one run must have the same app and version: {found}.")
+    return Run(*apps[0], started_at=time.time(), settings=settings.given())
+
+
+def _reopen(
+    store: Store, folder: RunFolder, app: str, settings: Settings, stack: ExitStack
+) -> list[tuple[Position, Device]]:
+    """Those of the run's devices that can be had. One is enough."""
+    positions = list(store.select(Position))
+    crew, failures = [], []
+    for position in positions:
+        request = _request(position.address, app, settings, folder, position.id, len(positions))
+        try:
+            crew.append((position, stack.enter_context(registry.open_device(request))))
+        except TapwalkError as error:
+            failures.append(error)
+    if not crew:
+        # Unless another process is in the way, nothing was asked wrongly: it cannot go on yet.
+        raise failures[0] if isinstance(failures[0], Busy) else TapwalkError(str(failures[0]))
+    for failure in failures:
+        log.warning("Going on with one device fewer. %s", failure)
+    return crew
+
+
+def _without_spent_budget(settings: Settings, run: Run, store: Store) -> Settings:
     """Resuming a run that its budget ended means to go past that budget."""
-    if report.run.outcome is not Outcome.BUDGET:
+    if run.outcome is not Outcome.BUDGET:
         return settings
-    budgets = settings[ExploreSettings]
-    is_of_actions = budgets.max_actions is not None and report.actions >= budgets.max_actions
+    most = settings[ExploreSettings].max_actions
+    is_of_actions = most is not None and store.query("select count(*) from actions")[0][0] >= most
     return settings.updated({"explore": {"max_actions" if is_of_actions else "max_minutes": None}})
 
 
 def _carry_on(
-    store: Store, folder: RunFolder, settings: Settings, device: Device, watcher: Watcher
+    store: Store,
+    folder: RunFolder,
+    settings: Settings,
+    crew: list[tuple[Position, Device]],
+    watcher: Watcher | None,
 ) -> Report:
     chosen = settings[ExploreSettings]
-    kind: type[Strategy] = registry.find_strategy(chosen.strategy)
-    depth = kind.default_max_depth if chosen.max_depth is None else chosen.max_depth
-    ledger = Ledger(store, folder, settings, depth)
-    ledger.update_run(outcome=Outcome.RUNNING, why="", settings=settings.given())
-    ledger.close_open_actions()
-    ledger.commit()
-    position = next(store.select(Position))
-    if not device.info.app_is_running:
-        position = replace(position, trail=())
-    with _logging_to(folder.log):
-        info = device.info
-        log.info("Exploring %s %s on %s, %s", info.app, info.app_version, info.model, info.system)
-        explorer = Explorer(
-            device,
-            ledger,
-            position,
-            kind(position.strategy),
-            stop=watcher.stop,
-            on_step=lambda screen: watcher.on_progress(_progress(ledger, screen)),
-        )
-        try:
-            outcome, why = explorer.run()
-        except TapwalkError as error:
-            store.discard()
-            outcome, why = Outcome.INTERRUPTED, str(error)
-        log.info("Ended, %s: %s", outcome, why)
-    ledger.update_run(outcome=outcome, why=why)
-    ledger.commit()
-    report = report_of(store, folder)
-    write_outputs(report)
+    strategy: type[Strategy] = registry.find_strategy(chosen.strategy)
+    depth = strategy.default_max_depth if chosen.max_depth is None else chosen.max_depth
+    try:
+        with logging_to(folder.log):
+            ledger = Ledger(store, folder, settings, depth)
+            run_expedition(ledger, crew, strategy, watcher or Watcher())
+        del ledger  # a report is as large again
+        report = report_of(store, folder)
+        write_outputs(report)
+    except StoreError as error:
+        report = report_of(store, folder)
+        why = f"{error}. Nothing that was saved is lost; make room, and resume"
+        return replace(report, run=replace(report.run, outcome=Outcome.INTERRUPTED, why=why))
     return report
-
-
-def _progress(ledger: Ledger, screen: str) -> Progress:
-    counts = ledger.checklist.counts
-    return Progress(
-        app=ledger.run.app,
-        screen=screen,
-        actions=ledger.actions,
-        screens=len(ledger.graph.screens),
-        settled=counts.total() - counts[Status.PENDING],
-        total=counts.total(),
-        findings=len(ledger.findings),
-        seconds=ledger.seconds,
-    )
 
 
 def _unused_folder() -> Path:
     stem = time.strftime("%Y-%m-%d-%H%M%S")
     names = (Path("runs", f"{stem}-{n}" if n > 1 else stem) for n in count(1))
     return next(name for name in names if not name.exists())
-
-
-@contextmanager
-def _logging_to(path: Path) -> Iterator[None]:
-    handler = logging.FileHandler(path, encoding="utf-8")
-    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)-7s %(message)s"))
-    loggers = [logging.getLogger(name) for name in LOGGERS]
-    for logger in loggers:
-        logger.addHandler(handler)
-        logger.setLevel(logger.level or logging.INFO)
-    try:
-        yield
-    finally:
-        for logger in loggers:
-            logger.removeHandler(handler)
-        handler.close()

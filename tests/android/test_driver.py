@@ -63,7 +63,7 @@ def test_text_arrives_as_written_and_locate_notices_a_change(phone, tmp_path):
         assert device.click(join, join.bounds.center)
         assert device.locate(join) is None
         assert device.set_text(labelled(device.snapshot(), "City"), awkward)
-    last = harness.Explored(tmp_path).journal[-1]
+    last = harness.Explored(tmp_path).inputs[-1]
     assert (last["event"], last["text"], last["label"]) == ("type", awkward, "City")
 
 

@@ -86,8 +86,9 @@ def test_export_to_markdown(store, folder, checklist):
 
 
 def test_clear_checklist(store, checklist):
-    add_screen(store, checklist, "home", "A")
-    store.discard()
+    for item in add_screen(store, checklist, "home", "A"):
+        store.commit()
+        store.remove(item)
     store.commit()
     assert Checklist(store).items == {}
 

@@ -15,9 +15,10 @@ from tapwalk.cli.budgets import max_actions_option, max_minutes_option
 @click.argument("app", required=False)
 @click.option(
     "--device",
-    default="",
+    multiple=True,
     metavar="DEVICE",
-    help="An adb serial, virtual:NAME or virtual:PATH.  [default: the only one attached]",
+    help="An adb serial, virtual:NAME or virtual:PATH. Repeat it to share the run among several."
+    "  [default: the only one attached]",
 )
 @api.out_option
 @click.option(
@@ -39,7 +40,7 @@ from tapwalk.cli.budgets import max_actions_option, max_minutes_option
 @api.verbose_option
 def explore(
     app: str | None,
-    device: str,
+    device: tuple[str, ...],
     out: Path | None,
     config: api.SettingsSource,
     as_json: bool,

@@ -17,11 +17,19 @@ from tapwalk.cli.budgets import max_actions_option, max_minutes_option
 @click.argument("run", type=click.Path(path_type=Path))
 @max_actions_option
 @max_minutes_option
+@click.option(
+    "--allow-changed-build", is_flag=True, help="Carry on although the app has been replaced."
+)
 @api.settings_options
 @api.json_option
 @api.verbose_option
 def resume(
-    run: Path, config: api.SettingsSource, as_json: bool, verbose: bool, **flags: Any
+    run: Path,
+    allow_changed_build: bool,
+    config: api.SettingsSource,
+    as_json: bool,
+    verbose: bool,
+    **flags: Any,
 ) -> None:
     """Carry on with a run that was stopped or killed.
 
@@ -29,7 +37,9 @@ def resume(
     """
     change = partial(config.apply, **flags)
     report = api.watch_run(
-        lambda watcher: api.resume(run, change=change, watcher=watcher),
+        lambda watcher: api.resume(
+            run, change=change, allow_changed_build=allow_changed_build, watcher=watcher
+        ),
         as_json=as_json,
         verbose=verbose,
     )

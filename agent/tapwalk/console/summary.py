@@ -44,7 +44,7 @@ def print_summary(report: Report, console: Console) -> None:
 
 def _facts(report: Report) -> Iterator[tuple[str, str]]:
     run, counts, clicks = report.run, report.counts, report.clicks
-    devices = "; ".join(f"{device.model}, {device.system}" for device in report.devices)
+    devices = report.device_names
     yield "App", f"{run.app} {run.app_version} on {devices}"
     yield "Screens", f"{len(report.screens)}, joined by {len(report.transitions)} transitions"
     order = (Status.DONE, Status.SKIPPED, Status.FAILED, Status.PENDING)
@@ -68,6 +68,8 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
             f"{clicks.attempted}: {success:.1%} success, "
             f"{clicks.fallback} by gesture fallback, {clicks.stale} stale",
         )
+    if run.outages:
+        yield "Outages", f"{run.outages} times a device stopped answering; see tapwalk.log"
     for place, (rule, count) in enumerate(report.rule_matches.items()):
         yield "" if place else "Rules", f"{rule}: matched {count or 'nothing'}"
     yield "Findings", str(len(report.findings) or "none")

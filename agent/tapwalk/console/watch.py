@@ -16,8 +16,9 @@ from rich.text import Text
 
 from tapwalk.console.options import print_json
 from tapwalk.console.summary import duration, print_summary
+from tapwalk.explore.expedition import Progress, Watcher
 from tapwalk.report.model import Report
-from tapwalk.runner import LOGGERS, Progress, Watcher
+from tapwalk.store.log import LOGGERS
 
 _SECONDS_BETWEEN_LINES = 10
 

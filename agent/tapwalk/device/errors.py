@@ -11,5 +11,9 @@ class DeviceTimeout(DeviceError):
     """A call passed its deadline."""
 
 
+class ReplyLost(DeviceError):
+    """The device took the call and is well, but its answer did not arrive."""
+
+
 class NotDelivered(DeviceError):
     """A call failed before it could have had any effect."""

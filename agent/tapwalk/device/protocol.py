@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.node import Node
@@ -21,6 +21,7 @@ class DeviceInfo:
     address: str  # what `--device` must be to reach this device again
     app: str
     app_version: str = ""
+    build: str = ""  # changes whenever the app is replaced on this device
     model: str = ""
     system: str = ""
     app_is_running: bool = False
@@ -89,6 +90,35 @@ class DeviceRequest:
     settings: Settings
     folder: Path | None = None  # the run's folder, which may not exist yet
     seed: int = 0
+    name: str | None = None  # tells it from the others, in a run on several devices
 
 
-DeviceOpener = Callable[[DeviceRequest], AbstractContextManager[Device]]
+@dataclass(frozen=True)
+class Scheme:
+    """A kind of device, as a plugin offers it."""
+
+    open: Callable[[DeviceRequest], AbstractContextManager[Device]]
+    attached: Callable[[Settings], list[str]] = lambda settings: []
+    """The addresses that are ready now, for a kind whose devices come and go."""
+    portable: Callable[[str], str] = lambda address: address
+    """The same address, written so that it holds from any folder."""
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """One assumption, for `tapwalk doctor`."""
+
+    name: str
+    run: Callable[[], str]
+    """Says what it found. Raises `Caution` to warn, and any `TapwalkError` to fail."""
+
+
+class Caution(Exception):
+    """A check passed, but there is something that the user should know."""
+
+
+@runtime_checkable
+class Checkable(Protocol):
+    """A device that can test what its driver assumes of it, harmlessly."""
+
+    def checks(self) -> Iterable[Check]: ...

@@ -91,7 +91,9 @@ class Settler:
             if self._is_settled(watch, is_launch):
                 self._note_whole(watch.shown)
                 break
-            if waited >= deadline and watch.dumps >= _FEWEST_DUMPS:
+            if waited >= deadline and watch.empties >= _FEWEST_DUMPS:
+                return Snapshot(None)  # whatever was shown before is too old to act on
+            if waited >= deadline and watch.dumps >= _FEWEST_DUMPS and not watch.empties:
                 is_still = watch.held_for is not None
                 self._restless.add(watch.shown.pose if is_still else identify(watch.shown).id)
                 break
@@ -110,7 +112,7 @@ class Settler:
 
     def _is_settled(self, watch: _Watch, is_launch: bool) -> bool:
         shown, quiet = watch.shown, self.patience.quiet
-        if shown.front is None or not watch.is_current:
+        if watch.empties:
             return False
         if watch.reacted_at is None:
             return watch.asked_at >= quiet and self._is_complete(watch, is_launch)
@@ -144,7 +146,7 @@ class _Watch:
         self._before = before
         self._shown_at = 0.0
         self.shown = Snapshot(None)  # the latest that was not empty
-        self.is_current = False
+        self.empties = 0  # in a row, up to the latest
         self.dumps = 0
         self.asked_at = 0.0
         self.held_for: float | None = None  # None until two dumps are equal
@@ -152,9 +154,9 @@ class _Watch:
         self.reaction = 0.0
 
     def add(self, snapshot: Snapshot, asked_at: float) -> None:
-        self.dumps += 1
-        self.is_current = snapshot.front is not None
-        if self.is_current:
+        self.empties = 0 if snapshot.front else self.empties + 1
+        if snapshot.front:
+            self.dumps += 1
             if snapshot.pose == self.shown.pose:
                 self.held_for = asked_at - self._shown_at
             else:

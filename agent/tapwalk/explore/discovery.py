@@ -16,7 +16,7 @@ from tapwalk.ui.snapshot import Window, WindowKind
 _KEPT_FOR_LATER = "kept for the second pass (explore.second_pass)"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, order=True)
 class Discovered:
     is_new_screen: bool = False
     new_items: int = 0

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from threading import Event
 
 from tapwalk.device.clock import Clock
-from tapwalk.device.errors import DeviceError, NotDelivered
+from tapwalk.device.errors import DeviceError, NotDelivered, ReplyLost
 from tapwalk.device.protocol import Device, Problem
 from tapwalk.drive import hands
 from tapwalk.drive.reading import Reading
@@ -17,16 +17,18 @@ from tapwalk.explore.machine import Flow, State, Trigger
 from tapwalk.explore.outage import Outage
 from tapwalk.explore.planner import Planner
 from tapwalk.explore.recovery import Recovery
+from tapwalk.explore.step import Step
 from tapwalk.explore.strategy import Choice, Finish, LookAgain, Strategy
-from tapwalk.explore.tracker import Step, Tracker
+from tapwalk.explore.tracker import Tracker
 from tapwalk.settings import ExploreSettings, PermissionSettings, RecoverySettings
-from tapwalk.store.records import Hold, Outcome, Position, Purpose, Result
+from tapwalk.store.records import Hold, Outcome, Position, Purpose
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 
 CHECKLIST_DONE = "every item on the checklist has an outcome"
+_IDLE_SECONDS = 0.1
 _PUT_KEYBOARD_AWAY = Step(Action(Verb.BACK), Purpose.RECOVER, note="to put the keyboard away")
 
 
@@ -40,22 +42,21 @@ class Explorer:
         *,
         stop: Event,
         on_step: Callable[[str], None],
-        clock: Clock | None = None,
     ) -> None:
-        self._device = device
+        self._seat = ledger.crew.join()
+        self._device = device = ledger.crew.off_turn(device)
+        self._clock = clock = ledger.crew.off_turn(Clock())
         self._ledger = ledger
         self._stop = stop
         self._on_step = on_step
         self._settings = ledger.settings[ExploreSettings]
-        clock = clock or Clock()
         self._settler = Settler(device, ledger.settings, clock)
-        self._tracker = Tracker(ledger, position)
-        self._planner = Planner(ledger, self._tracker, strategy)
+        self._tracker = Tracker(ledger, position, app_is_down=not device.info.app_is_running)
+        self._planner = Planner(ledger, self._tracker, strategy, self._seat)
         self._outage = Outage(ledger.settings[RecoverySettings], clock)
         self._recovery = self._new_recovery()
-        self._must_restart = device.info.app_is_running and not ledger.graph.screens
-        if not device.info.app_is_running:
-            self._tracker.expect_fresh_launch()
+        # A device's first look at the app is from a fresh launch.
+        self._must_stop = device.info.app_is_running and not position.trail
         # What one state hands to the next.
         self._is_fresh = False
         self._choice: Choice = LookAgain()
@@ -79,41 +80,57 @@ class Explorer:
             State.RECOVER: self._recover,
         }
         flow = Flow()
-        while flow.state is not State.DONE:
-            try:
-                trigger = handlers[flow.state]()
-            except DeviceError as error:
-                log.info("%s failed: %s", flow.state, error)
-                self._error, trigger = error, Trigger.TROUBLE
-            flow.fire(trigger)
+        try:
+            while flow.state is not State.DONE:
+                try:
+                    trigger = handlers[flow.state]()
+                except DeviceError as error:
+                    log.info("%s failed: %s", flow.state, error)
+                    self._error, trigger = error, Trigger.TROUBLE
+                flow.fire(trigger)
+        finally:
+            self._seat.stand_down()
         self._tracker.commit()
         return self._ending
 
     def _scrape(self) -> Trigger:
+        if self._must_stop:
+            return Trigger.TROUBLE
         if not self._is_fresh:
             self._observe(self._settler.look())
         self._is_fresh = False
-        if self._must_restart or not self._reading.snapshot.in_app:
+        if not self._reading.snapshot.in_app:
             return Trigger.TROUBLE
         self._recovery = self._new_recovery()
         return Trigger.SETTLED
 
     def _select(self) -> Trigger:
         if not self._planner.has_work():
-            if not self._has_looked_twice:  # the last action may have a late effect
-                self._has_looked_twice = True
-                return Trigger.LOOK_AGAIN
-            return self._finish(Outcome.COMPLETE, CHECKLIST_DONE)
+            return self._wait_or_finish()
         if reason := self._reason_to_stop():
             return self._finish(*reason)
+        self._seat.is_at_work = True
         self._choice = choice = self._planner.choose()
         if isinstance(choice, Finish):
             self._planner.give_up(choice.reason)
+            self._ledger.crew.ending = choice.reason
             return self._finish(Outcome.COMPLETE, choice.reason)
         if isinstance(choice, LookAgain):
             return Trigger.LOOK_AGAIN
         step = self._planner.step_here(choice)
         return self._take(step) if step else Trigger.TRAVEL
+
+    def _wait_or_finish(self) -> Trigger:
+        if not self._has_looked_twice:  # the last action may have a late effect
+            self._has_looked_twice = True
+            return Trigger.LOOK_AGAIN
+        self._seat.stand_down()
+        if self._seat.is_last_at_work():
+            self._ledger.crew.ending = self._ledger.crew.ending or CHECKLIST_DONE
+        if reason := self._reason_to_stop():
+            return self._finish(*reason)
+        self._clock.sleep(_IDLE_SECONDS)
+        return Trigger.LOOK_AGAIN
 
     def _back(self) -> Trigger:
         step = self._planner.hop_toward(self._choice)
@@ -129,16 +146,20 @@ class Explorer:
         assert node is not None
         if self._device.locate(node) != node.bounds:
             return Trigger.MISSED
+        if self._reason_to_stop():  # another device may have spent the budget meanwhile
+            return Trigger.LOOK_AGAIN
         return Trigger.SENT if self._send(hands.click) else Trigger.MISSED
 
     def _gesture_fallback(self) -> Trigger:
         """The node click is known not to have landed. Touch the same place if nothing has moved."""
         if self._is_begun:
-            self._tracker.amend(result=Result.NOT_DELIVERED)
+            self._tracker.not_delivered()
         now = Reading(self._device.snapshot(), self._ledger.settings)
         if not now.matches(self._reading):
             self._ledger.update_run(stale=self._ledger.run.stale + 1)
             return self._stumble("it moved or went before it could be tapped")
+        if self._reason_to_stop() and not self._is_begun:
+            return Trigger.LOOK_AGAIN
         self._send(hands.perform, is_fallback=True)
         return Trigger.SENT
 
@@ -160,15 +181,24 @@ class Explorer:
             return self._finish(*reason)
         error, self._error = self._error, None
         if error is not None:
-            if freeze := self._outage.wait_out(error, self._device):
-                self._observe(Snapshot(None), freeze)
-                self._must_restart = True
-            else:
-                return Trigger.LOOK_AGAIN
-        if self._must_restart:
-            self._must_restart = False
+            self._wait_out(error)
+            return Trigger.LOOK_AGAIN
+        if self._must_stop:
             return self._take(Step(Action(Verb.STOP), Purpose.RECOVER))
         return self._take(self._recovery.next_step(self._reading.snapshot))
+
+    def _wait_out(self, error: DeviceError) -> None:
+        self._is_fresh = False
+        self._seat.stand_down()
+        self._tracker.disturb()
+        self._planner.start_over()
+        if not self._outage.is_on:
+            self._ledger.update_run(outages=self._ledger.run.outages + 1)
+        self._tracker.commit()
+        self._on_step("waiting for the device")
+        if freeze := self._outage.wait_out(error, self._device):
+            self._observe(Snapshot(None), freeze)
+            self._must_stop = True
 
     @property
     def _reading(self) -> Reading:
@@ -222,13 +252,23 @@ class Explorer:
         self._tracker.begin(self._step, self._aimed, is_fallback=is_fallback, again=self._is_begun)
         self._is_begun = True
         try:
-            return send(self._device, self._aimed)
-        except NotDelivered:
-            self._tracker.amend(result=Result.NOT_DELIVERED)
+            landed = send(self._device, self._aimed)
+        except NotDelivered as error:
+            self._tracker.not_delivered()
+            if self._step.item and not isinstance(error, hands.NotTaken):
+                self._ledger.checklist.stumble(self._step.item, "it did not reach the device")
             raise
-        except DeviceError:
-            self._tracker.amend(note="(the device's answer was lost)")
+        except DeviceError as error:
+            self._note_sent()
+            self._tracker.disturb(may_not_have_landed=not isinstance(error, ReplyLost))
             raise
+        self._note_sent()
+        return landed
+
+    def _note_sent(self) -> None:
+        self._must_stop = False
+        if self._step.purpose is Purpose.RECOVER:
+            self._recovery.note_sent(self._step.action.verb)
 
     def _stumble(self, reason: str) -> Trigger:
         log.info('Did not %s "%s": %s', self._step.action.verb, self._step.label, reason)
@@ -239,6 +279,8 @@ class Explorer:
 
     def _reason_to_stop(self) -> tuple[Outcome, str] | None:
         actions, minutes = self._settings.max_actions, self._settings.max_minutes
+        if self._ledger.crew.ending:
+            return Outcome.COMPLETE, self._ledger.crew.ending
         if self._stop.is_set():
             return Outcome.INTERRUPTED, "it was asked to stop"
         if actions is not None and self._ledger.actions >= actions:

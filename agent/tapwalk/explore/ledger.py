@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import logging
 import time
 from collections import Counter
 from dataclasses import replace
 from typing import Any
 
 from tapwalk.device.protocol import Problem
+from tapwalk.drive.reading import Reading
 from tapwalk.explore.checklist import Checklist
+from tapwalk.explore.crew import Crew
 from tapwalk.explore.discovery import Discovery
 from tapwalk.explore.graph import Graph
 from tapwalk.explore.limits import Limits
@@ -17,10 +20,12 @@ from tapwalk.explore.second_pass import SecondPass
 from tapwalk.settings import LimitSettings, Settings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Dump, Finding, Result, Run, Sent
+from tapwalk.store.records import Dump, Finding, Result, Run, Sent, Status
 from tapwalk.ui import codec
 from tapwalk.ui.snapshot import Snapshot
 from tapwalk.ui.text import digest, one_line
+
+log = logging.getLogger(__name__)
 
 DUMPS_PER_SCREEN = 20
 TRIED_AGAIN = "tried again after an interruption"
@@ -33,7 +38,7 @@ class Ledger:
         self.store = store
         self.folder = folder
         self.settings = settings
-        self.run = next(store.select(Run))
+        self.run = store.only(Run)
         self.checklist = Checklist(store)
         self.graph = Graph(store)
         self.limits = Limits(settings[LimitSettings], max_depth, self.checklist, self.graph)
@@ -45,6 +50,7 @@ class Ledger:
         self._dumps = {dump for dump, _ in dumps}
         self._dumps_per_screen = Counter(screen for _, screen in dumps)
         self.pictured: set[str] = set()
+        self.crew = Crew()
         self._clock_zero = time.monotonic() - self.run.seconds
 
     @property
@@ -60,12 +66,41 @@ class Ledger:
         self.store.commit()
 
     def close_open_actions(self) -> None:
-        """After a kill nobody knows whether the last action landed, so its item is tried again."""
-        for sent in list(self.store.select(Sent, "result = 'in flight'")):
-            self.store.put(replace(sent, result=Result.INTERRUPTED))
-            if item := self.checklist.items.get(sent.item):
-                self.checklist.update(item, reason=TRIED_AGAIN)
-                self.checklist.stumble(item, "interrupted while it was being tried")
+        """Deal with the actions whose end nobody saw, because the run was cut off."""
+        for sent in self.close_actions_in_flight():
+            self.interrupt(sent)
+        # Cut off in a permission dialog or another app, it never learned where the way led on.
+        latest = "id in (select max(id) from actions where key != '' group by device)"
+        for sent in self.store.select(Sent, f"{latest} and result = ?", Result.OUTSIDE):
+            if sent.led_to not in self.graph.screens:
+                self.interrupt(sent)
+
+    def close_actions_in_flight(self) -> list[Sent]:
+        self.commit()
+        in_flight = list(self.store.select(Sent, "result = 'in flight'"))
+        return [self.store.put(replace(sent, result=Result.INTERRUPTED)) for sent in in_flight]
+
+    def record(self, sent: Sent, result: Result, now: Reading) -> Sent:
+        """Save and log what came of an action."""
+        front = now.snapshot.front
+        if now.snapshot.in_app:
+            led_to, place = now.identity.id, now.identity.name
+        else:
+            led_to = place = front.package if front else ""
+        if (sent.result, sent.led_to) != (result, led_to):
+            what = " ".join(filter(None, [sent.verb, sent.label and f'"{sent.label}"', sent.note]))
+            where = f" on device {sent.device}" if len(self.crew.seats) > 1 else ""
+            log.info("#%d %s %s%s: %s (%s)", sent.id, sent.purpose, what, where, result, place)
+        return self.store.put(replace(sent, result=result, led_to=led_to))
+
+    def interrupt(self, sent: Sent) -> None:
+        """Nobody knows whether this action landed, so its item is tried once more."""
+        log.info('#%d %s %s "%s": interrupted', sent.id, sent.purpose, sent.verb, sent.label)
+        self.store.put(replace(sent, result=Result.INTERRUPTED))
+        item = self.checklist.items.get(sent.item)
+        if item and (item.status is Status.PENDING or item.action == sent.id):
+            self.checklist.update(item, status=Status.PENDING, reason=TRIED_AGAIN)
+            self.checklist.stumble(item, "interrupted while it was being tried")
 
     def keep_dump(self, snapshot: Snapshot, screen: str) -> str:
         """The name of this dump. It is stored unless its screen has enough of them."""

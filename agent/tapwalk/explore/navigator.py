@@ -8,13 +8,15 @@ from functools import cached_property
 from random import Random
 
 from tapwalk.explore.checklist import Checklist, kin_of
+from tapwalk.explore.crew import Seat
 from tapwalk.explore.graph import Graph
 from tapwalk.explore.routes import Hop, Route, Router
 from tapwalk.store.records import Item, Rank, Result, Screen, Status, View
 
 
 class Navigator:
-    def __init__(self, checklist: Checklist, graph: Graph) -> None:
+    def __init__(self, checklist: Checklist, graph: Graph, seat: Seat) -> None:
+        self._seat = seat
         self.checklist = checklist
         self.graph = graph
         self._router = Router(graph, checklist.commits)
@@ -22,8 +24,17 @@ class Navigator:
         self._ahead: list[Hop] = []
         self._expected = ""
 
+    def work_on(self, screen: str) -> list[Item]:
+        """What is pending there, and not claimed by another device."""
+        return [item for item in self.checklist.pending(screen) if self._seat.may_take(item.id)]
+
     def work_in(self, view: View) -> list[Item]:
-        return [item for item in self.checklist.pending(view.screen) if self.can_try(item, view)]
+        return [item for item in self.work_on(view.screen) if self.can_try(item, view)]
+
+    def is_taken(self, screen: str) -> bool:
+        return any(
+            self.checklist.items[item].screen == screen for item in self._seat.others_claims()
+        )
 
     def can_try(self, item: Item, view: View) -> bool:
         if item.screen != view.screen or item.state not in ("", view.state):
@@ -38,14 +49,14 @@ class Navigator:
     def heading(self, view: str) -> Item | None:
         if isinstance(self._goal, Item) and view == self._expected:
             item = self.checklist.items[self._goal.id]
-            return item if item.status is Status.PENDING else None
+            return item if item.status is Status.PENDING and self._seat.may_take(item.id) else None
         return None
 
     def hop_to_item(self, item: Item, trail: tuple[str, ...]) -> Hop | None:
         return self._hop(item, trail, lambda view: self.can_try(item, view))
 
     def hop_to_screen(self, screen: str, trail: tuple[str, ...]) -> Hop | None:
-        has_work = bool(self.checklist.pending(screen))
+        has_work = bool(self.work_on(screen))
 
         def is_goal(view: View) -> bool:
             return view.screen == screen and (not has_work or bool(self.work_in(view)))
@@ -101,7 +112,7 @@ class RunSurvey:
         return Random(self._seed)
 
     def pending(self, screen: str) -> list[Item]:
-        return sorted(self._checklist.pending(screen), key=_in_order_found)
+        return sorted(self._navigator.work_on(screen), key=_in_order_found)
 
     def nearby(self) -> Iterator[tuple[float, Item]]:
         offered: set[str] = set()
@@ -110,6 +121,9 @@ class RunSurvey:
                 if item.id not in offered:
                     offered.add(item.id)
                     yield route.cost, item
+
+    def is_taken(self, screen: str) -> bool:
+        return self._navigator.is_taken(screen)
 
     def kin_results(self, item: Item) -> Mapping[Result, int]:
         return +self._checklist.kin_results.get(kin_of(item), Counter())

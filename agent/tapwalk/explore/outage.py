@@ -31,6 +31,10 @@ class Outage:
         self._clock = clock
         self.end()
 
+    @property
+    def is_on(self) -> bool:
+        return self._began is not None
+
     def end(self) -> None:
         self._began: float | None = None
         self._pause = _FIRST_PAUSE_S

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+import logging
 from dataclasses import replace
 
 from tapwalk.drive.reading import Reading
 from tapwalk.errors import TapwalkError
 from tapwalk.explore import ranking, values
+from tapwalk.explore.crew import Seat
 from tapwalk.explore.graph import BACK, LAUNCH
 from tapwalk.explore.ledger import Ledger
 from tapwalk.explore.navigator import Navigator, RunSurvey
 from tapwalk.explore.routes import Hop
+from tapwalk.explore.step import Step
 from tapwalk.explore.strategy import Choice, GoBack, Goto, Strategy, Try
-from tapwalk.explore.tracker import Step, Tracker
+from tapwalk.explore.tracker import Tracker
 from tapwalk.settings import ExploreSettings, InputSettings
 from tapwalk.store.records import Hold, Item, Purpose, Status
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.element import Element
+
+log = logging.getLogger(__name__)
 
 UNREACHABLE = "it was not seen again on any known route"
 # Since an item last came closer to an outcome:
@@ -25,27 +30,29 @@ _MOST_CHOICES = 500
 
 
 class Planner:
-    def __init__(self, ledger: Ledger, tracker: Tracker, strategy: Strategy) -> None:
+    def __init__(self, ledger: Ledger, tracker: Tracker, strategy: Strategy, seat: Seat) -> None:
+        self._seat = seat
         self._ledger = ledger
         self._checklist = ledger.checklist
         self._tracker = tracker
         self._strategy = strategy
         self._settings = ledger.settings[ExploreSettings]
-        self._navigator = Navigator(ledger.checklist, ledger.graph)
+        self._navigator = Navigator(ledger.checklist, ledger.graph, seat)
         self._progress = -1
         self._idle_choices = 0
         self._typed_on = ""
         self._typed: set[str] = set()  # fields of that screen, since its form was last submitted
 
     def has_work(self) -> bool:
-        """Whether anything can still be tried, in the first pass or else in the second."""
+        """Whether this device can try anything, in the first pass or else in the second."""
+        self._seat.claim(None)
         if self._can_reach_work():
             return True
-        self._skip_all_pending(UNREACHABLE, Hold.SIGHT)
         if self._settings.second_pass:
             self._ledger.second_pass.open()
             if self._can_reach_work():
                 return True
+        if self._seat.is_last_at_work():  # until then, another device may yet find a way
             self._skip_all_pending(UNREACHABLE, Hold.SIGHT)
         return False
 
@@ -64,7 +71,16 @@ class Planner:
                 f"The strategy {self._settings.strategy} made {_MOST_CHOICES} choices in a row "
                 "without trying anything."
             )
-        choice = self._strategy.choose(self._survey())
+        try:
+            choice = self._strategy.choose(self._survey())
+        except Exception as error:
+            log.info("The strategy failed", exc_info=True)
+            name = self._settings.strategy
+            raise TapwalkError(
+                f"The strategy {name} failed: {error!r}. See tapwalk.log."
+            ) from error
+        if isinstance(choice, Try):
+            self._seat.claim(choice.item.id)
         self._tracker.position = replace(self._tracker.position, strategy=self._strategy.memory)
         return choice
 
@@ -87,7 +103,7 @@ class Planner:
             return Step(Action(Verb.BACK), Purpose.ROUTE, key=BACK)
         trail = self._tracker.trail
         if isinstance(choice, Goto):
-            wanted = self._checklist.pending(choice.screen)
+            wanted = self._navigator.work_on(choice.screen)
             hop = self._navigator.hop_to_screen(choice.screen, trail)
         else:
             assert isinstance(choice, Try)
@@ -95,7 +111,7 @@ class Planner:
             hop = self._navigator.hop_to_item(wanted[0], trail)
         view = self._tracker.reading.view
         if hop is not None and self._tracker.surprises >= _MOST_SURPRISES:
-            hop, wanted = None, self._checklist.pending(wanted[0].screen) if wanted else []
+            hop, wanted = None, self._navigator.work_on(wanted[0].screen) if wanted else []
         if hop is None:
             lost = (item for item in wanted if not self._navigator.can_try(item, view))
             self._skip(
@@ -103,6 +119,11 @@ class Planner:
             )
             return None
         return self._follow(hop)
+
+    def start_over(self) -> None:
+        """After trouble with the device, take nothing that was planned as done."""
+        self._navigator.forget_route()
+        self._typed.clear()
 
     def abandon(self, step: Step) -> None:
         """Keep routes off an edge that cannot be taken."""
@@ -144,11 +165,13 @@ class Planner:
         if item is None:  # what is done on the way is done for the checklist too
             view = self._tracker.reading.view
             item = next((i for i in self._navigator.work_in(view) if i.key == element.key), None)
+        if item is not None:
+            self._seat.claim(item.id, also=True)
         action = Action(element.verb, element.node, text)
         return Step(action, purpose, element.label, element.key, item)
 
     def _survey(self) -> RunSurvey:
-        seed = f"{self._settings.seed} {self._ledger.actions} {self._idle_choices}"
+        seed = f"{self._settings.seed} {self._ledger.actions}"
         return RunSurvey(self._navigator, self._tracker.trail, seed)
 
     def _can_reach_work(self) -> bool:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from tapwalk.drive import permissions
 from tapwalk.errors import TapwalkError
-from tapwalk.explore.tracker import Step
+from tapwalk.explore.step import Step
 from tapwalk.settings import PermissionSettings
 from tapwalk.store.records import Purpose
 from tapwalk.ui.action import Action, Verb
@@ -27,15 +29,14 @@ class Recovery:
         self._taken: list[Verb] = []
         self.fault: str | None = None  # the app's latest crash or freeze during this attempt
 
-    def next_step(self, snapshot: Snapshot) -> Step:
-        step = self._choose(snapshot)
-        self._taken.append(step.action.verb)
-        return step
+    def note_sent(self, verb: Verb) -> None:
+        self._taken.append(verb)
 
-    def _choose(self, snapshot: Snapshot) -> Step:
+    def next_step(self, snapshot: Snapshot) -> Step:
         window = snapshot.front
         kind = window.kind if window else None
-        if kind in (None, WindowKind.LOCK) and self._taken.count(Verb.WAKE) < MOST_WAKES:
+        is_dark = kind is WindowKind.LOCK or (kind is None and not self.fault)
+        if is_dark and _since(Verb.LAUNCH, self._taken).count(Verb.WAKE) < MOST_WAKES:
             return _plain(Verb.WAKE)
         if kind is WindowKind.LOCK:
             raise TapwalkError("The phone is locked. Unlock it, and turn its screen lock off.")
@@ -43,9 +44,9 @@ class Recovery:
             return step
         has_launched = Verb.LAUNCH in self._taken
         if kind is not WindowKind.HOME and self._taken[-1:] != [Verb.STOP]:
-            if self._backs_since_launch() < MOST_BACKS:
+            if window and _since(Verb.LAUNCH, self._taken).count(Verb.BACK) < MOST_BACKS:
                 return _plain(Verb.BACK)
-            if has_launched:
+            if has_launched or not window:
                 return _plain(Verb.STOP)  # another app's page can sit on top of this app's task
         if self._taken.count(Verb.LAUNCH) >= MOST_LAUNCHES:
             raise TapwalkError(self._why_not(snapshot))
@@ -60,11 +61,6 @@ class Recovery:
         # A dialog about another app is waited out, not acted on.
         return _tap(prompt.accept if self.fault else prompt.decline or prompt.accept, "")
 
-    def _backs_since_launch(self) -> int:
-        recent = self._taken[::-1]
-        since = recent[: recent.index(Verb.LAUNCH)] if Verb.LAUNCH in recent else recent
-        return since.count(Verb.BACK)
-
     def _why_not(self, snapshot: Snapshot) -> str:
         if self.fault:
             return f"{self._app} dies at every launch ({MOST_LAUNCHES} tries): {self.fault}"
@@ -73,6 +69,10 @@ class Recovery:
             f"{self._app} does not stay in front after a launch ({MOST_LAUNCHES} tries): "
             f"{showing} is showing instead."
         )
+
+
+def _since(verb: Verb, taken: list[Verb]) -> list[Verb]:
+    return list(takewhile(lambda other: other is not verb, reversed(taken)))
 
 
 def _plain(verb: Verb) -> Step:

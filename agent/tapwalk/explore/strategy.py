@@ -74,6 +74,9 @@ class Survey(Protocol):
     def nearby(self) -> Iterator[tuple[float, Item]]:
         """Each pending item that has a known route, nearest first, with its cost in actions."""
 
+    def is_taken(self, screen: str) -> bool:
+        """Whether another device of the run is working on this screen, or is on its way there."""
+
     def kin_results(self, item: Item) -> Mapping[Result, int]:
         """What came of the other rows of its list, or of the same control on other screens."""
 

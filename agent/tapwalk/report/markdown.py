@@ -44,7 +44,7 @@ def checklist(report: Report) -> str:
 
 def _header(report: Report) -> Iterator[str]:
     run, counts, total = report.run, report.counts, len(report.items)
-    devices = "; ".join(f"{device.model}, {device.system}" for device in report.devices)
+    devices = report.device_names
     facts = {
         "Started": time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(run.started_at)),
         "Total Screens": len(report.screens),

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from tapwalk.drive.guard import rule_names
-from tapwalk.errors import InputError
 from tapwalk.settings import GuardSettings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
@@ -67,6 +66,11 @@ class Report:
         return Counter(item.status for item in self.items.values())
 
     @property
+    def device_names(self) -> str:
+        kinds = Counter(f"{device.model}, {device.system}" for device in self.devices)
+        return "; ".join(f"{n} × {kind}" if n > 1 else kind for kind, n in kinds.items())
+
+    @property
     def exit_status(self) -> int:
         if self.run.outcome is Outcome.INTERRUPTED:
             return 3
@@ -111,6 +115,7 @@ class Report:
             "seconds": round(self.run.seconds, 2),
             "elements": {"total": len(self.items)} | {s.value: self.counts[s] for s in Status},
             "clicks": vars(self.clicks),
+            "outages": self.run.outages,
             "rules": self.rule_matches,
             "permissions": self.permissions,
             "findings": [
@@ -146,9 +151,7 @@ def read_report(path: Path | str) -> Report:
 
 
 def report_of(store: Store, folder: RunFolder) -> Report:
-    run = next(store.select(Run), None)
-    if run is None:
-        raise InputError(f"{folder.database} is damaged: its run table is empty.")
+    run = store.only(Run)
     items = {item.id: item for item in store.select(Item, "state = ''")}
     taps = Counter(
         dict(

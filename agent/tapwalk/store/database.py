@@ -70,8 +70,15 @@ class Store:
             raise StoreError(f"Cannot write {self._path}: {error}") from error
         self._staged.clear()
 
-    def discard(self) -> None:
-        self._staged.clear()
+    def check_integrity(self) -> None:
+        verdict = self.query("pragma quick_check(1)")[0][0]
+        if verdict != "ok":
+            raise InputError(f"{self._path} is damaged: {' '.join(verdict.split())}")
+
+    def only(self, kind: type[R]) -> R:
+        for record in self.select(kind):
+            return record
+        raise InputError(f"{self._path} is damaged: its table {kind.table} is empty.")
 
     def select(self, kind: type[R], where: str = "true", *values: object) -> Iterator[R]:
         """Committed records, in the order in which they were first written."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from shlex import quote
 from typing import IO
 
-from tapwalk.errors import InputError
+from tapwalk.errors import Busy, InputError
 from tapwalk.store.database import Store, StoreError
 from tapwalk.store.records import Position, Run
 
@@ -58,7 +58,7 @@ class RunFolder:
             if not _take(lock):
                 time.sleep(0.1)  # a reader may just be looking whether the run is live
                 if not _take(lock):
-                    raise InputError(f"Another tapwalk is working on {self.path}.")
+                    raise Busy(f"Another tapwalk is working on {self.path}.")
             yield
 
     def is_owned(self) -> bool:

@@ -15,11 +15,11 @@ _FIRST_SCHEMA = """
 create table run (
     id integer primary key, app text not null, app_version text not null,
     started_at real not null, settings text not null, outcome text not null, why text not null,
-    seconds real not null, stale integer not null
+    seconds real not null, stale integer not null, outages integer not null
 );
 create table devices (
     id integer primary key, address text not null, model text not null, system text not null,
-    trail text not null, strategy text not null
+    build text not null, trail text not null, strategy text not null
 );
 create table screens (
     id text primary key, family text not null, name text not null, activity text not null,

@@ -79,6 +79,7 @@ class Run(Record):
     why: str = ""
     seconds: float = 0
     stale: int = 0  # clicks held back because the node had moved or gone
+    outages: int = 0  # times that a device stopped answering
     id: int = 1
 
 
@@ -91,6 +92,7 @@ class Position(Record):
     address: str
     model: str
     system: str
+    build: str = ""
     trail: tuple[str, ...] = ()  # the views that BACK should lead through, ending with this one
     strategy: dict[str, Any] = field(default_factory=dict)
 

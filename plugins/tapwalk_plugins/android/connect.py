@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from contextlib import AbstractContextManager, closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-from tapwalk.api import Device, DeviceRequest
+from tapwalk.api import Device, DeviceRequest, Scheme, Settings
 from tapwalk_plugins.android.adb import AdbServer, Link
 from tapwalk_plugins.android.apk import install, package_of
 from tapwalk_plugins.android.device import AndroidDevice
+from tapwalk_plugins.android.lock import holding
 from tapwalk_plugins.android.packages import find_app
-from tapwalk_plugins.android.phones import choose_phone
+from tapwalk_plugins.android.phones import choose_phone, list_phones
+from tapwalk_plugins.android.server import AutomationServer
 from tapwalk_plugins.android.settings import AndroidSettings
 
 
-def open_android(request: DeviceRequest) -> AbstractContextManager[Device]:
+@contextmanager
+def open_android(request: DeviceRequest) -> Iterator[Device]:
     settings = request.settings[AndroidSettings]
     package = request.app
     apk = Path(package) if package and package.lower().endswith(".apk") else None
@@ -22,6 +26,18 @@ def open_android(request: DeviceRequest) -> AbstractContextManager[Device]:
         package = package_of(apk)
     server = AdbServer.of(settings)
     link = Link(server, choose_phone(server, request.address).serial, settings.call_timeout_s)
-    if apk:
-        install(link, apk, settings.install_timeout_s)
-    return closing(AndroidDevice(link, find_app(link, package) if package else None, settings))
+    with holding(link):
+        AutomationServer(link).require_free()  # the lock knows nothing of other hosts
+        if apk:
+            install(link, apk, settings.install_timeout_s)
+        app = find_app(link, package) if package else None
+        with closing(AndroidDevice(link, app, settings)) as device:
+            yield device
+
+
+def _ready_phones(settings: Settings) -> list[str]:
+    phones = list_phones(AdbServer.of(settings[AndroidSettings]))
+    return [phone.serial for phone in phones if not phone.advice]
+
+
+ANDROID = Scheme(open_android, attached=_ready_phones)

@@ -5,11 +5,13 @@ from __future__ import annotations
 import base64
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from tapwalk.api import DeviceError, DeviceInfo, Node, Point, Problem, Rect, Snapshot
+from tapwalk.api import Check, DeviceError, DeviceInfo, Node, Point, Problem, Rect, Snapshot
 from tapwalk_plugins.android.adb import Link
+from tapwalk_plugins.android.awake import StayAwake
+from tapwalk_plugins.android.checks import PhoneChecks
 from tapwalk_plugins.android.dump import DEEPEST, BadDump, parse_dump
 from tapwalk_plugins.android.packages import LAUNCHER_INTENT, App, find_home
 from tapwalk_plugins.android.selector import landmark, selector_for
@@ -37,6 +39,8 @@ class AndroidDevice:
             address=link.serial,
             app=app.package if app else "",
             app_version=app.version if app else "",
+            # Debug builds keep their version, so the time of the install is part of it.
+            build=f"{app.version}, installed {app.updated}" if app else "",
             model=properties.get("ro.product.model", ""),
             system=f"Android {properties.get('ro.build.version.release', '')}".strip(),
             app_is_running=app is not None and app.is_running,
@@ -50,15 +54,21 @@ class AndroidDevice:
         self._latest = Snapshot(None)
         self._log = LogWatch(link, self.info.app)
         self._server = AutomationServer(link)
+        self._stay_awake = StayAwake(link)
 
     def snapshot(self) -> Snapshot:
         self._latest = Snapshot(None)
         if not self._server.is_sound:
             self._server.restart()
-        # A dump does not name the activity. Asking for both at once costs the time of one.
-        with self._link.open(f"shell:{self._ask_focus}") as focus:
-            xml = self._server.call("dumpWindowHierarchy", False, DEEPEST - 1, False)
-            focused = _FOCUSED_APP.search(focus.read_to_end().decode(errors="replace"))
+            self._stay_awake.begin()
+        try:
+            # A dump does not name the activity. Asking for both at once costs the time of one.
+            with self._link.open(f"shell:{self._ask_focus}") as focus:
+                xml = self._server.call("dumpWindowHierarchy", False, DEEPEST - 1, False)
+                focused = _FOCUSED_APP.search(focus.read_to_end().decode(errors="replace"))
+        except DeviceError:
+            self._server.is_sound = False
+            raise
         scene = replace(self._scene, component=focused[1] if focused else "")
         try:
             self._latest = parse_dump(str(xml).encode(errors="replace"), scene)
@@ -116,7 +126,9 @@ class AndroidDevice:
         command = f"am start -W {LAUNCHER_INTENT} -f {_LAUNCH_FLAGS} -n {component}"
         answer = self._link.shell(command, self._settings.launch_timeout_s)
         # am exits with 0 even when it fails.
-        if failure := re.search(r"^Error: .*|.*SecurityException.*", answer, re.MULTILINE):
+        if failure := re.search(
+            r"^Error: .*|.*SecurityException.*|.*Can't find service.*", answer, re.MULTILINE
+        ):
             raise DeviceError(f"Android would not start {self.info.app}: {failure[0].strip()}")
 
     def stop(self) -> None:
@@ -127,7 +139,11 @@ class AndroidDevice:
 
     def close(self) -> None:
         self._log.close()
+        self._stay_awake.end()
         self._server.stop()
+
+    def checks(self) -> Iterable[Check]:
+        return PhoneChecks(self, self._link).all()
 
     def _selector(self, node: Node) -> dict[str, object]:
         if self._latest.front is None:

@@ -6,7 +6,7 @@ import re
 import shlex
 from dataclasses import dataclass
 
-from tapwalk.api import InputError, closest
+from tapwalk.api import DeviceError, InputError, closest
 from tapwalk_plugins.android.adb import Link
 
 _COMPONENT = re.compile(r"^\s*([\w.]+)/([\w.$]+)\s*$", re.MULTILINE)
@@ -18,11 +18,14 @@ class App:
     package: str
     component: str
     version: str
+    updated: str
     is_running: bool
 
 
 def find_app(link: Link, package: str) -> App:
     installed = re.findall(r"^package:(\S+)", link.shell("pm list packages"), re.MULTILINE)
+    if not installed:
+        raise DeviceError(f"{link.serial} lists no packages. It may still be booting.")
     if package not in installed:
         near = closest(package, installed)
         hint = f"Did you mean {near}?" if near else "Install it, or give the path of its APK."
@@ -30,10 +33,12 @@ def find_app(link: Link, package: str) -> App:
     quoted = shlex.quote(package)
     facts = link.shell(f"dumpsys package {quoted}")
     name, code = (re.search(rf"\b{key}=(\S+)", facts) for key in ("versionName", "versionCode"))
+    updated = re.search(r"lastUpdateTime=(.*\S)", facts)
     return App(
         package=package,
         component=_launcher_activity(link, package),
         version=" ".join(filter(None, [name and name[1], code and f"({code[1]})"])),
+        updated=updated[1] if updated else "",
         is_running=link.shell(f"pidof {quoted}").strip()[:1].isdigit(),
     )
 

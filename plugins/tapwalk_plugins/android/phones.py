@@ -78,3 +78,13 @@ def choose_phone(server: AdbServer, serial: str) -> Phone:
     if phone.advice:
         raise InputError(f"The device {phone.serial} is {phone.state}. {phone.advice}")
     return phone
+
+
+def reconnect(server: AdbServer, serial: str) -> None:
+    """A restarted adb server finds phones on USB by itself, but not those on the network."""
+    is_on_network = serial.rpartition(":")[2].isdecimal() and ":" in serial
+    if is_on_network and all(phone.serial != serial for phone in list_phones(server)):
+        try:
+            adb_client(server).connect(serial, timeout=_TIMEOUT)
+        except (adbutils.AdbError, OSError) as error:
+            raise DeviceError(f"Cannot connect to {serial} again: {error}") from error

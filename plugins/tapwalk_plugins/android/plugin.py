@@ -5,7 +5,7 @@ from tapwalk.api import Offer, hookimpl
 
 @hookimpl
 def tapwalk_devices() -> Offer:
-    return {"": "tapwalk_plugins.android.connect:open_android"}
+    return {"": "tapwalk_plugins.android.connect:ANDROID"}
 
 
 @hookimpl
@@ -21,3 +21,8 @@ def tapwalk_readers() -> Offer:
 @hookimpl
 def tapwalk_commands() -> Offer:
     return {"devices": "tapwalk_plugins.android.devices_command:devices"}
+
+
+@hookimpl
+def tapwalk_checks() -> Offer:
+    return {"adb": "tapwalk_plugins.android.checks:adb_program"}

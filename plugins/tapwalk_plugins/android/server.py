@@ -10,6 +10,7 @@ import atexit
 import json
 import logging
 import threading
+import time
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
@@ -17,14 +18,16 @@ from typing import Any
 import uiautomator2
 from uiautomator2.exceptions import AccessibilityServiceAlreadyRegisteredError
 
-from tapwalk.api import DeviceError, DeviceTimeout
+from tapwalk.api import Busy, DeviceError, DeviceTimeout, ReplyLost
 from tapwalk_plugins.android.adb import Link
-from tapwalk_plugins.android.phones import adb_client
+from tapwalk_plugins.android.phones import adb_client, reconnect
 
 log = logging.getLogger(__name__)
 
 PORT = 9008
 _START_TIMEOUT = 60
+_GRACE_SECONDS = 2
+_PING = b"GET /ping HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n"
 _REQUEST = (
     b"POST /jsonrpc/0 HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n"
     b"Content-Type: application/json; charset=UTF-8\r\nContent-Length: %d\r\n\r\n%s"
@@ -35,14 +38,36 @@ class NodeNotFound(DeviceError):
     """No node matches the selector."""
 
 
+class _NoReply(DeviceError):
+    pass
+
+
 class AutomationServer:
     def __init__(self, link: Link) -> None:
         self._link = link
         self._session: Any = None
         self.is_sound = False
 
+    def require_free(self) -> None:
+        """The server lives only as long as its owner's stream, so one that answers is in use."""
+        give_up_at = time.monotonic() + _GRACE_SECONDS  # its owner may have died just now
+        while self._answers():
+            if time.monotonic() > give_up_at:
+                raise Busy(
+                    f"Another tapwalk or uiautomator2 client is using {self._link.serial}. If none "
+                    f"is, end its server with: adb -s {self._link.serial} shell pkill -f uia2.Main"
+                )
+            time.sleep(0.1)
+
+    def _answers(self) -> bool:
+        with suppress(DeviceError), self._link.open(f"tcp:{PORT}", _GRACE_SECONDS) as stream:
+            stream.send(_PING)
+            return stream.read_to_end().endswith(b"pong")
+        return False
+
     def restart(self) -> None:
         self.stop()
+        reconnect(self._link.server, self._link.serial)
         started: Future[Any] = Future()
         # On a thread of its own, since nothing else can put a deadline on uiautomator2.
         threading.Thread(target=self._start, args=[started], daemon=True).start()
@@ -89,7 +114,9 @@ class AutomationServer:
                 return _result(method, stream.read_to_end())
         except NodeNotFound:
             raise
-        except DeviceError:
+        except DeviceError as error:
+            if isinstance(error, _NoReply) and self._answers():
+                raise ReplyLost(str(error)) from error
             self.is_sound = False
             raise
 
@@ -101,7 +128,7 @@ def _result(method: str, response: bytes) -> Any:
             return reply["result"]
         message = str(reply["error"]["message"])
     except (ValueError, KeyError, TypeError):
-        raise DeviceError(f"The phone's answer to {method} was lost or cut short") from None
+        raise _NoReply(f"The phone's answer to {method} was lost or cut short") from None
     if "UiObjectNotFoundException" in message or "StaleObjectException" in message:
         raise NodeNotFound(message)
     raise DeviceError(f"{method} failed on the phone: {message}")

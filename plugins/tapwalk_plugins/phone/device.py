@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from tapwalk import api
-from tapwalk.api import Device, DeviceRequest, Snapshot, Table
+from tapwalk.api import Device, DeviceRequest, Scheme, Snapshot, Table
 from tapwalk_plugins.phone.catalog import shipped_apps
 from tapwalk_plugins.phone.launcher import start_phone
 from tapwalk_plugins.phone.options import API_LEVELS
@@ -21,6 +21,9 @@ JOURNAL = "phone.jsonl"
 
 class PhoneSettings(Table):
     pace: Literal["instant", "real", "slow"] = "instant"
+    faults: tuple[str, ...] = ()
+    fault_every: Annotated[int, Field(ge=1)] = 20
+    fault_seconds: Annotated[float, Field(ge=0, le=3600)] = 0.3
     android: Annotated[int, Field(ge=min(API_LEVELS), le=max(API_LEVELS))] = 14
 
 
@@ -31,7 +34,15 @@ def open_virtual(request: DeviceRequest) -> Iterator[Device]:
     app = request.address or "demo"
     journal = request.folder.resolve() / JOURNAL if request.folder else None
     with start_phone(
-        app, journal=journal, pace=settings.pace, seed=request.seed, android=settings.android
+        app,
+        journal=journal,
+        pace=settings.pace,
+        seed=request.seed,
+        android=settings.android,
+        faults=settings.faults,
+        fault_every=settings.fault_every,
+        fault_seconds=settings.fault_seconds,
+        name=request.name,
     ) as phone:
         private_server = {"android": {"adb_host": "127.0.0.1", "adb_port": phone.adb_port}}
         attached = replace(
@@ -40,12 +51,19 @@ def open_virtual(request: DeviceRequest) -> Iterator[Device]:
             app=request.app or phone.package,
             settings=request.settings.updated(private_server),
         )
-        # A full path, so that the run can be resumed from any folder.
-        name = app if app in shipped_apps() else Path(app).expanduser().resolve()
         with api.open_device(attached) as device:
-            is_instant = settings.pace == "instant"
-            device.info = replace(device.info, address=f"virtual:{name}", is_instant=is_instant)
+            address = f"virtual:{_portable(app)}"
+            device.info = replace(
+                device.info, address=address, is_instant=settings.pace == "instant"
+            )
             yield device
+
+
+def _portable(app: str) -> str:
+    return app if app in ("", *shipped_apps()) else str(Path(app).expanduser().resolve())
+
+
+VIRTUAL = Scheme(open_virtual, portable=_portable)
 
 
 def read_recording(path: Path) -> Iterator[tuple[str, Snapshot]]:

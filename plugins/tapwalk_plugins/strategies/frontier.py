@@ -17,6 +17,8 @@ _DOUBT_PER_DULL_ROW = 3
 _DOUBT_PER_REPEAT = 2
 _FREE_REPEATS = 2
 _MOST_DOUBT_FROM_KIN = 8
+# Another device will have finished a screen before this one gets there.
+_CROWDING = 6
 _LAST_FEW = 4
 # On a large map, the best of this many candidates is good enough.
 _MOST_CANDIDATES = 200
@@ -34,7 +36,9 @@ class Frontier(Strategy):
         for seen, (distance, item) in enumerate(survey.nearby()):
             if best is not None and (distance + least_doubt > best[0] or seen > _MOST_CANDIDATES):
                 break
-            merit = (distance + _doubt(item, survey), -item.score, item.number)
+            is_crowded = item.screen != survey.screen.id and survey.is_taken(item.screen)
+            cost = distance + _doubt(item, survey) + _CROWDING * is_crowded
+            merit = (cost, -item.score, item.number)
             if best is None or merit < best:
                 best, chosen = merit, item
         return Try(chosen)

@@ -1,0 +1,89 @@
+"""Several devices on one run. Each has a thread, and they take turns with the run's state.
+
+A thread holds the turn except while it waits for its device. So nothing else in the engine needs a
+lock, and a run on one device is the same code with a crew of one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from threading import Lock
+from typing import Any, TypeVar, cast
+
+T = TypeVar("T")
+
+
+class Crew:
+    def __init__(self) -> None:
+        self.turn = Lock()
+        self.seats: list[Seat] = []
+        self.ending: str | None = None  # why the work is complete, once it is
+        # Ends each thread as it comes back from its device, before it can touch the run again.
+        self.is_aborted = False
+
+    def join(self) -> Seat:
+        self.seats.append(Seat(self))
+        return self.seats[-1]
+
+    def off_turn(self, slow: T) -> T:
+        """A device or a clock whose every call lets the other threads work meanwhile."""
+        return cast(T, _OffTurn(slow, self._released))
+
+    @contextmanager
+    def _released(self) -> Iterator[None]:
+        self.turn.release()
+        try:
+            yield
+        finally:
+            self.turn.acquire()
+            if self.is_aborted:
+                raise SystemExit
+
+
+class Seat:
+    """One device's place in the crew, with the items that it is trying or travelling to."""
+
+    def __init__(self, crew: Crew) -> None:
+        self._crew = crew
+        self._claims: set[str] = set()
+        self.is_at_work = True
+
+    def claim(self, item: str | None, *, also: bool = False) -> None:
+        if not also:
+            self._claims.clear()
+        if item is not None:
+            self._claims.add(item)
+
+    def stand_down(self) -> None:
+        """Give back all claims, for want of work or of a device."""
+        self.is_at_work = False
+        self._claims.clear()
+
+    def may_take(self, item: str) -> bool:
+        return not any(item in seat._claims for seat in self._crew.seats if seat is not self)
+
+    def others_claims(self) -> Iterator[str]:
+        return (item for seat in self._crew.seats if seat is not self for item in seat._claims)
+
+    def is_last_at_work(self) -> bool:
+        return not any(seat.is_at_work for seat in self._crew.seats if seat is not self)
+
+
+class _OffTurn:
+    def __init__(self, target: object, released: Callable[[], Any]) -> None:
+        self._target = target
+        self._released = released
+
+    def __getattr__(self, name: str) -> object:
+        member = getattr(self._target, name)
+        if not callable(member):
+            return member
+
+        @wraps(member)
+        def call(*arguments: object, **options: object) -> object:
+            with self._released():
+                return member(*arguments, **options)
+
+        return call

@@ -1,0 +1,113 @@
+"""Runs an explorer for each device, each on its own thread, and records how the run ended."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import Future, as_completed
+from dataclasses import dataclass, field
+from threading import Event, Thread
+
+from tapwalk.device.protocol import Device
+from tapwalk.errors import TapwalkError
+from tapwalk.explore.explorer import Explorer
+from tapwalk.explore.ledger import Ledger
+from tapwalk.explore.strategy import Strategy
+from tapwalk.store.database import StoreError
+from tapwalk.store.records import Outcome, Position, Status
+
+log = logging.getLogger(__name__)
+
+Ending = tuple[Outcome, str]
+# One device that finished the checklist speaks for the run, even if another was lost.
+_PRECEDENCE = (Outcome.COMPLETE, Outcome.BUDGET, Outcome.INTERRUPTED)
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    app: str
+    screen: str
+    actions: int
+    screens: int
+    settled: int  # items that have an outcome
+    total: int
+    findings: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Watcher:
+    """How a caller follows a run, and stops it at the next step."""
+
+    on_progress: Callable[[Progress], None] = lambda progress: None
+    stop: Event = field(default_factory=Event)
+
+
+def run_expedition(
+    ledger: Ledger, crew: list[tuple[Position, Device]], strategy: type[Strategy], watcher: Watcher
+) -> None:
+    ledger.update_run(outcome=Outcome.RUNNING, why="", settings=ledger.settings.given())
+    ledger.close_open_actions()
+    ledger.commit()
+    explorers = []
+    for position, device in crew:
+        info = device.info
+        log.info("Exploring %s %s on %s, %s", info.app, info.app_version, info.model, info.address)
+        explorers.append(
+            Explorer(
+                device,
+                ledger,
+                position,
+                strategy(position.strategy),
+                stop=watcher.stop,
+                on_step=lambda screen: watcher.on_progress(_progress(ledger, screen)),
+            )
+        )
+    endings = _run_all(explorers, ledger)
+    outcome, why = min(endings, key=lambda ending: _PRECEDENCE.index(ending[0]))
+    log.info("Ended, %s: %s", outcome, why)
+    if outcome is Outcome.COMPLETE:
+        ledger.close_actions_in_flight()
+    ledger.update_run(outcome=outcome, why=why)
+    ledger.commit()
+
+
+def _run_all(explorers: list[Explorer], ledger: Ledger) -> list[Ending]:
+    def run(explorer: Explorer, ending: Future[Ending]) -> None:
+        with ledger.crew.turn:
+            try:
+                ending.set_result(explorer.run())
+            except BaseException as error:
+                if isinstance(error, TapwalkError) and not isinstance(error, StoreError):
+                    if len(explorers) > 1:
+                        log.warning("A device has dropped out. %s", error)
+                    ending.set_result((Outcome.INTERRUPTED, str(error)))
+                elif not ledger.crew.is_aborted:
+                    ledger.crew.is_aborted = True
+                    ending.set_exception(error)
+
+    endings: list[Future[Ending]] = [Future() for _ in explorers]
+    for explorer, ending in zip(explorers, endings, strict=True):
+        Thread(target=run, args=[explorer, ending], daemon=True).start()
+    try:
+        for ending in as_completed(endings):
+            ending.result()
+    except BaseException:
+        with ledger.crew.turn:
+            ledger.crew.is_aborted = True
+        raise
+    return [ending.result() for ending in endings]
+
+
+def _progress(ledger: Ledger, screen: str) -> Progress:
+    counts = ledger.checklist.counts
+    return Progress(
+        app=ledger.run.app,
+        screen=screen,
+        actions=ledger.actions,
+        screens=len(ledger.graph.screens),
+        settled=counts.total() - counts[Status.PENDING],
+        total=counts.total(),
+        findings=len(ledger.findings),
+        seconds=ledger.seconds,
+    )
