@@ -9,7 +9,10 @@ import click
 from tapwalk import registry
 from tapwalk.errors import TapwalkError
 
-_OWN_COMMANDS = ("explore", "resume", "report", "inspect")
+_OWN_COMMANDS = (
+    *("explore", "resume", "report", "inspect", "doctor"),
+    *("daemon", "submit", "status", "stop"),
+)
 
 
 class _Commands(click.Group):

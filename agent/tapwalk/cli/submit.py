@@ -1,0 +1,84 @@
+"""`tapwalk submit`."""
+
+from __future__ import annotations
+
+import secrets
+import sys
+import time
+from pathlib import Path
+
+import click
+
+from tapwalk import api, registry
+from tapwalk.cli.explore import explore
+from tapwalk.daemon.home import Home
+from tapwalk.daemon.options import home_option
+
+
+@click.command(params=list(explore.params))
+@click.option(
+    "--resume",
+    "resumed",
+    type=click.Path(path_type=Path),
+    metavar="RUN",
+    help="Carry on with this run, in place of starting one.",
+)
+@click.option(
+    "--allow-changed-build", is_flag=True, help="Resume although the app has been replaced."
+)
+@click.option("--wait", is_flag=True, help="Follow the job, and exit with its run's status.")
+@home_option
+def submit(
+    app: str | None,
+    device: tuple[str, ...],
+    out: Path | None,
+    resumed: Path | None,
+    allow_changed_build: bool,
+    config: Path | None,
+    assignments: tuple[str, ...],
+    wait: bool,
+    home: Home,
+    as_json: bool,
+    verbose: bool,
+    **flags: object,
+) -> None:
+    """Queue a run with the daemon.
+
+    It takes what `explore` does. Paths and settings are read here, not where the daemon runs.
+    """
+    from tapwalk.daemon.client import Client
+    from tapwalk.daemon.display import follow_job, print_job
+
+    if resumed and (app or device or out):
+        raise click.UsageError("A run keeps its app, devices and folder: --resume takes none.")
+    source = api.SettingsSource(config, assignments)
+    settings = source.apply(api.default_settings(), **flags) if resumed else source.load(**flags)
+    client = Client(home)
+    job = client.submit(
+        {
+            "kind": "resume" if resumed else "explore",
+            "run": str((resumed or out or _new_folder()).absolute()),
+            "app": _portable_app(app) if app else None,
+            "devices": [registry.portable_address(address) for address in device if address],
+            "settings": settings.given(),
+            "allow_changed_build": allow_changed_build,
+            "verbose": verbose,
+        }
+    )
+    if wait:
+        try:
+            job = follow_job(client, job["id"])
+        except KeyboardInterrupt:
+            message = f"Job {job['id']} goes on. To end it, run `tapwalk stop {job['id']}`."
+            raise api.TapwalkError(message) from None
+    print_job(job, as_json=as_json)
+    sys.exit(job["exit_status"] if wait else 0)
+
+
+def _portable_app(app: str) -> str:
+    return str(Path(app).absolute()) if app.lower().endswith(".apk") else app
+
+
+def _new_folder() -> Path:
+    # It is not made until the job starts, so the time alone would not keep two jobs apart.
+    return Path("runs", f"{time.strftime('%Y-%m-%d-%H%M%S')}-{secrets.token_hex(3)}")

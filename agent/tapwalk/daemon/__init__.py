@@ -1,0 +1,1 @@
+"""Runs jobs beside the phones: a durable queue, a worker process for each job, and an API."""

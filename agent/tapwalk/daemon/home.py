@@ -1,0 +1,136 @@
+"""The daemon's folder: its queue, its lock, and how clients find it and prove who they are."""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+import re
+import secrets
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from shlex import quote
+from typing import IO
+
+from tapwalk.errors import Busy, InputError
+
+HOST = "127.0.0.1"
+_TOKEN = re.compile(r"[\w-]{43}", re.ASCII)
+
+
+def default_home() -> Path:
+    usual = "Library/Application Support" if sys.platform == "darwin" else ".local/state"
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / usual, "tapwalk")
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    @property
+    def queue(self) -> Path:
+        return self.path / "queue.db"
+
+    @property
+    def token(self) -> Path:
+        return self.path / "token"
+
+    @property
+    def address(self) -> Path:
+        return self.path / "daemon.json"
+
+    @property
+    def _lock(self) -> Path:
+        return self.path / "daemon.lock"
+
+    @contextmanager
+    def owned(self) -> Iterator[None]:
+        """Be the only daemon here. The system lets go if the process dies."""
+        with self._writing():
+            self._make_private()
+            lock = self._lock.open("a")
+        with lock:
+            if not _take(lock, fcntl.LOCK_EX):
+                time.sleep(0.1)  # A client may just be looking whether a daemon runs.
+                if not _take(lock, fcntl.LOCK_EX):
+                    raise Busy(f"A daemon is already running in {self.path}.")
+            self.address.unlink(missing_ok=True)
+            try:
+                yield
+            finally:
+                self.address.unlink(missing_ok=True)
+
+    def issue_token(self) -> str:
+        """The token of earlier daemons, unless others could have read it."""
+        with suppress(OSError, ValueError):
+            token = self.read_token()
+            if _TOKEN.fullmatch(token) and not self.token.stat().st_mode & 0o077:
+                return token
+        token = secrets.token_urlsafe(32)
+        self._write_privately(self.token, token)
+        return token
+
+    def read_token(self) -> str:
+        return self.token.read_text(encoding="ascii").strip()
+
+    def publish(self, port: int) -> dict[str, object]:
+        address = {"url": f"http://{HOST}:{port}", "port": port, "pid": os.getpid()}
+        self._write_privately(self.address, json.dumps(address))
+        return address
+
+    def live_port(self) -> int | None:
+        """Where the daemon listens. A dead one's port may be anybody's, and must get no token."""
+        try:
+            with self._lock.open() as lock:
+                if _take(lock, fcntl.LOCK_SH):
+                    return None
+            return int(json.loads(self.address.read_bytes())["port"])
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise InputError(f"Cannot read {error.filename}: {error.strerror}") from error
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f"{self.address} is damaged. Restart the daemon.") from None
+
+    def _make_private(self) -> None:
+        if self.path.is_file():
+            raise InputError(f"{self.path} is a file. --home takes a folder.")
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        facts = self.path.stat()
+        if facts.st_uid != os.getuid():
+            raise InputError(f"{self.path} belongs to another user. Choose another --home.")
+        # A folder that has other uses is not ours to close, but it must be safe.
+        if not any(self.path.iterdir()):
+            self.path.chmod(0o700)
+        elif facts.st_mode & 0o022:
+            raise InputError(
+                f"Other users can write to {self.path}. Run `chmod 700 {quote(str(self.path))}`,"
+                " or choose another --home."
+            )
+
+    def _write_privately(self, path: Path, line: str) -> None:
+        draft = path.with_name(f".{path.name}.part")
+        with self._writing():
+            draft.unlink(missing_ok=True)
+            draft.touch(0o600, exist_ok=False)
+            draft.write_text(line + "\n")
+            draft.replace(path)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(f"Cannot write to {self.path}: {error.strerror}") from error
+
+
+def _take(lock: IO[str], mode: int) -> bool:
+    try:
+        fcntl.flock(lock, mode | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

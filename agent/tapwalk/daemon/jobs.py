@@ -1,0 +1,113 @@
+"""What a client orders, and the job that carries it out."""
+
+from __future__ import annotations
+
+import os
+import time
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from tapwalk import registry
+from tapwalk.runner import MOST_DEVICES
+from tapwalk.store.folder import RunFolder
+
+Tables = dict[str, dict[str, Any]]
+"""Settings, shaped as in tapwalk.toml."""
+
+
+def _without_nul(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("it holds a NUL character")
+    return text
+
+
+Name = Annotated[str, Field(min_length=1, max_length=4096), AfterValidator(_without_nul)]
+
+
+class Order(BaseModel):
+    """The body of `POST /api/jobs`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+    kind: Literal["explore", "resume"] = "explore"
+    run: Name
+    app: Name | None = None
+    devices: Annotated[list[Name], Field(max_length=MOST_DEVICES)] = []
+    settings: Tables = {}
+    allow_changed_build: bool = False
+    verbose: bool = False
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    STOPPING = "stopping"
+    DONE = "done"
+    FAILED = "failed"
+    STOPPED = "stopped"
+
+
+class Job(BaseModel):
+    id: int = 0
+    order: Order
+    devices: list[str]
+    """Its addresses. `""` stands for the only attached phone, until there is one."""
+    device_settings: Tables
+    """The plugins' tables, which say where its phones are to be looked for."""
+    actions_before: int = 0
+    """How many its run had when it was submitted."""
+    state: State = State.WAITING
+    why: str = ""
+    starts: int = 0
+    """Workers that it has had, less those that found its phone or its run taken."""
+    failures: int = 0
+    """In a row, with no progress in between."""
+    pid: int | None = None
+    progress: dict[str, Any] | None = None
+    result: dict[str, Any] | None = None
+    exit_status: int | None = None
+    submitted_at: float = Field(default_factory=time.time)
+    ended_at: float | None = None
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.order.run)
+
+    @property
+    def phones(self) -> list[str]:
+        """The devices that have to be attached, and that serve one job at a time."""
+        return [address for address in self.devices if not registry.has_scheme(address)]
+
+    @property
+    def is_virtual(self) -> bool:
+        """Whether it brings devices of its own, which cost this machine's time."""
+        return len(self.phones) < len(self.devices)
+
+    @property
+    def has_run(self) -> bool:
+        """Whether there is a run of its own to resume."""
+        is_ours = self.order.kind == "resume" or self.starts > 0
+        return is_ours and os.access(RunFolder(self.folder).database, os.F_OK)
+
+    @property
+    def has_ended(self) -> bool:
+        return self.exit_status is not None
+
+    def public(self) -> dict[str, Any]:
+        """As the API shows it. Settings are left out, as they can hold text to be typed."""
+        hidden = {"order", "device_settings", "actions_before"}
+        asked = self.order.model_dump(include={"kind", "run", "app"})
+        return {"id": self.id} | asked | self.model_dump(mode="json", exclude=hidden)
+
+
+class Ending(BaseModel):
+    """How one worker ended."""
+
+    exit_status: int
+    why: str
+    was_busy: bool = False
+    """Another process held its phone or its run, so it did nothing."""
+    result: dict[str, Any] | None = None

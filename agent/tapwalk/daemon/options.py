@@ -1,0 +1,18 @@
+"""The option that all the daemon's commands take."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from tapwalk.daemon.home import Home, default_home
+
+home_option = click.option(
+    "--home",
+    type=click.Path(path_type=Path),
+    envvar="TAPWALK_HOME",
+    metavar="DIR",
+    callback=lambda _context, _option, path: Home((path or default_home()).absolute()),
+    help="The daemon's folder.  [default: $TAPWALK_HOME, or else tapwalk in your state folder]",
+)

@@ -1,0 +1,80 @@
+"""Puts the daemon together, and runs it until a signal ends it."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import os
+import signal
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+
+import uvicorn
+
+from tapwalk.daemon.gate import Gate
+from tapwalk.daemon.home import HOST, Home
+from tapwalk.daemon.lookout import Lookout
+from tapwalk.daemon.policy import Policy
+from tapwalk.daemon.queue import Queue
+from tapwalk.daemon.routes import Routes
+from tapwalk.daemon.supervisor import Supervisor
+from tapwalk.errors import InputError
+from tapwalk.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+class _WebServer(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Leave them to the supervisor: the API goes on answering while the workers stop."""
+        yield
+
+
+def serve(
+    home: Home,
+    port: int,
+    settings: Settings,
+    policy: Policy,
+    on_ready: Callable[[dict[str, object]], None],
+) -> None:
+    """`on_ready` is given the address, once clients can connect."""
+    with home.owned(), closing(Queue(home.queue)) as queue, _listen(port) as listener:
+        port = listener.getsockname()[1]
+        lookout = Lookout()
+        supervisor = Supervisor(queue, lookout, policy)
+        app = Gate(Routes(queue, supervisor, lookout, settings).app(), home.issue_token(), port)
+        config = uvicorn.Config(
+            app,
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=2,
+        )
+        asyncio.run(
+            _run(supervisor, _WebServer(config), listener, lambda: on_ready(home.publish(port)))
+        )
+
+
+async def _run(
+    supervisor: Supervisor, web: _WebServer, listener: socket.socket, announce: Callable[[], None]
+) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, supervisor.close)
+    announce()
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(web.serve([listener]))
+        await supervisor.run()
+        web.should_exit = True
+    log.info("The daemon has ended. Unfinished jobs go on at its next start.")
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((HOST, port))
+    except OSError as error:
+        raise InputError(f"Cannot use port {port}: {os.strerror(error.errno or 0)}") from error

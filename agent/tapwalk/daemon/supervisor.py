@@ -1,0 +1,191 @@
+"""Starts each job when its phones are free, and decides what follows when its worker ends."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import time
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+
+from tapwalk.daemon.attempt import Attempt
+from tapwalk.daemon.jobs import Ending, Job, State
+from tapwalk.daemon.lookout import Lookout, Sighting
+from tapwalk.daemon.policy import Policy
+from tapwalk.daemon.queue import Queue
+from tapwalk.errors import Busy, InputError, TapwalkError
+
+log = logging.getLogger(__name__)
+
+MOST_UNFINISHED_JOBS = 1000
+_TICK_SECONDS = 0.2
+_IDLE_TICK_SECONDS = 30
+_LONGEST_BUSY_WAIT_SECONDS = 30
+_REFUSED, _INTERRUPTED = InputError.exit_status, TapwalkError.exit_status
+_STOPPED_ON_REQUEST = "it was stopped on request"
+_DAEMON_ENDED = "the daemon ended while it ran"
+
+
+@dataclass
+class _Setback:
+    """What keeps a job that has had a worker from getting the next."""
+
+    until: float = 0
+    times_busy: int = 0
+    was_refused: bool = False
+
+
+class Supervisor:
+    def __init__(self, queue: Queue, lookout: Lookout, policy: Policy) -> None:
+        self._queue = queue
+        self._lookout = lookout
+        self._policy = policy
+        self._attempts: dict[int, Attempt] = {}
+        self._setbacks: defaultdict[int, _Setback] = defaultdict(_Setback)
+        self._news = asyncio.Event()
+        self._is_closing = False
+
+    async def run(self) -> None:
+        """Supervise until closed, and then until every worker has ended."""
+        for job in self._queue.unfinished:
+            self._take_over(job)
+        async with asyncio.TaskGroup() as workers:
+            while not self._is_closing:
+                for job in self._startable():
+                    workers.create_task(self._see_through(job, self._start(job)))
+                self._queue.flush()
+                self._news.clear()
+                tick = _TICK_SECONDS if self._queue.unfinished else _IDLE_TICK_SECONDS
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._news.wait(), tick)
+
+    def submit(self, job: Job) -> None:
+        unfinished = self._queue.unfinished
+        if len(unfinished) >= MOST_UNFINISHED_JOBS:
+            raise Busy(f"The queue is full: it holds {MOST_UNFINISHED_JOBS} unfinished jobs.")
+        for other in unfinished:
+            if other.folder == job.folder:
+                raise Busy(f"Job {other.id} already has {job.folder}.")
+        self._queue.add(job)
+        log.info("Job %d queued: %s", job.id, job.folder)
+        self._news.set()
+
+    def stop(self, job: Job) -> None:
+        if job.state is State.WAITING:
+            self._end(job, State.STOPPED, _INTERRUPTED, _STOPPED_ON_REQUEST)
+        elif job.state is State.RUNNING:
+            self._move(job, State.STOPPING)
+            self._attempts[job.id].stop()
+
+    def close(self) -> None:
+        """Stop the workers at their next step, or at once if this is asked a second time."""
+        for attempt in self._attempts.values():
+            if self._is_closing:
+                attempt.kill()
+            else:
+                attempt.stop()
+        self._is_closing = True
+        self._news.set()
+
+    def _take_over(self, job: Job) -> None:
+        """From a daemon that was killed."""
+        job.pid = None
+        if job.state is State.STOPPING:
+            self._end(job, State.STOPPED, _INTERRUPTED, _STOPPED_ON_REQUEST)
+        elif job.state is State.RUNNING:
+            self._move(job, State.WAITING, _DAEMON_ENDED)
+
+    def _startable(self) -> list[Job]:
+        jobs = self._queue.unfinished
+        working = [job for job in jobs if job.state is not State.WAITING]
+        holders = {phone: job for job in working for phone in job.phones}
+        room = self._policy.virtual_jobs - sum(job.is_virtual for job in working)
+        startable = []
+        for job in jobs:
+            # For running jobs too, so that the log says when their phones come and go.
+            seen = self._lookout.glance(job.device_settings) if job.phones else Sighting([])
+            if job.state is not State.WAITING or not (seen and self._finds_phones(job, seen)):
+                continue
+            # It claims them even if it must wait on, so that later jobs cannot starve it.
+            ahead = [holders.setdefault(phone, job) for phone in job.phones]
+            if rival := next((other for other in ahead if other is not job), None):
+                job.why = f"job {rival.id} has its phone first"
+            elif time.monotonic() < self._setbacks[job.id].until:
+                continue
+            elif job.is_virtual and room <= 0:
+                job.why = "the daemon runs as many virtual jobs as it may"
+            else:
+                room -= job.is_virtual
+                startable.append(job)
+        return startable
+
+    def _finds_phones(self, job: Job, seen: Sighting) -> bool:
+        """If it does not, the job is left saying why."""
+        if job.devices == [""] and len(seen.phones) > 1:
+            why = f"Several devices are attached: {', '.join(seen.phones)}. Choose one."
+            self._end(job, State.FAILED, _REFUSED, why)
+            return False
+        if job.devices == [""] and seen.phones:
+            job.devices = list(seen.phones)
+        missing = [phone for phone in job.phones if phone not in seen.phones]
+        # A run begins with all its devices, but can go on with any one.
+        if not missing or (len(missing) < len(job.devices) and job.has_run):
+            return True
+        absence = f"{missing[0]} is not attached" if missing[0] else "no phone is attached"
+        job.why = seen.error or absence
+        return False
+
+    def _start(self, job: Job) -> Attempt:
+        job.starts += 1
+        self._move(job, State.RUNNING)
+        self._attempts[job.id] = Attempt(job, self._policy.stuck_seconds)
+        return self._attempts[job.id]
+
+    async def _see_through(self, job: Job, attempt: Attempt) -> None:
+        ending = await attempt.run()
+        del self._attempts[job.id]
+        job.result = ending.result or job.result
+        if ending.was_busy:
+            job.starts -= 1
+        if ending.exit_status not in (_REFUSED, _INTERRUPTED):
+            self._end(job, State.DONE, ending.exit_status, ending.why)
+        elif job.state is State.STOPPING:
+            self._end(job, State.STOPPED, _INTERRUPTED, _STOPPED_ON_REQUEST)
+        elif self._is_closing:
+            self._move(job, State.WAITING, _DAEMON_ENDED)
+        else:
+            self._retry_or_fail(job, ending)
+        self._news.set()
+
+    def _retry_or_fail(self, job: Job, ending: Ending) -> None:
+        setback = self._setbacks[job.id]
+        if ending.was_busy:
+            setback.times_busy += 1
+            delay = min(self._policy.backoff(setback.times_busy), _LONGEST_BUSY_WAIT_SECONDS)
+        elif ending.exit_status == _REFUSED:
+            # A phone that has just gone is refused like a wrong one. A second look tells which.
+            if setback.was_refused or not job.phones:
+                self._end(job, State.FAILED, _REFUSED, ending.why)
+                return
+            setback.was_refused = True
+            delay = self._policy.backoff(1)
+        else:
+            job.failures += 1
+            if job.failures > self._policy.restarts:
+                self._end(job, State.FAILED, _INTERRUPTED, ending.why)
+                return
+            setback.was_refused = False
+            delay = self._policy.backoff(job.failures)
+        setback.until = time.monotonic() + delay
+        self._move(job, State.WAITING, f"{ending.why.rstrip('.')}; trying again after {delay:g} s")
+
+    def _end(self, job: Job, state: State, exit_status: int, why: str) -> None:
+        job.exit_status, job.ended_at = exit_status, time.time()
+        self._setbacks.pop(job.id, None)
+        self._move(job, state, why)
+
+    def _move(self, job: Job, state: State, why: str = "") -> None:
+        job.state, job.why = state, why
+        self._queue.save(job)
+        log.info("Job %d %s%s", job.id, state, why and f": {why}")

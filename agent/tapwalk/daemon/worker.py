@@ -1,0 +1,105 @@
+"""The process that runs one job.
+
+The job comes as a line of JSON on standard input. Progress, and at last the ending, go out as lines
+of JSON. The daemon asks for a stop by closing the input, which its death does too.
+"""
+
+from __future__ import annotations
+
+import json
+import logging
+import math
+import os
+import signal
+import sys
+import time
+from contextlib import suppress
+from dataclasses import asdict
+from threading import Event, Thread
+from typing import BinaryIO
+
+from tapwalk import api
+from tapwalk.daemon.jobs import Ending, Job
+from tapwalk.daemon.policy import GRACE_SECONDS
+from tapwalk.report.outputs import write_outputs
+from tapwalk.store.log import LOGGERS
+from tapwalk.store.records import Outcome
+
+_SECONDS_BETWEEN_BEATS = 0.2
+
+
+class _Messenger:
+    def __init__(self, daemon: BinaryIO) -> None:
+        self._daemon = daemon
+        self._progress: api.Progress | None = None
+        self._sent_at = -math.inf
+
+    def beat(self, progress: api.Progress) -> None:
+        self._progress = progress
+        if time.monotonic() - self._sent_at >= _SECONDS_BETWEEN_BEATS:
+            self._sent_at = time.monotonic()
+            self._send(progress=asdict(progress))
+
+    def end(self, ending: Ending) -> None:
+        if self._progress:
+            self._send(progress=asdict(self._progress))
+        self._send(ending=ending.model_dump(mode="json"))
+
+    def _send(self, **message: object) -> None:
+        with suppress(BrokenPipeError):
+            self._daemon.write(json.dumps(message).encode() + b"\n")
+
+
+def main() -> int:
+    messenger = _Messenger(os.fdopen(os.dup(1), "wb", buffering=0))
+    os.dup2(2, 1)  # What a plugin prints must not be taken for a message.
+    line = sys.stdin.buffer.readline()
+    if not line.endswith(b"\n"):  # The daemon has died already.
+        return api.TapwalkError.exit_status
+    stop = Event()
+    signal.signal(signal.SIGTERM, lambda *_: stop.set())
+    Thread(target=_stop_when_input_closes, args=[stop], daemon=True).start()
+    try:
+        report = _run(Job.model_validate_json(line), api.Watcher(messenger.beat, stop))
+        ending = Ending(exit_status=report.exit_status, why=report.run.why, result=report.summary())
+    except api.TapwalkError as error:
+        was_busy = isinstance(error, api.Busy)
+        ending = Ending(exit_status=error.exit_status, why=str(error), was_busy=was_busy)
+    messenger.end(ending)
+    return ending.exit_status
+
+
+def _run(job: Job, watcher: api.Watcher) -> api.Report:
+    order = job.order
+    for name in LOGGERS:
+        logging.getLogger(name).setLevel(logging.DEBUG if order.verbose else logging.INFO)
+    # On a first start, a run in the folder is somebody else's, and `explore` refuses it.
+    has_begun = job.starts > 1 and job.has_run
+    if order.kind == "explore" and not has_begun:
+        settings = api.default_settings().updated(order.settings)
+        return api.explore(
+            order.app, device=job.devices, out=job.folder, settings=settings, watcher=watcher
+        )
+    if has_begun:
+        report = api.read_report(job.folder)
+        if report.run.outcome is Outcome.BUDGET and report.actions > job.actions_before:
+            # An earlier worker got there and could not say so. Resuming would lift the budget.
+            write_outputs(report)
+            return report
+    return api.resume(
+        job.folder,
+        change=lambda stored: stored.updated(order.settings),
+        allow_changed_build=order.allow_changed_build,
+        watcher=watcher,
+    )
+
+
+def _stop_when_input_closes(stop: Event) -> None:
+    os.read(sys.stdin.fileno(), 1)
+    stop.set()
+    time.sleep(GRACE_SECONDS)
+    os.kill(os.getpid(), signal.SIGKILL)  # There may be no daemon left to do it.
+
+
+if __name__ == "__main__":
+    sys.exit(main())
