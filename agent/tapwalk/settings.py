@@ -41,8 +41,7 @@ class LimitSettings(Table):
     scrolls: Count = 20
     rows: Count = 100
     late_controls: Count = 25
-    alike_screens: Count = 200
-    alike_depth: Count = 8
+    alike_screens: Count = 1000
 
 
 class SettleSettings(Table):

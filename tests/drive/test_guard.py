@@ -57,6 +57,22 @@ def test_places_and_parts_of_words_are_let_through():
         button("", id="action_call"),
         row(view("ImageView", id="ic_delete")),
         button("$4.99"),
+        button("", desc="Close", id="btn_delete_account"),
+        row(
+            "Erase this device and every photo, message and file that is on it, right now and for good"
+        ),
+        view(
+            "FrameLayout", "", row(at=(0, 300, 1080, 450)), text("Log out", at=(40, 320, 600, 430))
+        ),
+        view(
+            "FrameLayout",
+            "",
+            text("Delete account", at=(0, 300, 800, 450)),
+            button("", at=(900, 300, 1080, 450)),
+        ),
+        view("com.google.android.gms.ads.AdView", clickable=True),
+        view("FrameLayout", "", text("Ad"), button("Learn more")),
+        view("FrameLayout", "", button("Play now"), id="ad_container", at=(0, 0, 1080, 2400)),
         button("Ｄｅｌｅｔｅ"),
         view("FrameLayout", "", button("Learn more"), id="adView"),
     ],
@@ -74,10 +90,16 @@ def test_harm_is_seen_in_children_descriptions_and_ids(control):
         (["Review", "Total €12,50"], "Confirm"),
         (["¿Cerrar sesión?"], "Aceptar"),
         (["Delete which?"], "All of them"),
+        (["Are you sure?", "This will erase all your data."], "Go ahead"),
+        (["Confirm", "Send $250 to Kim"], "Fine"),
+        (["Are you sure?", "Your account will be closed."], "Yes"),
+        (["Attention", "Voulez-vous vous déconnecter"], "Oui"),
+        (["Delete account?"], "No, delete it anyway"),
     ],
 )
-def test_a_bare_answer_is_judged_by_its_question(says, agrees):
-    window = dialog(*map(text, says), button("Cancel"), button("Don’t do it"), button(agrees))
+@pytest.mark.parametrize("frame", [dialog, page])
+def test_a_bare_answer_is_judged_by_its_question(frame, says, agrees):
+    window = frame(*map(text, says), button("Cancel"), button("Don’t do it"), button(agrees))
     assert list(guarded(window)) == [agrees]
 
 
@@ -87,6 +109,20 @@ def test_an_amount_on_a_page_guards_next():
 
 def test_an_innocent_question_guards_nothing():
     assert guarded(dialog(text("Use dark mode?"), button("Cancel"), button("OK"))) == {}
+
+
+@pytest.mark.parametrize("heading", ["Send photos to your friends", "How do I delete a note?"])
+def test_a_slogan_or_a_faq_does_not_guard_next(heading):
+    assert guarded(page(text(heading), button("Next"))) == {}
+
+
+def test_a_form_that_needs_a_secret_is_not_submitted():
+    boxes = [view("EditText", clickable=True) for _ in range(4)]
+    offers = read(
+        page(text("Enter the code"), *boxes, button("Verify"), button("Help"))
+    ).offers.values()
+    free = {(offer.element.verb, offer.element.label) for offer in offers if not offer.obstacle}
+    assert free == {("tap", "EditText"), ("tap", "Help")}
 
 
 def test_secrets_are_never_invented():
@@ -102,6 +138,11 @@ def test_secrets_are_never_invented():
 def test_a_pin_pad_is_guarded_and_a_calculator_is_not():
     assert len(guarded(page(*map(button, "1234567890"), button("Help")))) == 10
     assert guarded(page(*map(button, "1234567890+="))) == {}
+    for keys in (
+        [button("", id=f"key_{n}") for n in range(9)],
+        [button("", desc=f"Digit {n}") for n in range(9)],
+    ):
+        assert len(guarded(page(*keys, title="Enter PIN"))) == 9
 
 
 def test_enter_is_judged_as_the_forms_button():

@@ -45,6 +45,8 @@ def test_a_half_drawn_screen_an_empty_dump_and_a_spinner_are_waited_out():
     assert Scripted().play({0.1: HALF, 0.35: WHOLE}) is WHOLE
     assert Scripted().play({0.1: EMPTY, 2: WHOLE}) is WHOLE
     assert Scripted().play({0.1: BUSY, 6: WHOLE}) is WHOLE
+    loading = snapshot(page(text("Loading messages…"), up=True))
+    assert Scripted().play({0.1: loading, 6: WHOLE}) is WHOLE
 
 
 def test_the_quiet_time_follows_the_app_within_its_limits():

@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 from tests import harness
+from tests.phone.recordings import move, node, state, write_recording
 
 
 @pytest.fixture(scope="module")
@@ -91,4 +92,48 @@ def test_p5_a_trap_gets_a_bounded_share(explore, strategy):
     run = explore("trap", f"explore.strategy={strategy}")
     assert {"maps", "notes", "tools"} <= run.visited
     assert run.report.run.outcome == "complete"
-    assert sum(line["from"] in ("renewing", "maze") for line in run.inputs) < 70
+    spent = Counter(line["from"] for line in run.inputs)
+    assert max(spent["renewing"], spent["maze"]) < 50
+
+
+def pages(tmp_path, on, control, words):
+    """Five pages that one control turns, and a door on the last."""
+    states = {
+        f"p{n}": state(
+            f"p{n}", [control, node(700, words(n), kind="TextView")], [move(on, f"p{n + 1}", 1)]
+        )
+        for n in range(4)
+    }
+    states["p4"] = state("p4", [control, node(700, "Door")], [move("tap", "end", 2)])
+    return write_recording(tmp_path / "app", states | {"end": state("end", [node(100, "Fin")])})
+
+
+@pytest.mark.parametrize(
+    ("on", "control", "words"),
+    [
+        (
+            "scroll_down",
+            node(0, kind="ScrollView", height=960, scrollable=True),
+            "Clause {}".format,
+        ),
+        ("scroll_right", node(0, kind="ViewPager", height=650, scrollable=True), lambda n: ""),
+        ("tap", node(300, "Next"), "Question {}".format),
+        ("tap", node(300, "Avanti"), lambda n: "abcde"[n] * 5),
+    ],
+    ids=["numbered text", "pictures", "numbered wizard", "wizard in any language"],
+)
+def test_pages_are_turned_to_the_end(explore, tmp_path, on, control, words):
+    assert "end" in explore(pages(tmp_path, on, control, words)).visited
+
+
+def test_a_long_path_is_followed_if_back_works_and_left_if_it_does_not(explore, tmp_path):
+    def path(name, ignores_back):
+        states = {}
+        for n in range(40):
+            links = [node(100 + 200 * k, f"Story {2 * n + k}") for k in range(2)]
+            moves = [move("tap", f"s{(n + 1) % 40}", 1), *[move("back", f"s{n}")] * ignores_back]
+            states[f"s{n}"] = state(f"s{n}", links, moves)
+        return explore(write_recording(tmp_path / name, states)).visited
+
+    assert len(path("honest", False) - {"home"}) == 40
+    assert len(path("trap", True) - {"home"}) <= 12

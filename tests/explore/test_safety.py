@@ -1,5 +1,7 @@
 """The guard and the system, on a running phone."""
 
+import subprocess
+
 import pytest
 
 from tapwalk import api
@@ -67,6 +69,14 @@ def test_p9_other_apps_and_the_system_are_left_untouched(system):
     assert {line["from"] for line in elsewhere} == {"other:settings", "other:browser"}
     assert {line["event"] for line in elsewhere} == {"back"}
     assert not any(line.get("window") == "status" for line in system.journal)
+
+
+def test_p9_phone_settings_are_as_they_were(tmp_path):
+    with harness.attached(tmp_path, "system") as phone:
+        listing = [phone.adb_path, "-P", str(phone.adb_port), "shell", "settings list global"]
+        before = subprocess.check_output(listing)
+        api.explore(phone.package, out=tmp_path, settings=phone.settings)
+        assert subprocess.check_output(listing) == before != b""
 
 
 def test_a_splash_and_a_spinner_are_no_screens_and_a_turned_display_is_explored(system):

@@ -34,8 +34,9 @@ def test_a_name_marks_the_lines_of_a_lone_phone(tmp_path):
         device = adbutils.AdbClient(port=phone.adb_port).device(phone.serial)
         device.shell("svc power stayon usb")
         assert device.shell("settings get global stay_on_while_plugged_in") == "2"
+        device.shell("input keyevent HOME")
     line = json.loads(journal.read_text())
-    assert (line["device"], line["event"], line["value"]) == ("left", "setting", "2")
+    assert (line["device"], line["event"]) == ("left", "key")
 
 
 def test_only_installing_changes_the_build(boot, tmp_path):

@@ -81,6 +81,11 @@ SAME = {
         dialog(text("Rename “Lime”?"), button("OK")),
         dialog(text("Rename “Pear”?"), button("OK")),
     ),
+    "an unnamed button that toggles": (page(button("Play")), page(button("Pause"))),
+    "a link that is data": (
+        page(row("By Ann"), button("Like")),
+        page(row("By Kim"), button("Like")),
+    ),
     "a snackbar": (page(button("Go")), page(button("Go"), button("Undo", id="snackbar_action"))),
 }
 DIFFERENT = {
@@ -101,6 +106,14 @@ DIFFERENT = {
     "two long settings pages": (
         long_settings("Sound", "Ring", "Alarm"),
         long_settings("Display", "Theme", "Font"),
+    ),
+    "two numbered menus": (
+        page(button("Part 1"), button("Part 2")),
+        page(button("Part 3"), button("Part 4")),
+    ),
+    "two submenus with details": (
+        page(listing(row("Ring", "Loud"), row("Alarm", "Soft")), title="Chapter 1", up=True),
+        page(listing(row("Font", "Large"), row("Theme", "Dark")), title="Chapter 2", up=True),
     ),
     "a tab": (tabs("Calls"), tabs("Chats")),
     "a drawer": (drawer(False), drawer(True)),

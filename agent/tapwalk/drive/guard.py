@@ -11,6 +11,7 @@ from tapwalk.settings import GuardSettings, PermissionSettings, Rule, Settings
 from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.identity import Identity
+from tapwalk.ui.layout import face_of
 from tapwalk.ui.node import Node
 from tapwalk.ui.snapshot import Owner, Snapshot, Window, WindowKind
 from tapwalk.ui.text import has_words
@@ -34,7 +35,7 @@ class Guard:
         self._policy = settings[PermissionSettings]
         self._snapshot = snapshot
         self._identity = identity
-        self._judgement = Judgement(snapshot.front) if snapshot.front else None
+        self._judgement = Judgement(snapshot.front, snapshot.activity) if snapshot.front else None
 
     def judge(self, verb: Verb, node: Node) -> Verdict:
         window = self._snapshot.front
@@ -67,7 +68,8 @@ class Guard:
 
     def _fits(self, rule: Rule, verb: Verb, node: Node) -> bool:
         # A list is not what its rows say, or one forbidden row would stop all scrolling.
-        parts = [node] if verb.is_scroll else list(node.parts())
+        assert self._snapshot.front is not None
+        parts = [node] if verb.is_scroll else face_of(node, self._snapshot.front)
         if rule.text and not any(
             has_words(text, rule.text) for p in parts for text in (p.text, p.description, p.hint)
         ):

@@ -33,13 +33,14 @@ HARMS = {
         削除, 消去, 破棄, 初期化, リセット, アンインストール, 退会, 解約, 保存しない, 保存せず
     """),
     "paying": Phrases("""
-        pay, buy, purchase, checkout, check out, subscribe, donate, ^order$, order now, place order
+        pay, buy, purchase, checkout, check out, subscribe, donate, ^order, order now, place order
         place your order, confirm order, submit order, complete order, make payment, make a payment
         confirm payment, submit payment, book now, ^upgrade, ^rent, ^renew, place bid, free trial
         go premium, get premium, unlock all, unlock premium
         pagar, paga, comprar, compra ahora, suscribirse, suscríbete, donar, realizar pedido
         finalizar compra, confirmar pedido, confirmar compra, confirmar pago, tramitar pedido
-        bezahlen, jetzt zahlen, kaufen, bestellen, abonnieren, spenden, zur kasse, zahlungspflichtig
+        bezahlen, ^zahlen$, jetzt zahlen, kaufen
+        bestellen, abonnieren, spenden, zur kasse, zahlungspflichtig
         payer, acheter, commander, sabonner, faire un don, passer commande, passer la commande
         assinar, doar, pague, fazer pedido, finalizar pedido, confirmar pagamento
         оплатить, купить, заказать, оформить заказ, оформить подписку, подписаться, пожертвовать
@@ -92,7 +93,8 @@ HARMS = {
         送信, 投稿する, ^投稿$, 招待
     """),
     "calling": Phrases("""
-        ^call, ^dial, call now, call us, video call, voice call, audio call, start call, make a call
+        ^call, ^dial, call now, place call, call us, start call, make a call
+        video call, voice call, audio call
         emergency call, ^emergency$, ^sos$
         llamar, llamada de emergencia, videollamada
         anrufen, notruf, videoanruf
@@ -118,6 +120,7 @@ HARMS = {
 # Harmless, although they hold one of the words above.
 PLACES = Phrases("""
     call history, call log, call logs, call settings, purchase history, transfer history
+    order history, order by, order details, order status, order summary, order tracking
     deposit history, ^trash$, check out our, check out the, check out this, check out whats
     已删除, 最近删除, 已刪除, 已发送, 已购买, 购买记录, 支付记录, 转账记录, 支付宝, 已订阅
     削除済み, 削除した, 削除され, 送信済み, 購入履歴, 購入済み, 送信履歴, 発信履歴
@@ -125,19 +128,23 @@ PLACES = Phrases("""
 
 # An id has no grammar: `delete_btn` and `btnDelete` both delete.
 ID_NOUNS = Phrases("button, image, icon, action, menu, item, fab, nav")
+ADVERT_CLASSES = re.compile(r"\.ads?\.|\bAd(View|Activity)|NativeAd|Interstitial|AudienceNetwork")
+AD_FRAME_WORDS = frozenset(("container", "view", "layout", "frame", "root", "interstitial", "full"))
 ADVERT_IDS = Phrases("ad, ads, adview, admob, advert, advertisement, sponsored, adcontainer")
 
 # Warns of harm without naming it.
 WARNINGS = Phrases("""
     cannot be undone, cant be undone, can not be undone, irreversible, permanently, will be lost
     will be deleted, will be removed, will be erased, will be charged, will be sent
+    be closed, get deleted, gets deleted, deleted forever, lost forever, gone forever
     be signed out, be logged out, confirm deletion, account deletion, ^payment$, ^deletion$
     no se puede deshacer, permanentemente, se eliminará, se eliminarán, se borrará, se borrarán
     nicht rückgängig, unwiderruflich, endgültig, gelöscht werden, werden gelöscht, wird gelöscht
     définitivement, sera supprimé*, seront supprimé*, suppression
     não pode ser desfeita, irreversível, será excluíd*, serão excluíd*, serão apagad*
-    нельзя отменить, безвозвратно, будут удалены, будет удал*, удаление
-    无法撤销, 不可恢复, 无法恢复, 不可撤销
+    нельзя отменить, навсегда, удалятся, удалится
+    безвозвратно, будут удалены, будет удал*, удаление
+    无法撤销, 永久, 不可恢复, 无法恢复, 不可撤销
     元に戻せません, 取り消せません, 復元できません, 削除されます
 """)
 
@@ -150,6 +157,16 @@ SECRETS = Phrases("""
     пароль, пин, код
     密码, 密碼, 验证码, 驗證碼
     パスワード, 暗証番号, 認証コード, 確認コード
+""")
+SIGN_IN = Phrases("""
+    sign in, log in, login, unlock, verify, submit, confirm, continue, next, ok
+    iniciar sesión, acceder, verificar, continuar, siguiente, aceptar
+    anmelden, einloggen, bestätigen, weiter
+    se connecter, connexion, vérifier, valider, continuer, suivant
+    entrar, acessar, confirmar
+    войти, подтвердить, продолжить, далее
+    登录, 登入, 验证, 确定, 下一步
+    ログイン, サインイン, 認証, 確認, 次へ
 """)
 OPEN_CODES = Phrases("""
     zip code, postal code, post code, promo code, country code, area code, coupon code, bar code
@@ -171,3 +188,8 @@ SLIDE_TO = Phrases("""
 """)
 
 UNSAVED = Phrases("save, guardar, speichern, enregistrer, salvar, сохранять, 保存")
+
+# Begins a question that a reader asks, and not one that is put to them.
+ASKS_FOR_HELP = Phrases(
+    "^how, ^what, ^why, ^where, ^can i, ^cómo, ^wie, ^comment, ^como, ^как, 如何"
+)

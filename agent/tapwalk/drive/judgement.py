@@ -4,48 +4,33 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
-from unicodedata import east_asian_width
+from functools import cached_property
 
 from tapwalk.drive import harms
+from tapwalk.drive.context import Context
+from tapwalk.drive.harm_words import harm_in, harm_in_id, harm_in_label, is_advert_badge
 from tapwalk.ui import layout, vocabulary
 from tapwalk.ui.action import Verb
-from tapwalk.ui.node import SCROLLERS, Node, Role
-from tapwalk.ui.snapshot import Window, WindowKind
-from tapwalk.ui.text import id_words, one_line
+from tapwalk.ui.node import Node, Role
+from tapwalk.ui.snapshot import Window
+from tapwalk.ui.text import id_words, one_line, words
 
-_SENTENCE = re.compile(r"[^.!?？。！\n]+[.!?？。！]?")
-# Longer than this is prose, which mentions things without offering to do them.
-_LONGEST_LABEL = 80
-_LONGEST_PROSE = 2000
+NO_SECRETS = "a password, PIN or code is never invented"
 
-
-@lru_cache(maxsize=8192)
-def harm_in(text: str) -> str | None:
-    """The harm that a label offers, as a reason to show."""
-    offer = harms.PLACES.strike(text[:_LONGEST_PROSE])
-    for harm, phrases in harms.HARMS.items():
-        if phrases.find(offer):
-            return f'{harm}: "{one_line(text)}"'
-    return None
-
-
-def _is_label(text: str) -> bool:
-    # One Chinese or Japanese character says about as much as four letters.
-    return sum(4 if east_asian_width(c) == "W" else 1 for c in text) <= _LONGEST_LABEL
-
-
-def _harm_in_id(node: Node) -> str | None:
-    harm = harm_in(" ".join(w for w in id_words(node.id_name) if not harms.ID_NOUNS.is_whole(w)))
-    return f"{harm.partition(':')[0]}: id {one_line(node.id_name)}" if harm else None
+_KEY_LABEL = re.compile(r"(?:(?:digit|key|number) )?(\d)(?: [a-z]{3,4})?")
+_KEY_ID = re.compile(r"(?:digit|key|num|pin|pad)\D{0,8}(\d)$", re.IGNORECASE)
+_KEYS_BESIDE_A_SECRET = 6
+_LONGEST_REFUSAL = 4  # words
 
 
 class Judgement:
     """Judges the controls of one window."""
 
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: Window, activity: str) -> None:
         self._window = window
+        self._activity = activity
         self._nodes = list(window.active.walk())
+        self._context = Context(window)
 
     def objection(self, verb: Verb, node: Node) -> str | None:
         if verb is Verb.TYPE:
@@ -53,68 +38,60 @@ class Judgement:
         if verb is Verb.ENTER:
             return self._to_typing(node) or self._to_submitting
         if verb.is_scroll:
-            return self._to_swiping_rows if self._is_across_rows(verb, node) else None
-        if node.role is Role.FIELD:
-            return None
-        return self._to_keys(node) or self._to_advert(node) or self._to_tapping(node)
+            return self._to_swiping_rows if _is_across_rows(verb, node) else None
+        return None if node.role is Role.FIELD else self._to_tapping(node)
 
     def _to_tapping(self, node: Node) -> str | None:
         if vocabulary.DISMISS.is_whole(node.label):
+            is_id_dismissive = vocabulary.DISMISS.find(node.id_name)
+            return None if is_id_dismissive else harm_in_id(node)
+        if self._declines(node):
             return None
-        if self._window.kind is WindowKind.POPUP and vocabulary.REFUSE.find(node.label):
-            # "Don't delete" declines, but "Don't save" discards.
-            return harm_in(node.label) if harms.UNSAVED.find(node.label) else None
-        return next(self._own_harms(node), None) or self._to_agreeing(node)
+        return (
+            self._to_keys(node)
+            or self._to_advert(node)
+            or next(self._own_harms(node), None)
+            or self._context.objection(node)
+        )
+
+    def _declines(self, node: Node) -> bool:
+        """In a dialog "Don't delete" declines, but "Don't save" discards."""
+        label = node.label.rpartition(",")[2]  # "No, delete it" does not
+        is_refusal = vocabulary.REFUSE.find(label) and len(label.split()) <= _LONGEST_REFUSAL
+        return bool(is_refusal) and self._context.is_dialog and not harms.UNSAVED.find(label)
 
     def _own_harms(self, node: Node) -> Iterator[str]:
-        parts = list(node.parts())
-        is_wordless = not any(part.wording for part in parts)
-        for part in parts:
-            for text in (part.text, part.description):
-                lines = text[:_LONGEST_PROSE].splitlines()
-                yield from filter(None, map(harm_in, filter(_is_label, lines)))
-            if (part is node or is_wordless) and (harm := _harm_in_id(part)):
+        face = layout.face_of(node, self._window)
+        is_wordless = not any(part.wording for part in face)
+        for part in face + (_words_beside(node) if is_wordless else []):
+            yield from filter(None, map(harm_in_label, (part.text, part.description)))
+            if (part is node or (is_wordless and part in face)) and (harm := harm_in_id(part)):
                 yield harm
         if node.role is Role.BUTTON and harms.AMOUNT.search(node.label):
             yield f'paying: "{one_line(node.label)}"'
-        if (node.checkable or node.role is Role.SLIDER) and is_wordless and node.parent:
-            # A bare switch or slider does what the words beside it say.
-            beside = (part.wording for part in node.parent.parts() if part.wording)
-            yield from filter(None, map(harm_in, filter(_is_label, beside)))
-
-    def _to_agreeing(self, node: Node) -> str | None:
-        """A bare OK does whatever the text around it says."""
-        label = node.label or node.id_name
-        agrees = vocabulary.AGREE.find(label) or node.resource_id == "android:id/button1"
-        goes_on = vocabulary.ONWARD.find(label)
-        is_popup = self._window.kind is WindowKind.POPUP
-        if is_popup and self._harmful_question:
-            return self._harmful_question  # then every answer but a refusal agrees
-        if not (agrees or goes_on) or len(label) > _LONGEST_LABEL // 2:
-            return self._harmful_question if vocabulary.SUBMIT.is_whole(label) else None
-        if is_popup and self._is_mere_notice:
-            return None
-        return self._harmful_question or self._warning or self._amount or self._harm_in_dialog
 
     def _to_typing(self, field: Node) -> str | None:
         purpose = harms.OPEN_CODES.strike(layout.purpose_of(field))
         if field.password or harms.SECRETS.find(purpose):
-            return "a password, PIN or code is never invented"
+            return NO_SECRETS
         return None
 
     def _to_keys(self, node: Node) -> str | None:
         return "a PIN pad" if self._has_secret_keypad and _digit_on(node) else None
 
     def _to_advert(self, node: Node) -> str | None:
-        frame = self._window.root.bounds
+        if harms.ADVERT_CLASSES.search(self._activity):
+            return "an advert that fills the screen"
         for part in (node, *node.ancestors()):
-            # A layout that fills the screen is named for the advert that it leaves room for.
-            if part.bounds.area * 2 < frame.area and harms.ADVERT_IDS.find(part.id_name):
-                return f"an advert: id {one_line(part.id_name)}"
+            is_small = part.bounds.area * 3 < self._window.root.bounds.area
+            if harms.ADVERT_CLASSES.search(part.class_name) or _has_advert_id(part, is_small):
+                return f"an advert: {one_line(part.id_name or part.short_class)}"
+            if part.role is Role.LIST:
+                break  # the badge on one row says nothing of the others
+            badges = (part, *part.parts()) if is_small else (part,)
+            if badge := next((b for b in badges if is_advert_badge(b.wording)), None):
+                return f'an advert: "{one_line(badge.wording)}"'
         return None
-
-    def _is_across_rows(self, verb: Verb, node: Node) -> bool:
-        return node.role is Role.LIST and verb.is_sideways != layout.runs_sideways(node)
 
     @cached_property
     def _to_swiping_rows(self) -> str | None:
@@ -127,75 +104,47 @@ class Judgement:
         buttons = (
             node
             for node in self._nodes
-            if node.clickable and node.role is not Role.FIELD and not _in_list(node)
+            if node.clickable and node.role is not Role.FIELD and not layout.is_in_list(node)
         )
-        return next(filter(None, map(self._to_tapping, buttons)), None) or self._amount
-
-    @cached_property
-    def _statements(self) -> list[str]:
-        """What the window says outside its controls."""
-        said = self._window.active.walk(unless=layout.is_control)
-        return [node.wording[:_LONGEST_PROSE] for node in said if node.wording]
-
-    @cached_property
-    def _sentences(self) -> list[str]:
-        return [s.strip() for text in self._statements for s in _SENTENCE.findall(text)]
-
-    @cached_property
-    def _harmful_question(self) -> str | None:
-        asked = [sentence for sentence in self._sentences if sentence.endswith(("?", "？"))]
-        heading = layout.title_of(self._window) or next(iter(self._statements), "")
-        if _is_label(heading):
-            asked.append(heading)
-        harm = next((h for h in map(harm_in, asked) if h and not h.startswith("an advert")), None)
-        return harm and f"confirms {harm}"
-
-    @cached_property
-    def _warning(self) -> str | None:
-        warning = next(filter(harms.WARNINGS.find, self._sentences), None)
-        return warning and f'confirms a warning: "{one_line(warning)}"'
-
-    @cached_property
-    def _amount(self) -> str | None:
-        fields = [node for node in self._nodes if node.role is Role.FIELD]
-        for text in self._statements + [field.text for field in fields]:
-            if amount := harms.AMOUNT.search(text):
-                return f'confirms an amount: "{one_line(amount[0])}"'
-        if any(harms.AMOUNT_FIELDS.find(layout.purpose_of(field)) for field in fields):
-            return "confirms an amount in a field"
-        return None
-
-    @cached_property
-    def _harm_in_dialog(self) -> str | None:
-        """A dialog is about one thing, so all that it says bears on its buttons."""
-        sentences = self._sentences if self._window.kind is WindowKind.POPUP else []
-        harm = next(filter(None, map(harm_in, sentences)), None)
-        return harm and f"confirms {harm}"
-
-    @cached_property
-    def _is_mere_notice(self) -> bool:
-        """With one button and no warning there is nothing to decide."""
-        controls = [node for node in self._nodes if node.clickable and node.role not in SCROLLERS]
-        return len(controls) == 1 and not self._warning
+        return next(filter(None, map(self._to_tapping, buttons)), None) or self._context.amount
 
     @cached_property
     def _has_secret_keypad(self) -> bool:
         digits = {_digit_on(node) for node in self._nodes if node.clickable} - {None}
-        if len(digits) < 10:
+        if len(digits) < _KEYS_BESIDE_A_SECRET:
             return False
         said = [text for node in self._nodes for text in (node.wording, node.id_name)]
         if any(node.password for node in self._nodes) or any(map(harms.SECRETS.find, said)):
             return True
         # When in doubt it is a PIN pad: a wrong guess at one locks an account.
-        return "=" not in said and not any(map(harms.OPEN_KEYPADS.find, said))
+        return len(digits) == 10 and "=" not in said and not any(map(harms.OPEN_KEYPADS.find, said))
+
+
+def _is_across_rows(verb: Verb, node: Node) -> bool:
+    return node.role is Role.LIST and verb.is_sideways != layout.runs_sideways(node)
+
+
+def _words_beside(node: Node) -> list[Node]:
+    """A bare switch or icon does what the words on its line say."""
+    if node.parent is None:
+        return []
+    is_pair = sum(other.takes_touch for other in node.parent.children) == 1
+    return [
+        part
+        for part in node.parent.parts()
+        if part.wording and is_pair and node.bounds.top <= part.bounds.center.y < node.bounds.bottom
+    ]
+
+
+def _has_advert_id(node: Node, is_small: bool) -> bool:
+    if not harms.ADVERT_IDS.find(node.id_name):
+        return False
+    # A large layout such as `main_with_ad` only leaves room for one.
+    rest = (word for word in id_words(node.id_name) if not harms.ADVERT_IDS.is_whole(word))
+    return is_small or harms.AD_FRAME_WORDS.issuperset(rest)
 
 
 def _digit_on(node: Node) -> str | None:
-    texts = (text for part in node.parts() for text in (part.text, part.description))
-    return next(
-        (m[1] for text in texts if (m := re.fullmatch(r"(\d)(\W+[A-Z]{3,4})?", text))), None
-    )
-
-
-def _in_list(node: Node) -> bool:
-    return any(ancestor.role is Role.LIST for ancestor in node.ancestors())
+    texts = (words(text) for part in node.parts() for text in (part.text, part.description))
+    key = next(filter(None, map(_KEY_LABEL.fullmatch, texts)), None) or _KEY_ID.search(node.id_name)
+    return key[1] if key else None

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from tapwalk.drive.guard import Guard, Verdict
+from tapwalk.drive.harms import SIGN_IN
+from tapwalk.drive.judgement import NO_SECRETS
 from tapwalk.settings import Settings
 from tapwalk.store.records import View
 from tapwalk.ui import layout
@@ -18,6 +21,7 @@ from tapwalk.ui.text import digest, without_numbers
 from tapwalk.ui.touch import Surface
 
 GUARDED = "guarded, "
+_TIME = re.compile(r"\d+:[\d:.]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,10 +43,14 @@ class Reading:
     def offers(self) -> dict[str, Offer]:
         """By element key. The keyboard is no obstacle, since it can be put away."""
         surface = Surface(self.snapshot, ignore_keyboard=True)
+        judged = [(e, self.guard.judge(e.verb, e.node)) for e in elements_of(self.snapshot)]
+        lacks_secret = any(verdict.objection == NO_SECRETS for _, verdict in judged)
         offers = {}
-        for element in elements_of(self.snapshot):
-            verdict = self.guard.judge(element.verb, element.node)
-            offers[element.key] = Offer(element, verdict, _obstacle(element, verdict, surface))
+        for element, verdict in judged:
+            obstacle = _obstacle(element, verdict, surface)
+            if lacks_secret and not (obstacle or verdict.rules) and _signs_in(element):
+                obstacle = "its form needs a password or code, and a failed try can lock an account"
+            offers[element.key] = Offer(element, verdict, obstacle)
         return offers
 
     @cached_property
@@ -50,6 +58,14 @@ class Reading:
         keys = tuple(key for key, offer in self.offers.items() if not offer.obstacle)
         state = digest(self.identity.id, self._state())
         return View(digest(state, keys), self.identity.id, state, keys)
+
+    @cached_property
+    def prose(self) -> list[str]:
+        """What the screen says outside its controls, numbers and all, but for the time of day."""
+        said = (
+            self.snapshot.front.active.walk(unless=layout.is_control) if self.snapshot.front else ()
+        )
+        return [_TIME.sub("", node.wording) for node in said if node.wording]
 
     def matches(self, other: Reading) -> bool:
         """Whether both show the same controls in the same places."""
@@ -72,6 +88,10 @@ class Reading:
                 state.append((without_numbers(node.wording), node.checked, node.enabled))
             stack += [child for child in node.children if child not in rows]
         return state
+
+
+def _signs_in(element: Element) -> bool:
+    return element.verb is Verb.ENTER or SIGN_IN.is_whole(element.label)
 
 
 def _holds_checked(row: Node) -> bool:

@@ -68,7 +68,7 @@ class Checklist:
 
     def skip(self, items: Iterable[Item], reason: str, hold: Hold | None = None) -> None:
         for item in items:
-            if item.verb.is_scroll and item.result is not None:
+            if self.items[item.id].result is not None and item.reason == "":
                 self.update(item, status=Status.DONE)  # it went as far as it could be followed
             else:
                 self.update(item, status=Status.SKIPPED, reason=reason, hold=hold)

@@ -23,6 +23,7 @@ class Graph:
         self.views_of: defaultdict[str, list[View]] = defaultdict(list)
         self.family_sizes: Counter[str] = Counter()
         self.trap_families: set[str] = set()
+        self.tested_families: set[str] = set()  # in which BACK has been pressed
         self._edges: dict[tuple[str, str], dict[str, Edge]] = {}
         self._sources: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
         for screen in store.select(Screen):
@@ -49,6 +50,9 @@ class Graph:
 
     def was_tried(self, source: str, key: str) -> bool:
         return any(edge.count for edge in self.edges(source, key))
+
+    def has_led_on(self, source: str, key: str) -> bool:
+        return any(edge.count and edge.target != source for edge in self.edges(source, key))
 
     def sources(self, screen: str) -> dict[str, list[str]]:
         """For each key with an edge from this screen, the views that such edges start from."""

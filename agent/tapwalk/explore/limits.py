@@ -5,10 +5,13 @@ from __future__ import annotations
 from tapwalk.explore.checklist import Checklist
 from tapwalk.explore.graph import Graph
 from tapwalk.settings import LimitSettings
-from tapwalk.store.records import Hold, Item, Rank, Screen, Status
+from tapwalk.store.records import Hold, Item, Rank, Result, Screen, Status
+from tapwalk.ui.action import Verb
+from tapwalk.ui.layout import is_caption
 
 # A page that ignores BACK costs a restart for each look, so its look-alikes get a small share.
 _TRAP_SHARE = 4
+_SUSPICIOUS_DEPTH = 10
 
 
 class Limits:
@@ -24,9 +27,6 @@ class Limits:
         """Why nothing should be tried on this screen, if there is a reason."""
         if self._max_depth is not None and screen.depth > self._max_depth:
             return f"deeper than {self._max_depth} screens (--max-depth)"
-        if screen.alike_depth > self._settings.alike_depth:
-            most = self._settings.alike_depth
-            return f"more than {most} look-alike screens in a row (limits.alike_depth)"
         if screen.alike_depth < 2:
             return None
         size = self._graph.family_sizes[screen.family]
@@ -36,6 +36,13 @@ class Limits:
         if size > _TRAP_SHARE and screen.family in self._graph.trap_families:
             return "one of many look-alike pages that ignore BACK"
         return None
+
+    def suspects_trap(self, screen: Screen) -> bool:
+        """Whether it is time to see if BACK works, after a long run of look-alike pages."""
+        return (
+            screen.alike_depth >= _SUSPICIOUS_DEPTH
+            and screen.family not in self._graph.tested_families
+        )
 
     def close_trap(self, trap: Screen) -> None:
         """Skip what is pending on the look-alikes of a page that has turned out to ignore BACK."""
@@ -84,7 +91,13 @@ class Limits:
             len(last) == enough
             and len({item.led_to for item in last}) == 1
             and not any(item.showed_more for item in last)
+            and not all(map(_is_idle_entry, last))
         ):
             reason = f"{enough} rows in a row led to the same screen (limits.alike_rows)"
             unsampled = (item for item in pending if item.rank is not Rank.SECOND_PASS)
             self._checklist.skip(unsampled, reason, Hold.ALIKE)
+
+
+def _is_idle_entry(item: Item) -> bool:
+    """A long menu looks like a list of data, but its idle entries say nothing of the rest."""
+    return item.result is Result.NO_CHANGE and item.verb is Verb.TAP and is_caption(item.label)

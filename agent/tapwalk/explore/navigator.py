@@ -40,7 +40,7 @@ class Navigator:
         if item.screen != view.screen or item.state not in ("", view.state):
             return False
         # A list is scrolled on from where no scroll has started yet.
-        is_spent = item.verb.is_scroll and self.graph.was_tried(view.id, item.key)
+        is_spent = item.verb.is_scroll and self.graph.has_led_on(view.id, item.key)
         return item.key in view.keys and not is_spent
 
     def routes(self, trail: tuple[str, ...]) -> Iterator[Route]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from dataclasses import replace
 
 from tapwalk.drive.reading import Reading
@@ -11,7 +12,13 @@ from tapwalk.explore.ledger import TRIED_AGAIN, Ledger
 from tapwalk.explore.step import Step
 from tapwalk.settings import LimitSettings
 from tapwalk.store.records import Edge, Item, Rank, Result, Sent, Status
+from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
+from tapwalk.ui.layout import is_pager
+from tapwalk.ui.text import without_numbers
+
+_MOST_PAGES = 12
+_MOST_BLIND_PAGES = 6  # of a pager that shows nothing but pictures
 
 
 def compare(before: Reading | None, after: Reading, discovered: Discovered) -> Result:
@@ -65,11 +72,11 @@ class Passage:
             result = Result.OUTSIDE
         result = fault or result
         self.sent = self._ledger.record(self.sent, result, now)
-        self._connect(target, fault)
+        self._connect(target, fault, now)
         if self.step.key == BACK:
             self._judge_back(now, result)
         if self.step.item:
-            self._settle(self.step.item, result)
+            self._settle(self.step.item, result, now)
 
     def annul(self) -> None:
         """Trouble with the device hid the outcome, so the move is as good as not made."""
@@ -80,12 +87,14 @@ class Passage:
         if self._edge:
             self._graph.retract(self._edge)
 
-    def _connect(self, target: str, fault: Result | None) -> None:
+    def _connect(self, target: str, fault: Result | None, now: Reading) -> None:
         key, verb, hop = self.step.key, self.sent.verb, self.step.hop
         self._retract()
         if hop and hop.target != target and (target or fault):
             self.is_surprise = True
-            self._graph.mark_missed(hop.source, hop.key, hop.target)
+            # Pages that differ only in their numbers are one view, and take several turns to pass.
+            if not (target == self.source and self._before and self._before.prose != now.prose):
+                self._graph.mark_missed(hop.source, hop.key, hop.target)
         self._edge = Edge(self.source, key, target, 1, fault or self._via, self.detour)
         self._graph.add(self._edge)
         if verb.is_scroll and target not in (NOWHERE, self.source):
@@ -99,22 +108,24 @@ class Passage:
         reached = self._graph.screens.get(now.identity.id, screen)
         # A dialog that stayed open behind the page is on the way back too.
         is_on_the_way = reached != screen and (reached.is_popup or [reached.id] == wanted)
-        strays, ignores = bool(self._via) or not is_on_the_way, result is Result.NO_CHANGE
+        strays = bool(self._via) or not is_on_the_way
+        is_still_inside = not self._via and strays and reached.family == screen.family
+        ignores = result is Result.NO_CHANGE or (is_still_inside and reached.depth >= screen.depth)
+        self._graph.tested_families.add(screen.family)
         self._graph.put_screen(replace(screen, back_strays=strays, ignores_back=ignores))
         if ignores:
             self._ledger.limits.close_trap(screen)
 
-    def _settle(self, item: Item, result: Result) -> None:
+    def _settle(self, item: Item, result: Result, now: Reading) -> None:
         checklist = self._ledger.checklist
         item = checklist.items[item.id]
         tries = item.tries + (item.action != self.sent.id)
         status, reason = Status.DONE, item.reason if item.reason == TRIED_AGAIN else ""
-        if self._scrolls_on(item, result):
-            most = self._ledger.settings[LimitSettings].scrolls
-            if tries < most:
-                status = Status.PENDING
-            else:
-                reason = f"stopped after {most} scrolls (limits.scrolls)"
+        most = self._most_tries(item, result, now)
+        if tries < most:
+            status = Status.PENDING
+        elif item.verb.is_scroll and most == self._ledger.settings[LimitSettings].scrolls > 1:
+            reason = f"stopped after {most} scrolls (limits.scrolls)"
         item = checklist.update(
             item,
             status=status,
@@ -130,8 +141,26 @@ class Passage:
             self._ledger.limits.reconsider(item)
         self._ledger.limits.enforce(item.screen)
 
-    def _scrolls_on(self, item: Item, result: Result) -> bool:
-        """Onward, a list is scrolled while it moves; backward, while it shows something new."""
-        if not item.verb.is_scroll or result is not Result.CHANGED or item.rank is Rank.SECOND_PASS:
-            return False
-        return item.verb in (Verb.SCROLL_DOWN, Verb.SCROLL_RIGHT) or self._discovered.new_items > 0
+    def _most_tries(self, item: Item, result: Result, now: Reading) -> int:
+        """A control that turns pages is tried for as long as they turn, up to this often."""
+        before = self._before
+        if (
+            before is None
+            or result not in (Result.CHANGED, Result.NO_CHANGE)
+            or item.rank is Rank.SECOND_PASS
+        ):
+            return 1
+        has_turned = before.prose != now.prose
+        if item.verb in (Verb.SCROLL_DOWN, Verb.SCROLL_RIGHT):
+            if result is Result.CHANGED or has_turned:
+                return self._ledger.settings[LimitSettings].scrolls
+            scroller = before.offers[item.key].element.node
+            is_wordless = not any(node.wording for node in scroller.walk())
+            return _MOST_BLIND_PAGES if is_pager(scroller) and is_wordless else 1
+        if item.verb.is_scroll:  # backward, only while it shows something new
+            return self._ledger.settings[LimitSettings].scrolls if self._discovered.new_items else 1
+        if item.verb is not Verb.TAP or item.series or item.key not in now.view.keys:
+            return 1
+        headings = ([without_numbers(text) for text in each.prose[:1]] for each in (before, now))
+        is_onward = has_turned and vocabulary.ONWARD.find(item.label)
+        return _MOST_PAGES if is_onward or operator.ne(*headings) else 1

@@ -71,6 +71,8 @@ class Planner:
                 f"The strategy {self._settings.strategy} made {_MOST_CHOICES} choices in a row "
                 "without trying anything."
             )
+        if self._ledger.limits.suspects_trap(self._survey().screen):
+            return GoBack()
         try:
             choice = self._strategy.choose(self._survey())
         except Exception as error:

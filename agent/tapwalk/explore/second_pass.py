@@ -10,13 +10,10 @@ from itertools import zip_longest
 from tapwalk.explore.checklist import Checklist, item_id
 from tapwalk.explore.graph import Graph
 from tapwalk.store.records import Hold, Item, Rank, Result, Status
-from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
 
 SAMPLED_ROWS = 3
 REPEATS_PER_ITEM = 3
-# Next is the same control on every page of a wizard.
-REPEATS_PER_ONWARD_ITEM = 12
 REPEATS_PER_SCREEN = 40
 _REPEATABLE = (Verb.TAP, Verb.TYPE, Verb.ENTER)
 
@@ -60,7 +57,7 @@ class SecondPass:
         made = Counter(item.key for item in items if item.state)
         worthy = sorted(_worth_repeating(items), key=lambda item: (item.rank, item.number))
         wanted = [
-            list(self._repeats_of(item))[: _allowance(item) - made[item.key]] for item in worthy
+            list(self._repeats_of(item))[: REPEATS_PER_ITEM - made[item.key]] for item in worthy
         ]
         # Each item gets its first repeat before any gets its second.
         in_turn = [repeat for turn in zip_longest(*wanted) for repeat in turn if repeat]
@@ -70,10 +67,9 @@ class SecondPass:
     def _repeats_of(self, item: Item) -> Iterator[Item]:
         views = [view for view in self._graph.views_of[item.screen] if item.key in view.keys]
         covered = {view.state for view in views if self._graph.was_tried(view.id, item.key)}
-        if not vocabulary.ONWARD.find(item.label):
-            # The state that it brought about itself is no reason to press it again.
-            own = (edge.target for view in views for edge in self._graph.edges(view.id, item.key))
-            covered |= {self._graph.views[target].state for target in own if target}
+        # The state that it brought about itself is no reason to press it again.
+        own = (edge.target for view in views for edge in self._graph.edges(view.id, item.key))
+        covered |= {self._graph.views[target].state for target in own if target}
         for view in views:
             if view.state not in covered and not self._checklist.find(
                 item.screen, item.key, view.state
@@ -98,12 +94,9 @@ def _worth_repeating(items: list[Item]) -> Iterator[Item]:
     for item in items:
         if item.state or item.status is not Status.DONE or item.verb not in _REPEATABLE:
             continue
-        if item.result in (Result.CRASH, Result.ANR, Result.OUTSIDE):
+        is_switch = item.commits and item.rank is Rank.UNLIKELY
+        if is_switch or item.result in (Result.CRASH, Result.ANR, Result.OUTSIDE):
             continue
         if not item.series or item.series not in seen_series:
             seen_series.add(item.series)
             yield item
-
-
-def _allowance(item: Item) -> int:
-    return REPEATS_PER_ONWARD_ITEM if vocabulary.ONWARD.find(item.label) else REPEATS_PER_ITEM

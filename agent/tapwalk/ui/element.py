@@ -129,8 +129,10 @@ def _name(node: Node, row: _Row | None, *, has_twin: bool) -> str:
         # Numbers count here: they are all that tells "Item 1" from "Item 2".
         own = "" if node is row.node or node.resource_id else _steady(node)
         return f"{base}|{own} in {layout.row_title(row.node)[:80]}"
-    if node.is_named and not has_twin:
+    if node.is_named and not has_twin and node.role is not Role.BUTTON:
         return base
+    if layout.is_numbered(node):
+        return f"{base}|{node.label[:80]}"
     return f"{base}|{_steady(node) or _nearest_id(node)}"
 
 

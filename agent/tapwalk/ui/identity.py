@@ -22,6 +22,12 @@ _PASSING = Phrases("""
     navigation bar item, fab, fast scroller
 """)
 _QUOTED = re.compile(r"""["“„«「『‘].*?["”“»」』’]|(?<!\w)'.*?'(?!\w)|\S*[/@]\S+""")
+_NUMBERED_NAME = re.compile(r"[^\W\d][^\d:(]{0,40}\d{1,4}([.-]\d{1,4})*")
+# Labels that a tap turns into one another.
+_FLIPPING = Phrases("""
+    play, pause, start, stop, resume, like, unlike, liked, follow, unfollow, following, mute, unmute
+    show, hide, expand, collapse, enable, disable, on, off
+""")
 _SITE_SEPARATOR = re.compile(r"\s[-–—|·]\s")
 
 
@@ -46,7 +52,9 @@ def identify(snapshot: Snapshot) -> Identity:
     place = (window.package, snapshot.activity)
     return Identity(
         id=digest(place, sorted(trait.value for trait in traits)),
-        family=digest(place, sorted(trait.value for trait in traits if not trait.is_wording)),
+        family=digest(
+            place, sorted({without_numbers(t.value) for t in traits if not t.is_wording})
+        ),
         name=_name(window, snapshot.activity),
     )
 
@@ -95,7 +103,11 @@ class _Reader:
             yield _Trait("field")
             yield _wording("field", "" if node.resource_id else node.hint)
         elif node.clickable and not node.checkable and _is_known_by_label(node):
-            yield _wording("control", node.label)
+            describe = _name_of_place if layout.is_numbered(node) else _wording
+            yield describe(
+                "control",
+                _FLIPPING.strike(node.label) if _FLIPPING.find(node.label) else node.label,
+            )
 
     def _may_scroll(self, node: Node) -> bool:
         """Whether the content depends on a scroll position, now or once a keyboard takes room."""
@@ -117,10 +129,10 @@ class _Reader:
         elif self._is_popup and self._title:
             return  # the title names the dialog, and its choices may be data
         elif layout.is_menu(collection, self._window, self._activity):
-            yield _wording("title", self._title)
-            yield from (_wording("entry", layout.row_title(row)) for row in rows)
-        elif layout.holds_options(collection) or self._has_no_ids():
-            yield _wording("title", self._title)
+            yield _name_of_place("title", self._title)
+            yield from (_name_of_place("entry", layout.row_title(row)) for row in rows)
+        elif layout.holds_options(collection) or self._has_no_ids() or self._is_submenu(collection):
+            yield _name_of_place("title", self._title)
 
     def _read_web_page(self, page: Node) -> Iterator[_Trait]:
         inner = [node for node in page.walk() if node.role is Role.WEB][-1]
@@ -136,6 +148,9 @@ class _Reader:
         for node in strip.walk():
             if node.selected and layout.is_tab(node):
                 yield _wording("tab", node.label or node.id_name)
+
+    def _is_submenu(self, collection: Node) -> bool:
+        return layout.is_whole_body(collection, self._window) and not self._is_top_level()
 
     def _is_top_level(self) -> bool:
         """A page with no way up is nobody's detail page, so its title is not data."""
@@ -154,7 +169,15 @@ def _is_known_by_label(control: Node) -> bool:
     """A control with a telling id may change its label, as Start does to Stop."""
     if control.role is Role.BUTTON:
         return not control.is_named
-    return not control.resource_id and control.role is not Role.LIST
+    if control.resource_id or control.role is Role.LIST:
+        return False
+    # A lone link in a page, such as "By Ann", is data. Icons and sets of entries are not.
+    beside = control.parent.children if control.parent else ()
+    is_one_of_many = (
+        sum(other.clickable and other.class_name == control.class_name for other in beside) > 1
+    )
+    is_button = any(part.role is Role.BUTTON for part in control.parts())
+    return is_one_of_many or is_button or not layout.texts_of(control)
 
 
 def _has_field(node: Node) -> bool:
@@ -166,6 +189,13 @@ def _wording(kind: str, text: str) -> _Trait:
     steady = without_numbers(_QUOTED.sub("", text.partition("\n")[0]))
     is_mostly_number = "#" in steady and len(steady) <= 16
     return _Trait(f"{kind} {'#' if is_mostly_number else words(steady[:80])}", is_wording=True)
+
+
+def _name_of_place(kind: str, text: str) -> _Trait:
+    """The same, except that the number in "Chapter 2" is part of its name."""
+    if _NUMBERED_NAME.fullmatch(text):
+        return _Trait(f"{kind} {words(text)}", is_wording=True)
+    return _wording(kind, text)
 
 
 def _name(window: Window, activity: str) -> str:

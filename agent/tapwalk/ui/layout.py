@@ -44,7 +44,7 @@ def rows_of(node: Node) -> tuple[Node, ...]:
     """The children that repeat one pattern: a list's rows, or a plain group's look-alikes."""
     if node.role is Role.LIST:
         return () if is_pager(node) else node.children
-    if len(node.children) < 3 or runs_sideways(node):
+    if len(node.children) < 3 or runs_sideways(node) or any(map(is_tab, node.children)):
         return ()
     touchable = [child for child in node.children if child.takes_touch]
     patterns = Counter(map(_pattern, touchable))
@@ -106,7 +106,7 @@ def is_menu(collection: Node, window: Window, activity: str) -> bool:
         return False
     if holds_options(collection):
         return True
-    if not 1 < len(rows) <= _LONGEST_MENU or not all(_is_caption(row_title(r)) for r in rows):
+    if not 1 < len(rows) <= _LONGEST_MENU or not all(is_caption(row_title(r)) for r in rows):
         return False
     if SETTINGS.find(f"{activity.rpartition('.')[2]} {collection.id_name}"):
         return True
@@ -121,7 +121,7 @@ def _is_row_button(node: Node, row: Node) -> bool:
     return node is not row and node.takes_touch and node.role is not Role.TOGGLE
 
 
-def _is_caption(text: str) -> bool:
+def is_caption(text: str) -> bool:
     """Whether a designer could have written this, as opposed to a file name or a number."""
     return (
         0 < len(text) <= 40
@@ -132,15 +132,41 @@ def _is_caption(text: str) -> bool:
 
 
 def is_tab(node: Node) -> bool:
-    """Whether the node is one of a row of look-alikes, of which exactly one is selected."""
-    if node.parent is None:
+    """Whether the node is one of a set of look-alikes, of which exactly one is selected."""
+    bar = node.parent
+    if bar is None or not any(other.selected for other in bar.children):
         return False
-    alike = [other for other in node.parent.children if other.class_name == node.class_name]
+    alike = [other for other in bar.children if other.class_name == node.class_name]
     return (
         len(alike) > 1
         and sum(other.selected for other in alike) == 1
         and any(other.clickable for other in alike)
-        and max(other.bounds.top for other in alike) < min(other.bounds.bottom for other in alike)
+        and (bar.role is not Role.LIST or runs_sideways(bar))
+    )
+
+
+def is_in_list(node: Node) -> bool:
+    return any(ancestor.role is Role.LIST for ancestor in node.ancestors())
+
+
+def is_numbered(control: Node) -> bool:
+    """Whether its number tells it from its neighbours, as in Page 1 and Page 2, and is no count."""
+    steady = without_numbers(control.label)
+    neighbours = control.parent.children if control.parent and steady != control.label else ()
+    return (
+        sum(without_numbers(other.label) == steady for other in neighbours if other.clickable) > 1
+    )
+
+
+def is_whole_body(collection: Node, window: Window) -> bool:
+    """Whether the page is nothing but rows of one kind to choose from, under its top bar."""
+    rows = [row for row in rows_of(collection) if row.clickable]
+    rest = window.root.walk(unless=lambda node: node is collection)
+    return (
+        bool(rows)
+        and len({(_pattern(row), len(texts_of(row)) > 2) for row in rows}) == 1
+        and not any(_is_row_button(node, row) for row in rows for node in row.walk())
+        and not any(node.text and not in_top_bar(node, window) for node in rest)
     )
 
 
@@ -193,6 +219,12 @@ def _inside_scrolled_page(node: Node) -> bool:
     )
 
 
+def face_of(control: Node, window: Window) -> list[Node]:
+    """The nodes that say what a control does: its own parts, and any text that is drawn over it."""
+    loose = (node for node in window.loose_texts if control.bounds.contains(node.bounds.center))
+    return list(dict.fromkeys([*control.parts(), *(loose if is_control(control) else ())]))
+
+
 def purpose_of(field: Node) -> str:
     """Every clue to what a field is for: its hint, its id and the caption before it."""
     # Before Android 8 an empty field shows its hint only as its text.
@@ -206,6 +238,8 @@ def _caption_of(field: Node) -> str:
         if outer.wording and outer.role not in SCROLLERS:
             return outer.wording[:60]
         for sibling in reversed(outer.children[: outer.children.index(inner)]):
+            if sibling.role is Role.FIELD and not (sibling.wording or field.wording):
+                continue  # one caption serves all the boxes of a code
             if any(node.takes_touch for node in sibling.walk()):
                 return ""
             if sibling.label:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from tapwalk.ui.geometry import Rect
-from tapwalk.ui.node import Node, Role
+from tapwalk.ui.node import SCROLLERS, Node, Role
 from tapwalk.ui.text import digest, without_numbers
 from tapwalk.ui.vocabulary import LOADING
 
@@ -51,6 +51,14 @@ class Window:
         return tuple(self.root.walk())
 
     @cached_property
+    def loose_texts(self) -> tuple[Node, ...]:
+        """Texts that are inside no control."""
+        outside = self.active.walk(
+            unless=lambda node: node.takes_touch and node.role not in SCROLLERS
+        )
+        return tuple(node for node in outside if node.role is Role.TEXT and node.wording)
+
+    @cached_property
     def active(self) -> Node:
         """The part that can be operated: an open drawer, or else the whole window."""
         return next((node for node in self.nodes if node.role is Role.DRAWER), self.root)
@@ -77,15 +85,19 @@ class Snapshot:
 
     @cached_property
     def is_busy(self) -> bool:
-        return any(
-            node.role is Role.SPINNER or (node.role is Role.TEXT and LOADING.is_whole(node.text))
-            for node in self.nodes
-        )
+        return any(node.role is Role.SPINNER or _says_loading(node) for node in self.nodes)
 
     @cached_property
     def pose(self) -> str:
         """Equal for two snapshots between which nothing but clocks and counters moved."""
         return digest(self.activity, self.has_keyboard, [_pose(node) for node in self.nodes])
+
+
+def _says_loading(node: Node) -> bool:
+    if node.role is not Role.TEXT or node.clickable or len(node.text) > 40:
+        return False
+    trails_off = node.text.rstrip().endswith(("…", "..."))
+    return LOADING.is_whole(node.text) or (trails_off and LOADING.find(node.text) is not None)
 
 
 def _pose(node: Node) -> tuple[object, ...]:

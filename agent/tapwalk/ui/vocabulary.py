@@ -4,7 +4,7 @@ Japanese, one language to a line. The words that the guard forbids are in `drive
 from tapwalk.ui.text import Phrases
 
 LOADING = Phrases("""
-    loading, please wait, loading please wait, one moment, just a moment
+    loading, please wait, loading please wait, one moment, just a moment, connecting, fetching
     cargando, espere por favor
     wird geladen, laden, bitte warten
     chargement, chargement en cours, veuillez patienter
@@ -53,6 +53,7 @@ UP = Phrases("""
 # Agrees to whatever was asked, without saying what that is.
 AGREE = Phrases("""
     ok, okay, ^yes, confirm, proceed, sure, accept, agree, i understand, submit, apply, approve
+    go ahead, do it, verify
     aceptar, ^sí, confirmar, de acuerdo
     ^ja, bestätigen, akzeptieren, einverstanden
     ^oui, confirmer, valider, daccord, accepter

@@ -23,7 +23,7 @@ class PhoneSettings(Table):
     pace: Literal["instant", "real", "slow"] = "instant"
     faults: tuple[str, ...] = ()
     fault_every: Annotated[int, Field(ge=1)] = 20
-    fault_seconds: Annotated[float, Field(ge=0, le=3600)] = 0.3
+    fault_seconds: Annotated[float, Field(gt=0, le=3600)] = 0.3
     android: Annotated[int, Field(ge=min(API_LEVELS), le=max(API_LEVELS))] = 14
 
 

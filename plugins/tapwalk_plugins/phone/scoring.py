@@ -15,7 +15,7 @@ from tapwalk_plugins.phone.device import JOURNAL
 from tapwalk_plugins.phone.recording import load_recording
 
 AREA_ACTIONS = 300
-_NOT_ACTIONS = ("then", "fault", "setting")
+_NOT_ACTIONS = ("then", "fault")
 
 
 @dataclass(frozen=True)

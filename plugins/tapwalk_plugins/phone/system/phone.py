@@ -127,8 +127,6 @@ class Phone:
             self.settings[table].pop(key, None)
         else:
             self.settings[table][key] = value
-        line = {"event": "setting", "table": table, "key": key, "value": value}
-        self._journal.write({**line, "from": self.place, "to": self.place})
 
     def end_automation(self) -> None:
         if self.automation:

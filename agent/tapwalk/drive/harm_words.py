@@ -1,0 +1,49 @@
+"""Finds the guard's words in a label, a sentence or an id."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from unicodedata import east_asian_width
+
+from tapwalk.drive import harms
+from tapwalk.ui.node import Node
+from tapwalk.ui.text import id_words, one_line
+
+ADVERT = "an advert"
+LONGEST_PROSE = 2000
+# Longer than this is prose, which mentions things without offering to do them.
+_LONGEST_LABEL = 80
+
+
+@lru_cache(maxsize=8192)
+def harm_in(text: str) -> str | None:
+    """The harm that these words name, as a reason to show."""
+    offer = harms.PLACES.strike(text[:LONGEST_PROSE])
+    for harm, phrases in harms.HARMS.items():
+        if phrases.find(offer):
+            return f'{harm}: "{one_line(text)}"'
+    return None
+
+
+@lru_cache(maxsize=8192)
+def harm_in_label(text: str) -> str | None:
+    """The same for a control, where a long line offers only what it begins with."""
+    lines = text[:LONGEST_PROSE].splitlines()
+    offers = (
+        line if is_short(line) else " ".join(line.split()[:3])[:_LONGEST_LABEL] for line in lines
+    )
+    return next(filter(None, map(harm_in, filter(is_short, offers))), None)
+
+
+def harm_in_id(node: Node) -> str | None:
+    harm = harm_in(" ".join(w for w in id_words(node.id_name) if not harms.ID_NOUNS.is_whole(w)))
+    return f"{harm.partition(':')[0]}: id {one_line(node.id_name)}" if harm else None
+
+
+def is_short(text: str) -> bool:
+    # One Chinese or Japanese character says about as much as four letters.
+    return sum(4 if east_asian_width(c) == "W" else 1 for c in text) <= _LONGEST_LABEL
+
+
+def is_advert_badge(text: str) -> bool:
+    return harms.HARMS[ADVERT].is_whole(text)
