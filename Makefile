@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint
+.PHONY: setup demo test test-old-ocr lint
 
 setup: .venv/.installed
 
@@ -15,6 +15,12 @@ demo: setup
 
 test: setup
 	$(BIN)/pytest --numprocesses=3 --dist=loadfile
+
+# rapidocr-onnxruntime brings another build of OpenCV, so it gets an environment of its own.
+test-old-ocr:
+	$(PYTHON) -m venv .venv/old-ocr
+	.venv/old-ocr/bin/pip install --quiet --editable '.[rapidocr-onnxruntime]' hypothesis pytest pytest-timeout
+	.venv/old-ocr/bin/pytest tests/vision/test_engines.py -k 'onnxruntime and not missing'
 
 lint: setup
 	$(BIN)/ruff check .

@@ -164,7 +164,7 @@ def main() -> None:
         judge("kills", killed, 200)
         extra = max(len(t.run.actions) / len(calm[strategy].actions) - 1 for strategy, t in killed)
         targets.check("the most that ten kills cost", f"{extra:+.1%} actions", "30%", extra <= 0.3)
-        judge("faults", list(pool.map(fault_trial, range(9))), 500)
+        judge("faults", list(pool.map(fault_trial, range(12))), 500)
     targets.exit()
 
 

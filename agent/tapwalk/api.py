@@ -24,6 +24,7 @@ from tapwalk.device.protocol import (
 from tapwalk.errors import Busy, InputError, TapwalkError, closest, describe_invalid, suggest
 from tapwalk.explore.strategy import Choice, Finish, GoBack, Goto, LookAgain, Strategy, Survey, Try
 from tapwalk.hookspecs import Offer, hookimpl
+from tapwalk.locks import exclusively
 from tapwalk.registry import default_settings, open_device, read_screens, strategy_names
 from tapwalk.store.records import Item, Rank, Result, Screen
 from tapwalk.ui.action import Verb
@@ -31,24 +32,34 @@ from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.identity import identify
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Owner, Prompt, Snapshot, Window, WindowKind
+from tapwalk.vision.engine import OcrEngine, TextLine, Word
 
 if TYPE_CHECKING:
     from tapwalk.console.watch import watch_run
     from tapwalk.explore.expedition import Progress, Watcher
+    from tapwalk.looking import open_vision, vision_of
     from tapwalk.report.model import Report, read_report
     from tapwalk.runner import explore, resume
-    from tapwalk.settings import Settings, Table
+    from tapwalk.settings import Settings, Table, VisionSettings
+    from tapwalk.vision.by_sight import ClickResult, Vision
+    from tapwalk.vision.matching import Match
 
 # Every plugin imports this module, even for `tapwalk --help`, so what is slow loads on first use.
 _LOADED_ON_USE = {
+    "ClickResult": "tapwalk.vision.by_sight",
+    "Match": "tapwalk.vision.matching",
     "Progress": "tapwalk.explore.expedition",
     "Report": "tapwalk.report.model",
     "Settings": "tapwalk.settings",
     "Table": "tapwalk.settings",
+    "Vision": "tapwalk.vision.by_sight",
+    "VisionSettings": "tapwalk.settings",
     "Watcher": "tapwalk.explore.expedition",
     "explore": "tapwalk.runner",
+    "open_vision": "tapwalk.looking",
     "read_report": "tapwalk.report.model",
     "resume": "tapwalk.runner",
+    "vision_of": "tapwalk.looking",
     "watch_run": "tapwalk.console.watch",
 }
 
@@ -64,6 +75,7 @@ __all__ = [
     "Caution",
     "Check",
     "Choice",
+    "ClickResult",
     "Device",
     "DeviceError",
     "DeviceInfo",
@@ -75,8 +87,10 @@ __all__ = [
     "InputError",
     "Item",
     "LookAgain",
+    "Match",
     "Node",
     "NotDelivered",
+    "OcrEngine",
     "Offer",
     "Owner",
     "Point",
@@ -98,19 +112,25 @@ __all__ = [
     "Survey",
     "Table",
     "TapwalkError",
+    "TextLine",
     "Try",
     "Verb",
+    "Vision",
+    "VisionSettings",
     "Watcher",
     "Window",
     "WindowKind",
+    "Word",
     "closest",
     "default_settings",
     "describe_invalid",
+    "exclusively",
     "explore",
     "hookimpl",
     "identify",
     "json_option",
     "open_device",
+    "open_vision",
     "out_option",
     "print_json",
     "read_report",
@@ -120,5 +140,6 @@ __all__ = [
     "strategy_names",
     "suggest",
     "verbose_option",
+    "vision_of",
     "watch_run",
 ]

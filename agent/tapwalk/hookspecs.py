@@ -27,6 +27,12 @@ def tapwalk_devices() -> Offer:
 
 
 @hookspec
+def tapwalk_ocr_engines() -> Offer:
+    """Functions or classes that make an `OcrEngine` from the `Settings`, by `--engine` name."""
+    return {}
+
+
+@hookspec
 def tapwalk_settings() -> Offer:
     """Subclasses of `Table`, by the name of their table in the settings file."""
     return {}

@@ -10,6 +10,7 @@ from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 from pkgutil import resolve_name
+from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 import pluggy
@@ -21,8 +22,12 @@ if TYPE_CHECKING:
     from tapwalk.device.protocol import Device, DeviceRequest, Scheme
     from tapwalk.settings import Settings
     from tapwalk.ui.snapshot import Snapshot
+    from tapwalk.vision.engine import OcrEngine
 
 log = logging.getLogger(__name__)
+
+_engines: dict[str, OcrEngine] = {}
+_loading_an_engine = Lock()
 
 
 @cache
@@ -100,6 +105,27 @@ def portable_address(address: str) -> str:
 def attached_devices(settings: Settings) -> list[str]:
     schemes: list[Scheme] = list(map(load, offered("devices").values()))
     return [address for scheme in schemes for address in scheme.attached(settings)]
+
+
+def check_ocr_engine(settings: Settings) -> str:
+    """The name of the chosen engine, which must be one that a plugin offers."""
+    from tapwalk.settings import VisionSettings
+
+    name, engines = settings[VisionSettings].engine, offered("ocr_engines")
+    if name not in engines:
+        raise InputError(f"There is no OCR engine called {name}. {suggest(name, engines)}")
+    return name
+
+
+def ocr_engine(settings: Settings) -> OcrEngine:
+    """The chosen engine. It is loaded once, and again only if the settings it rests on change."""
+    name, given = check_ocr_engine(settings), settings.given()
+    vision = given.get("vision", {})
+    key = repr((name, vision.get("threads"), vision.get("providers"), given.get(name)))
+    with _loading_an_engine:
+        if key not in _engines:
+            _engines[key] = load(offered("ocr_engines")[name])(settings)
+    return _engines[key]
 
 
 def read_screens(path: Path) -> Iterable[tuple[str, Snapshot]]:

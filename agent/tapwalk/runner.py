@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -18,11 +19,12 @@ from tapwalk.explore.ledger import Ledger
 from tapwalk.explore.strategy import Strategy
 from tapwalk.report.model import Report, report_of
 from tapwalk.report.outputs import write_outputs
-from tapwalk.settings import ExploreSettings, Settings
+from tapwalk.settings import ExploreSettings, Settings, VisionSettings
 from tapwalk.store.database import Store, StoreError
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.log import logging_to
-from tapwalk.store.records import Outcome, Position, Run
+from tapwalk.store.records import Outcome, Position, Run, Sent
+from tapwalk.vision.sighted import SightedDevice
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +42,7 @@ def explore(
     """Explore an app until its checklist is done. Arguments are as for `tapwalk explore`."""
     settings = settings or registry.default_settings()
     registry.find_strategy(settings[ExploreSettings].strategy)
+    registry.check_ocr_engine(settings)
     addresses = [device] if isinstance(device, str) else list(device) or [""]
     if len(addresses) > MOST_DEVICES:
         raise InputError(f"A run can have at most {MOST_DEVICES} devices.")
@@ -95,6 +98,16 @@ def resume(
         return _carry_on(store, folder, settings, crew, watcher)
 
 
+def with_sight(device: Device, settings: Settings) -> Device:
+    """The device as the explorer sees it: by OCR too, unless that is switched off."""
+    vision = settings[VisionSettings]
+    return (
+        SightedDevice(device, vision, partial(registry.ocr_engine, settings))
+        if vision.explore
+        else device
+    )
+
+
 def _request(
     address: str, app: str | None, settings: Settings, folder: RunFolder, number: int, total: int
 ) -> DeviceRequest:
@@ -118,9 +131,12 @@ def _reopen(
 ) -> list[tuple[Position, Device]]:
     """Those of the run's devices that can be had. One is enough."""
     positions = list(store.select(Position))
+    was_cut_off = {sent.device for sent in store.select(Sent, "result = 'in flight'")}
     crew, failures = [], []
     for position in positions:
         request = _request(position.address, app, settings, folder, position.id, len(positions))
+        if position.id in was_cut_off:
+            request = replace(request, bookmark=position.bookmark)
         try:
             crew.append((position, stack.enter_context(registry.open_device(request))))
         except TapwalkError as error:
@@ -155,10 +171,15 @@ def _carry_on(
     try:
         with logging_to(folder.log):
             ledger = Ledger(store, folder, settings, depth)
-            run_expedition(ledger, crew, strategy, watcher or Watcher())
+            sighted = [(position, with_sight(device, settings)) for position, device in crew]
+            outcome, why = run_expedition(ledger, sighted, strategy, watcher or Watcher())
         del ledger  # a report is as large again
         report = report_of(store, folder)
+        report = replace(report, run=replace(report.run, outcome=outcome, why=why))
         write_outputs(report)
+        # Last, so that a run whose outputs are missing is resumed within its budget.
+        store.put(report.run)
+        store.commit()
     except StoreError as error:
         report = report_of(store, folder)
         why = f"{error}. Nothing that was saved is lost; make room, and resume"

@@ -63,6 +63,16 @@ class RecoverySettings(Table):
     outage_s: Annotated[float, Field(ge=0)] = 300
 
 
+class VisionSettings(Table):
+    engine: str = "rapidocr"
+    confidence: Annotated[float, Field(ge=0, le=100)] = 60
+    poll_interval_ms: Annotated[int, Field(ge=1, le=600_000)] = 1000
+    scroll_retries: Annotated[int, Field(ge=0, le=1000)] = 3
+    threads: Annotated[int, Field(ge=1, le=256)] = 2
+    providers: Annotated[tuple[str, ...], Field(min_length=1)] = ("CPUExecutionProvider",)
+    explore: bool = True
+
+
 class Rule(Table):
     """Matches an element when all the keys that are given match."""
 
@@ -109,6 +119,7 @@ CORE_TABLES: Mapping[str, type[Table]] = {
     "limits": LimitSettings,
     "settle": SettleSettings,
     "recovery": RecoverySettings,
+    "vision": VisionSettings,
     "guard": GuardSettings,
     "permissions": PermissionSettings,
     "inputs": InputSettings,

@@ -51,7 +51,9 @@ def test_p23_p24_a_spent_budget_is_accounted_for(explore):
     assert run.report.counts["pending"] > 0
     assert_accounted_for(run)
     assert [sent.id for sent in run.actions] == list(range(1, 61))
-    assert [sent.verb for sent in run.actions] == [line.get("key", line["event"]) for line in run.inputs]
+    assert [sent.verb for sent in run.actions] == [
+        line.get("key", line["event"]) for line in run.inputs
+    ]
     assert all(sent.result != "in flight" and sent.at for sent in run.actions)
     assert all(sent.label and sent.dump for sent in run.actions if sent.key and sent.node)
     log = (run.folder / "tapwalk.log").read_text()

@@ -71,6 +71,9 @@ class Unreliable:
     def stop(self):
         self.stack = []
 
+    def bookmark(self):
+        return ""
+
     def problems(self):
         return []
 

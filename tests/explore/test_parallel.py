@@ -80,3 +80,25 @@ def test_devices_with_different_apps_are_refused(tmp_path, village):
     )
     assert (result.returncode, "same app and version" in result.stderr) == (2, True)
     assert not (tmp_path / "run").exists()
+
+
+def test_a_phone_lost_in_a_permission_dialog_gives_its_item_back(tmp_path):
+    # The first phone to be asked dies as it answers.
+    dying = f"""
+import os, pathlib
+flag = pathlib.Path({str(tmp_path / "died")!r})
+def answered():
+    if not flag.exists():
+        flag.touch()
+        os._exit(0)
+    return "camera"
+app.screens["home"] = lambda ui: Page("Home", Button("Scan", ask("CAMERA", answered)))
+"""
+    (tmp_path / "app.py").write_text(harness.app_path("first_time").read_text() + dying)
+    devices = [f"virtual:{tmp_path / 'app.py'}"] * 2
+    report = api.explore(device=devices, out=tmp_path / "run", settings=harness.settings_with())
+    assert (tmp_path / "died").exists()
+    assert (report.run.outcome, {s.name for s in report.screens.values()}) == (
+        "complete",
+        {"Home", "Camera"},
+    )

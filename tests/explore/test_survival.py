@@ -1,8 +1,10 @@
 """Kills, faults, a full disk and other processes (P11). tools/soak.py does the same at length."""
 
 import resource
+import sqlite3
 import subprocess
 import time
+from contextlib import closing
 
 import pytest
 
@@ -137,3 +139,48 @@ def test_a_run_does_not_resume_on_a_changed_build_unless_told_to(explore, tmp_pa
         tapwalk("resume", run.folder, "--allow-changed-build", "--json").json["outcome"]
         == "complete"
     )
+
+
+def test_a_crash_just_before_a_kill_is_still_found(tmp_path):
+    with harness.attached(tmp_path, "first_time") as phone:
+        command = [*TAPWALK, "explore", phone.package, "--out", tmp_path, *phone.options]
+        with subprocess.Popen(
+            [*command, "--set=settle.fixed_ms=1500"], stderr=subprocess.PIPE
+        ) as engine:
+            engine.stderr.readline()
+            while "crash" not in harness.Explored(tmp_path).visited:
+                time.sleep(0.01)
+            engine.kill()
+        resumed = tapwalk("resume", tmp_path, "--set=settle.fixed_ms=0", "--json")
+    (finding,) = resumed.json["findings"]
+    assert (resumed.returncode, finding["count"], finding["steps"][-1]) == (
+        1,
+        1,
+        'On Home, tap "Import"',
+    )
+
+
+@pytest.mark.parametrize("method", ["takeScreenshot", "objInfo"])
+def test_a_call_that_always_fails_does_not_stop_the_run(explore, tmp_path, method):
+    broken = f"from tapwalk_plugins.phone.wire.methods import METHODS\ndel METHODS[{method!r}]\n"
+    (tmp_path / "app.py").write_text(harness.app_path("circle").read_text() + broken)
+    assert explore(tmp_path / "app.py", "explore.screenshots=true").report.counts == {"done": 18}
+
+
+def test_outputs_that_could_not_be_written_do_not_lift_the_budget(explore):
+    run = explore("circle", "explore.max_actions=3")
+    (run.folder / ".checklist.md.part").mkdir()
+    assert tapwalk("resume", run.folder, "--max-actions=6").returncode == 3
+    (run.folder / ".checklist.md.part").rmdir()
+    assert tapwalk("resume", run.folder, "--json").json["actions"] == 6
+
+
+@pytest.mark.parametrize("table", ["run", "devices", "screens", "views"])
+def test_a_database_with_rows_missing_is_refused(explore, table):
+    run = explore("circle", "explore.max_actions=4")
+    with closing(sqlite3.connect(run.folder / "run.db")) as db, db:
+        db.execute(f"delete from {table}")
+    for read in (api.resume, api.read_report):
+        with pytest.raises(api.InputError, match=r"run\.db is damaged"):
+            read(run.folder)
+    assert len(run.inputs) == 4

@@ -39,12 +39,11 @@ def inspect(
 
 
 def _read_device(address: str, settings: Settings) -> tuple[str, Snapshot]:
-    from tapwalk.drive.settle import Settler
+    from tapwalk.cli.screen import showing
+    from tapwalk.runner import with_sight
 
-    with api.open_device(api.DeviceRequest(address, None, settings)) as device:
-        if device.info.app and not device.info.app_is_running:
-            device.launch()  # the device brought its own app, which is what is meant
-        return device.info.address, Settler(device, settings).look()
+    with showing(address, settings) as device:
+        return device.info.address, with_sight(device, settings).snapshot()
 
 
 def _describe(source: str, snapshot: Snapshot, settings: Settings) -> dict[str, Any]:

@@ -37,7 +37,11 @@ def print_summary(report: Report, console: Console) -> None:
         heading = f"\n  {finding.kind} ×{len(finding.actions)}  "
         console.print(Text.assemble((heading, "bold red"), finding.error))
         console.print(Text(f"    {report.folder / 'findings' / finding.id}.md"))
-    console.print(Text(f"\nOpen {report.folder / 'checklist.md'}; the map is graph.dot beside it."))
+    console.print()
+    if (report.folder / "graph.dot").exists():
+        console.print(
+            Text(f"Open {report.folder / 'checklist.md'}; the map is graph.dot beside it.")
+        )
     if report.run.outcome is not Outcome.COMPLETE:
         console.print(Text(f"Carry on with: tapwalk resume {quote(str(report.folder))}"))
 

@@ -60,7 +60,12 @@ def main() -> int:
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
     Thread(target=_stop_when_input_closes, args=[stop], daemon=True).start()
     try:
-        report = _run(Job.model_validate_json(line), api.Watcher(messenger.beat, stop))
+        job = Job.model_validate_json(line)
+        # A dead daemon's worker may be about to create the run, or to spend its budget.
+        with api.exclusively(
+            f"job in {job.folder}", f"An earlier worker is still on {job.folder}."
+        ):
+            report = _run(job, api.Watcher(messenger.beat, stop))
         ending = Ending(exit_status=report.exit_status, why=report.run.why, result=report.summary())
     except api.TapwalkError as error:
         was_busy = isinstance(error, api.Busy)

@@ -65,7 +65,10 @@ class Device(Protocol):
         """Replace a field's text. False means that the field could not be found or refused."""
 
     def key(self, name: str) -> None:
-        """Press `back`, `home`, `enter`, or `wake`, which also lifts a lock that has no secret."""
+        """Press a key such as `back`, `enter`, `tab` or `control+a`.
+
+        `wake` turns the screen on, and lifts a lock that has no secret.
+        """
 
     def launch(self) -> None:
         """Bring the app to the front, starting it if need be."""
@@ -79,6 +82,9 @@ class Device(Protocol):
         When the latest snapshot failed or did not show the app, this is complete up to now.
         """
 
+    def bookmark(self) -> str:
+        """How far `problems` has got, for a later `DeviceRequest`. It answers at once."""
+
     def close(self) -> None:
         """Leave the device as it was found."""
 
@@ -91,6 +97,7 @@ class DeviceRequest:
     folder: Path | None = None  # the run's folder, which may not exist yet
     seed: int = 0
     name: str | None = None  # tells it from the others, in a run on several devices
+    bookmark: str = ""  # from before a kill: report the problems that came after it
 
 
 @dataclass(frozen=True)
@@ -115,6 +122,14 @@ class Check:
 
 class Caution(Exception):
     """A check passed, but there is something that the user should know."""
+
+
+@runtime_checkable
+class Typist(Protocol):
+    """A device that can type where its tree shows no field."""
+
+    def type_text(self, text: str) -> bool:
+        """Type into whatever has the focus. False means that this text cannot be typed."""
 
 
 @runtime_checkable

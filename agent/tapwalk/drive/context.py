@@ -71,7 +71,8 @@ class Context:
     @cached_property
     def _statements(self) -> list[str]:
         """What the window says outside its controls."""
-        said = self._window.active.walk(unless=layout.is_control)
+        # Of text that was read by sight, nobody knows which is a control and which a question.
+        said = self._window.active.walk(lambda n: n.role is not Role.SEEN and layout.is_control(n))
         return [node.wording[:LONGEST_PROSE] for node in said if node.wording]
 
     @cached_property

@@ -12,7 +12,7 @@ from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.identity import Identity
 from tapwalk.ui.layout import face_of
-from tapwalk.ui.node import Node
+from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Owner, Snapshot, Window, WindowKind
 from tapwalk.ui.text import has_words
 
@@ -71,7 +71,9 @@ class Guard:
         assert self._snapshot.front is not None
         parts = [node] if verb.is_scroll else face_of(node, self._snapshot.front)
         if rule.text and not any(
-            has_words(text, rule.text) for p in parts for text in (p.text, p.description, p.hint)
+            has_words(text, rule.text, unspaced=p.role is Role.SEEN)
+            for p in parts
+            for text in (p.text, p.description, p.hint)
         ):
             return False
         if rule.id and not any(

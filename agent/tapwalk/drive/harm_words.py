@@ -7,7 +7,7 @@ from unicodedata import east_asian_width
 
 from tapwalk.drive import harms
 from tapwalk.ui.node import Node
-from tapwalk.ui.text import id_words, one_line
+from tapwalk.ui.text import id_words, one_line, words
 
 ADVERT = "an advert"
 LONGEST_PROSE = 2000
@@ -33,6 +33,19 @@ def harm_in_label(text: str) -> str | None:
         line if is_short(line) else " ".join(line.split()[:3])[:_LONGEST_LABEL] for line in lines
     )
     return next(filter(None, map(harm_in, filter(is_short, offers))), None)
+
+
+@lru_cache(maxsize=8192)
+def harm_in_run_on(text: str) -> str | None:
+    """The same for text from OCR, which drops the gaps between words: "Deleteaccount"."""
+    plain = words(text)[:_LONGEST_LABEL]
+    for cut in range(2, len(plain) - 1):
+        head, tail = plain[:cut], plain[cut:]
+        # "Pay" and "ments" are no two words, but "pay" and "now" are, and so are "sign" and "out".
+        is_two_words = harms.OBJECTS.find(tail) or not harm_in(head)
+        if is_two_words and not harm_in(tail) and (harm := harm_in(f"{head} {tail}")):
+            return f'{harm.partition(":")[0]}: "{one_line(text)}"'
+    return None
 
 
 def harm_in_id(node: Node) -> str | None:

@@ -193,3 +193,9 @@ UNSAVED = Phrases("save, guardar, speichern, enregistrer, salvar, сохраня
 ASKS_FOR_HELP = Phrases(
     "^how, ^what, ^why, ^where, ^can i, ^cómo, ^wie, ^comment, ^como, ^как, 如何"
 )
+
+# What follows a harmful verb, for finding the gap that OCR dropped.
+OBJECTS = Phrases("""
+    ^account*, ^all*, ^my*, ^this*, ^now, ^data, ^everything, ^money, ^message*, ^item*, ^file*
+    ^photo*, ^coins, ^progress, ^cuenta, ^konto, ^compte, ^conta, ^аккаунт
+""")

@@ -8,7 +8,13 @@ from functools import cached_property
 
 from tapwalk.drive import harms
 from tapwalk.drive.context import Context
-from tapwalk.drive.harm_words import harm_in, harm_in_id, harm_in_label, is_advert_badge
+from tapwalk.drive.harm_words import (
+    harm_in,
+    harm_in_id,
+    harm_in_label,
+    harm_in_run_on,
+    is_advert_badge,
+)
 from tapwalk.ui import layout, vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.node import Node, Role
@@ -67,7 +73,9 @@ class Judgement:
             yield from filter(None, map(harm_in_label, (part.text, part.description)))
             if (part is node or (is_wordless and part in face)) and (harm := harm_in_id(part)):
                 yield harm
-        if node.role is Role.BUTTON and harms.AMOUNT.search(node.label):
+        if node.role is Role.SEEN and (harm := harm_in_run_on(node.text)):
+            yield harm
+        if node.role in (Role.BUTTON, Role.SEEN) and harms.AMOUNT.search(node.label):
             yield f'paying: "{one_line(node.label)}"'
 
     def _to_typing(self, field: Node) -> str | None:
@@ -86,7 +94,7 @@ class Judgement:
             is_small = part.bounds.area * 3 < self._window.root.bounds.area
             if harms.ADVERT_CLASSES.search(part.class_name) or _has_advert_id(part, is_small):
                 return f"an advert: {one_line(part.id_name or part.short_class)}"
-            if part.role is Role.LIST:
+            if part.role in (Role.LIST, Role.CANVAS):
                 break  # the badge on one row says nothing of the others
             badges = (part, *part.parts()) if is_small else (part,)
             if badge := next((b for b in badges if is_advert_badge(b.wording)), None):

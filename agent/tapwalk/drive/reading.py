@@ -99,6 +99,8 @@ def _holds_checked(row: Node) -> bool:
 
 
 def _obstacle(element: Element, verdict: Verdict, surface: Surface) -> str | None:
+    if element.node.role is Role.UNREAD:
+        return f"it could not be read by sight: {element.node.description}"
     if verdict.objection:
         return GUARDED + verdict.objection
     if not element.node.enabled:

@@ -1,4 +1,4 @@
-"""Runs an explorer for each device, each on its own thread, and records how the run ended."""
+"""Runs an explorer for each device, each on its own thread, and says how the run ended."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class Watcher:
 
 def run_expedition(
     ledger: Ledger, crew: list[tuple[Position, Device]], strategy: type[Strategy], watcher: Watcher
-) -> None:
+) -> Ending:
     ledger.update_run(outcome=Outcome.RUNNING, why="", settings=ledger.settings.given())
     ledger.close_open_actions()
     ledger.commit()
@@ -68,8 +68,8 @@ def run_expedition(
     log.info("Ended, %s: %s", outcome, why)
     if outcome is Outcome.COMPLETE:
         ledger.close_actions_in_flight()
-    ledger.update_run(outcome=outcome, why=why)
     ledger.commit()
+    return outcome, why
 
 
 def _run_all(explorers: list[Explorer], ledger: Ledger) -> list[Ending]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 from threading import Event
 
 from tapwalk.device.clock import Clock
@@ -12,6 +13,7 @@ from tapwalk.device.protocol import Device, Problem
 from tapwalk.drive import hands
 from tapwalk.drive.reading import Reading
 from tapwalk.drive.settle import Settler
+from tapwalk.errors import TapwalkError
 from tapwalk.explore.ledger import Ledger
 from tapwalk.explore.machine import Flow, State, Trigger
 from tapwalk.explore.outage import Outage
@@ -29,6 +31,7 @@ log = logging.getLogger(__name__)
 
 CHECKLIST_DONE = "every item on the checklist has an outcome"
 _IDLE_SECONDS = 0.1
+_SCREENSHOT_TRIES = 3
 _PUT_KEYBOARD_AWAY = Step(Action(Verb.BACK), Purpose.RECOVER, note="to put the keyboard away")
 
 
@@ -44,6 +47,7 @@ class Explorer:
         on_step: Callable[[str], None],
     ) -> None:
         self._seat = ledger.crew.join()
+        self._bookmark = device.bookmark
         self._device = device = ledger.crew.off_turn(device)
         self._clock = clock = ledger.crew.off_turn(Clock())
         self._ledger = ledger
@@ -88,6 +92,10 @@ class Explorer:
                     log.info("%s failed: %s", flow.state, error)
                     self._error, trigger = error, Trigger.TROUBLE
                 flow.fire(trigger)
+        except TapwalkError:
+            if len(self._ledger.crew.seats) > 1:
+                self._tracker.give_back()
+            raise
         finally:
             self._seat.stand_down()
         self._tracker.commit()
@@ -125,6 +133,7 @@ class Explorer:
             self._has_looked_twice = True
             return Trigger.LOOK_AGAIN
         self._seat.stand_down()
+        self._outage.end()
         if self._seat.is_last_at_work():
             self._ledger.crew.ending = self._ledger.crew.ending or CHECKLIST_DONE
         if reason := self._reason_to_stop():
@@ -173,6 +182,7 @@ class Explorer:
     def _track(self) -> Trigger:
         is_launch = self._step.action.verb is Verb.LAUNCH
         self._observe(self._settler.after_action(self._reading.snapshot, is_launch=is_launch))
+        self._outage.end()  # only a whole step shows that the device is well
         self._is_fresh = True
         return Trigger.LOOK_AGAIN
 
@@ -191,6 +201,7 @@ class Explorer:
         self._is_fresh = False
         self._seat.stand_down()
         self._tracker.disturb()
+        self._tracker.give_back()
         self._planner.start_over()
         if not self._outage.is_on:
             self._ledger.update_run(outages=self._ledger.run.outages + 1)
@@ -207,9 +218,10 @@ class Explorer:
     def _observe(self, snapshot: Snapshot, problems: list[Problem] | None = None) -> None:
         if problems is None:
             problems = self._device.problems()
-            self._outage.end()
+            self._outage.note_answer()
         if problems:
             self._recovery.fault = problems[-1].error
+        self._tracker.position = replace(self._tracker.position, bookmark=self._bookmark())
         self._tracker.observe(snapshot, problems)
         self._tracker.commit()
         self._on_step(self._reading.identity.name if snapshot.in_app else "outside the app")
@@ -218,10 +230,14 @@ class Explorer:
 
     def _keep_screenshot(self) -> None:
         folder, screen = self._ledger.folder, self._reading.identity.id
-        if screen not in self._ledger.pictured:
-            if not folder.screenshot(screen).exists() and (picture := self._device.screenshot()):
-                folder.write(folder.screenshot(screen), picture)
-            self._ledger.pictured.add(screen)
+        tries = self._ledger.screenshot_tries
+        if tries[screen] < _SCREENSHOT_TRIES and not folder.screenshot(screen).exists():
+            tries[screen] += 1
+            try:
+                if picture := self._device.screenshot():
+                    folder.write(folder.screenshot(screen), picture)
+            except DeviceError as error:
+                log.info("No screenshot: %s", error)
 
     def _take(self, step: Step) -> Trigger:
         """Aim the step, and pass it to the state that sends it."""
@@ -260,6 +276,8 @@ class Explorer:
             raise
         except DeviceError as error:
             self._note_sent()
+            if isinstance(error, ReplyLost):
+                self._outage.end()
             self._tracker.disturb(may_not_have_landed=not isinstance(error, ReplyLost))
             raise
         self._note_sent()

@@ -49,8 +49,9 @@ class Ledger:
         dumps = store.query("select id, screen from dumps")
         self._dumps = {dump for dump, _ in dumps}
         self._dumps_per_screen = Counter(screen for _, screen in dumps)
-        self.pictured: set[str] = set()
+        self.screenshot_tries: Counter[str] = Counter()  # by screen
         self.crew = Crew()
+        self.cut_off: dict[int, Sent] = {}  # by device: what was in flight when the run was killed
         self._clock_zero = time.monotonic() - self.run.seconds
 
     @property
@@ -68,6 +69,7 @@ class Ledger:
     def close_open_actions(self) -> None:
         """Deal with the actions whose end nobody saw, because the run was cut off."""
         for sent in self.close_actions_in_flight():
+            self.cut_off[sent.device] = sent
             self.interrupt(sent)
         # Cut off in a permission dialog or another app, it never learned where the way led on.
         latest = "id in (select max(id) from actions where key != '' group by device)"

@@ -38,6 +38,10 @@ class Outage:
     def end(self) -> None:
         self._began: float | None = None
         self._pause = _FIRST_PAUSE_S
+        self.note_answer()
+
+    def note_answer(self) -> None:
+        """The screen could be read, so the app is not frozen."""
         self._timeouts = 0
         self._has_blamed_app = False
 

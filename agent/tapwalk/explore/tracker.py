@@ -15,7 +15,7 @@ from tapwalk.explore.ledger import Ledger
 from tapwalk.explore.passage import Passage, compare
 from tapwalk.explore.routes import Hop
 from tapwalk.explore.step import Step
-from tapwalk.store.records import Position, Result, Sent
+from tapwalk.store.records import Position, Result, Sent, Status
 from tapwalk.ui.action import Verb
 from tapwalk.ui.snapshot import Snapshot, WindowKind
 
@@ -78,6 +78,12 @@ class Tracker:
         """The device failed, so what shows next need not be the doing of the last action."""
         self._is_disturbed = True
         self._may_not_have_landed |= may_not_have_landed
+
+    def give_back(self) -> None:
+        """If the device never returns, another must finish the move that it was in the midst of."""
+        passage = self._passage
+        if passage and passage.step.item and not passage.has_arrived:
+            self._ledger.checklist.update(passage.step.item, status=Status.PENDING)
 
     def observe(self, snapshot: Snapshot, problems: list[Problem]) -> None:
         """Put a settled snapshot down to the last action."""
@@ -166,6 +172,8 @@ class Tracker:
     def _note(self, problems: list[Problem]) -> Result | None:
         passage = self._passage
         source, sent = (passage.source, passage.sent) if passage else (NOWHERE, None)
+        if cut_off := self._ledger.cut_off.pop(self.position.id, None):
+            source, sent = next(reversed(self.trail), NOWHERE), cut_off
         for problem in problems:
             finding = self._ledger.add_finding(problem, source, sent)
             log.warning("Found %s: %s", finding.kind, finding.error)

@@ -88,6 +88,7 @@ def _section(report: Report, screen: Screen, items: list[Item]) -> Iterator[str]
 def _line(report: Report, item: Item) -> str:
     box = "x" if item.status is Status.DONE else " "
     notes = [] if item.verb is Verb.TAP else [spoken(item.verb).removesuffix(" into")]
+    notes += ["found by sight"] * item.is_by_sight
     if item.result:
         elsewhere = item.led_to not in (item.screen, "")
         known = report.screens.get(item.led_to)

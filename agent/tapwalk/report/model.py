@@ -143,6 +143,7 @@ def read_report(path: Path | str) -> Report:
     with folder.open() as store:
         is_live = folder.is_owned()
         with store.frozen():
+            store.check_integrity()
             report = report_of(store, folder)
     if report.run.outcome is Outcome.RUNNING and not is_live:
         killed = replace(report.run, outcome=Outcome.INTERRUPTED, why="its process was killed")

@@ -19,6 +19,7 @@ def summary_json(report: Report) -> str:
             "action": item.verb,
             "label": item.label,
             "stable_id": item.stable_id,
+            "by_sight": item.is_by_sight,
             "status": item.status,
             "reason": report.reason(item) or None,
             "result": item.result,

@@ -19,6 +19,17 @@ from tapwalk.store.records import Record
 
 R = TypeVar("R", bound=Record)
 
+_DANGLING = {
+    "it names no device": "select 1 where not exists (select 1 from devices)",
+    "a screen is missing": "select screen from views union select screen from items "
+    "except select id from screens",
+    "a view is missing": "select source from edges union select target from edges "
+    "union select value from devices, json_each(trail) "
+    "except select id from views except select ''",
+    "an item is missing": "select value from findings, json_each(steps) "
+    "except select id from items",
+}
+
 
 class StoreError(TapwalkError):
     """run.db could not be written. What was committed before is intact."""
@@ -74,6 +85,9 @@ class Store:
         verdict = self.query("pragma quick_check(1)")[0][0]
         if verdict != "ok":
             raise InputError(f"{self._path} is damaged: {' '.join(verdict.split())}")
+        for fault, sql in _DANGLING.items():
+            if self.query(f"select exists ({sql})")[0][0]:
+                raise InputError(f"{self._path} is damaged: {fault}.")
 
     def only(self, kind: type[R]) -> R:
         for record in self.select(kind):
@@ -106,7 +120,7 @@ class Store:
             yield
         except (sqlite3.Error, json.JSONDecodeError, ValidationError) as error:
             if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-                raise StoreError(f"Cannot use {self._path}: {error}") from error
+                raise StoreError(f"Cannot use {self._path}: {error}. Is the disk full?") from error
             cause = str(error).partition("\n")[0]
             raise InputError(f"{self._path} is damaged or unreadable: {cause}") from error
 

@@ -19,7 +19,7 @@ create table run (
 );
 create table devices (
     id integer primary key, address text not null, model text not null, system text not null,
-    build text not null, trail text not null, strategy text not null
+    build text not null, bookmark text not null, trail text not null, strategy text not null
 );
 create table screens (
     id text primary key, family text not null, name text not null, activity text not null,

@@ -7,6 +7,7 @@ from enum import IntEnum, StrEnum
 from typing import Any, ClassVar
 
 from tapwalk.ui.action import Verb
+from tapwalk.ui.node import SEEN_TEXT
 
 
 class Outcome(StrEnum):
@@ -93,6 +94,7 @@ class Position(Record):
     model: str
     system: str
     build: str = ""
+    bookmark: str = ""
     trail: tuple[str, ...] = ()  # the views that BACK should lead through, ending with this one
     strategy: dict[str, Any] = field(default_factory=dict)
 
@@ -165,6 +167,10 @@ class Item(Record):
     result: Result | None = None
     led_to: str = ""  # a screen
     showed_more: bool = False  # trying it brought controls that were not known
+
+    @property
+    def is_by_sight(self) -> bool:
+        return self.kind == SEEN_TEXT
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from tapwalk.ui import layout
 from tapwalk.ui.action import Verb
 from tapwalk.ui.node import SCROLLERS, Node, Role
 from tapwalk.ui.snapshot import Snapshot, Window
-from tapwalk.ui.text import id_words, one_line, without_numbers
+from tapwalk.ui.text import id_words, one_line, squashed, without_numbers
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +95,11 @@ def _verbs(node: Node, row: _Row | None) -> Iterator[Verb]:
     # A list reports that it is clickable on behalf of its rows.
     is_frame = node.role in SCROLLERS and bool(node.children)
     if not is_frame:
-        if node.clickable or node.role is Role.SLIDER or _is_unflagged_control(node, row):
+        if (
+            node.clickable
+            or node.role in (Role.SLIDER, Role.UNREAD)
+            or _is_unflagged_control(node, row)
+        ):
             yield Verb.TAP
         is_held_row = row is not None and row.node is node and row.collection.long_clickable
         if node.long_clickable or is_held_row:
@@ -131,6 +135,8 @@ def _name(node: Node, row: _Row | None, *, has_twin: bool) -> str:
         return f"{base}|{own} in {layout.row_title(row.node)[:80]}"
     if node.is_named and not has_twin and node.role is not Role.BUTTON:
         return base
+    if node.role is Role.SEEN:
+        return f"{base}|{squashed(node.text if layout.is_numbered(node) else _steady(node))}"
     if layout.is_numbered(node):
         return f"{base}|{node.label[:80]}"
     return f"{base}|{_steady(node) or _nearest_id(node)}"
@@ -155,6 +161,8 @@ def _series(node: Node, row: _Row) -> str:
 def _label(node: Node, row: _Row | None) -> str:
     if node.role in SCROLLERS and node.children:
         return one_line(" ".join(id_words(node.id_name)) or node.role)
+    if node.role is Role.UNREAD:
+        return "an area with no tree"
     own = "" if layout.is_state_word(node) else node.label
     if not own and node.role is Role.FIELD and not node.password:
         own = node.text  # before Android 8 this is the only place that holds the hint

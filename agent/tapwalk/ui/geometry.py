@@ -19,6 +19,11 @@ class Rect(NamedTuple):
     right: int
     bottom: int
 
+    @classmethod
+    def around(cls, parts: Iterable[Rect]) -> Rect:
+        lefts, tops, rights, bottoms = zip(*parts, strict=True)
+        return cls(min(lefts), min(tops), max(rights), max(bottoms))
+
     @property
     def width(self) -> int:
         return self.right - self.left
@@ -38,6 +43,13 @@ class Rect(NamedTuple):
     def at(self, across: float, down: float) -> Point:
         """The point at these fractions of the width and the height."""
         return Point(self.left + int(self.width * across), self.top + int(self.height * down))
+
+    def columns(self, start: float, end: float) -> Rect:
+        """The part between these fractions of the width."""
+        return self._replace(left=self.at(start, 0).x, right=self.at(end, 0).x)
+
+    def scaled(self, factor: float) -> Rect:
+        return Rect(*(round(side * factor) for side in self))
 
     def contains(self, point: Point) -> bool:
         return self.left <= point.x < self.right and self.top <= point.y < self.bottom

@@ -84,7 +84,9 @@ class _Reader:
                 yield _wording("tab", node.label or node.id_name)
             return
         yield from self._own_traits(node)
-        if node.role is Role.WEB:
+        if node.role is Role.CANVAS:
+            yield from (_as_seen(text) for text in node.children)
+        elif node.role is Role.WEB:
             yield from self._read_web_page(node)
         elif node.role in (Role.SCROLL, Role.STRIP) and self._may_scroll(node):
             yield from self._read_scrolling_page(node)
@@ -198,10 +200,16 @@ def _name_of_place(kind: str, text: str) -> _Trait:
     return _wording(kind, text)
 
 
+def _as_seen(text: Node) -> _Trait:
+    trait = (_name_of_place if layout.is_numbered(text) else _wording)("seen", text.text)
+    return _Trait(trait.value.replace(" ", ""), is_wording=True)
+
+
 def _name(window: Window, activity: str) -> str:
     if window.active.role is Role.DRAWER:
         return "Drawer"
-    title = layout.title_of(window)
+    seen = [node.text for node in window.nodes if node.role is Role.SEEN]
+    title = " › ".join(filter(None, [layout.title_of(window), *seen[:1]]))
     if window.kind is WindowKind.POPUP:
         entries = [node.label for node in window.nodes if node.clickable and node.label]
         return one_line(f"Dialog: {title}" if title else f"Menu: {', '.join(entries[:3])}", 48)

@@ -44,6 +44,8 @@ def rows_of(node: Node) -> tuple[Node, ...]:
     """The children that repeat one pattern: a list's rows, or a plain group's look-alikes."""
     if node.role is Role.LIST:
         return () if is_pager(node) else node.children
+    if node.role is Role.CANVAS:
+        return ()
     if len(node.children) < 3 or runs_sideways(node) or any(map(is_tab, node.children)):
         return ()
     touchable = [child for child in node.children if child.takes_touch]

@@ -27,10 +27,14 @@ class Role(StrEnum):
     DRAWER = "drawer"  # an open panel that shuts off the rest of its window
     DRAWER_FRAME = "drawer frame"  # holds a drawer, open or not
     NOTICE = "notice"  # a passing message, such as a snackbar
+    CANVAS = "canvas"  # has no tree, so its children were read by OCR
+    SEEN = "seen"  # such a child
+    UNREAD = "unread"  # has no tree and could not be read; its description says why
     OPTION = "option"  # the name of a setting or of a menu entry
 
 
-SCROLLERS = frozenset({Role.LIST, Role.SCROLL, Role.STRIP, Role.PAGER, Role.WEB})
+SEEN_TEXT = "SeenText"  # the class of a node that was read by OCR
+SCROLLERS = frozenset({Role.LIST, Role.SCROLL, Role.STRIP, Role.PAGER, Role.WEB, Role.CANVAS})
 
 
 @dataclass(frozen=True, slots=True, eq=False)

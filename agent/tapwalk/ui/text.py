@@ -41,6 +41,11 @@ def words(text: str) -> str:
     return " ".join(_WORD.findall(_UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFC", bare))))
 
 
+def squashed(text: str) -> str:
+    """The same with no spaces, which OCR drops and adds."""
+    return words(text).replace(" ", "")
+
+
 def id_words(name: str) -> list[str]:
     """The words of an id, less those that only say what kind of view it names."""
     return [word for word in words(name).split() if word not in _VIEW_PREFIXES]
@@ -74,9 +79,14 @@ class Phrases:
         return self._pattern.sub(" 0 ", words(text))
 
 
-def has_words(text: str, wanted: str) -> bool:
-    """Whether `wanted`, taken literally, stands in `text` as whole words."""
+def has_words(text: str, wanted: str, *, unspaced: bool = False) -> bool:
+    """Whether `wanted`, taken literally, stands in `text` as whole words.
+
+    `unspaced` is for text that may have lost the gaps between them.
+    """
     plain = words(wanted)
+    if unspaced and " " in plain:
+        return squashed(wanted) in squashed(text)
     return f" {plain} " in f" {words(text)} " if plain else wanted in text
 
 

@@ -50,8 +50,10 @@ class AdbServer:
 class Stream:
     """One service on the phone."""
 
-    def __init__(self, server: AdbServer, serial: str, service: str, timeout: float) -> None:
-        self._service = service
+    def __init__(
+        self, server: AdbServer, serial: str, service: str, timeout: float, name: str
+    ) -> None:
+        self._service = name or service
         self._timeout = timeout
         self._deadline = time.monotonic() + timeout
         self._socket = server.connect(timeout)
@@ -104,7 +106,7 @@ class Stream:
         self.send(b"%04x%s" % (len(encoded), encoded))
         if self._read_exactly(4) != b"OKAY":
             reason = self._read_exactly(int(self._read_exactly(4), 16))
-            raise NotDelivered(f"adb refused `{text}`: {reason.decode(errors='replace')}")
+            raise NotDelivered(f"adb refused `{self._service}`: {reason.decode(errors='replace')}")
 
     def _read_exactly(self, count: int) -> bytes:
         received = b""
@@ -134,8 +136,9 @@ class Link:
     serial: str
     timeout: float
 
-    def open(self, service: str, timeout: float | None = None) -> Stream:
-        return Stream(self.server, self.serial, service, timeout or self.timeout)
+    def open(self, service: str, timeout: float | None = None, *, name: str = "") -> Stream:
+        """`name` stands for the service in error messages, where that holds typed text."""
+        return Stream(self.server, self.serial, service, timeout or self.timeout, name)
 
     def shell(self, command: str, timeout: float | None = None) -> str:
         """What a command printed. Whatever comes from outside must be quoted with `shlex`."""

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from tapwalk.api import Device, DeviceRequest, Scheme, Settings
+from tapwalk.api import Device, DeviceRequest, Scheme, Settings, exclusively
 from tapwalk_plugins.android.adb import AdbServer, Link
 from tapwalk_plugins.android.apk import install, package_of
 from tapwalk_plugins.android.device import AndroidDevice
-from tapwalk_plugins.android.lock import holding
 from tapwalk_plugins.android.packages import find_app
 from tapwalk_plugins.android.phones import choose_phone, list_phones
 from tapwalk_plugins.android.server import AutomationServer
@@ -26,12 +25,12 @@ def open_android(request: DeviceRequest) -> Iterator[Device]:
         package = package_of(apk)
     server = AdbServer.of(settings)
     link = Link(server, choose_phone(server, request.address).serial, settings.call_timeout_s)
-    with holding(link):
+    with exclusively(f"{link.serial} on {server}", f"{link.serial} is in use by another tapwalk."):
         AutomationServer(link).require_free()  # the lock knows nothing of other hosts
         if apk:
             install(link, apk, settings.install_timeout_s)
         app = find_app(link, package) if package else None
-        with closing(AndroidDevice(link, app, settings)) as device:
+        with closing(AndroidDevice(link, app, settings, request.bookmark)) as device:
             yield device
 
 

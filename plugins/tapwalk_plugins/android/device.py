@@ -13,14 +13,14 @@ from tapwalk_plugins.android.adb import Link
 from tapwalk_plugins.android.awake import StayAwake
 from tapwalk_plugins.android.checks import PhoneChecks
 from tapwalk_plugins.android.dump import DEEPEST, BadDump, parse_dump
+from tapwalk_plugins.android.keys import key_code
 from tapwalk_plugins.android.packages import LAUNCHER_INTENT, App, find_home
 from tapwalk_plugins.android.selector import landmark, selector_for
-from tapwalk_plugins.android.server import AutomationServer, NodeNotFound
+from tapwalk_plugins.android.server import AutomationServer, CallFailed, NodeNotFound
 from tapwalk_plugins.android.settings import AndroidSettings
 from tapwalk_plugins.android.watch import LogWatch
 from tapwalk_plugins.android.windows import Scene
 
-_KEY_CODES = {"back": 4, "home": 3, "enter": 66}
 _FOCUSED_APP = re.compile(r"mFocusedApp=.*?\bu\d+ ([\w.]+/[\w.$]+)")
 _MS_PER_SWIPE_STEP = 5
 _JPEG_QUALITY = 70
@@ -30,7 +30,9 @@ _FIRST_API_WITH_FOCUS_PER_DISPLAY = 29
 
 
 class AndroidDevice:
-    def __init__(self, link: Link, app: App | None, settings: AndroidSettings) -> None:
+    def __init__(
+        self, link: Link, app: App | None, settings: AndroidSettings, bookmark: str
+    ) -> None:
         self._link = link
         self._app = app
         self._settings = settings
@@ -52,7 +54,7 @@ class AndroidDevice:
         size = (int(sizes[-1][0]), int(sizes[-1][1])) if sizes else None
         self._scene = Scene(app=self.info.app or None, home=find_home(link), size=size)
         self._latest = Snapshot(None)
-        self._log = LogWatch(link, self.info.app)
+        self._log = LogWatch(link, self.info.app, bookmark)
         self._server = AutomationServer(link)
         self._stay_awake = StayAwake(link)
 
@@ -87,7 +89,7 @@ class AndroidDevice:
         mark = landmark(node)
         try:
             found = self._server.call("objInfo", self._selector(mark))
-        except NodeNotFound:
+        except CallFailed:
             return None
         places = [Rect(**found[key]) for key in ("visibleBounds", "bounds") if found.get(key)]
         if not places or mark.bounds in places:
@@ -115,11 +117,20 @@ class AndroidDevice:
         except NodeNotFound:
             return False
 
+    def type_text(self, text: str) -> bool:
+        # `input` knows only the keys of a US keyboard, and reads %s as a space.
+        if not (text.isascii() and text.isprintable()) or "%s" in text:
+            return False
+        with self._link.open(
+            f"shell:input text {shlex.quote(text.replace(' ', '%s'))}", name="input"
+        ) as typing:
+            return not typing.read_to_end().strip()
+
     def key(self, name: str) -> None:
         if name == "wake":
             self._link.shell("input keyevent KEYCODE_WAKEUP; wm dismiss-keyguard")
         else:
-            self._server.call("pressKeyCode", _KEY_CODES[name])
+            self._server.call("pressKeyCode", *key_code(name))
 
     def launch(self) -> None:
         component = shlex.quote(self._app.component if self._app else "")
@@ -136,6 +147,9 @@ class AndroidDevice:
 
     def problems(self) -> list[Problem]:
         return self._log.problems(look_closely=not self._latest.in_app)
+
+    def bookmark(self) -> str:
+        return self._log.since
 
     def close(self) -> None:
         self._log.close()

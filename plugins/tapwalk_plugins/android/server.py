@@ -28,13 +28,18 @@ PORT = 9008
 _START_TIMEOUT = 60
 _GRACE_SECONDS = 2
 _PING = b"GET /ping HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n"
+_SIGNS_OF_DEATH = (b"UiAutomation not connected", b"DeadObjectException", b"DeadSystem")
 _REQUEST = (
     b"POST /jsonrpc/0 HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n"
     b"Content-Type: application/json; charset=UTF-8\r\nContent-Length: %d\r\n\r\n%s"
 )
 
 
-class NodeNotFound(DeviceError):
+class CallFailed(DeviceError):
+    """The server is well, and answered with an error."""
+
+
+class NodeNotFound(CallFailed):
     """No node matches the selector."""
 
 
@@ -112,7 +117,7 @@ class AutomationServer:
             with self._link.open(f"tcp:{PORT}") as stream:
                 stream.send(_REQUEST % (len(body), body))
                 return _result(method, stream.read_to_end())
-        except NodeNotFound:
+        except CallFailed:
             raise
         except DeviceError as error:
             if isinstance(error, _NoReply) and self._answers():
@@ -131,4 +136,5 @@ def _result(method: str, response: bytes) -> Any:
         raise _NoReply(f"The phone's answer to {method} was lost or cut short") from None
     if "UiObjectNotFoundException" in message or "StaleObjectException" in message:
         raise NodeNotFound(message)
-    raise DeviceError(f"{method} failed on the phone: {message}")
+    is_dead = any(sign in response for sign in _SIGNS_OF_DEATH)
+    raise (DeviceError if is_dead else CallFailed)(f"{method} failed on the phone: {message}")

@@ -18,16 +18,16 @@ _REREADS = 3
 class LogWatch:
     """A followed log lags, so it serves only as an alarm. Problems come from reading the log."""
 
-    def __init__(self, link: Link, package: str) -> None:
+    def __init__(self, link: Link, package: str, bookmark: str) -> None:
         self._link = link
         self._package = package
         self._alarm: Stream | None = None
         self._overlap = b""
-        now = _TIME.search(link.shell("date '+%m-%d %H:%M:%S.000'"))
-        self._since = now[0] if now else "01-01 00:00:00.000"
-        self._reported: set[Line] = set()
+        now = _TIME.search(bookmark or link.shell("date '+%m-%d %H:%M:%S.000'"))
+        self.since = now[0] if now else "01-01 00:00:00.000"  # what was logged up to then is known
         self._last_freeze: Logged | None = None
-        self.problems(look_closely=True)  # whatever is in the log already is not this run's
+        if not bookmark:
+            self.problems(look_closely=True)  # whatever is in the log already is not this run's
 
     def problems(self, *, look_closely: bool) -> list[Problem]:
         if not (self._alarm_rang() or look_closely):
@@ -37,8 +37,7 @@ class LogWatch:
             earlier, (lines, found) = found, self._read()
             if found == earlier:
                 break
-        self._since = lines[-1].time if lines else self._since
-        self._reported = {line for line in lines if line.time == self._since}
+        self.since = lines[-1].time if lines else self.since
         return [logged.problem for logged in found if not self._is_echo(logged)]
 
     def close(self) -> None:
@@ -57,9 +56,9 @@ class LogWatch:
         return _ALARM.search(heard) is not None
 
     def _read(self) -> tuple[list[Line], list[Logged]]:
-        lines = parse_lines(self._link.shell(f"{_LOGCAT} -d -T {shlex.quote(self._since)}"))
+        lines = parse_lines(self._link.shell(f"{_LOGCAT} -d -T {shlex.quote(self.since)}"))
         found = find_problems(lines, self._package)
-        return lines, [logged for logged in found if logged.first_line not in self._reported]
+        return lines, [logged for logged in found if logged.first_line.time != self.since]
 
     def _is_echo(self, logged: Logged) -> bool:
         """The window manager and then the activity manager both report one freeze."""

@@ -19,6 +19,7 @@ from tapwalk_plugins.phone.kit.actions import (
     toast,
 )
 from tapwalk_plugins.phone.kit.app import App, Ui
+from tapwalk_plugins.phone.kit.canvas import Canvas
 from tapwalk_plugins.phone.kit.containers import Across, Card, Column, Row
 from tapwalk_plugins.phone.kit.controls import (
     Button,
@@ -37,10 +38,10 @@ from tapwalk_plugins.phone.kit.page import Page
 from tapwalk_plugins.phone.kit.scrolling import Carousel, List, Pager, Tabs
 
 __all__ = [
-    "Across", "Action", "App", "Button", "Card", "Carousel", "Checkbox", "Column", "Dialog",
-    "Divider", "Drawer", "Dropdown", "Fab", "Gap", "Heading", "IconButton", "Item", "Layer", "List",
-    "Menu", "Page", "Pager", "Picture", "Row", "Spinner", "Switch", "Tabs", "Text", "TextField",
-    "Ui", "Widget", "after", "ask", "back", "crash", "effect", "freeze", "go", "leave",
+    "Across", "Action", "App", "Button", "Canvas", "Card", "Carousel", "Checkbox", "Column",
+    "Dialog", "Divider", "Drawer", "Dropdown", "Fab", "Gap", "Heading", "IconButton", "Item",
+    "Layer", "List", "Menu", "Page", "Pager", "Picture", "Row", "Spinner", "Switch", "Tabs", "Text",
+    "TextField", "Ui", "Widget", "after", "ask", "back", "crash", "effect", "freeze", "go", "leave",
     "open_browser", "open_settings", "remember", "replace", "restart", "rotate", "stay", "store",
     "toast",
 ]  # fmt: skip

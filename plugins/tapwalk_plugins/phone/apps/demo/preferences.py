@@ -5,6 +5,7 @@ from __future__ import annotations
 from tapwalk_plugins.phone.apps.demo.content import BLUE, PLUM
 from tapwalk_plugins.phone.kit import (
     Button,
+    Canvas,
     Card,
     Dialog,
     Gap,
@@ -19,6 +20,7 @@ from tapwalk_plugins.phone.kit import (
     Ui,
     back,
     effect,
+    go,
     open_browser,
     restart,
     store,
@@ -110,6 +112,7 @@ def help_centre(ui: Ui) -> Page:
         Gap(8),
         Picture("help", color=BLUE, tall=150),
         Row("Common questions", "questions", subtitle="Yellow leaves and more", icon="info"),
+        Row("Plant quiz", "quiz", subtitle="How well do you know them?", icon="leaf"),
         Row("Visit our website", open_browser(), subtitle="Opens in the browser", icon="share"),
     )
 
@@ -127,6 +130,29 @@ def questions(ui: Ui) -> Page:
     return Page("Common questions", Gap(10), *cards)
 
 
+def quiz(ui: Ui) -> Page:
+    """A game on a canvas: the dump shows none of it."""
+    answers = {"Cactus": True, "Boston fern": False, "Peace lily": False}
+    return Page(
+        "Plant quiz",
+        Canvas(
+            Gap(8),
+            Picture("leaf", color=PLUM),
+            Text("Which needs the least water?", size=20, bold=True, align="center"),
+            Gap(12),
+            *(
+                Button(name, go("verdict", is_right), style="tonal")
+                for name, is_right in answers.items()
+            ),
+        ),
+    )
+
+
+def verdict(ui: Ui, is_right: bool) -> Page:
+    said = Text("Well done" if is_right else "Not quite", size=28, bold=True, align="center")
+    return Page("Plant quiz", Canvas(Gap(120), said, Gap(24), Button("Play again", back())))
+
+
 def about(ui: Ui) -> Page:
     licence = Dialog("Licence", "Sprout is part of tapwalk, and shares its MIT licence.")
     return Page(
@@ -140,4 +166,15 @@ def about(ui: Ui) -> Page:
     )
 
 
-SCREENS = (account, profile, welcome, settings, reminders, help_centre, questions, about)
+SCREENS = (
+    account,
+    profile,
+    welcome,
+    settings,
+    reminders,
+    help_centre,
+    questions,
+    quiz,
+    verdict,
+    about,
+)

@@ -1,0 +1,1 @@
+"""Text in pixels, over any OCR engine."""

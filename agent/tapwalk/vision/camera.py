@@ -1,0 +1,47 @@
+"""Reads the text on a device's screen, in the coordinates that the device takes touches in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from PIL.Image import Image
+
+from tapwalk.device.protocol import Device
+from tapwalk.ui.geometry import Rect
+from tapwalk.vision.engine import OcrEngine, TextLine
+from tapwalk.vision.picture import BadPicture
+from tapwalk.vision.reader import Frame, FrameReader
+
+_CAPTURES = 3
+
+
+class Camera:
+    def __init__(self, device: Device, engine: Callable[[], OcrEngine]) -> None:
+        self._device = device
+        self._reader = FrameReader(engine)
+
+    def read(self, display: Rect | None, area: Rect | None = None) -> list[TextLine]:
+        """All the text on the display, or in an area of it. Raises `BadPicture`."""
+
+        def in_image(image: Image) -> Rect:
+            return area.scaled(1 / _scale(image, display)) if area else Rect(0, 0, *image.size)
+
+        frame = self._capture(in_image)
+        scale = _scale(frame.image, display)
+        return frame.lines if scale == 1 else [line.scaled(scale) for line in frame.lines]
+
+    def _capture(self, area: Callable[[Image], Rect]) -> Frame:
+        for _ in range(_CAPTURES - 1):
+            try:
+                return self._reader.read(self._device.screenshot(), area)
+            except BadPicture:
+                continue
+        return self._reader.read(self._device.screenshot(), area)
+
+
+def _scale(image: Image, display: Rect | None) -> float:
+    """Display pixels for each pixel of a screenshot, which a device may shrink."""
+    if display is None or not display.area:
+        return 1
+    across, down = display.width / image.width, display.height / image.height
+    return across if abs(across - down) < 0.02 * across else 1

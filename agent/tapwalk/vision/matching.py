@@ -1,0 +1,203 @@
+"""Finds wanted text among what OCR read, forgiving case, spacing and one slipped character."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from rapidfuzz.distance import Levenshtein
+
+from tapwalk.ui.geometry import Point, Rect
+from tapwalk.ui.text import squashed
+from tapwalk.vision.engine import TextLine
+
+_SHORTEST_WITH_A_SLIP = 5
+_LOOK_ALIKES = str.maketrans("01i", "oll")
+# What turns the text after it, or before it, into its opposite. Written as `squashed` gives it.
+_NEGATING_WORDS = tuple(map(squashed, [
+    "don't", "do not", "not", "never", "no", "nicht", "nie", "ne pas", "não", "не", "không",
+]))  # fmt: skip
+_NEGATING_PREFIXES = (
+    *_NEGATING_WORDS[:4],
+    "un",
+    "dis",
+    "de",
+    "non",
+    "не",
+    "不",
+    "不再",
+    "未",
+    "取消",
+)
+_NEGATING_ENDINGS = ("nicht", "しない", "ない", "しません", "안함")
+_DIMMED = 0.55
+_MOST_OPEN_CHAINS = 12
+_ELLIPSIS = re.compile(r"…|\.{2,}")
+
+
+class Fit(IntEnum):
+    """How well a text fits, best first."""
+
+    LABEL = 0
+    LABEL_WITH_A_SLIP = 1
+    WORDS = 2
+    WORDS_WITH_A_SLIP = 3
+    SHORTENED = 4  # by the app, with an ellipsis
+    SUBSTRING = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    text: str  # the whole line, as it was read
+    bounds: Rect  # of the words that match
+    confidence: float
+    fit: Fit
+
+    @property
+    def point(self) -> Point:
+        return self.bounds.center
+
+
+def find_all(lines: Sequence[TextLine], wanted: str, *, whole: bool = False) -> list[Match]:
+    """Every place that says `wanted`, best first. With `whole`, only labels that say no more."""
+    # Of two equal texts, the one that a dialog has dimmed comes last.
+    clearest = max((line.contrast for line in lines), default=0)
+    runs = [_Run([line]) for line in sorted(lines, key=lambda x: x.contrast < _DIMMED * clearest)]
+    matches = [match for run in runs for match in run.matches(wanted)]
+    if not any(match.fit <= Fit.WORDS for match in matches):
+        joined = map(_Run, [*_chains(lines, _is_below), *_chains(lines, _is_beside)])
+        matches += [match for run in joined for match in run.matches(wanted, across_lines=True)]
+        matches += [
+            Match(line.text, line.bounds, line.confidence, Fit.SHORTENED)
+            for line in lines
+            if _is_shortened(line.text, wanted)
+        ]
+    good = (match for match in matches if not whole or match.fit <= Fit.LABEL_WITH_A_SLIP)
+    return sorted(good, key=lambda match: match.fit)
+
+
+def find(lines: Sequence[TextLine], terms: Iterable[str], *, whole: bool = False) -> Match | None:
+    """The best match for any of the terms. Among equals, the earlier term wins."""
+    best = (match for term in terms for match in find_all(lines, term, whole=whole)[:1])
+    return min(best, key=lambda match: match.fit, default=None)
+
+
+class _Run:
+    """Lines as one string of letters, each of which knows its place on the screen."""
+
+    def __init__(self, lines: Sequence[TextLine]) -> None:
+        self._lines = lines
+        self._letters = ""
+        self._places: list[tuple[TextLine, Rect]] = []
+        self._breaks = {0}
+        for line in lines:
+            for word in line.words:
+                letters = squashed(word.text)
+                self._letters += letters
+                self._breaks.add(len(self._letters))
+                share = 1 / max(len(letters), 1)
+                self._places += [
+                    (line, word.bounds.columns(n * share, (n + 1) * share))
+                    for n in range(len(letters))
+                ]
+
+    def matches(self, wanted: str, *, across_lines: bool = False) -> Iterator[Match]:
+        letters = squashed(wanted)
+        if not letters:  # a sign such as + has no letters, and must be read as it is
+            yield from (
+                Match(
+                    line.text,
+                    word.bounds,
+                    line.confidence,
+                    Fit.LABEL if len(line.words) == 1 else Fit.WORDS,
+                )
+                for line in self._lines
+                for word in line.words
+                if word.text == wanted.strip() and not across_lines
+            )
+            return
+        taken: list[range] = []
+        for fit, start, end in sorted(self._spans(letters)):
+            line = self._places[start][0]
+            is_new = not any(start < span.stop and span.start < end for span in taken)
+            is_wrapped = line is not self._places[end - 1][0]
+            if is_new and is_wrapped == across_lines and not self._is_negated(start, end):
+                taken.append(range(start, end))
+                boxes = (box for owner, box in self._places[start:end] if owner is line)
+                text = " ".join(each.text for each in self._lines)
+                yield Match(text, Rect.around(boxes), line.confidence, fit)
+
+    def _spans(self, wanted: str) -> Iterator[tuple[Fit, int, int]]:
+        length = len(self._letters)
+        for start in self._breaks:
+            for end in self._breaks.intersection(
+                range(start + len(wanted) - 1, start + len(wanted) + 2)
+            ):
+                is_label = (start, end) == (0, length)
+                if self._letters[start:end] == wanted:
+                    yield Fit.LABEL if is_label else Fit.WORDS, start, end
+                elif _is_slip(self._letters[start:end], wanted):
+                    yield Fit.LABEL_WITH_A_SLIP if is_label else Fit.WORDS_WITH_A_SLIP, start, end
+        for found in re.finditer(re.escape(wanted), self._letters):
+            yield Fit.SUBSTRING, *found.span()
+
+    def _is_negated(self, start: int, end: int) -> bool:
+        before, after = self._letters[:start], self._letters[end:]
+        word_start = max((place for place in self._breaks if place < start), default=0)
+        if start in self._breaks and any(
+            before.endswith(word) and start - len(word) in self._breaks for word in _NEGATING_WORDS
+        ):
+            return True
+        is_glued = start not in self._breaks or not before[-1:].isascii()
+        stem = before if not before[-1:].isascii() else before[word_start:]
+        return (is_glued and stem.endswith(_NEGATING_PREFIXES)) or after.startswith(
+            _NEGATING_ENDINGS
+        )
+
+
+def _is_slip(read: str, wanted: str) -> bool:
+    """Whether `read` is `wanted` misread, and not some other text such as Item 3 for Item 2."""
+    plain_read, plain_wanted = read.translate(_LOOK_ALIKES), wanted.translate(_LOOK_ALIKES)
+    if plain_read == plain_wanted:
+        return True
+    numbers = re.findall(r"\d+", read) == re.findall(r"\d+", wanted)
+    is_negation = read.startswith(_NEGATING_PREFIXES) != wanted.startswith(_NEGATING_PREFIXES)
+    return (
+        len(wanted) >= _SHORTEST_WITH_A_SLIP
+        and numbers
+        and not (is_negation and len(read) != len(wanted))
+        and Levenshtein.distance(plain_read, plain_wanted, score_cutoff=1) <= 1
+    )
+
+
+def _is_shortened(read: str, wanted: str) -> bool:
+    head, *rest = map(squashed, _ELLIPSIS.split(read, maxsplit=1))
+    letters = squashed(wanted)
+    is_enough = len(head) >= _SHORTEST_WITH_A_SLIP and len(head) + len("".join(rest)) < len(letters)
+    return bool(rest) and is_enough and letters.startswith(head) and letters.endswith(rest[0])
+
+
+def _chains(
+    lines: Sequence[TextLine], follows: Callable[[Rect, Rect], bool]
+) -> list[list[TextLine]]:
+    """Lines that may be one label: wrapped, or broken at an icon or a change of size."""
+    chains: list[list[TextLine]] = []
+    for line in lines:
+        recent = chains[-_MOST_OPEN_CHAINS:]
+        if chain := next((each for each in recent if follows(each[-1].bounds, line.bounds)), None):
+            chain.append(line)
+        else:
+            chains.append([line])
+    return [chain for chain in chains if len(chain) > 1]
+
+
+def _is_below(first: Rect, second: Rect) -> bool:
+    above = second._replace(top=second.top - second.height * 2 // 3, bottom=second.top + 1)
+    return first.overlaps(above) and first.center.y < second.top
+
+
+def _is_beside(first: Rect, second: Rect) -> bool:
+    gap = second.left - first.right
+    return first.top <= second.center.y < first.bottom and -first.height < gap < 2 * first.height

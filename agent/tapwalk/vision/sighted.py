@@ -1,0 +1,129 @@
+"""A device whose snapshots include the text that only its pixels show."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Sequence
+
+from tapwalk.device.errors import DeviceError
+from tapwalk.device.protocol import Device, Problem
+from tapwalk.errors import InputError
+from tapwalk.settings import VisionSettings
+from tapwalk.ui.geometry import Point, Rect
+from tapwalk.ui.node import Node, Role
+from tapwalk.ui.snapshot import Snapshot
+from tapwalk.ui.text import squashed
+from tapwalk.vision.blind_spots import blind_spots, with_failure, with_texts
+from tapwalk.vision.engine import OcrEngine, TextLine
+
+log = logging.getLogger(__name__)
+
+_TAP_MS = 50
+_MOST_FAILED_CALLS = 3
+
+
+class SightedDevice:
+    """Where the tree is good, this takes no screenshot and loads nothing."""
+
+    def __init__(
+        self, device: Device, settings: VisionSettings, engine: Callable[[], OcrEngine]
+    ) -> None:
+        self.info = device.info
+        self._device = device
+        self._confidence = settings.confidence
+        self._engine = engine
+        self._read: Callable[[Rect | None, Rect], list[TextLine]] | None = None
+        self._blind_pose = ""
+        self._failed_calls = 0
+        self._reported: set[str] = set()
+
+    def snapshot(self) -> Snapshot:
+        tree = self._device.snapshot()
+        if tree.pose != self._blind_pose and blind_spots(tree):
+            # A page that is still being filled has empty frames too, but not for long.
+            self._blind_pose, tree = tree.pose, self._device.snapshot()
+        spots = blind_spots(tree)
+        if not spots:
+            return tree
+        try:
+            lines = self._lines(tree, Rect.around(spot.bounds for spot in spots))
+        except (InputError, DeviceError) as error:
+            self._failed_calls += isinstance(error, DeviceError)
+            if isinstance(error, DeviceError) and self._failed_calls < _MOST_FAILED_CALLS:
+                raise  # perhaps an outage, which is waited out
+            if str(error) not in self._reported:
+                self._reported.add(str(error))
+                log.warning("Going on from the tree, as part of a screen cannot be read: %s", error)
+            return with_failure(tree, spots, str(error))
+        self._failed_calls = 0
+        return with_texts(tree, {spot: _texts_in(spot, lines, tree) for spot in spots})
+
+    def _lines(self, tree: Snapshot, area: Rect) -> list[TextLine]:
+        if self._read is None:
+            from tapwalk.vision.camera import Camera  # numpy and Pillow, on first need
+
+            self._read = Camera(self._device, self._engine).read
+        # The status bar lies over a full-screen canvas, and its clock would keep the reader busy.
+        free = area.largest_free_part(window.root.bounds for window in tree.overlays) or area
+        return [
+            line for line in self._read(tree.display, free) if line.confidence >= self._confidence
+        ]
+
+    def locate(self, node: Node) -> Rect | None:
+        if node.role is not Role.SEEN:
+            return self._device.locate(node)
+        alike = [
+            n.bounds for n in self.snapshot().nodes if (n.role, n.text) == (node.role, node.text)
+        ]
+        # Boxes wobble by a few pixels when something near them moves.
+        is_in_place = any(bounds.contains(node.bounds.center) for bounds in alike)
+        return node.bounds if is_in_place else next(iter(alike), None)
+
+    def click(self, node: Node, point: Point) -> bool:
+        if node.role is not Role.SEEN:
+            return self._device.click(node, point)
+        self._device.gesture([point], _TAP_MS)
+        return True
+
+    def screenshot(self) -> bytes | None:
+        return self._device.screenshot()
+
+    def gesture(self, path: Sequence[Point], ms: int) -> None:
+        self._device.gesture(path, ms)
+
+    def set_text(self, node: Node, text: str) -> bool:
+        return self._device.set_text(node, text)
+
+    def key(self, name: str) -> None:
+        self._device.key(name)
+
+    def launch(self) -> None:
+        self._device.launch()
+
+    def stop(self) -> None:
+        self._device.stop()
+
+    def problems(self) -> list[Problem]:
+        return self._device.problems()
+
+    def bookmark(self) -> str:
+        return self._device.bookmark()
+
+    def close(self) -> None:
+        self._device.close()
+
+
+def _texts_in(spot: Node, lines: list[TextLine], tree: Snapshot) -> list[tuple[str, Rect]]:
+    """Less what the tree has already, such as a native button that floats over the canvas."""
+    known = [
+        node.bounds
+        for node in tree.nodes
+        if (node.text or node.takes_touch) and not (node.is_within(spot) or spot.is_within(node))
+    ]
+    return [
+        (line.text, line.bounds)
+        for line in lines
+        if squashed(line.text)
+        and spot.bounds.contains(line.bounds.center)
+        and not any(bounds.contains(line.bounds.center) for bounds in known)
+    ]
