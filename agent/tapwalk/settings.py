@@ -60,7 +60,7 @@ class SettleSettings(Table):
 
 
 class RecoverySettings(Table):
-    outage_s: Annotated[float, Field(ge=0)] = 300
+    outage_s: Annotated[float, Field(ge=0)] = 120
 
 
 class VisionSettings(Table):

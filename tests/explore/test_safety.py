@@ -6,6 +6,7 @@ import pytest
 
 from tapwalk import api
 from tests import harness
+from tests.phone.recordings import move, node, state, write_recording
 
 
 @pytest.fixture(scope="module")
@@ -95,3 +96,15 @@ def test_a_locked_phone_stops_the_run_and_its_pin_is_not_guessed(tmp_path):
         report = api.explore(phone.package, out=tmp_path, settings=phone.settings)
     assert (report.exit_status, "locked" in report.run.why) == (3, True)
     assert harness.Explored(tmp_path).touched() == []
+
+
+def test_a_permission_dialog_that_cannot_be_answered_does_not_hold_the_run(explore, tmp_path):
+    allow = {"resource-id": "com.android.permissioncontroller:id/permission_allow_button"}
+    covered = [node(300, "Allow", **allow), node(200, "Overlay", height=400)]
+    states = {
+        "a": state("a", [node(100, "Scan"), node(300, "Other")], [move("tap", "asking", 1)]),
+        "asking": state(
+            None, covered, [move("back", "a")], package="com.android.permissioncontroller"
+        ),
+    }
+    assert explore(write_recording(tmp_path / "app", states)).report.counts == {"done": 2}

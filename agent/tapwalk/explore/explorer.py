@@ -275,22 +275,23 @@ class Explorer:
                 self._ledger.checklist.stumble(self._step.item, "it did not reach the device")
             raise
         except DeviceError as error:
-            self._note_sent()
+            self._note_attempt()
             if isinstance(error, ReplyLost):
                 self._outage.end()
             self._tracker.disturb(may_not_have_landed=not isinstance(error, ReplyLost))
             raise
-        self._note_sent()
+        self._note_attempt()
         return landed
 
-    def _note_sent(self) -> None:
+    def _note_attempt(self) -> None:
         self._must_stop = False
         if self._step.purpose is Purpose.RECOVER:
-            self._recovery.note_sent(self._step.action.verb)
+            self._recovery.note_attempt(self._step.action.verb)
 
     def _stumble(self, reason: str) -> Trigger:
         log.info('Did not %s "%s": %s', self._step.action.verb, self._step.label, reason)
         self._planner.abandon(self._step)
+        self._note_attempt()
         if self._step.item:
             self._ledger.checklist.stumble(self._step.item, reason)
         return Trigger.LOOK_AGAIN

@@ -29,7 +29,7 @@ class Recovery:
         self._taken: list[Verb] = []
         self.fault: str | None = None  # the app's latest crash or freeze during this attempt
 
-    def note_sent(self, verb: Verb) -> None:
+    def note_attempt(self, verb: Verb) -> None:
         self._taken.append(verb)
 
     def next_step(self, snapshot: Snapshot) -> Step:
