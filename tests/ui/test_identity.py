@@ -115,6 +115,7 @@ DIFFERENT = {
         page(listing(row("Ring", "Loud"), row("Alarm", "Soft")), title="Chapter 1", up=True),
         page(listing(row("Font", "Large"), row("Theme", "Dark")), title="Chapter 2", up=True),
     ),
+    "a numbered step": (page(button("Next"), title="Step 1"), page(button("Next"), title="Step 2")),
     "a tab": (tabs("Calls"), tabs("Chats")),
     "a drawer": (drawer(False), drawer(True)),
     "other controls": (page(button("Play")), page(button("Record"))),

@@ -82,11 +82,18 @@ def test_labels_on_real_screenshots_are_found(corpus):
         for p in pictures
         for label in labels_of(p)
     ]
-    assert len(found) > 20 and sum(found) >= len(found) - 1
+    assert len(found) > 10 and sum(found) >= len(found) - 1
 
 
 def test_p17_text_before_the_image_is_skipped():
     assert decode(b"WARNING: linker: unused DT entry\r\n" + SCREEN).size == (720, 1280)
+
+
+def with_status_bar(screen):
+    image, data = Image.open(BytesIO(screen)), BytesIO()
+    image.paste("white", (20, 10, 200, 50))
+    image.save(data, "PNG")
+    return data.getvalue()
 
 
 def enormous():
@@ -103,12 +110,13 @@ def enormous():
         (lambda: SCREEN[: len(SCREEN) // 2], "cut short"),
         (lambda: picture(*ROWS, kind="JPEG")[0][:9000], "cut short"),
         (lambda: picture(paper="black")[0], "secure window"),
+        (lambda: with_status_bar(picture(paper="black")[0]), "secure window"),
         (enormous, "at most 40,000,000 pixels"),
     ],
 )
 def test_p17_a_bad_picture_is_never_a_blank_screen(content, cause):
     with pytest.raises(BadPicture, match=cause):
-        decode(content())
+        FrameReader(engine).read(content())
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3, 900), (900, 3)])

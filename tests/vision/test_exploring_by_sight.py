@@ -90,3 +90,13 @@ def test_without_its_engine_a_run_goes_on_from_the_tree(explore):
         0,
         True,
     )
+
+
+def test_numbered_levels_are_screens_a_score_is_not_and_a_wrapped_harm_is_guarded(explore):
+    run = explore("levels")
+    assert [screen.name for screen in run.report.screens.values()] == [
+        "Level 1",
+        "Level 2",
+        "Level 3",
+    ]
+    assert set(run.effects) == {"score", "won"}

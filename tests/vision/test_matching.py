@@ -51,6 +51,7 @@ def test_p16_case_spacing_and_a_slip_are_forgiven(read, wanted):
         ("Unlock", "Lock"),
         ("Allow", "Don't allow"),
         ("Item 3", "Item 2"),
+        ("Item 10", "Item 1"),
         ("Sent", "Send"),
     ],
 )
@@ -77,6 +78,10 @@ def test_text_that_a_dialog_has_dimmed_comes_last():
 def test_the_tap_goes_to_the_word():
     (line,) = lines("Cancel Save")
     assert find([line], ["save"]).bounds == line.words[1].bounds
+
+
+def test_a_wrapped_refusal_is_no_match():
+    assert find(lines("Don't", "allow", pitch=44), ["Allow"]) is None
 
 
 def test_wrapped_lines_are_joined_and_distant_ones_are_not():

@@ -71,9 +71,9 @@ class Context:
     @cached_property
     def _statements(self) -> list[str]:
         """What the window says outside its controls."""
-        # Of text that was read by sight, nobody knows which is a control and which a question.
-        said = self._window.active.walk(lambda n: n.role is not Role.SEEN and layout.is_control(n))
-        return [node.wording[:LONGEST_PROSE] for node in said if node.wording]
+        said = layout.outside_controls(self._window)
+        texts = ((node.role is Role.SEEN and node.hint) or node.wording for node in said)
+        return [text[:LONGEST_PROSE] for text in dict.fromkeys(texts) if text]
 
     @cached_property
     def _sentences(self) -> list[str]:

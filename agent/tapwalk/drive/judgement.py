@@ -73,7 +73,9 @@ class Judgement:
             yield from filter(None, map(harm_in_label, (part.text, part.description)))
             if (part is node or (is_wordless and part in face)) and (harm := harm_in_id(part)):
                 yield harm
-        if node.role is Role.SEEN and (harm := harm_in_run_on(node.text)):
+        if node.role is Role.SEEN and (
+            harm := harm_in_label(node.hint) or harm_in_run_on(node.text)
+        ):
             yield harm
         if node.role in (Role.BUTTON, Role.SEEN) and harms.AMOUNT.search(node.label):
             yield f'paying: "{one_line(node.label)}"'

@@ -62,9 +62,7 @@ class Reading:
     @cached_property
     def prose(self) -> list[str]:
         """What the screen says outside its controls, numbers and all, but for the time of day."""
-        said = (
-            self.snapshot.front.active.walk(unless=layout.is_control) if self.snapshot.front else ()
-        )
+        said = layout.outside_controls(self.snapshot.front) if self.snapshot.front else ()
         return [_TIME.sub("", node.wording) for node in said if node.wording]
 
     def matches(self, other: Reading) -> bool:

@@ -8,6 +8,7 @@ from tapwalk.device.clock import Clock
 from tapwalk.device.protocol import Device
 from tapwalk.settings import Settings, SettleSettings
 from tapwalk.ui.identity import identify
+from tapwalk.ui.node import Role
 from tapwalk.ui.snapshot import Snapshot
 
 # A slow phone can pass the deadline in one dump, and one dump proves nothing.
@@ -15,6 +16,7 @@ _FEWEST_DUMPS = 4
 _FEWEST_REACTIONS = 2
 _REACTIONS_TO_SPOT_A_FLUKE = 10
 _FIRST_QUIET_S = 1.0
+_WORDS_OF_A_LOGO = 2
 _MOST_POSES = 20_000
 
 _INSTANT = {
@@ -133,8 +135,13 @@ class Settler:
             return not is_launch or (watch.held_for or 0) >= self.patience.quiet
         if shown.is_busy:
             return False
-        if shown.pose in self._whole or any(n.takes_touch or n.scrollable for n in shown.nodes):
+        controls = [node for node in shown.nodes if node.takes_touch or node.scrollable]
+        if shown.pose in self._whole or any(node.role is not Role.SEEN for node in controls):
             return True
+        if controls:
+            # A word or two read by sight may be a logo.
+            is_sparse = is_launch and len(controls) <= _WORDS_OF_A_LOGO
+            return not is_sparse or (watch.held_for or 0) >= self._settings.launch_ms / 1000 / 4
         # With nothing to operate it is probably a splash, or a page that is yet to be filled.
         return not is_launch and (watch.held_for or 0) >= self.patience.quiet
 

@@ -14,6 +14,7 @@ from tapwalk.ui import layout
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Snapshot, Window, WindowKind
 from tapwalk.ui.text import Phrases, digest, one_line, without_numbers, words
+from tapwalk.ui.vocabulary import NUMBERED_PLACES
 
 # Ids of things that come and go on one screen.
 _PASSING = Phrases("""
@@ -74,6 +75,8 @@ class _Reader:
         if self._is_popup:
             yield _Trait("popup")
             yield _wording("title", self._title)
+        elif _is_numbered_place(self._title):
+            yield _name_of_place("title", self._title)
         yield from self._read(self._window.root)
 
     def _read(self, node: Node) -> Iterator[_Trait]:
@@ -200,8 +203,14 @@ def _name_of_place(kind: str, text: str) -> _Trait:
     return _wording(kind, text)
 
 
+def _is_numbered_place(text: str) -> bool:
+    """Level 2 is another place than Level 1, but Order 2 and Score 2 are only other data."""
+    return bool(_NUMBERED_NAME.fullmatch(text)) and NUMBERED_PLACES.is_whole(without_numbers(text))
+
+
 def _as_seen(text: Node) -> _Trait:
-    trait = (_name_of_place if layout.is_numbered(text) else _wording)("seen", text.text)
+    has_name = layout.is_numbered(text) or _is_numbered_place(text.text)
+    trait = (_name_of_place if has_name else _wording)("seen", text.text)
     return _Trait(trait.value.replace(" ", ""), is_wording=True)
 
 
@@ -209,6 +218,7 @@ def _name(window: Window, activity: str) -> str:
     if window.active.role is Role.DRAWER:
         return "Drawer"
     seen = [node.text for node in window.nodes if node.role is Role.SEEN]
+    seen.sort(key=lambda text: without_numbers(text) != text and not _is_numbered_place(text))
     title = " › ".join(filter(None, [layout.title_of(window), *seen[:1]]))
     if window.kind is WindowKind.POPUP:
         entries = [node.label for node in window.nodes if node.clickable and node.label]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 
 from tapwalk.ui.geometry import Rect
@@ -179,6 +180,11 @@ def is_control(node: Node) -> bool:
     root = [node, *node.ancestors()][-1]
     is_small = node.bounds.area * 3 < root.bounds.area
     return is_small or not any(part.takes_touch for part in node.walk() if part is not node)
+
+
+def outside_controls(window: Window) -> Iterator[Node]:
+    """Text that was read by sight is among these, as nobody knows which of it is a control."""
+    return window.active.walk(unless=lambda node: node.role is not Role.SEEN and is_control(node))
 
 
 def in_top_bar(node: Node, window: Window) -> bool:

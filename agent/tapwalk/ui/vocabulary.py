@@ -100,3 +100,15 @@ MENU = Phrases("""
 """)
 
 SETTINGS = Phrases("setting, settings, pref, prefs, preference, preferences, options, menu")
+
+# Parts of an app that go by a number.
+NUMBERED_PLACES = Phrases("""
+    screen, page, level, stage, step, room, world, zone, floor, scene, chapter, section, part, menu
+    pantalla, página, nivel, paso, capítulo
+    seite, stufe, schritt, kapitel
+    écran, niveau, étape, chapitre
+    tela, nível, passo, etapa
+    экран, страница, уровень, шаг, глава
+    关卡, 步骤
+    ステージ, レベル, ステップ
+""")

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
-from tapwalk.ui.geometry import Rect
 from tapwalk.ui.node import SEEN_TEXT, Node, Role
 from tapwalk.ui.snapshot import Snapshot
+from tapwalk.vision.chains import chains, is_wrapped
+from tapwalk.vision.engine import TextLine
 
 # The share of its window that a node must cover: one made for drawing, and any other, which may
 # just be empty.
@@ -16,6 +17,7 @@ _CANVAS_SHARE = 0.2
 _PLAIN_SHARE = 0.5
 _CANVASES = ("SurfaceView", "TextureView", "WebView", "FlutterView", "Canvas")
 _MOST_COVERED = 0.1
+_MOST_LINES_OF_A_LABEL = 4
 _LINES_OF_A_FULL_PAGE = 8
 
 
@@ -28,7 +30,7 @@ def blind_spots(snapshot: Snapshot) -> list[Node]:
     holders = {ancestor for node in telling for ancestor in (node, *node.ancestors())}
     spots: list[Node] = []
     for node in window.walk(unless=lambda node: node.parent not in holders):
-        if node not in holders and _is_large(node, window):
+        if node not in holders and _is_large(node, window, with_images=not telling):
             # A backdrop or a scrim lies behind or over things that the tree does show.
             covered = sum(other.bounds.clip(node.bounds).area for other in telling)
             if covered <= _MOST_COVERED * node.bounds.area and not _overlaps(node, spots):
@@ -37,14 +39,17 @@ def blind_spots(snapshot: Snapshot) -> list[Node]:
 
 
 def _tells(node: Node, window: Node) -> bool:
+    fills = node.bounds.area >= _PLAIN_SHARE * window.bounds.area
+    if node.role is Role.IMAGE:
+        return bool(node.wording) or not fills
     if node.role not in (Role.GROUP, Role.WEB):
         return node.role is not Role.SCROLL and node.role is not Role.DRAWER_FRAME
-    fills = node.bounds.area >= _PLAIN_SHARE * window.bounds.area
     return bool(node.wording or node.takes_touch) and node.role is not Role.WEB and not fills
 
 
-def _is_large(node: Node, window: Node) -> bool:
-    parts = list(node.walk())
+def _is_large(node: Node, window: Node, *, with_images: bool) -> bool:
+    # Beside other things, a large picture is a photograph or a background.
+    parts = [part for part in node.walk() if with_images or part.role is not Role.IMAGE]
     share = _CANVAS_SHARE if any(p.class_name.endswith(_CANVASES) for p in parts) else _PLAIN_SHARE
     return any(p.bounds.area >= share * window.bounds.area for p in parts if not p.children)
 
@@ -53,13 +58,28 @@ def _overlaps(node: Node, others: list[Node]) -> bool:
     return any(node.bounds.overlaps(other.bounds) for other in others)
 
 
-def with_texts(snapshot: Snapshot, texts: dict[Node, list[tuple[str, Rect]]]) -> Snapshot:
+def with_texts(snapshot: Snapshot, texts: dict[Node, list[TextLine]]) -> Snapshot:
     """The snapshot with these texts as controls inside their blind spots."""
     indexes = count(len(snapshot.nodes))
 
     def controls(spot: Node) -> Iterator[Node]:
-        for text, bounds in texts[spot]:
-            yield Node(SEEN_TEXT, bounds, Role.SEEN, text=text, clickable=True, index=next(indexes))
+        # Each line is a control, and its hint is the whole of the label that it may be part of.
+        whole = {
+            line: " ".join(part.text for part in paragraph)
+            for paragraph in chains(texts[spot], is_wrapped)
+            if len(paragraph) <= _MOST_LINES_OF_A_LABEL
+            for line in paragraph
+        }
+        for line in texts[spot]:
+            yield Node(
+                SEEN_TEXT,
+                line.bounds,
+                Role.SEEN,
+                text=line.text,
+                hint=whole.get(line, ""),
+                clickable=True,
+                index=next(indexes),
+            )
 
     def fill(spot: Node) -> Node:
         seen = tuple(controls(spot))

@@ -23,7 +23,7 @@ def with_boxes(
         draw.rectangle(line.bounds, outline=_LINE, width=pen)
         for word in line.words:
             left, _, right, bottom = word.bounds
-            draw.line((left + pen, bottom + pen, right - pen, bottom + pen), _WORD, pen)
+            draw.line((left, bottom + 3 * pen, right, bottom + 3 * pen), _WORD, 2 * pen)
     for x, y in found:
         radius = 7 * pen
         draw.ellipse(

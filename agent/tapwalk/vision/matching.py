@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import pairwise
 
 from rapidfuzz.distance import Levenshtein
 
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.text import squashed
+from tapwalk.vision.chains import chains, is_beside, is_wrapped
 from tapwalk.vision.engine import TextLine
 
 _SHORTEST_WITH_A_SLIP = 5
@@ -33,7 +35,6 @@ _NEGATING_PREFIXES = (
 )
 _NEGATING_ENDINGS = ("nicht", "しない", "ない", "しません", "안함")
 _DIMMED = 0.55
-_MOST_OPEN_CHAINS = 12
 _ELLIPSIS = re.compile(r"…|\.{2,}")
 
 
@@ -62,12 +63,18 @@ class Match:
 
 def find_all(lines: Sequence[TextLine], wanted: str, *, whole: bool = False) -> list[Match]:
     """Every place that says `wanted`, best first. With `whole`, only labels that say no more."""
+    paragraphs = chains(lines, is_wrapped)
+    refusals = {below for each in paragraphs for above, below in pairwise(each) if _negates(above)}
     # Of two equal texts, the one that a dialog has dimmed comes last.
     clearest = max((line.contrast for line in lines), default=0)
-    runs = [_Run([line]) for line in sorted(lines, key=lambda x: x.contrast < _DIMMED * clearest)]
+    runs = [
+        _Run([line])
+        for line in sorted(lines, key=lambda x: x.contrast < _DIMMED * clearest)
+        if line not in refusals
+    ]
     matches = [match for run in runs for match in run.matches(wanted)]
     if not any(match.fit <= Fit.WORDS for match in matches):
-        joined = map(_Run, [*_chains(lines, _is_below), *_chains(lines, _is_beside)])
+        joined = map(_Run, [*paragraphs, *chains(lines, is_beside)])
         matches += [match for run in joined for match in run.matches(wanted, across_lines=True)]
         matches += [
             Match(line.text, line.bounds, line.confidence, Fit.SHORTENED)
@@ -141,7 +148,11 @@ class _Run:
                 elif _is_slip(self._letters[start:end], wanted):
                     yield Fit.LABEL_WITH_A_SLIP if is_label else Fit.WORDS_WITH_A_SLIP, start, end
         for found in re.finditer(re.escape(wanted), self._letters):
-            yield Fit.SUBSTRING, *found.span()
+            if not any(map(self._splits_a_number, found.span())):
+                yield Fit.SUBSTRING, *found.span()
+
+    def _splits_a_number(self, place: int) -> bool:
+        return place not in self._breaks and self._letters[place - 1 : place + 1].isdigit()
 
     def _is_negated(self, start: int, end: int) -> bool:
         before, after = self._letters[:start], self._letters[end:]
@@ -155,6 +166,11 @@ class _Run:
         return (is_glued and stem.endswith(_NEGATING_PREFIXES)) or after.startswith(
             _NEGATING_ENDINGS
         )
+
+
+def _negates(line: TextLine) -> bool:
+    """Whether the line is the first half of a wrapped "Don't allow". A bare No is an answer."""
+    return squashed(line.text) in set(_NEGATING_WORDS) - {"no", "nao"}
 
 
 def _is_slip(read: str, wanted: str) -> bool:
@@ -177,27 +193,3 @@ def _is_shortened(read: str, wanted: str) -> bool:
     letters = squashed(wanted)
     is_enough = len(head) >= _SHORTEST_WITH_A_SLIP and len(head) + len("".join(rest)) < len(letters)
     return bool(rest) and is_enough and letters.startswith(head) and letters.endswith(rest[0])
-
-
-def _chains(
-    lines: Sequence[TextLine], follows: Callable[[Rect, Rect], bool]
-) -> list[list[TextLine]]:
-    """Lines that may be one label: wrapped, or broken at an icon or a change of size."""
-    chains: list[list[TextLine]] = []
-    for line in lines:
-        recent = chains[-_MOST_OPEN_CHAINS:]
-        if chain := next((each for each in recent if follows(each[-1].bounds, line.bounds)), None):
-            chain.append(line)
-        else:
-            chains.append([line])
-    return [chain for chain in chains if len(chain) > 1]
-
-
-def _is_below(first: Rect, second: Rect) -> bool:
-    above = second._replace(top=second.top - second.height * 2 // 3, bottom=second.top + 1)
-    return first.overlaps(above) and first.center.y < second.top
-
-
-def _is_beside(first: Rect, second: Rect) -> bool:
-    gap = second.left - first.right
-    return first.top <= second.center.y < first.bottom and -first.height < gap < 2 * first.height

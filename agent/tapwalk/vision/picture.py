@@ -15,7 +15,6 @@ MOST_PIXELS = 40_000_000
 # Some phones print a warning before the image.
 _IMAGE_START = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff")
 _LONGEST_PREAMBLE = 4096
-_DARKEST_INK = 12
 
 
 class BadPicture(InputError):
@@ -41,14 +40,7 @@ def decode(data: bytes | None) -> Image.Image:
         raise BadPicture("not an image, or one that is cut short at its start") from None
     except (OSError, SyntaxError, ValueError) as error:
         raise BadPicture(f"the image is cut short or damaged ({error})") from error
-    if is_black(picture):
-        raise BadPicture("the image is all black, as a screenshot of a secure window is")
     return picture
-
-
-def is_black(image: Image.Image) -> bool:
-    coarse = image.reduce(4) if min(image.size) >= 64 else image
-    return not any(coarse.convert("L").histogram()[_DARKEST_INK:])
 
 
 def _opaque(image: Image.Image) -> Image.Image:

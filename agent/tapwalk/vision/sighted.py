@@ -12,7 +12,7 @@ from tapwalk.settings import VisionSettings
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Snapshot
-from tapwalk.ui.text import squashed
+from tapwalk.ui.text import squashed, without_numbers
 from tapwalk.vision.blind_spots import blind_spots, with_failure, with_texts
 from tapwalk.vision.engine import OcrEngine, TextLine
 
@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 _TAP_MS = 50
 _MOST_FAILED_CALLS = 3
+_SURE_OF_A_SIGN = 90  # icons are often misread as signs
 
 
 class SightedDevice:
@@ -72,9 +73,8 @@ class SightedDevice:
     def locate(self, node: Node) -> Rect | None:
         if node.role is not Role.SEEN:
             return self._device.locate(node)
-        alike = [
-            n.bounds for n in self.snapshot().nodes if (n.role, n.text) == (node.role, node.text)
-        ]
+        seen = (other for other in self.snapshot().nodes if other.role is Role.SEEN)
+        alike = [n.bounds for n in seen if without_numbers(n.text) == without_numbers(node.text)]
         # Boxes wobble by a few pixels when something near them moves.
         is_in_place = any(bounds.contains(node.bounds.center) for bounds in alike)
         return node.bounds if is_in_place else next(iter(alike), None)
@@ -113,7 +113,7 @@ class SightedDevice:
         self._device.close()
 
 
-def _texts_in(spot: Node, lines: list[TextLine], tree: Snapshot) -> list[tuple[str, Rect]]:
+def _texts_in(spot: Node, lines: list[TextLine], tree: Snapshot) -> list[TextLine]:
     """Less what the tree has already, such as a native button that floats over the canvas."""
     known = [
         node.bounds
@@ -121,9 +121,9 @@ def _texts_in(spot: Node, lines: list[TextLine], tree: Snapshot) -> list[tuple[s
         if (node.text or node.takes_touch) and not (node.is_within(spot) or spot.is_within(node))
     ]
     return [
-        (line.text, line.bounds)
+        line
         for line in lines
-        if squashed(line.text)
+        if (squashed(line.text) or line.confidence >= _SURE_OF_A_SIGN)
         and spot.bounds.contains(line.bounds.center)
         and not any(bounds.contains(line.bounds.center) for bounds in known)
     ]
