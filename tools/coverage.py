@@ -7,6 +7,7 @@ import subprocess
 
 from tools.common import TAPWALK, Targets, recordings
 
+OTHERS = ("hybrid", "dfs", "random")
 FRONTIER_TARGETS = {"after_50": 0.82, "after_100": 0.90, "area": 0.88, "at_end": 0.96}
 
 
@@ -16,7 +17,8 @@ def bench(*options: str) -> dict:
 
 
 def main() -> None:
-    result = bench("--seeds=3")
+    result = bench("--seeds=3", "--strategy=frontier")
+    result["strategies"] |= bench(*(f"--strategy={name}" for name in OTHERS))["strategies"]
     targets = Targets()
     for name, means in result["strategies"].items():
         shares = ", ".join(f"{key} {means[key]:.1%}" for key in FRONTIER_TARGETS)

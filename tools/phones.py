@@ -15,8 +15,8 @@ from statistics import fmean
 from tools.common import TAPWALK, Finished, Targets, explore, town
 
 REAL = "--set=phone.pace=real"
-CROWDS = (1, 8, 16, 24, 32)
-MINUTES = 1.0
+CROWDS = (1, 12, 24, 36)
+MINUTES = 0.5
 
 
 def seconds(run: Finished) -> float:

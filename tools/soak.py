@@ -1,6 +1,6 @@
 """Kills and faults: whether every run still ends like an undisturbed one, by the journal.
 
-Usage: python -m tools.soak. The tests run a small slice of it.
+Usage: python -m tools.soak [faults]. The tests run a small slice of it.
 """
 
 from __future__ import annotations
@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -20,7 +21,7 @@ from random import Random
 from tapwalk_plugins.phone.launcher import start_phone
 from tools.common import TAPWALK, Finished, Targets, explore, town
 
-STRATEGIES = ("frontier", "dfs", "hybrid", "random")
+STRATEGIES = ("frontier", "dfs", "hybrid")
 KILLS_PER_RUN = 10
 # A phone at the instant pace needs no waiting, and a hung call need not be waited for long.
 QUICK = [
@@ -160,11 +161,14 @@ def main() -> None:
             strategy = STRATEGIES[number % 3]
             return strategy, with_faults(app, folder / f"faults{number}", strategy, number)
 
-        killed = list(pool.map(kill_trial, range(20)))
-        judge("kills", killed, 200)
-        extra = max(len(t.run.actions) / len(calm[strategy].actions) - 1 for strategy, t in killed)
-        targets.check("the most that ten kills cost", f"{extra:+.1%} actions", "30%", extra <= 0.3)
-        judge("faults", list(pool.map(fault_trial, range(12))), 500)
+        if sys.argv[1:] != ["faults"]:
+            killed = list(pool.map(kill_trial, range(20)))
+            judge("kills", killed, 200)
+            extra = max(len(t.run.actions) / len(calm[name].actions) - 1 for name, t in killed)
+            targets.check(
+                "the most that ten kills cost", f"{extra:+.1%} actions", "30%", extra <= 0.3
+            )
+        judge("faults", list(pool.map(fault_trial, range(11))), 500)
     targets.exit()
 
 

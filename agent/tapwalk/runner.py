@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import time
 from collections.abc import Callable, Sequence
@@ -173,7 +174,8 @@ def _carry_on(
             ledger = Ledger(store, folder, settings, depth)
             sighted = [(position, with_sight(device, settings)) for position, device in crew]
             outcome, why = run_expedition(ledger, sighted, strategy, watcher or Watcher())
-        del ledger  # a report is as large again
+        del ledger
+        gc.collect()  # the report is as large again, and can have the ledger's memory
         report = report_of(store, folder)
         report = replace(report, run=replace(report.run, outcome=outcome, why=why))
         write_outputs(report)

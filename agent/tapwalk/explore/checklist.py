@@ -18,9 +18,9 @@ def item_id(screen: str, key: str, state: str = "") -> str:
     return digest(screen, key, state)
 
 
-def kin_of(item: Item) -> tuple[str, ...]:
-    """Items that probably do the same: a list's rows, or one control on several screens."""
-    return (item.screen, item.verb, item.series) if item.series else (item.key, item.label)
+def _kin_of(item: Item) -> int:
+    """Shared by items that probably do the same: a list's rows, or one control on many screens."""
+    return hash((item.screen, item.verb, item.series) if item.series else (item.key, item.label))
 
 
 class Checklist:
@@ -29,15 +29,15 @@ class Checklist:
         self.items: dict[str, Item] = {}
         self.counts: Counter[Status] = Counter()  # repeats of the second pass are not counted
         self.pending_ranks: Counter[Rank] = Counter()
-        self.kin_results: defaultdict[tuple[str, ...], Counter[Result]] = defaultdict(Counter)
+        self._kin_by_result: defaultdict[Result, Counter[int]] = defaultdict(Counter)
         self.changes = 0  # grows whenever an item comes closer to an outcome
-        self._by_screen: defaultdict[str, dict[tuple[str, str], Item]] = defaultdict(dict)
+        self._by_screen: defaultdict[str, dict[str, Item]] = defaultdict(dict)
         self._pending: dict[str, dict[str, Item]] = {}
         for item in store.select(Item):
             self._index(item)
 
     def find(self, screen: str, key: str, state: str = "") -> Item | None:
-        return self._by_screen[screen].get((key, state))
+        return self._by_screen[screen].get(key + state)
 
     def on_screen(self, screen: str) -> list[Item]:
         return list(self._by_screen[screen].values())
@@ -47,6 +47,10 @@ class Checklist:
 
     def screens_with_work(self) -> list[str]:
         return list(self._pending)
+
+    def kin_results(self, item: Item) -> dict[Result, int]:
+        kin = _kin_of(item)
+        return {result: n for result, kins in self._kin_by_result.items() if (n := kins[kin])}
 
     def commits(self, screen: str, key: str) -> bool:
         item = self.find(screen, key)
@@ -83,7 +87,7 @@ class Checklist:
             self.update(item, status=Status.FAILED, reason=f"{reason}, {MOST_STUMBLES} times")
 
     def _index(self, item: Item) -> None:
-        self.items[item.id] = self._by_screen[item.screen][item.key, item.state] = item
+        self.items[item.id] = self._by_screen[item.screen][item.key + item.state] = item
         self._tally(item, +1)
         if item.status is Status.PENDING:
             self._pending.setdefault(item.screen, {})[item.id] = item
@@ -98,4 +102,4 @@ class Checklist:
         if item.status is Status.PENDING:
             self.pending_ranks[item.rank] += step
         if item.result is not None:
-            self.kin_results[kin_of(item)][item.result] += step
+            self._kin_by_result[item.result][_kin_of(item)] += step

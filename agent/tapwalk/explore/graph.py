@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 
 from tapwalk.store.database import Store
@@ -24,8 +22,9 @@ class Graph:
         self.family_sizes: Counter[str] = Counter()
         self.trap_families: set[str] = set()
         self.tested_families: set[str] = set()  # in which BACK has been pressed
-        self._edges: dict[tuple[str, str], dict[str, Edge]] = {}
-        self._sources: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
+        # Tuples, because a long run has tens of thousands of these and most hold one thing.
+        self._edges: defaultdict[str, dict[str, tuple[Edge, ...]]] = defaultdict(dict)
+        self._sources: defaultdict[str, dict[str, tuple[str, ...]]] = defaultdict(dict)
         for screen in store.select(Screen):
             self._index_screen(screen)
         for view in store.select(View):
@@ -45,8 +44,8 @@ class Graph:
     def screen_of(self, view: str) -> str:
         return self.views[view].screen if view else NOWHERE
 
-    def edges(self, source: str, key: str) -> Iterable[Edge]:
-        return self._edges.get((source, key), {}).values()
+    def edges(self, source: str, key: str) -> tuple[Edge, ...]:
+        return self._edges[source].get(key, ())
 
     def was_tried(self, source: str, key: str) -> bool:
         return any(edge.count for edge in self.edges(source, key))
@@ -54,28 +53,33 @@ class Graph:
     def has_led_on(self, source: str, key: str) -> bool:
         return any(edge.count and edge.target != source for edge in self.edges(source, key))
 
-    def sources(self, screen: str) -> dict[str, list[str]]:
+    def sources(self, screen: str) -> dict[str, tuple[str, ...]]:
         """For each key with an edge from this screen, the views that such edges start from."""
         return self._sources[screen]
 
     def add(self, seen: Edge) -> None:
         """Count one more passage, or with a count of 0, note a guess."""
-        known = self._edges.get((seen.source, seen.key), {}).get(seen.target)
-        self._put(replace(seen, count=seen.count + (known.count if known else 0)))
+        known = self._find(seen.source, seen.key, seen.target)
+        self._put(replace(seen, count=seen.count + known.count))
 
     def retract(self, seen: Edge) -> None:
         """Take back a passage that turned out not to have ended there."""
-        outcomes = self._edges[seen.source, seen.key]
-        known = outcomes[seen.target]
+        known = self._find(seen.source, seen.key, seen.target)
         if known.count > 1:
             self._put(replace(known, count=known.count - 1))
         else:
-            self._store.remove(outcomes.pop(seen.target))
+            self._store.remove(known)
+            rest = (edge for edge in self.edges(seen.source, seen.key) if edge is not known)
+            self._edges[seen.source][seen.key] = tuple(rest)
 
     def mark_missed(self, source: str, key: str, target: str) -> None:
         """Trust this edge, or a guess at it, less until it is seen to hold again."""
-        known = self._edges.get((source, key), {}).get(target) or Edge(source, key, target)
+        known = self._find(source, key, target)
         self._put(replace(known, misses=known.misses + 1))
+
+    def _find(self, source: str, key: str, target: str) -> Edge:
+        known = (edge for edge in self.edges(source, key) if edge.target == target)
+        return next(known, None) or Edge(source, key, target)
 
     def _put(self, edge: Edge) -> None:
         self._index_edge(self._store.put(edge))
@@ -87,13 +91,17 @@ class Graph:
             self.trap_families.add(screen.family)
 
     def _index_view(self, view: View) -> None:
-        # Most keys recur in many views.
-        view = replace(view, keys=tuple(map(sys.intern, view.keys)))
         self.views[view.id] = view
         self.views_of[view.screen].append(view)
 
     def _index_edge(self, edge: Edge) -> None:
-        if (edge.source, edge.key) not in self._edges:
-            self._edges[edge.source, edge.key] = {}
-            self._sources[self.screen_of(edge.source)].setdefault(edge.key, []).append(edge.source)
-        self._edges[edge.source, edge.key][edge.target] = edge
+        by_key = self._edges[edge.source]
+        known = by_key.get(edge.key)
+        if known is None:
+            sources = self._sources[self.screen_of(edge.source)]
+            sources[edge.key] = (*sources.get(edge.key, ()), edge.source)
+            by_key[edge.key] = (edge,)
+        elif any(other.target == edge.target for other in known):
+            by_key[edge.key] = tuple(edge if e.target == edge.target else e for e in known)
+        else:
+            by_key[edge.key] = (*known, edge)

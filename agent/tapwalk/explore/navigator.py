@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from random import Random
 
-from tapwalk.explore.checklist import Checklist, kin_of
+from tapwalk.explore.checklist import Checklist
 from tapwalk.explore.crew import Seat
 from tapwalk.explore.graph import Graph
 from tapwalk.explore.routes import Hop, Route, Router
@@ -126,7 +125,7 @@ class RunSurvey:
         return self._navigator.is_taken(screen)
 
     def kin_results(self, item: Item) -> Mapping[Result, int]:
-        return +self._checklist.kin_results.get(kin_of(item), Counter())
+        return self._checklist.kin_results(item)
 
 
 def _in_order_found(item: Item) -> int:

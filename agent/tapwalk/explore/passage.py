@@ -99,7 +99,7 @@ class Passage:
         self._graph.add(self._edge)
         if verb.is_scroll and target not in (NOWHERE, self.source):
             way_back = key.replace(verb, verb.opposite, 1)
-            if not list(self._graph.edges(target, way_back)):
+            if not self._graph.edges(target, way_back):
                 self._graph.add(Edge(target, way_back, self.source))
 
     def _judge_back(self, now: Reading, result: Result) -> None:

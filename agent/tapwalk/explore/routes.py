@@ -97,7 +97,7 @@ class Router:
 
     def _launches(self, here: Route | None, *, is_fresh: bool = False) -> Iterator[Route]:
         base = _RESTART_COST + (here.cost if here else 0)
-        for target, cost in _outcomes(list(self._graph.edges(NOWHERE, LAUNCH)), is_fresh):
+        for target, cost in _outcomes(self._graph.edges(NOWHERE, LAUNCH), is_fresh):
             yield Route(self._graph.views[target], base + cost, Hop(NOWHERE, LAUNCH, target), here)
 
     def _moves(self, view: View, is_fresh: bool) -> Iterator[tuple[str, str, float]]:
@@ -107,13 +107,15 @@ class Router:
         if BACK in known and self._graph.screens[view.screen].back_strays and not is_fresh:
             keys.append(BACK)
         for key in keys:
+            own = self._graph.edges(view.id, key)
+            if len(own) == 1 and own[0].target == view.id and own[0].count:
+                continue  # most controls lead nowhere, and are not worth costing
             toll = 1 + _COMMIT_COST * self._commits(view.screen, key)
-            own = list(self._graph.edges(view.id, key))
             for target, cost in (*_outcomes(own, is_fresh), *self._guesses(own, key, known[key])):
                 yield key, target, toll + cost
 
     def _guesses(
-        self, own: list[Edge], key: str, sources: list[str]
+        self, own: Sequence[Edge], key: str, sources: Sequence[str]
     ) -> Iterator[tuple[str, float]]:
         """If it was never tried from this view, what it did from the screen's other views."""
         if any(edge.count for edge in own):
@@ -121,12 +123,12 @@ class Router:
         refuted = {edge.target for edge in own}
         is_scroll = key.startswith("scroll")
         for source in sources if is_scroll else sources[-_MOST_GUESSES:]:
-            for target, cost in _outcomes(list(self._graph.edges(source, key)), is_fresh=False):
+            for target, cost in _outcomes(self._graph.edges(source, key), is_fresh=False):
                 if target != source and target not in refuted:
                     yield target, cost + _GUESS_COST * (4 if is_scroll else 1)
 
 
-def _outcomes(edges: list[Edge], is_fresh: bool) -> Iterator[tuple[str, float]]:
+def _outcomes(edges: Sequence[Edge], is_fresh: bool) -> Iterator[tuple[str, float]]:
     """Where one action from one view can be relied on to lead, and what doubt and detours add."""
     passages = sum(edge.count for edge in edges)
     has_crashed = any(edge.via in (Result.CRASH, Result.ANR) for edge in edges)

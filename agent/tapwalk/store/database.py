@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
@@ -148,7 +149,8 @@ class _Mapping(Generic[R]):
         ]
 
     def record(self, row: Sequence[Any]) -> R:
-        values = dict(zip(self.columns, row, strict=True))
+        shared = (sys.intern(value) if type(value) is str else value for value in row)
+        values: dict[str, Any] = dict(zip(self.columns, shared, strict=True))
         for name in self.json_columns:
             values[name] = json.loads(values[name])
         return self.adapter.validate_python(values)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,7 +27,7 @@ class Element:
 
     @property
     def key(self) -> str:
-        return f"{self.verb} {self.name}"
+        return sys.intern(f"{self.verb} {self.name}")  # it recurs in views, edges and items
 
     @property
     def is_crosswise(self) -> bool:

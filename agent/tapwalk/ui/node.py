@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -97,7 +98,7 @@ class Node:
 
     @property
     def short_class(self) -> str:
-        return self.class_name.rpartition(".")[2]
+        return sys.intern(self.class_name.rpartition(".")[2])
 
     @property
     def takes_touch(self) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+import sys
 import unicodedata
 from functools import cached_property, lru_cache
 
@@ -16,8 +17,8 @@ _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
 def digest(*values: object) -> str:
-    """A short name for these values that is the same in every run."""
-    return hashlib.blake2b(ascii(values).encode(), digest_size=6).hexdigest()
+    """A short name for these values that is the same in every run. Equal names share memory."""
+    return sys.intern(hashlib.blake2b(ascii(values).encode(), digest_size=6).hexdigest())
 
 
 def without_numbers(text: str) -> str:
