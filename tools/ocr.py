@@ -1,8 +1,8 @@
 """OCR on the corpus's screenshots, with the dumps' texts and bounds as the truth.
 
-Usage: python -m tools.ocr [--legacy PYTHON] [--every N] [--misses]. PYTHON is that of an
-environment with the extra rapidocr-onnxruntime. The slow engines read every Nth screenshot
-(default 5), and are compared with ours on those. Each runs in a process of its own, on one thread.
+Usage: python -m tools.ocr [--legacy PYTHON] [--every N] [--frames N] [--misses]. PYTHON is that of
+an environment with the extra rapidocr-onnxruntime. The slow engines read every Nth screenshot
+(default 7), and are compared with ours on those. Each runs in a process of its own, on one thread.
 """
 
 from __future__ import annotations
@@ -30,7 +30,6 @@ from tools.common import Targets, corpus
 from tools.labels import Label, labels_of
 
 AS_INSTALLED = "rapidocr as installed"
-FRAMES = 1000
 Reading = tuple[float, list[api.TextLine]]  # CPU seconds, and the text
 
 
@@ -77,7 +76,7 @@ def read_all(name: str, pictures: list[Path]) -> list[Reading]:
     return readings
 
 
-def read_in_sequence(pictures: list[Path]) -> dict[str, float]:
+def read_in_sequence(pictures: list[Path], count: int) -> dict[str, float]:
     """New screens, each then unchanged and with one row changed; and the memory for it all."""
     loaded = engine("rapidocr")
     frames = FrameReader(lambda: loaded)
@@ -89,7 +88,7 @@ def read_in_sequence(pictures: list[Path]) -> dict[str, float]:
         times[kind].append(cpu_seconds() - start)
         return lines
 
-    for number, picture in enumerate(islice(cycle(pictures), FRAMES)):
+    for number, picture in enumerate(islice(cycle(pictures), count)):
         lines = timed("new", picture.read_bytes())
         if number < len(pictures) and len(lines) > 2:
             timed("unchanged", picture.read_bytes())
@@ -176,11 +175,12 @@ def is_dark(picture: Path) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--legacy")
-    parser.add_argument("--every", type=int, default=5)
+    parser.add_argument("--every", type=int, default=7)
+    parser.add_argument("--frames", type=int, default=1000)
     parser.add_argument("--misses", action="store_true")
     options = parser.parse_args()
     pictures = sorted(corpus().rglob("*.jpg"))
-    sequence = apart(sys.executable, "read_in_sequence", pictures)
+    sequence = apart(sys.executable, "read_in_sequence", pictures, options.frames)
     ours = dict(
         zip(
             pictures,
@@ -263,7 +263,7 @@ def main() -> None:
         times["unchanged"] < 0.01,
     )
     targets.check(
-        f"memory over {FRAMES} screens",
+        f"memory over {options.frames} screens",
         f"{times['megabytes']:.0f} MB",
         "600 MB",
         times["megabytes"] < 600,

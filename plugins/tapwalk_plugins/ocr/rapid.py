@@ -30,8 +30,8 @@ _UNCLIP = (
     1.6  # the detector marks the core of a line, which is grown by area / perimeter times this
 )
 _LINE_HEIGHT = 48
-_SQUEEZE = 0.7
-_SURE = 0.75
+_SQUEEZE = 0.85
+_SURE = 0.93
 _WIDEST_LINE = 4096
 # In line heights, between the middles of two characters: then they are of different labels.
 _LABEL_GAP = 1.35
