@@ -99,7 +99,7 @@ def test_permissions_and_other_apps(phone):
     assert phone.press("Allow").items() >= {"window": "dialog", "effect": "read"}.items()
     assert phone.press("Ask")["to"] == "system"
     assert phone.press("Settings", "Airplane mode")["from"] == "other:settings"
-    assert phone.journal[-2].items() >= {"key": "airplane_mode_on", "value": "1"}.items()
+    assert phone.shell("settings get global airplane_mode_on") == "1"
     phone.back()
     phone.press("Browser")
     assert phone.u2.app_current()["package"] == "com.android.browser"

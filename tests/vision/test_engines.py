@@ -76,7 +76,8 @@ def test_a_very_tall_picture_is_read_in_tiles_and_nothing_twice():
 
 def test_labels_on_real_screenshots_are_found(corpus):
     reader = FrameReader(engine)
-    pictures = sorted((corpus / "dumps").glob("*.jpg"))[2::3]
+    names = ["compose-settings", "form-with-delete-icon", "long-list-file-manager", "terms-agree"]
+    pictures = [corpus / "dumps" / f"{name}.jpg" for name in names]
     found = [
         is_found(label, reader.read(p.read_bytes()).lines)
         for p in pictures
