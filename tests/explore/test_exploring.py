@@ -39,7 +39,7 @@ def test_small_real_apps_run_to_the_end(explore, corpus, app, strategy):
     assert_accounted_for(run)
 
 
-@pytest.mark.parametrize("app", ["acrylicpaint", "bitbar", "deskclock"])
+@pytest.mark.parametrize("app", ["acrylicpaint", "bitbar", "deskclock", "onelist"])
 def test_frontier_finds_the_screens_of_real_apps(corpus, app):
     score = score_run(corpus / "apps" / app, {"guard": {"enabled": False}}, "frontier", 0)
     assert (score.missed, score.outcome) == ([], "complete")

@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 UNREACHABLE = "it was not seen again on any known route"
 # Since an item last came closer to an outcome:
 _MOST_SURPRISES = 10
+_MOST_HOPS = 300
 _MOST_CHOICES = 500
 
 
@@ -112,7 +113,8 @@ class Planner:
             wanted = [self._checklist.items[choice.item.id]]
             hop = self._navigator.hop_to_item(wanted[0], trail)
         view = self._tracker.reading.view
-        if hop is not None and self._tracker.surprises >= _MOST_SURPRISES:
+        is_lost = self._tracker.surprises >= _MOST_SURPRISES or self._idle_choices >= _MOST_HOPS
+        if hop is not None and is_lost:
             hop, wanted = None, self._navigator.work_on(wanted[0].screen) if wanted else []
         if hop is None:
             lost = (item for item in wanted if not self._navigator.can_try(item, view))
@@ -143,6 +145,8 @@ class Planner:
         element = reading.offers[hop.key].element
         is_guess = not self._ledger.graph.was_tried(hop.source, hop.key)
         fill = self._fill_before(element, reading) if is_guess else None
+        if fill:  # the guess passes to the filled form, and is not to be made from here again
+            self._ledger.graph.mark_missed(hop.source, hop.key, hop.target)
         return fill or replace(self._operate(element, Purpose.ROUTE), hop=hop)
 
     def _fill_before(self, element: Element, reading: Reading) -> Step | None:
