@@ -20,8 +20,8 @@ from tapwalk.api import Rect, Settings, TextLine, VisionSettings, Word
 from tapwalk_plugins.ocr.models import load_model
 
 # The detector sees the whole image at about this many pixels, unless text would get too small.
-_DETECTION_PIXELS = 240_000
-_NARROWEST_VIEW = 336
+_DETECTION_PIXELS = 190_000
+_NARROWEST_VIEW = 304
 _TALLEST_VIEW = 2048
 _STRIDE = 32
 _TEXT_PROBABILITY = 0.3
@@ -30,8 +30,8 @@ _UNCLIP = (
     1.6  # the detector marks the core of a line, which is grown by area / perimeter times this
 )
 _LINE_HEIGHT = 48
-_SQUEEZE = 0.85
-_SURE = 0.93
+_SQUEEZE = 0.8
+_SURE = 0.92
 _WIDEST_LINE = 4096
 # In line heights, between the middles of two characters: then they are of different labels.
 _LABEL_GAP = 1.35
