@@ -1,15 +1,18 @@
 """Runs the product against the virtual phone, and reads back the journal and the run."""
 
 import json
+import os
 import subprocess
 import sys
+import zlib
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from tapwalk import api
+from tapwalk.flows.file import step_text, toml_value
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Sent
+from tapwalk.store.records import Dump, Sent
 from tapwalk_plugins.phone.launcher import start_phone
 from tapwalk_plugins.phone.scoring import is_action, read_journal
 
@@ -22,7 +25,9 @@ def app_path(app):
 
 
 def settings_with(*assignments):
-    return api.default_settings().with_assignments(["explore.screenshots=false", *assignments])
+    return api.default_settings().with_assignments(
+        ["explore.screenshots=false", "findings.replay=false", *assignments]
+    )
 
 
 @dataclass
@@ -86,10 +91,30 @@ def attached(folder, app, *assignments, **options):
         yield phone
 
 
-def tapwalk(*arguments, cwd=None):
+def tapwalk(*arguments, cwd=None, env=None):
     """Run the command. Whatever happens, a user must never see a traceback."""
     command = [*TAPWALK, *map(str, arguments)]
-    result = subprocess.run(command, capture_output=True, text=True, cwd=cwd, timeout=120)
+    result = subprocess.run(
+        command, capture_output=True, text=True, cwd=cwd, env=os.environ | (env or {}), timeout=120
+    )
     assert "Traceback" not in result.stderr
     result.json = json.loads(result.stdout) if "--json" in command and result.stdout else None
     return result
+
+
+def flow_file(folder, *steps, name="flow.toml", **top):
+    """Write a flow from steps that are dicts."""
+    blocks = [f"{key} = {toml_value(value)}" for key, value in top.items()]
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / name
+    path.write_text("\n".join([*blocks, *map(step_text, steps)]) + "\n", encoding="utf-8")
+    return path
+
+
+def files_holding(folder, *secrets):
+    """Search every byte that a run wrote, and the dumps that are packed inside run.db."""
+    contents = {path.name: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    contents.pop("phone.jsonl", None)  # the phone's own
+    with RunFolder(folder).open() as store:
+        contents |= {f"dump {dump.id}": zlib.decompress(dump.packed) for dump in store.select(Dump)}
+    return [name for name, held in contents.items() if any(s.encode() in held for s in secrets)]

@@ -36,27 +36,30 @@ from tapwalk.vision.engine import OcrEngine, TextLine, Word
 
 if TYPE_CHECKING:
     from tapwalk.console.watch import watch_run
-    from tapwalk.explore.expedition import Progress, Watcher
     from tapwalk.looking import open_vision, vision_of
+    from tapwalk.playing import play
+    from tapwalk.progress import Progress, Watcher
     from tapwalk.report.model import Report, read_report
     from tapwalk.runner import explore, resume
     from tapwalk.settings import Settings, Table, VisionSettings
-    from tapwalk.vision.by_sight import ClickResult, Vision
+    from tapwalk.vision.by_sight import Vision
     from tapwalk.vision.matching import Match
+    from tapwalk.vision.polling import ClickResult
 
 # Every plugin imports this module, even for `tapwalk --help`, so what is slow loads on first use.
 _LOADED_ON_USE = {
-    "ClickResult": "tapwalk.vision.by_sight",
+    "ClickResult": "tapwalk.vision.polling",
     "Match": "tapwalk.vision.matching",
-    "Progress": "tapwalk.explore.expedition",
+    "Progress": "tapwalk.progress",
     "Report": "tapwalk.report.model",
     "Settings": "tapwalk.settings",
     "Table": "tapwalk.settings",
     "Vision": "tapwalk.vision.by_sight",
     "VisionSettings": "tapwalk.settings",
-    "Watcher": "tapwalk.explore.expedition",
+    "Watcher": "tapwalk.progress",
     "explore": "tapwalk.runner",
     "open_vision": "tapwalk.looking",
+    "play": "tapwalk.playing",
     "read_report": "tapwalk.report.model",
     "resume": "tapwalk.runner",
     "vision_of": "tapwalk.looking",
@@ -132,6 +135,7 @@ __all__ = [
     "open_device",
     "open_vision",
     "out_option",
+    "play",
     "print_json",
     "read_report",
     "read_screens",

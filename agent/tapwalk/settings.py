@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 import tomli
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from tapwalk.errors import InputError, describe_invalid, suggest
 
@@ -15,7 +15,9 @@ LARGEST_FILE = 1_000_000
 
 Count = Annotated[int, Field(ge=1)]
 Milliseconds = Annotated[int, Field(ge=0, le=600_000)]
+Seconds = Annotated[float, Field(ge=0, le=86_400)]
 Text = Annotated[str, Field(min_length=1)]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 
 class Table(BaseModel):
@@ -34,6 +36,18 @@ class ExploreSettings(Table):
     max_depth: Annotated[int, Field(ge=0)] | None = None
     second_pass: bool = True
     screenshots: bool = True
+    before: Texts = ()
+
+
+class FlowSettings(Table):
+    timeout_s: Seconds = 10
+    optional_timeout_s: Seconds = 2
+    failed_logins: Count = 2
+
+
+class FindingSettings(Table):
+    replay: bool = True
+    replay_actions: Count = 200
 
 
 class LimitSettings(Table):
@@ -116,6 +130,8 @@ class InputSettings(Table):
 
 CORE_TABLES: Mapping[str, type[Table]] = {
     "explore": ExploreSettings,
+    "flows": FlowSettings,
+    "findings": FindingSettings,
     "limits": LimitSettings,
     "settle": SettleSettings,
     "recovery": RecoverySettings,
@@ -160,19 +176,14 @@ class Settings:
             tables[name] = _updated_table(tables[name], name, values, source)
         return Settings(tables)
 
+    def with_absolute_paths(self) -> Settings:
+        """For a run that is resumed, or a job that is run, from another folder."""
+        before = [str(Path(path).absolute()) for path in self[ExploreSettings].before]
+        return self.updated({"explore": {"before": before}}) if before else self
+
     def with_file(self, path: Path) -> Settings:
         try:
-            with path.open(encoding="utf-8-sig") as file:
-                text = file.read(LARGEST_FILE + 1)
-            if len(text) > LARGEST_FILE:
-                raise InputError(f"{path}: a settings file may hold {LARGEST_FILE:,} characters")
-            return self.updated(tomli.loads(text), path)
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}") from error
-        except UnicodeDecodeError as error:
-            raise InputError(
-                f"{path}: byte {error.start} is not UTF-8. Save it as UTF-8."
-            ) from None
+            return self.updated(tomli.loads(read_toml_text(path)), path)
         except (tomli.TOMLDecodeError, RecursionError) as error:
             raise InputError(f"{path}: {error}") from error
 
@@ -189,6 +200,19 @@ class Settings:
             table = changes.setdefault(section, {})
             table[key] = _merged(table.get(key), {entry: value} if entry else value)
         return self.updated(changes, "--set")
+
+
+def read_toml_text(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: byte {error.start} is not UTF-8. Save it as UTF-8.") from None
+    if len(text) > LARGEST_FILE:
+        raise InputError(f"{path}: such a file may hold {LARGEST_FILE:,} characters")
+    return text
 
 
 def _updated_table(table: Table, name: str, values: Mapping[str, Any], source: object) -> Table:

@@ -147,3 +147,19 @@ def test_jobs_wait_for_a_phone_and_take_it_in_turn(start_daemon, tmp_path):
             assert (held["starts"], held["failures"]) == (0, 0)
         assert daemon.ended(third)["exit_status"] == 0
     assert f"The phone {phone.serial} is attached" in daemon.log.read_text()
+
+
+def test_a_flow_can_be_submitted(start_daemon, tmp_path):
+    daemon = start_daemon()
+    options = [
+        "--csv=config/flows/plants.csv",
+        "--device=virtual:demo",
+        f"--out={tmp_path / 'run'}",
+    ]
+    refused = daemon.command("submit", "--flow=config/flows/login.toml", "--device=virtual:demo")
+    assert refused.returncode == 2 and "APP_PASSWORD" in refused.stderr
+    job = daemon.command(
+        "submit", "config/flows/add-plants.toml", *options, "--wait", "--json"
+    ).json
+    assert (job["kind"], job["exit_status"], job["result"]["rows"]["passed"]) == ("play", 0, 3)
+    assert Explored(tmp_path / "run").effects == ["plant-added"] * 3

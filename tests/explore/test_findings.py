@@ -14,7 +14,7 @@ def test_p22_one_crash_by_two_routes_is_one_finding(crashing):
     (finding,) = (f for f in crashing.report.findings if "IllegalStateException" in f.error)
     assert len(finding.actions) == 2
     assert "\tat org.example.crashing" in finding.trace
-    assert crashing.report.steps(finding) == [
+    assert list(finding.steps) == [
         "Launch org.example.crashing",
         'On Home, tap "Left"',
         'On Left, tap "Cart"',

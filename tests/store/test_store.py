@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import fields
 
 import pytest
+from sqlite_utils import Database
 
 from tapwalk import api
 from tapwalk.explore.checklist import Checklist
@@ -14,6 +15,7 @@ from tapwalk.report.model import report_of
 from tapwalk.store import records
 from tapwalk.store.database import StoreError
 from tapwalk.store.folder import RunFolder
+from tapwalk.store.migrations import migrations
 from tapwalk.store.records import Edge, Item, Position, Rank, Run, Screen, Status, View
 
 
@@ -151,3 +153,21 @@ def test_two_processes_cannot_own_one_run(folder):
         with pytest.raises(api.InputError, match="Another tapwalk"):
             api.resume(folder.path)
     assert api.read_report(folder.path).run.outcome == "interrupted"
+
+
+def test_a_run_in_the_first_format_opens_whole(tmp_path):
+    with closing(Database(tmp_path / "run.db")) as db:
+        migrations.apply(db, stop_before="add_flows")
+        db.executescript("""
+            insert into run values (1, 'org.example', '1', 0, '{}', 'complete', '', 1, 0, 0);
+            insert into devices values (1, 'serial', 'Pixel', 'Android 9', '', '', '[]', '{}');
+            insert into screens values ('s', 'f', 'Home', '', 0, 0, 0, 1, 0, 0);
+            insert into items values ('i', 's', 'k', 'tap', 'Sum', 'Button', '', 0, 0, 0, '', 0, 0,
+                '', '[]', 'done', '', null, 1, 0, 2, 'crash', '', 0);
+            insert into findings values ('f1', 'crash', 'Error', 'at', 's', '["i"]', '[2]');
+        """)
+    (finding,) = api.read_report(tmp_path).summary()["findings"]
+    assert (finding["steps"], finding["flow"]) == (
+        ("Launch org.example", 'On Home, tap "Sum"'),
+        None,
+    )

@@ -35,6 +35,13 @@ from tapwalk.cli.budgets import max_actions_option, max_minutes_option
 @click.option(
     "--seed", type=int, metavar="N", help="The same seed gives the same run.  [default: 0]"
 )
+@click.option(
+    "--before",
+    multiple=True,
+    metavar="FLOW",
+    callback=lambda _context, _option, flows: flows or None,
+    help="Play this flow, such as a login, whenever its first target shows. May be repeated.",
+)
 @api.settings_options
 @api.json_option
 @api.verbose_option

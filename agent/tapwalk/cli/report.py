@@ -7,11 +7,14 @@ from pathlib import Path
 import click
 
 from tapwalk import api, registry
+from tapwalk.cli.files import write_output
 
 
 @click.command()
 @click.argument("run", type=click.Path(path_type=Path))
-@click.option("--format", "name", metavar="FORMAT", help="markdown, json, dot or a plugin's.")
+@click.option(
+    "--format", "name", metavar="FORMAT", help="markdown, json, junit, dot or a plugin's."
+)
 @click.option(
     "--out", type=click.Path(path_type=Path), help="Write the format here, not to standard output."
 )
@@ -28,28 +31,17 @@ def report(run: Path, name: str | None, out: Path | None, as_json: bool) -> None
 
     formats = registry.offered("reports") | FORMATS
     if out and not name:
-        name = {".json": "json", ".dot": "dot"}.get(out.suffix, "markdown")
+        name = {".json": "json", ".dot": "dot", ".xml": "junit"}.get(out.suffix, "markdown")
     if name and name not in formats:
         raise api.InputError(f"There is no format called {name}. {api.suggest(name, formats)}")
     found = api.read_report(run)
     if not name:
         write_outputs(found)
     elif out:
-        _write(out, registry.load(formats[name])(found), run)
+        write_output(out, registry.load(formats[name])(found), run)
     elif not as_json:
         click.echo(registry.load(formats[name])(found), nl=False)
     if as_json:
         api.print_json(found.summary())
     elif not name:
         print_summary(found, Console(highlight=False, soft_wrap=True))
-
-
-def _write(path: Path, text: str, run: Path) -> None:
-    if path.resolve() == (run / "run.db").resolve():
-        raise api.InputError(f"{path} is the run itself. Choose another --out.")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise api.InputError(f"Cannot write {path}: {error.strerror}") from error
-    click.echo(f"Wrote {path}", err=True)

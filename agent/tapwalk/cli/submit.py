@@ -11,6 +11,7 @@ import click
 
 from tapwalk import api, registry
 from tapwalk.cli.explore import explore
+from tapwalk.cli.play import csv_option, encoding_option
 from tapwalk.daemon.home import Home
 from tapwalk.daemon.options import home_option
 
@@ -26,6 +27,15 @@ from tapwalk.daemon.options import home_option
 @click.option(
     "--allow-changed-build", is_flag=True, help="Resume although the app has been replaced."
 )
+@click.option(
+    "--flow",
+    "--play",
+    type=click.Path(path_type=Path),
+    metavar="FLOW",
+    help="Play this flow, in place of exploring. An APP that ends in .toml means the same.",
+)
+@csv_option
+@encoding_option
 @click.option("--wait", is_flag=True, help="Follow the job, and exit with its run's status.")
 @home_option
 def submit(
@@ -34,6 +44,9 @@ def submit(
     out: Path | None,
     resumed: Path | None,
     allow_changed_build: bool,
+    flow: Path | None,
+    csv: Path | None,
+    encoding: str,
     config: Path | None,
     assignments: tuple[str, ...],
     wait: bool,
@@ -49,18 +62,25 @@ def submit(
     from tapwalk.daemon.client import Client
     from tapwalk.daemon.display import follow_job, print_job
 
-    if resumed and (app or device or out):
+    if app and app.lower().endswith(".toml") and not flow:
+        flow, app = Path(app), None
+    if csv and not flow:
+        raise click.UsageError("--csv gives the rows for a flow. Name one with --flow.")
+    if resumed and (app or device or out or flow):
         raise click.UsageError("A run keeps its app, devices and folder: --resume takes none.")
     source = api.SettingsSource(config, assignments)
     settings = source.apply(api.default_settings(), **flags) if resumed else source.load(**flags)
     client = Client(home)
     job = client.submit(
         {
-            "kind": "resume" if resumed else "explore",
+            "kind": "resume" if resumed else "play" if flow else "explore",
+            "flow": flow and str(flow.absolute()),
+            "csv": csv and str(csv.absolute()),
+            "encoding": encoding,
             "run": str((resumed or out or _new_folder()).absolute()),
             "app": _portable_app(app) if app else None,
             "devices": [registry.portable_address(address) for address in device if address],
-            "settings": settings.given(),
+            "settings": settings.with_absolute_paths().given(),
             "allow_changed_build": allow_changed_build,
             "verbose": verbose,
         }

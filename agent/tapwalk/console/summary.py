@@ -4,22 +4,26 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 from shlex import quote
 
 from rich.console import Console
 from rich.text import Text
 
 from tapwalk.drive.reading import GUARDED
-from tapwalk.report.model import Report
+from tapwalk.report.model import PlayReport, Report
 from tapwalk.store.records import Outcome, Status
 
-_VERDICTS = {
+_VERDICTS: dict[str, tuple[str, str]] = {
+    "passed": ("Passed", "bold green"),
+    "failed": ("Failed", "bold red"),
     Outcome.COMPLETE: ("Complete", "bold green"),
     Outcome.BUDGET: ("Stopped", "bold yellow"),
     Outcome.RUNNING: ("Running", "bold"),
     Outcome.INTERRUPTED: ("Interrupted", "bold red"),
 }
 _MOST_REASONS = 4
+_MOST_ROWS = 10
 
 
 def duration(seconds: float) -> str:
@@ -29,21 +33,48 @@ def duration(seconds: float) -> str:
 
 
 def print_summary(report: Report, console: Console) -> None:
-    verdict, style = _VERDICTS[report.run.outcome]
+    is_play = isinstance(report, PlayReport)
+    verdict, style = _VERDICTS[
+        report.outcome if isinstance(report, PlayReport) else report.run.outcome
+    ]
     console.print(Text.assemble("\n", (verdict, style), f": {report.run.why.rstrip('.')}.\n"))
-    for name, value in _facts(report):
+    for name, value in _play_facts(report) if isinstance(report, PlayReport) else _facts(report):
         console.print(Text.assemble((f"  {name:<10}", "dim"), value))
+    for unmet in report.unmet:
+        console.print(Text.assemble(("\n  not met  ", "bold red"), unmet))
     for finding in report.findings:
         heading = f"\n  {finding.kind} ×{len(finding.actions)}  "
         console.print(Text.assemble((heading, "bold red"), finding.error))
         console.print(Text(f"    {report.folder / 'findings' / finding.id}.md"))
+        if finding.flow:
+            console.print(Text(f"    {finding.replay or 'not replayed yet'}", "dim"))
+            console.print(Text(f"    {report.replay_command(finding)}"))
     console.print()
-    if (report.folder / "graph.dot").exists():
-        console.print(
-            Text(f"Open {report.folder / 'checklist.md'}; the map is graph.dot beside it.")
-        )
+    if (main := report.folder / ("results.csv" if is_play else "checklist.md")).exists():
+        beside = "junit.xml is" if is_play else "the map is graph.dot"
+        console.print(Text(f"Open {main}; {beside} beside it."))
     if report.run.outcome is not Outcome.COMPLETE:
         console.print(Text(f"Carry on with: tapwalk resume {quote(str(report.folder))}"))
+
+
+def _play_facts(report: PlayReport) -> Iterator[tuple[str, str]]:
+    run, play = report.run, report.play
+    yield "Flow", f"{Path(play.flow).name} on {run.app or 'no app'}, {report.device_names}"
+    counts = [f"{count} {verdict}" for verdict, count in report.verdicts.items()]
+    counts += [f"{len(report.pending)} pending"] * bool(report.pending)
+    yield "Rows", f"{play.total}: {', '.join(counts)}"
+    yield "Actions", f"{report.actions} in {duration(run.seconds)}"
+    if report.conditionals:
+        clicks = sum(step.clicks or 0 for step in report.conditionals)
+        yield "Clicked", f"{clicks} times, by {len(report.conditionals)} conditional clicks"
+    troubled = [row for row in report.rows if row.message]
+    for row in troubled[:_MOST_ROWS]:
+        place = f"step {row.step}, " if row.step else ""
+        picture = row.picture and f"\n{'':12}{report.folder / row.picture}"
+        yield f"Row {row.id}", f"{row.verdict}: {place}{row.message}{picture}"
+    if len(troubled) > _MOST_ROWS:
+        yield "", f"and {len(troubled) - _MOST_ROWS} more rows that did not pass"
+    yield "Findings", str(len(report.findings) or "none")
 
 
 def _facts(report: Report) -> Iterator[tuple[str, str]]:
@@ -74,6 +105,8 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
         )
     if run.outages:
         yield "Outages", f"{run.outages} times a device stopped answering; see tapwalk.log"
+    for place, login in enumerate(report.logins):
+        yield "" if place else "Before", f"{login.id}: passed {login.passes} times"
     for place, (rule, count) in enumerate(report.rule_matches.items()):
         yield "" if place else "Rules", f"{rule}: matched {count or 'nothing'}"
     yield "Findings", str(len(report.findings) or "none")

@@ -16,7 +16,7 @@ from rich.text import Text
 
 from tapwalk.console.options import print_json
 from tapwalk.console.summary import duration, print_summary
-from tapwalk.explore.expedition import Progress, Watcher
+from tapwalk.progress import Progress, Watcher
 from tapwalk.report.model import Report
 from tapwalk.store.log import LOGGERS
 
@@ -42,16 +42,9 @@ def watch_run(start: Callable[[Watcher], Report], *, as_json: bool, verbose: boo
     return report
 
 
-def _counts(progress: Progress) -> str:
-    return (
-        f"{progress.actions} actions, {progress.screens} screens, "
-        f"{progress.settled}/{progress.total} elements, {progress.findings} findings"
-    )
-
-
 def _panel(progress: Progress, stop: Event) -> RenderableType:
     bar = Table.grid(padding=(0, 2))
-    bar.add_row(ProgressBar(max(progress.total, 1), progress.settled, width=24), _counts(progress))
+    bar.add_row(ProgressBar(max(progress.total, 1), progress.settled, width=24), str(progress))
     hint = "Stopping after this step…" if stop.is_set() else "Ctrl-C stops; the run can be resumed."
     return Group(
         Text.assemble((progress.app, "bold"), f"  {duration(progress.seconds)}  ", progress.screen),
@@ -72,7 +65,7 @@ class _PlainLines:
         is_due = progress.seconds - self._printed_at >= _SECONDS_BETWEEN_LINES
         if is_due or progress.screens > self._screens:
             self._screens, self._printed_at = progress.screens, progress.seconds
-            line = f"{duration(progress.seconds):>7}  {_counts(progress)}  {progress.screen}"
+            line = f"{duration(progress.seconds):>7}  {progress}  {progress.screen}"
             self._console.print(Text(line))
 
 

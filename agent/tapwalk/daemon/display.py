@@ -14,6 +14,7 @@ from rich.text import Text
 
 from tapwalk.console.options import print_json
 from tapwalk.daemon.client import Client, Json, polling
+from tapwalk.progress import Progress
 
 _STYLES = {"running": "cyan", "done": "green", "failed": "bold red", "stopped": "yellow"}
 _SECONDS_BETWEEN_LINES = 10
@@ -110,10 +111,7 @@ def _headline(job: Json) -> Text:
 
 
 def _counts(job: Json) -> str | None:
-    if not job["progress"]:
-        return None
-    form = "{actions} actions, {screens} screens, {settled}/{total} elements, {findings} findings"
-    return form.format_map(job["progress"])
+    return str(Progress(**job["progress"])) if job["progress"] else None
 
 
 def _joined(lines: Iterable[Text]) -> Text:

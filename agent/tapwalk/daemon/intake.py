@@ -6,7 +6,11 @@ from pathlib import Path
 
 from tapwalk import registry
 from tapwalk.daemon.jobs import Job, Order, Tables
+from tapwalk.drive.veil import Veil
 from tapwalk.errors import InputError
+from tapwalk.explore.logins import load_before
+from tapwalk.flows.job import plan_play
+from tapwalk.flows.secrets import Secrets
 from tapwalk.report.model import read_report
 from tapwalk.settings import CORE_TABLES, ExploreSettings, Settings
 from tapwalk.store.folder import RunFolder
@@ -18,7 +22,11 @@ def job_for(order: Order, base: Settings) -> Job:
     _require_absolute(order.run)
     try:
         order = order.model_copy(update={"run": str(Path(order.run).resolve())})
-        return _resuming(order) if order.kind == "resume" else _exploring(order, base)
+        if order.kind == "play":
+            order = _with_flow(order)
+        elif order.flow or order.csv:
+            raise InputError('Only a job of the kind "play" takes a flow or a CSV file.')
+        return _resuming(order) if order.kind == "resume" else _starting(order, base)
     except (OSError, RuntimeError) as error:  # The second is for a loop of symbolic links.
         raise InputError(f"Cannot use a path of this job: {error}") from error
 
@@ -27,7 +35,17 @@ def device_tables(settings: Settings) -> Tables:
     return {name: table for name, table in settings.given().items() if name not in CORE_TABLES}
 
 
-def _exploring(order: Order, base: Settings) -> Job:
+def _with_flow(order: Order) -> Order:
+    if order.flow is None or len(order.devices) > 1:
+        raise InputError("A play takes one flow and one device.")
+    for path in filter(None, [order.flow, order.csv]):
+        _require_absolute(path)
+    csv = Path(order.csv) if order.csv else None
+    job = plan_play(Path(order.flow), csv, order.encoding, Secrets(Veil()))
+    return order.model_copy(update={"app": order.app or job.file.flow.app})
+
+
+def _starting(order: Order, base: Settings) -> Job:
     if order.allow_changed_build:
         raise InputError("Only a run that is resumed has a build that can have changed.")
     settings = _laid_over(base, order)
@@ -44,7 +62,7 @@ def _exploring(order: Order, base: Settings) -> Job:
         devices=order.devices or [""],
         device_settings=device_tables(settings),
     )
-    if job.phones and not job.is_virtual and not order.app:
+    if job.phones and not job.is_virtual and not (order.app or order.flow):
         raise InputError("Name the app: a package, or an APK to install.")
     if len(set(job.phones)) < len(job.phones):
         raise InputError("A phone is named twice.")
@@ -68,6 +86,9 @@ def _resuming(order: Order) -> Job:
 def _laid_over(settings: Settings, order: Order) -> Settings:
     settings = settings.updated(order.settings)
     registry.find_strategy(settings[ExploreSettings].strategy)
+    for path in settings[ExploreSettings].before:
+        _require_absolute(path)
+    load_before(settings[ExploreSettings].before, Secrets(Veil()))
     return settings
 
 

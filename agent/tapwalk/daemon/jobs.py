@@ -32,8 +32,11 @@ class Order(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
-    kind: Literal["explore", "resume"] = "explore"
+    kind: Literal["explore", "resume", "play"] = "explore"
     run: Name
+    flow: Name | None = None
+    csv: Name | None = None
+    encoding: Name = "utf-8"
     app: Name | None = None
     devices: Annotated[list[Name], Field(max_length=MOST_DEVICES)] = []
     settings: Tables = {}
@@ -99,7 +102,7 @@ class Job(BaseModel):
     def public(self) -> dict[str, Any]:
         """As the API shows it. Settings are left out, as they can hold text to be typed."""
         hidden = {"order", "device_settings", "actions_before"}
-        asked = self.order.model_dump(include={"kind", "run", "app"})
+        asked = self.order.model_dump(include={"kind", "run", "app", "flow", "csv"})
         return {"id": self.id} | asked | self.model_dump(mode="json", exclude=hidden)
 
 

@@ -80,8 +80,19 @@ def _run(job: Job, watcher: api.Watcher) -> api.Report:
         logging.getLogger(name).setLevel(logging.DEBUG if order.verbose else logging.INFO)
     # On a first start, a run in the folder is somebody else's, and `explore` refuses it.
     has_begun = job.starts > 1 and job.has_run
-    if order.kind == "explore" and not has_begun:
+    if order.kind != "resume" and not has_begun:
         settings = api.default_settings().updated(order.settings)
+        if order.flow:
+            return api.play(
+                order.flow,
+                app=order.app,
+                device=job.devices[0],
+                csv=order.csv,
+                encoding=order.encoding,
+                out=job.folder,
+                settings=settings,
+                watcher=watcher,
+            )
         return api.explore(
             order.app, device=job.devices, out=job.folder, settings=settings, watcher=watcher
         )

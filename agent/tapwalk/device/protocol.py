@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.node import Node
 from tapwalk.ui.snapshot import Snapshot
+from tapwalk.ui.text import digest
 
 if TYPE_CHECKING:
     from tapwalk.settings import Settings
@@ -36,6 +37,10 @@ class Problem:
     error: str
     trace: str
     cause: tuple[str, ...]  # equal for two occurrences of one fault
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(self.cause)
 
 
 class Device(Protocol):
@@ -130,6 +135,14 @@ class Typist(Protocol):
 
     def type_text(self, text: str) -> bool:
         """Type into whatever has the focus. False means that this text cannot be typed."""
+
+
+@runtime_checkable
+class Selecting(Protocol):
+    """A device whose screens are web pages."""
+
+    def select(self, css: str) -> Collection[int]:
+        """The indexes of the latest snapshot's nodes that a CSS selector fits."""
 
 
 @runtime_checkable

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 from tapwalk.drive import permissions
 from tapwalk.drive.judgement import Judgement
+from tapwalk.drive.veil import without_quotes
 from tapwalk.settings import GuardSettings, PermissionSettings, Rule, Settings
 from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
@@ -36,8 +37,19 @@ class Guard:
         self._snapshot = snapshot
         self._identity = identity
         self._judgement = Judgement(snapshot.front, snapshot.activity) if snapshot.front else None
+        # An amount that is masked is still an amount to be confirmed.
+        self._unmasked = Guard(settings, snapshot.unmasked, identity) if snapshot.unmasked else None
 
     def judge(self, verb: Verb, node: Node) -> Verdict:
+        verdict = self._judge(verb, node)
+        if self._unmasked is None:
+            return verdict
+        true = self._unmasked.judge(verb, self._snapshot.original(node))
+        if true.objection and true != verdict:
+            return replace(true, objection=without_quotes(true.objection))
+        return true
+
+    def _judge(self, verb: Verb, node: Node) -> Verdict:
         window = self._snapshot.front
         if window is None or self._judgement is None:
             return Verdict("nothing is on screen")

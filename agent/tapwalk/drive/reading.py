@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,7 +15,7 @@ from tapwalk.store.records import View
 from tapwalk.ui import layout
 from tapwalk.ui.action import Verb
 from tapwalk.ui.element import Element, elements_of
-from tapwalk.ui.identity import identify
+from tapwalk.ui.identity import Identity, identify
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Snapshot
 from tapwalk.ui.text import digest, without_numbers
@@ -33,10 +34,28 @@ class Offer:
     obstacle: str | None
 
 
+@dataclass(frozen=True, slots=True)
+class DueFlow:
+    """One of the user's flows whose first target is on the screen."""
+
+    name: str
+    nodes: Sequence[Node]  # that it is going to operate here
+
+    @property
+    def element(self) -> Element:
+        return Element(self.nodes[0], Verb.FLOW, self.name, self.name)
+
+
 class Reading:
-    def __init__(self, snapshot: Snapshot, settings: Settings) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        settings: Settings,
+        due_on: Callable[[Snapshot, Identity], DueFlow | None] | None = None,
+    ) -> None:
         self.snapshot = snapshot
         self.identity = identify(snapshot)
+        self.due = due_on(snapshot, self.identity) if due_on else None
         self.guard = Guard(settings, snapshot, self.identity)
 
     @cached_property
@@ -50,7 +69,11 @@ class Reading:
             obstacle = _obstacle(element, verdict, surface)
             if lacks_secret and not (obstacle or verdict.rules) and _signs_in(element):
                 obstacle = "its form needs a password or code, and a failed try can lock an account"
+            if self.due and (element.verb is Verb.ENTER or element.node in self.due.nodes):
+                obstacle = f"left to the flow {self.due.name}"
             offers[element.key] = Offer(element, verdict, obstacle)
+        if self.due:
+            offers[self.due.element.key] = Offer(self.due.element, Verdict(), None)
         return offers
 
     @cached_property

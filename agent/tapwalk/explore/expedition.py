@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable
 from concurrent.futures import Future, as_completed
-from dataclasses import dataclass, field
-from threading import Event, Thread
+from threading import Thread
 
-from tapwalk.device.protocol import Device
+from tapwalk.drive.rig import Rig
 from tapwalk.errors import TapwalkError
+from tapwalk.explore.checker import Checker
 from tapwalk.explore.explorer import Explorer
 from tapwalk.explore.ledger import Ledger
 from tapwalk.explore.strategy import Strategy
+from tapwalk.progress import Progress, Watcher
 from tapwalk.store.database import StoreError
 from tapwalk.store.records import Outcome, Position, Status
 
@@ -23,28 +23,8 @@ Ending = tuple[Outcome, str]
 _PRECEDENCE = (Outcome.COMPLETE, Outcome.BUDGET, Outcome.INTERRUPTED)
 
 
-@dataclass(frozen=True, slots=True)
-class Progress:
-    app: str
-    screen: str
-    actions: int
-    screens: int
-    settled: int  # items that have an outcome
-    total: int
-    findings: int
-    seconds: float
-
-
-@dataclass(frozen=True)
-class Watcher:
-    """How a caller follows a run, and stops it at the next step."""
-
-    on_progress: Callable[[Progress], None] = lambda progress: None
-    stop: Event = field(default_factory=Event)
-
-
 def run_expedition(
-    ledger: Ledger, crew: list[tuple[Position, Device]], strategy: type[Strategy], watcher: Watcher
+    ledger: Ledger, crew: list[tuple[Position, Rig]], strategy: type[Strategy], watcher: Watcher
 ) -> Ending:
     ledger.update_run(outcome=Outcome.RUNNING, why="", settings=ledger.settings.given())
     ledger.close_open_actions()
@@ -65,9 +45,18 @@ def run_expedition(
         )
     endings = _run_all(explorers, ledger)
     outcome, why = min(endings, key=lambda ending: _PRECEDENCE.index(ending[0]))
-    log.info("Ended, %s: %s", outcome, why)
     if outcome is Outcome.COMPLETE:
         ledger.close_actions_in_flight()
+    position, rig = crew[endings.index((outcome, why))]
+    checker = Checker(
+        rig,
+        ledger,
+        position.id,
+        stop=watcher.stop,
+        on_step=lambda doing: watcher.on_progress(_progress(ledger, doing)),
+    )
+    checker.check_all(may_play=outcome is not Outcome.INTERRUPTED)
+    log.info("Ended, %s: %s", outcome, why)
     ledger.commit()
     return outcome, why
 

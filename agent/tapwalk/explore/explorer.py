@@ -9,15 +9,18 @@ from threading import Event
 
 from tapwalk.device.clock import Clock
 from tapwalk.device.errors import DeviceError, NotDelivered, ReplyLost
-from tapwalk.device.protocol import Device, Problem
+from tapwalk.device.protocol import Problem
 from tapwalk.drive import hands
+from tapwalk.drive.outage import Outage
 from tapwalk.drive.reading import Reading
+from tapwalk.drive.rig import Rig
 from tapwalk.drive.settle import Settler
 from tapwalk.errors import TapwalkError
+from tapwalk.explore.checker import share_for_checks
 from tapwalk.explore.ledger import Ledger
-from tapwalk.explore.machine import Flow, State, Trigger
-from tapwalk.explore.outage import Outage
+from tapwalk.explore.machine import Loop, State, Trigger
 from tapwalk.explore.planner import Planner
+from tapwalk.explore.porter import Porter
 from tapwalk.explore.recovery import Recovery
 from tapwalk.explore.step import Step
 from tapwalk.explore.strategy import Choice, Finish, LookAgain, Strategy
@@ -38,7 +41,7 @@ _PUT_KEYBOARD_AWAY = Step(Action(Verb.BACK), Purpose.RECOVER, note="to put the k
 class Explorer:
     def __init__(
         self,
-        device: Device,
+        device: Rig,
         ledger: Ledger,
         position: Position,
         strategy: Strategy,
@@ -57,6 +60,7 @@ class Explorer:
         self._settler = Settler(device, ledger.settings, clock)
         self._tracker = Tracker(ledger, position, app_is_down=not device.info.app_is_running)
         self._planner = Planner(ledger, self._tracker, strategy, self._seat)
+        self._porter = Porter(device, ledger, self._tracker, clock)
         self._outage = Outage(ledger.settings[RecoverySettings], clock)
         self._recovery = self._new_recovery()
         # A device's first look at the app is from a fresh launch.
@@ -80,23 +84,25 @@ class Explorer:
             State.NODE_CLICK: self._node_click,
             State.GESTURE_FALLBACK: self._gesture_fallback,
             State.GESTURE: self._gesture,
+            State.FLOW: self._flow,
             State.TRACK: self._track,
             State.RECOVER: self._recover,
         }
-        flow = Flow()
+        loop = Loop()
         try:
-            while flow.state is not State.DONE:
+            while loop.state is not State.DONE:
                 try:
-                    trigger = handlers[flow.state]()
+                    trigger = handlers[loop.state]()
                 except DeviceError as error:
-                    log.info("%s failed: %s", flow.state, error)
+                    log.info("%s failed: %s", loop.state, error)
                     self._error, trigger = error, Trigger.TROUBLE
-                flow.fire(trigger)
+                loop.fire(trigger)
         except TapwalkError:
             if len(self._ledger.crew.seats) > 1:
                 self._tracker.give_back()
             raise
         finally:
+            self._porter.abandon()
             self._seat.stand_down()
         self._tracker.commit()
         return self._ending
@@ -118,6 +124,8 @@ class Explorer:
         if reason := self._reason_to_stop():
             return self._finish(*reason)
         self._seat.is_at_work = True
+        if self._porter.is_urgent() and (login := self._planner.due_flow()):
+            return self._take(login)
         self._choice = choice = self._planner.choose()
         if isinstance(choice, Finish):
             self._planner.give_up(choice.reason)
@@ -143,6 +151,10 @@ class Explorer:
 
     def _back(self) -> Trigger:
         step = self._planner.hop_toward(self._choice)
+        # A login is not backed away from. Only a known way forward passes it by.
+        if step and step.action.node is None and (login := self._planner.due_flow()):
+            self._planner.abandon(step)
+            return self._take(login)
         if step is None:
             self._is_fresh = True  # nothing was sent, so the snapshot still holds
             return Trigger.LOOK_AGAIN
@@ -163,7 +175,7 @@ class Explorer:
         """The node click is known not to have landed. Touch the same place if nothing has moved."""
         if self._is_begun:
             self._tracker.not_delivered()
-        now = Reading(self._device.snapshot(), self._ledger.settings)
+        now = self._ledger.read(self._device.snapshot())
         if not now.matches(self._reading):
             self._ledger.update_run(stale=self._ledger.run.stale + 1)
             return self._stumble("it moved or went before it could be tapped")
@@ -177,6 +189,14 @@ class Explorer:
             self._send(hands.perform)
         except hands.NotTaken as refusal:
             return self._stumble(str(refusal))
+        return Trigger.SENT
+
+    def _flow(self) -> Trigger:
+        """Play one step of the user's flow."""
+        self._has_looked_twice = False
+        self._on_step(f"playing {self._step.label}")
+        if not self._porter.advance():
+            return Trigger.PLAY
         return Trigger.SENT
 
     def _track(self) -> Trigger:
@@ -195,11 +215,14 @@ class Explorer:
             return Trigger.LOOK_AGAIN
         if self._must_stop:
             return self._take(Step(Action(Verb.STOP), Purpose.RECOVER))
+        if due := self._reading.due:  # a login page can belong to another app
+            return self._take(Step(Action(Verb.FLOW), Purpose.FLOW, due.name))
         return self._take(self._recovery.next_step(self._reading.snapshot))
 
     def _wait_out(self, error: DeviceError) -> None:
         self._is_fresh = False
         self._seat.stand_down()
+        self._porter.abandon()
         self._tracker.disturb()
         self._tracker.give_back()
         self._planner.start_over()
@@ -208,21 +231,24 @@ class Explorer:
         self._tracker.commit()
         self._on_step("waiting for the device")
         if freeze := self._outage.wait_out(error, self._device):
-            self._observe(Snapshot(None), freeze)
+            self._take_in(Snapshot(None), freeze)
             self._must_stop = True
 
     @property
     def _reading(self) -> Reading:
         return self._tracker.reading
 
-    def _observe(self, snapshot: Snapshot, problems: list[Problem] | None = None) -> None:
-        if problems is None:
-            problems = self._device.problems()
-            self._outage.note_answer()
+    def _observe(self, snapshot: Snapshot) -> None:
+        problems = self._device.problems()
+        self._outage.note_answer()
+        self._take_in(snapshot, self._porter.take_problems() + problems)
+
+    def _take_in(self, snapshot: Snapshot, problems: list[Problem]) -> None:
         if problems:
             self._recovery.fault = problems[-1].error
         self._tracker.position = replace(self._tracker.position, bookmark=self._bookmark())
         self._tracker.observe(snapshot, problems)
+        self._porter.observe()
         self._tracker.commit()
         self._on_step(self._reading.identity.name if snapshot.in_app else "outside the app")
         if snapshot.in_app and self._settings.screenshots:
@@ -242,6 +268,12 @@ class Explorer:
     def _take(self, step: Step) -> Trigger:
         """Aim the step, and pass it to the state that sends it."""
         self._step, self._is_begun = step, False
+        if step.action.verb is Verb.FLOW:
+            if self._porter.begin(step):
+                return Trigger.PLAY
+            self._clock.sleep(_IDLE_SECONDS)  # another device is logging in
+            self._planner.wait()
+            return Trigger.LOOK_AGAIN
         try:
             self._aimed = hands.aim(step.action, self._reading)
         except hands.UnderKeyboard:
@@ -262,7 +294,7 @@ class Explorer:
         return self._take(_PUT_KEYBOARD_AWAY)
 
     def _send(
-        self, send: Callable[[Device, hands.Aimed], bool | None], *, is_fallback: bool = False
+        self, send: Callable[[Rig, hands.Aimed], bool | None], *, is_fallback: bool = False
     ) -> bool | None:
         self._has_looked_twice = False
         self._tracker.begin(self._step, self._aimed, is_fallback=is_fallback, again=self._is_begun)
@@ -297,16 +329,12 @@ class Explorer:
         return Trigger.LOOK_AGAIN
 
     def _reason_to_stop(self) -> tuple[Outcome, str] | None:
-        actions, minutes = self._settings.max_actions, self._settings.max_minutes
         if self._ledger.crew.ending:
             return Outcome.COMPLETE, self._ledger.crew.ending
         if self._stop.is_set():
             return Outcome.INTERRUPTED, "it was asked to stop"
-        if actions is not None and self._ledger.actions >= actions:
-            return Outcome.BUDGET, f"its budget of {actions} actions is spent"
-        if minutes is not None and self._ledger.seconds >= minutes * 60:
-            return Outcome.BUDGET, f"its budget of {minutes:g} minutes is spent"
-        return None
+        spent = self._ledger.spent_budget(keeping_back=share_for_checks(self._ledger))
+        return (Outcome.BUDGET, spent) if spent else None
 
     def _finish(self, outcome: Outcome, why: str) -> Trigger:
         self._ending = (outcome, why)

@@ -9,21 +9,23 @@ from dataclasses import replace
 from typing import Any
 
 from tapwalk.device.protocol import Problem
+from tapwalk.drive.findings import counted
 from tapwalk.drive.reading import Reading
 from tapwalk.explore.checklist import Checklist
 from tapwalk.explore.crew import Crew
 from tapwalk.explore.discovery import Discovery
 from tapwalk.explore.graph import Graph
 from tapwalk.explore.limits import Limits
-from tapwalk.explore.routes import Router
+from tapwalk.explore.logins import BeforeFlows, Logins
 from tapwalk.explore.second_pass import SecondPass
-from tapwalk.settings import LimitSettings, Settings
+from tapwalk.explore.ways import Ways
+from tapwalk.settings import ExploreSettings, FlowSettings, LimitSettings, Settings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Dump, Finding, Result, Run, Sent, Status
+from tapwalk.store.records import Dump, Finding, Purpose, Result, Run, Sent, Status
 from tapwalk.ui import codec
 from tapwalk.ui.snapshot import Snapshot
-from tapwalk.ui.text import digest, one_line
+from tapwalk.ui.text import digest
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +35,12 @@ TRIED_AGAIN = "tried again after an interruption"
 
 class Ledger:
     def __init__(
-        self, store: Store, folder: RunFolder, settings: Settings, max_depth: int | None
+        self,
+        store: Store,
+        folder: RunFolder,
+        settings: Settings,
+        max_depth: int | None,
+        before: BeforeFlows,
     ) -> None:
         self.store = store
         self.folder = folder
@@ -51,6 +58,7 @@ class Ledger:
         self._dumps_per_screen = Counter(screen for _, screen in dumps)
         self.screenshot_tries: Counter[str] = Counter()  # by screen
         self.crew = Crew()
+        self.logins = Logins(before, store, settings[FlowSettings])
         self.cut_off: dict[int, Sent] = {}  # by device: what was in flight when the run was killed
         self._clock_zero = time.monotonic() - self.run.seconds
 
@@ -58,6 +66,9 @@ class Ledger:
     def seconds(self) -> float:
         """Time spent exploring, over all resumes."""
         return time.monotonic() - self._clock_zero
+
+    def read(self, snapshot: Snapshot) -> Reading:
+        return Reading(snapshot, self.settings, self.logins.due_on)
 
     def update_run(self, **changes: Any) -> None:
         self.run = replace(self.run, **changes)
@@ -69,8 +80,9 @@ class Ledger:
     def close_open_actions(self) -> None:
         """Deal with the actions whose end nobody saw, because the run was cut off."""
         for sent in self.close_actions_in_flight():
-            self.cut_off[sent.device] = sent
-            self.interrupt(sent)
+            if sent.purpose is not Purpose.CHECK:
+                self.cut_off.setdefault(sent.device, sent)
+                self.interrupt(sent)
         # Cut off in a permission dialog or another app, it never learned where the way led on.
         latest = "id in (select max(id) from actions where key != '' group by device)"
         for sent in self.store.select(Sent, f"{latest} and result = ?", Result.OUTSIDE):
@@ -113,30 +125,24 @@ class Ledger:
             self._dumps_per_screen[screen] += 1
         return name
 
-    def add_finding(self, problem: Problem, view: str, sent: Sent | None) -> Finding:
-        """Count a problem that showed up after `sent`, which was done from `view`."""
-        fingerprint = digest(problem.cause)
-        screen = self.graph.screen_of(view)
-        steps = self._steps_to(view, sent.key if sent else "")
-        finding = self.findings.get(fingerprint) or Finding(
-            fingerprint,
-            problem.kind,
-            one_line(problem.error, 300),
-            problem.trace,
-            screen,
-            steps,
-            (),
-        )
-        if len(steps) < len(finding.steps):
-            finding = replace(finding, screen=screen, steps=steps)
-        finding = replace(finding, actions=(*finding.actions, sent.id if sent else self.actions))
-        self.findings[fingerprint] = self.store.put(finding)
+    def add_finding(self, problem: Problem, action: int) -> Finding:
+        """Count a problem that showed up after the action with this number."""
+        self.commit()  # its flow is made from the saved actions
+        finding = counted(self.findings.get(problem.fingerprint), problem, action)
+        if not finding.reproduced:
+            finding = Ways(self.store, self.graph).with_shortest(finding)
+        return self.put_finding(finding)
+
+    def put_finding(self, finding: Finding) -> Finding:
+        self.findings[finding.id] = self.store.put(finding)
         return finding
 
-    def _steps_to(self, view: str, last_key: str) -> tuple[str, ...]:
-        routes = Router(self.graph, commits=lambda screen, key: False).from_launch()
-        route = next((route for route in routes if route.view.id == view), None) if view else None
-        moves = [(hop.source, hop.key) for hop in (route.hops() if route else [])]
-        moves.append((view, last_key))
-        items = (self.checklist.find(self.graph.screen_of(source), key) for source, key in moves)
-        return tuple(item.id for item in items if item)
+    def spent_budget(self, *, keeping_back: float = 0) -> str | None:
+        """Which budget is spent, if any. `keeping_back` is a share of the time."""
+        chosen = self.settings[ExploreSettings]
+        actions, minutes = chosen.max_actions, chosen.max_minutes
+        if actions is not None and self.actions >= actions:
+            return f"its budget of {actions} actions is spent"
+        if minutes is not None and self.seconds >= minutes * 60 * (1 - keeping_back):
+            return f"its budget of {minutes:g} minutes is spent"
+        return None

@@ -14,6 +14,7 @@ class State(StrEnum):
     GESTURE_FALLBACK = auto()
     GESTURE = auto()
     BACK = auto()
+    FLOW = auto()
     TRACK = auto()
     RECOVER = auto()
     DONE = auto()
@@ -24,6 +25,7 @@ class Trigger(StrEnum):
     CLICK = auto()
     SEND = auto()
     TRAVEL = auto()
+    PLAY = auto()
     MISSED = auto()
     SENT = auto()
     LOOK_AGAIN = auto()
@@ -38,15 +40,20 @@ TRANSITIONS: list[tuple[list[State], Trigger, State]] = [
     ([State.SELECT], Trigger.TRAVEL, State.BACK),
     ([State.SELECT, State.BACK, State.RECOVER], Trigger.CLICK, State.NODE_CLICK),
     ([State.SELECT, State.BACK, State.RECOVER], Trigger.SEND, State.GESTURE),
+    ([State.SELECT, State.BACK, State.RECOVER, State.FLOW], Trigger.PLAY, State.FLOW),
     ([State.NODE_CLICK], Trigger.MISSED, State.GESTURE_FALLBACK),
-    ([State.NODE_CLICK, State.GESTURE_FALLBACK, State.GESTURE], Trigger.SENT, State.TRACK),
+    (
+        [State.NODE_CLICK, State.GESTURE_FALLBACK, State.GESTURE, State.FLOW],
+        Trigger.SENT,
+        State.TRACK,
+    ),
     ([state for state in _WORKING if state is not State.SCRAPE], Trigger.LOOK_AGAIN, State.SCRAPE),
     (_WORKING, Trigger.TROUBLE, State.RECOVER),
     ([State.SELECT, State.RECOVER], Trigger.FINISH, State.DONE),
 ]
 
 
-class Flow:
+class Loop:
     """The machine. It is driven from a plain loop, as triggers fired from callbacks recurse."""
 
     state: State

@@ -28,6 +28,7 @@ UNREACHABLE = "it was not seen again on any known route"
 _MOST_SURPRISES = 10
 _MOST_HOPS = 300
 _MOST_CHOICES = 500
+_GO_BACK = Step(Action(Verb.BACK), Purpose.ROUTE, key=BACK)
 
 
 class Planner:
@@ -72,10 +73,11 @@ class Planner:
                 f"The strategy {self._settings.strategy} made {_MOST_CHOICES} choices in a row "
                 "without trying anything."
             )
-        if self._ledger.limits.suspects_trap(self._survey().screen):
+        survey = self._survey()
+        if self._ledger.limits.suspects_trap(survey.screen):
             return GoBack()
         try:
-            choice = self._strategy.choose(self._survey())
+            choice = self._strategy.choose(survey)
         except Exception as error:
             log.info("The strategy failed", exc_info=True)
             name = self._settings.strategy
@@ -103,7 +105,7 @@ class Planner:
     def hop_toward(self, choice: Choice) -> Step | None:
         """One hop: BACK, a known edge or a restart. None if there is no way, which is noted."""
         if isinstance(choice, GoBack):
-            return Step(Action(Verb.BACK), Purpose.ROUTE, key=BACK)
+            return _GO_BACK
         trail = self._tracker.trail
         if isinstance(choice, Goto):
             wanted = self._navigator.work_on(choice.screen)
@@ -124,6 +126,16 @@ class Planner:
             return None
         return self._follow(hop)
 
+    def due_flow(self) -> Step | None:
+        """The step that plays the user's flow, if one is due on this screen."""
+        due = self._tracker.reading.due
+        return self._operate(due.element, Purpose.FLOW) if due else None
+
+    def wait(self) -> None:
+        """The last choice must wait its turn, which is no fault of the strategy."""
+        self._navigator.forget_route()
+        self._idle_choices -= 1
+
     def start_over(self) -> None:
         """After trouble with the device, take nothing that was planned as done."""
         self._navigator.forget_route()
@@ -138,7 +150,7 @@ class Planner:
 
     def _follow(self, hop: Hop) -> Step:
         if hop.key == BACK:
-            return Step(Action(Verb.BACK), Purpose.ROUTE, key=BACK, hop=hop)
+            return replace(_GO_BACK, hop=hop)
         if hop.key == LAUNCH:
             return Step(Action(Verb.STOP), Purpose.ROUTE, hop=hop, note="to restart")
         reading = self._tracker.reading

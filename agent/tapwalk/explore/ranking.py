@@ -12,6 +12,8 @@ from tapwalk.ui.snapshot import Window, WindowKind
 
 def rank(element: Element, window: Window) -> Rank:
     node, verb = element.node, element.verb
+    if verb is Verb.FLOW:
+        return Rank.NAVIGATION
     if element.is_crosswise:
         return Rank.SECOND_PASS
     if verb in (Verb.SCROLL_UP, Verb.SCROLL_LEFT):

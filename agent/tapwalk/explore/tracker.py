@@ -8,14 +8,14 @@ from dataclasses import replace
 
 from tapwalk.device.protocol import Problem
 from tapwalk.drive.hands import Aimed
-from tapwalk.drive.reading import Reading
 from tapwalk.explore.discovery import Discovered
 from tapwalk.explore.graph import BACK, LAUNCH, NOWHERE
 from tapwalk.explore.ledger import Ledger
 from tapwalk.explore.passage import Passage, compare
 from tapwalk.explore.routes import Hop
 from tapwalk.explore.step import Step
-from tapwalk.store.records import Position, Result, Sent, Status
+from tapwalk.flows.transcript import transcribe
+from tapwalk.store.records import Position, Purpose, Result, Sent, Status
 from tapwalk.ui.action import Verb
 from tapwalk.ui.snapshot import Snapshot, WindowKind
 
@@ -29,7 +29,7 @@ class Tracker:
         self._ledger = ledger
         self._graph = ledger.graph
         self.position = position
-        self.reading = Reading(Snapshot(None), ledger.settings)
+        self.reading = ledger.read(Snapshot(None))
         self.last: Sent | None = None  # as it was sent
         self.surprises = 0  # hops that did not end where they should have
         self.app_is_down = app_is_down  # so the next launch is a fresh one
@@ -67,6 +67,17 @@ class Tracker:
                 self._passage.detour += 1
         self.commit()
 
+    def pass_by(self, result: Result) -> None:
+        """Close an input in the midst of a flow, whose screens are not put on the map."""
+        if self._errand:
+            self._ledger.store.put(replace(self._errand, result=result))
+            self._errand = None
+
+    def withhold_item(self) -> None:
+        """The move in hand has failed, and does not settle its item."""
+        if self._passage:
+            self._passage.step = replace(self._passage.step, item=None)
+
     def not_delivered(self) -> None:
         assert self.last is not None
         self._ledger.store.put(replace(self.last, result=Result.NOT_DELIVERED))
@@ -87,7 +98,7 @@ class Tracker:
 
     def observe(self, snapshot: Snapshot, problems: list[Problem]) -> None:
         """Put a settled snapshot down to the last action."""
-        before, self.reading = self.reading, Reading(snapshot, self._ledger.settings)
+        before, self.reading = self.reading, self._ledger.read(snapshot)
         discovered = self._discover() if snapshot.in_app else Discovered()
         fault = self._note(problems)
         if self._errand:
@@ -139,8 +150,7 @@ class Tracker:
     def _describe(self, number: int, step: Step, aimed: Aimed, is_fallback: bool) -> Sent:
         snapshot, action = self.reading.snapshot, step.action
         screen = self.reading.identity.id if snapshot.in_app else NOWHERE
-        x, y = aimed.path[0] if aimed.path else (None, None)
-        return Sent(
+        sent = Sent(
             id=number,
             device=self.position.id,
             at=time.time(),
@@ -148,15 +158,23 @@ class Tracker:
             verb=action.verb,
             label=step.label,
             screen=screen,
+            view=self.reading.view.id if screen else NOWHERE,
             key=step.key,
             item=step.item.id if step.item else "",
+            note=step.note,
+        )
+        if step.purpose is Purpose.FLOW:
+            return sent  # what it types, and even where it taps, can be a secret
+        x, y = aimed.path[0] if aimed.path else (None, None)
+        return replace(
+            sent,
             dump=self._ledger.keep_dump(snapshot, screen) if screen else "",
             node=action.node.index if action.node else None,
             x=x,
             y=y,
             text="" if action.node and action.node.password else action.text,
             is_fallback=is_fallback,
-            note=step.note,
+            step=transcribe(action, snapshot, is_fresh=self.app_is_down),
         )
 
     def _discover(self) -> Discovered:
@@ -170,12 +188,10 @@ class Tracker:
         )
 
     def _note(self, problems: list[Problem]) -> Result | None:
-        passage = self._passage
-        source, sent = (passage.source, passage.sent) if passage else (NOWHERE, None)
-        if cut_off := self._ledger.cut_off.pop(self.position.id, None):
-            source, sent = next(reversed(self.trail), NOWHERE), cut_off
+        cut_off = self._ledger.cut_off.pop(self.position.id, None)
+        cause = cut_off or (self._passage.sent if self._passage else self.last)
         for problem in problems:
-            finding = self._ledger.add_finding(problem, source, sent)
+            finding = self._ledger.add_finding(problem, cause.id if cause else self._ledger.actions)
             log.warning("Found %s: %s", finding.kind, finding.error)
         if not problems:
             return None

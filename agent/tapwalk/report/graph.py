@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 from dataclasses import asdict
 
-from tapwalk.report.model import Report, spoken
+from tapwalk.report.model import Report
 from tapwalk.store.folder import RunFolder
+from tapwalk.ui.action import Verb
 from tapwalk.ui.text import one_line
 
 _MOST_LABELS = 3
@@ -40,7 +41,9 @@ def graph_dot(report: Report) -> str:
     varying = set()
     for step in report.transitions:
         if step.action != "back":
-            label = step.label if step.action == "tap" else f"{spoken(step.action)} {step.label}"
+            label = (
+                step.label if step.action == "tap" else f"{Verb(step.action).spoken} {step.label}"
+            )
             arrows.setdefault((step.source, step.target), []).append(one_line(label, 28))
             if step.varies:
                 varying.add((step.source, step.target))

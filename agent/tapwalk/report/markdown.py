@@ -7,7 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 
-from tapwalk.report.model import Report, spoken
+from tapwalk.report.model import PlayReport, Report
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Finding, Item, Screen, Status
 from tapwalk.ui.action import Verb
@@ -61,6 +61,9 @@ def _header(report: Report) -> Iterator[str]:
     yield f"# Exploration Checklist: {escape(run.app)}\n"
     yield from (f"**{name}:** {value}" for name, value in facts.items())
     yield f"\nPercentages are of the {total} elements found, and say nothing of screens never seen."
+    if report.unmet:
+        yield "\n## Not Met"
+        yield from (f"- {escape(unmet)}" for unmet in report.unmet)
     if report.findings:
         yield "\n## Findings"
         for found in report.findings:
@@ -87,7 +90,7 @@ def _section(report: Report, screen: Screen, items: list[Item]) -> Iterator[str]
 
 def _line(report: Report, item: Item) -> str:
     box = "x" if item.status is Status.DONE else " "
-    notes = [] if item.verb is Verb.TAP else [spoken(item.verb).removesuffix(" into")]
+    notes = [] if item.verb is Verb.TAP else [item.verb.spoken.removesuffix(" into")]
     notes += ["found by sight"] * item.is_by_sight
     if item.result:
         elsewhere = item.led_to not in (item.screen, "")
@@ -101,14 +104,18 @@ def _line(report: Report, item: Item) -> str:
 
 
 def finding_page(report: Report, finding: Finding) -> str:
+    causes = "Rows" if isinstance(report, PlayReport) else "Actions"
     lines = [
         f"# {finding.kind.upper() if finding.kind == 'anr' else finding.kind.title()}: "
         + escape(finding.error),
         f"\nFingerprint `{finding.id}`. Count: {len(finding.actions)}. "
-        f"Actions in tapwalk.log: {', '.join(f'#{number}' for number in finding.actions[:20])}.",
+        f"{causes} in tapwalk.log: {', '.join(f'#{number}' for number in finding.actions[:20])}.",
         "\n## Steps\n",
-        *(f"{n}. {escape(step)}" for n, step in enumerate(report.steps(finding), start=1)),
+        *(f"{n}. {escape(step)}" for n, step in enumerate(finding.steps, start=1)),
     ]
+    if finding.flow:
+        verdict = finding.replay or "not replayed yet"
+        lines.append(f"\nIts flow was {escape(verdict)}.\n\n    {report.replay_command(finding)}")
     picture = RunFolder(report.folder).screenshot(finding.screen)
     if picture.exists():
         lines.append(f"\n![The last screen](../{picture.relative_to(report.folder)})")

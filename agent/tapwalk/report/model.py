@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,11 +17,16 @@ from tapwalk.store.records import (
     Edge,
     Finding,
     Item,
+    Login,
     Outcome,
+    Play,
+    PlayedStep,
     Position,
+    Row,
     Run,
     Screen,
     Status,
+    Verdict,
 )
 
 
@@ -60,6 +66,7 @@ class Report:
     actions: int
     clicks: Clicks
     permissions: list[str]  # how each request was answered
+    logins: list[Login]
 
     @cached_property
     def counts(self) -> Counter[Status]:
@@ -72,9 +79,20 @@ class Report:
 
     @property
     def exit_status(self) -> int:
-        if self.run.outcome is Outcome.INTERRUPTED:
+        is_barred = any(login.is_barred for login in self.logins)
+        if self.run.outcome is Outcome.INTERRUPTED and not is_barred:
             return 3
-        return 1 if self.findings else 0
+        return 1 if self.findings or self.unmet else 0
+
+    @cached_property
+    def unmet(self) -> list[str]:
+        """What was asked of the run and did not come about."""
+        return list(filter(None, map(_trouble_of, self.logins)))
+
+    def replay_command(self, finding: Finding) -> str:
+        flow = self.folder / "findings" / f"{finding.id}.toml"
+        address = self.devices[0].address
+        return shlex.join(["tapwalk", "play", str(flow), "--device", address])
 
     @cached_property
     def rule_matches(self) -> dict[str, int]:
@@ -89,16 +107,23 @@ class Report:
             return "not tried yet" if is_live else f"the run stopped first: {self.run.why}"
         return item.reason
 
-    def steps(self, finding: Finding) -> list[str]:
-        """How to bring a finding about, as sentences."""
-        items = (self.items[step] for step in finding.steps)
-        return [
-            f"Launch {self.run.app}",
-            *(f'On {self.screens[i.screen].name}, {spoken(i.verb)} "{i.label}"' for i in items),
-        ]
-
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""
+        return self._shared_summary() | {
+            "screens": len(self.screens),
+            "transitions": len(self.transitions),
+            "elements": {"total": len(self.items)} | {s.value: self.counts[s] for s in Status},
+            "clicks": vars(self.clicks),
+            "rules": self.rule_matches,
+            "permissions": self.permissions,
+            "before": [
+                {"flow": login.id, "passed": login.passes, "trouble": _trouble_of(login)}
+                for login in self.logins
+            ],
+            "unmet": self.unmet,
+        }
+
+    def _shared_summary(self) -> dict[str, Any]:
         return {
             "app": self.run.app,
             "app_version": self.run.app_version,
@@ -110,31 +135,85 @@ class Report:
             "outcome": self.run.outcome,
             "why": self.run.why,
             "actions": self.actions,
-            "screens": len(self.screens),
-            "transitions": len(self.transitions),
             "seconds": round(self.run.seconds, 2),
-            "elements": {"total": len(self.items)} | {s.value: self.counts[s] for s in Status},
-            "clicks": vars(self.clicks),
             "outages": self.run.outages,
-            "rules": self.rule_matches,
-            "permissions": self.permissions,
             "findings": [
                 {
                     "kind": finding.kind,
                     "error": finding.error,
                     "fingerprint": finding.id,
                     "count": len(finding.actions),
-                    "flow": None,
+                    "flow": f"findings/{finding.id}.toml" if finding.flow else None,
+                    "reproduced": finding.reproduced,
+                    "replay": finding.replay or "not replayed yet",
                     "details": f"findings/{finding.id}.md",
-                    "steps": self.steps(finding),
+                    "steps": finding.steps,
                 }
                 for finding in self.findings
             ],
         }
 
 
-def spoken(verb: str) -> str:
-    return {"type": "type into", "enter": "press Enter in"}.get(verb, verb.replace("_", " "))
+@dataclass(frozen=True)
+class PlayReport(Report):
+    """A run of `tapwalk play`. It has rows where an exploration has screens."""
+
+    play: Play
+    rows: list[Row]
+    conditionals: list[PlayedStep]
+
+    @property
+    def pending(self) -> range:
+        return range(len(self.rows) + 1, self.play.total + 1)
+
+    @cached_property
+    def verdicts(self) -> Counter[Verdict]:
+        return Counter(row.verdict for row in self.rows)
+
+    @property
+    def outcome(self) -> str:
+        if self.run.outcome is not Outcome.COMPLETE and not self.play.is_barred:
+            return self.run.outcome
+        has_passed = self.verdicts[Verdict.PASSED] == self.play.total and not self.findings
+        return "passed" if has_passed else "failed"
+
+    @property
+    def exit_status(self) -> int:
+        return {"failed": 1, "interrupted": 3}.get(self.outcome, 0)
+
+    def summary(self) -> dict[str, Any]:
+        counted = (Verdict.PASSED, Verdict.FAILED, Verdict.UNCERTAIN)
+        rows = {verdict.value: self.verdicts[verdict] for verdict in counted}
+        return self._shared_summary() | {
+            "outcome": self.outcome,
+            "flow": self.play.flow,
+            "rows": {
+                "total": self.play.total,
+                **rows,
+                "pending": self.play.total - sum(rows.values()),
+            },
+            "results": [
+                {"row": row.id, "result": row.verdict}
+                | ({"step": row.step, "message": row.message} if row.message else {})
+                | ({"screenshot": row.picture} if row.picture else {})
+                for row in self.rows
+            ],
+            "conditional_clicks": [
+                {"row": s.row, "step": s.number, "clicks": s.clicks, "timed_out": s.timed_out}
+                for s in self.conditionals
+            ],
+        }
+
+
+def _trouble_of(login: Login) -> str | None:
+    if login.is_barred or (login.why and not login.passes):
+        return f"{login.id} kept failing: {login.why or 'it was cut off'}"
+    if not (login.passes or login.in_doubt):
+        return f"{login.id} never ran: its first target was on no screen"
+    if not login.passes:
+        return f"{login.id} was never seen to get past its screen"
+    has_lapsed = any(login.failed_on.count(screen) > 1 for screen in login.passed_on)
+    return f"{login.id} stopped working: {login.why}" if has_lapsed else None
 
 
 def read_report(path: Path | str) -> Report:
@@ -147,7 +226,9 @@ def read_report(path: Path | str) -> Report:
             report = report_of(store, folder)
     if report.run.outcome is Outcome.RUNNING and not is_live:
         killed = replace(report.run, outcome=Outcome.INTERRUPTED, why="its process was killed")
-        return replace(report, run=killed)
+        report = replace(report, run=killed)
+        if isinstance(report, PlayReport) and report.verdicts[Verdict.IN_FLIGHT]:
+            return replace(report, rows=[*report.rows[:-1], report.rows[-1].cut_off()])
     return report
 
 
@@ -166,7 +247,7 @@ def report_of(store: Store, folder: RunFolder) -> Report:
     answers = store.query(
         "select note from actions where purpose = 'recover' and verb = 'tap' and note != ''"
     )
-    return Report(
+    report = Report(
         folder=folder.path,
         run=run,
         devices=list(store.select(Position)),
@@ -177,7 +258,17 @@ def report_of(store: Store, folder: RunFolder) -> Report:
         actions=store.query("select count(*) from actions")[0][0],
         clicks=Clicks(taps["landed"], taps["fallback"], taps["undelivered"], run.stale),
         permissions=[note for (note,) in answers],
+        logins=list(store.select(Login)),
     )
+    for play in store.select(Play):
+        inputs = store.query("select coalesce(sum(inputs), 0) from steps")[0][0]
+        return PlayReport(
+            **vars(report) | {"actions": inputs},
+            play=play,
+            rows=list(store.select(Row)),
+            conditionals=list(store.select(PlayedStep, "clicks is not null")),
+        )
+    return report
 
 
 def _transitions(store: Store, items: dict[str, Item]) -> list[Transition]:

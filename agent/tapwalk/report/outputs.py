@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
+from functools import partial
 
 from tapwalk.report.graph import graph_dot, graph_json
+from tapwalk.report.junit import junit
 from tapwalk.report.markdown import checklist, finding_page
-from tapwalk.report.model import Report
+from tapwalk.report.model import PlayReport, Report
+from tapwalk.report.rows import results_csv
 from tapwalk.store.folder import RunFolder
 
 
@@ -33,17 +36,21 @@ def summary_json(report: Report) -> str:
 FORMATS: dict[str, Callable[[Report], str]] = {
     "markdown": checklist,
     "json": summary_json,
+    "junit": junit,
     "dot": graph_dot,
 }
 
 
 def write_outputs(report: Report) -> None:
-    files = {
-        "checklist.md": checklist(report),
-        "graph.json": graph_json(report),
-        "graph.dot": graph_dot(report),
-    }
-    files |= {f"findings/{found.id}.md": finding_page(report, found) for found in report.findings}
+    if isinstance(report, PlayReport):
+        writers = {"results.csv": partial(results_csv, report), "junit.xml": partial(junit, report)}
+    else:
+        formats = {"checklist.md": checklist, "graph.json": graph_json, "graph.dot": graph_dot}
+        writers = {name: partial(write, report) for name, write in formats.items()}
+    for found in report.findings:
+        writers[f"findings/{found.id}.md"] = partial(finding_page, report, found)
+        if found.flow:
+            writers[f"findings/{found.id}.toml"] = partial(str, found.flow)
     folder = RunFolder(report.folder)
-    for name, text in files.items():
-        folder.write(folder.path / name, text.encode())
+    for name, write in writers.items():
+        folder.write(folder.path / name, write().encode())

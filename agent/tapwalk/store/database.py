@@ -27,8 +27,6 @@ _DANGLING = {
     "a view is missing": "select source from edges union select target from edges "
     "union select value from devices, json_each(trail) "
     "except select id from views except select ''",
-    "an item is missing": "select value from findings, json_each(steps) "
-    "except select id from items",
 }
 
 

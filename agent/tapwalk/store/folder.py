@@ -13,9 +13,12 @@ from typing import IO
 
 from tapwalk.errors import Busy, InputError
 from tapwalk.store.database import Store, StoreError
-from tapwalk.store.records import Position, Run
+from tapwalk.store.records import Record
 
-_OUTPUTS = ("checklist.md", "graph.json", "graph.dot", "findings", "screenshots", "tapwalk.log")
+_OUTPUTS = (
+    *("checklist.md", "graph.json", "graph.dot", "results.csv", "junit.xml"),
+    *("findings", "screenshots", "tapwalk.log"),
+)
 
 
 @dataclass(frozen=True)
@@ -68,13 +71,13 @@ class RunFolder:
         except FileNotFoundError:
             return False
 
-    def create(self, run: Run, positions: list[Position]) -> None:
+    def create(self, *records: Record) -> None:
         """Make run.db under another name first, so that a kill leaves a whole run or none."""
         draft = self.path / ".new.db"
         for leftover in self.path.glob(".new.db*"):
             leftover.unlink()
         with closing(Store(draft, create=True)) as store:
-            for record in (run, *positions):
+            for record in records:
                 store.put(record)
             store.commit()
         draft.rename(self.database)

@@ -7,7 +7,16 @@ migrations = Migrations("run")
 
 @migrations()
 def create_tables(db: Database) -> None:
-    for statement in _FIRST_SCHEMA.split(";"):
+    _run(db, _FIRST_SCHEMA)
+
+
+@migrations()
+def add_flows(db: Database) -> None:
+    _run(db, _FLOWS)
+
+
+def _run(db: Database, script: str) -> None:
+    for statement in script.split(";"):
         db.execute(statement)
 
 
@@ -56,5 +65,42 @@ create index dumps_by_screen on dumps (screen);
 create table findings (
     id text primary key, kind text not null, error text not null, trace text not null,
     screen text not null, steps text not null, actions text not null
+)
+"""
+
+_FLOWS = """
+alter table actions add view text not null default '';
+alter table actions add step text not null default '{}';
+alter table findings add flow text not null default '';
+alter table findings add reproduced integer;
+alter table findings add replay text not null default '';
+update findings set steps = (
+    select json_group_array(sentence) from (
+        select -1 as place, 'Launch ' || app as sentence from run
+        union all
+        select step.key, printf('On %s, %s "%s"', screens.name, items.verb, items.label)
+        from json_each(findings.steps) as step
+        join items on items.id = step.value join screens on screens.id = items.screen
+        order by place
+    )
+);
+create table logins (
+    id text primary key, step text not null, passes integer not null, refusals integer not null,
+    in_doubt integer not null, why text not null, passed_on text not null, failed_on text not null,
+    together integer not null, is_barred integer not null
+);
+create table play (
+    id integer primary key, flow text not null, csv text not null, encoding text not null,
+    fingerprint text not null, columns text not null, total integer not null,
+    is_barred integer not null
+);
+create table rows (
+    id integer primary key, line integer not null, verdict text not null, step integer,
+    message text not null, picture text not null, seconds real not null, cells text not null
+);
+create table steps (
+    row integer not null, number integer not null, what text not null, verdict text not null,
+    note text not null, seconds real not null, inputs integer not null, clicks integer,
+    timed_out integer, primary key (row, number)
 )
 """

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
 from typing import Any, ClassVar
 
@@ -61,6 +61,18 @@ class Purpose(StrEnum):
     FILL = "fill"  # a field, before its form is submitted
     ROUTE = "route"
     RECOVER = "recover"
+    FLOW = "flow"  # a step of one of the user's flows
+    CHECK = "check"  # a step of a finding's flow, to see whether that reproduces it
+
+
+class Verdict(StrEnum):
+    """What came of a row of data, or of a step."""
+
+    IN_FLIGHT = "in flight"
+    PASSED = "passed"
+    SKIPPED = "skipped"  # an optional step that could not be done
+    FAILED = "failed"
+    UNCERTAIN = "uncertain"  # it was cut off, and may or may not have reached the app
 
 
 @dataclass(frozen=True, slots=True)
@@ -196,6 +208,8 @@ class Sent(Record):
     result: Result = Result.IN_FLIGHT
     led_to: str = ""
     note: str = ""
+    view: str = ""
+    step: dict[str, Any] = field(default_factory=dict)  # of a flow, that would do the same
 
 
 @dataclass(frozen=True, slots=True)
@@ -214,5 +228,78 @@ class Finding(Record):
     error: str
     trace: str
     screen: str  # where it was set off, if on any
-    steps: tuple[str, ...]  # the items on the shortest known way to it from a launch
-    actions: tuple[int, ...]  # that set it off, one for each occurrence
+    steps: tuple[str, ...]  # its flow, as sentences
+    actions: tuple[int, ...]  # that set it off, one for each occurrence. In a play, rows.
+    flow: str = ""  # as TOML
+    reproduced: bool | None = None  # by playing that flow
+    replay: str = ""  # how that went, or why it was not tried
+
+
+@dataclass(frozen=True, slots=True)
+class Login(Record):
+    """One of the flows given with `--before`, and how it has fared."""
+
+    table = "logins"
+
+    id: str  # the name of its file
+    step: dict[str, Any]  # the whole flow as one `if` step, with no secret in it
+    passes: int = 0
+    refusals: int = 0  # failures that the app may have counted against an account
+    in_doubt: int = 0  # tries since the last pass whose end nobody saw
+    why: str = ""  # the latest failure
+    passed_on: tuple[str, ...] = ()  # screens
+    failed_on: tuple[str, ...] = ()  # a screen for each failure that submitted nothing
+    together: int = 1  # how many of its first targets share a screen
+    is_barred: bool = False  # it is tried no more, and has stopped the run
+
+
+@dataclass(frozen=True, slots=True)
+class Play(Record):
+    """What a run of `tapwalk play` plays. Its files are not copied, as they can hold secrets."""
+
+    table = "play"
+
+    flow: str
+    csv: str
+    encoding: str
+    fingerprint: str  # of the CSV file
+    columns: tuple[str, ...]  # that steps take
+    total: int  # rows
+    is_barred: bool = False  # its login kept failing
+    id: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Row(Record):
+    """One row of data. It is saved before its first input, and again with its verdict."""
+
+    table = "rows"
+
+    id: int
+    line: int
+    verdict: Verdict = Verdict.IN_FLIGHT
+    step: int | None = None  # that it ended on, if it did not pass
+    message: str = ""
+    picture: str = ""  # a path within the run
+    seconds: float = 0
+    cells: tuple[str, ...] = ()  # masked, unless they have proved to be no secret
+
+    def cut_off(self) -> Row:
+        message = "it was cut off, and is not sent again: see whether the app has it"
+        return replace(self, verdict=Verdict.UNCERTAIN, message=message)
+
+
+@dataclass(frozen=True, slots=True)
+class PlayedStep(Record):
+    table = "steps"
+    primary_key = ("row", "number")
+
+    row: int
+    number: int  # from 1
+    what: str
+    verdict: Verdict
+    note: str
+    seconds: float
+    inputs: int
+    clicks: int | None = None  # of a conditional click
+    timed_out: bool | None = None

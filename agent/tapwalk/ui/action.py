@@ -19,6 +19,8 @@ class Verb(StrEnum):
     SCROLL_UP = "scroll_up"
     SCROLL_LEFT = "scroll_left"
     SCROLL_RIGHT = "scroll_right"
+    KEY = "key"
+    FLOW = "flow"  # one of the user's, such as a login
     BACK = "back"
     WAKE = "wake"
     LAUNCH = "launch"
@@ -27,6 +29,12 @@ class Verb(StrEnum):
     @property
     def is_scroll(self) -> bool:
         return self in _OPPOSITES
+
+    @property
+    def spoken(self) -> str:
+        """As it stands in a sentence, before a control's name."""
+        unlike = {"type": "type into", "enter": "press Enter in", "flow": "play"}
+        return unlike.get(self, self.replace("_", " "))
 
     @property
     def is_sideways(self) -> bool:

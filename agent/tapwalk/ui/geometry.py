@@ -74,10 +74,10 @@ class Rect(NamedTuple):
         """The roomiest rectangle left once `covers` are cut out, or None if nothing is left."""
         parts = [self] if self.area else []
         for cover in covers:
-            parts = [piece for part in parts for piece in part._without(cover)]
+            parts = [piece for part in parts for piece in part.without(cover)]
         return max(parts, key=lambda part: (min(part.width, part.height), part.area), default=None)
 
-    def _without(self, cover: Rect) -> list[Rect]:
+    def without(self, cover: Rect) -> list[Rect]:
         if not self.overlaps(cover):
             return [self]
         hole = self.clip(cover)

@@ -60,6 +60,12 @@ def rows_of(node: Node) -> tuple[Node, ...]:
     )
 
 
+def row_of(node: Node) -> Node | None:
+    """The innermost row that the node is, or is part of."""
+    lineage = (node, *node.ancestors())
+    return next((part for part in lineage if part.parent and part in rows_of(part.parent)), None)
+
+
 def _pattern(node: Node) -> tuple[str, str]:
     return node.class_name, node.resource_id
 
@@ -237,10 +243,11 @@ def purpose_of(field: Node) -> str:
     """Every clue to what a field is for: its hint, its id and the caption before it."""
     # Before Android 8 an empty field shows its hint only as its text.
     shown = "" if field.hint or field.password else field.text[:60]
-    return " ".join(filter(None, [field.wording, field.id_name, shown, _caption_of(field)]))
+    return " ".join(filter(None, [field.wording, field.id_name, shown, caption_of(field)]))
 
 
-def _caption_of(field: Node) -> str:
+def caption_of(field: Node) -> str:
+    """The text before a field that says what it is for."""
     inner = field
     for outer in islice(field.ancestors(), 3):
         if outer.wording and outer.role not in SCROLLERS:

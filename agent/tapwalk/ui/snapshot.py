@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
@@ -10,6 +10,8 @@ from tapwalk.ui.geometry import Rect
 from tapwalk.ui.node import SCROLLERS, Node, Role
 from tapwalk.ui.text import digest, without_numbers
 from tapwalk.ui.vocabulary import LOADING
+
+MASK = "•••"  # stands for text that is private
 
 
 class Owner(StrEnum):
@@ -70,6 +72,32 @@ class Snapshot:
     overlays: tuple[Window, ...] = ()
     activity: str = ""  # the device's own name for the place, where it has one
     display: Rect | None = None
+    unmasked: Snapshot | None = field(default=None, repr=False)  # if this one hides something
+
+    def original(self, node: Node) -> Node:
+        """One of its nodes as the device gave it."""
+        return self._originals.get(node, node)
+
+    def is_masked(self, node: Node) -> bool:
+        """Whether any of this node's text is hidden. It takes the masked node or the original."""
+        return any(part in self._differing for part in node.walk())
+
+    @cached_property
+    def masked_nodes(self) -> list[Node]:
+        return [
+            node
+            for node, original in self._originals.items()
+            if (node.text, node.description, node.hint)
+            != (original.text, original.description, original.hint)
+        ]
+
+    @cached_property
+    def _originals(self) -> dict[Node, Node]:
+        return dict(zip(self.nodes, self.unmasked.nodes, strict=True)) if self.unmasked else {}
+
+    @cached_property
+    def _differing(self) -> set[Node]:
+        return {*self.masked_nodes, *map(self.original, self.masked_nodes)}
 
     @property
     def in_app(self) -> bool:

@@ -9,6 +9,7 @@ import unicodedata
 from functools import cached_property, lru_cache
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _WORD = re.compile(r"[^\W_]+")
 _VIEW_PREFIXES = frozenset(("btn", "bt", "iv", "ib", "img", "ic", "tv", "txt", "et", "ll", "rl"))
@@ -40,6 +41,21 @@ def words(text: str) -> str:
     spread = unicodedata.normalize("NFKD", _CAMEL_HUMP.sub(" ", text)).casefold()
     bare = "".join(c for c in spread if unicodedata.category(c) != "Mn" and c not in "'’ʼ\u00ad")
     return " ".join(_WORD.findall(_UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFC", bare))))
+
+
+@lru_cache(maxsize=8192)
+def folded(text: str) -> str:
+    """The same text, whatever its case, spacing or apostrophe. An emoji is as a dump shows it."""
+    plain = _ASTRAL.sub("..", unicodedata.normalize("NFC", text)).replace("’", "'")
+    return " ".join(plain.casefold().split())
+
+
+def mentions(text: str, wanted: str) -> bool:
+    """Whether `wanted` stands in `text`, signs and all, and is not part of a longer word."""
+    literal = folded(wanted)
+    is_open = [end.isalnum() and not _UNSPACED.match(end) for end in (literal[:1], literal[-1:])]
+    pattern = r"(?<![^\W_])" * is_open[0] + re.escape(literal) + r"(?![^\W_])" * is_open[1]
+    return re.search(pattern, folded(text)) is not None
 
 
 def squashed(text: str) -> str:

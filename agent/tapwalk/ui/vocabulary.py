@@ -99,6 +99,18 @@ MENU = Phrases("""
     その他のオプション, メニュー, ドロワー
 """)
 
+# Says that a login was turned down.
+TURNED_DOWN = Phrases("""
+    wrong, incorrect, invalid, failed, try again, locked, not recognized, not recognised, denied
+    incorrecto, incorrecta, inválido, inválida, inténtalo de nuevo
+    falsch, falsches, falsche, ungültig*, fehlgeschlagen
+    incorrecte, invalide, échec, réessayer
+    incorreto, incorreta, falhou
+    неверн*, неправильн*, ошибка
+    错误, 失败, 不正确
+    正しくありません, 失敗, 間違
+""")
+
 SETTINGS = Phrases("setting, settings, pref, prefs, preference, preferences, options, menu")
 
 # Parts of an app that go by a number.

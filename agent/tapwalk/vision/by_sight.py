@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from types import TracebackType
 from typing import Self
 
@@ -20,6 +19,7 @@ from tapwalk.vision import matching
 from tapwalk.vision.camera import Camera
 from tapwalk.vision.engine import OcrEngine, TextLine
 from tapwalk.vision.matching import Match
+from tapwalk.vision.polling import ClickResult, keep_clicking
 from tapwalk.vision.reader import FrameReader
 from tapwalk.vision.sighted import SightedDevice
 
@@ -31,13 +31,6 @@ _TAP_MS = 50
 _SWIPE_MS = 400
 _FOCUS_SECONDS = 0.1
 _SETTLE_SECONDS = 0.5
-_MOST_IDLE_CLICKS = 3
-
-
-@dataclass(frozen=True, slots=True)
-class ClickResult:
-    clicks: int
-    timed_out: bool
 
 
 class Vision:
@@ -193,28 +186,27 @@ class Vision:
         It also stops after `max_clicks`, and when three clicks in a row have changed nothing.
         """
         terms = _listed(terms)
-        clicks = idle_clicks = 0
-        clicked_on: list[str] | None = None
-        give_up_at = self._clock.now() + timeout_seconds
-        while clicks < max_clicks:
+
+        def scan() -> tuple[object, Match | None]:
             lines = self.recognize()
             showing = [without_numbers(line.text) for line in lines]
-            idle_clicks = idle_clicks + 1 if showing == clicked_on else 0
-            if idle_clicks == _MOST_IDLE_CLICKS:
-                break
-            match = matching.find(lines, terms, whole=True)
-            clicked_on = showing if match else None
-            if match:
-                self._device.gesture([match.point], _TAP_MS)
-                clicks += 1
-                log.info("Clicked %r", match.text)
-                on_click(match.text, clicks)
-                give_up_at = self._clock.now() + timeout_seconds
-            left = give_up_at - self._clock.now()
-            if left <= 0:
-                return ClickResult(clicks, timed_out=True)
-            self._clock.sleep(min(self.config.poll_interval_ms / 1000, left))
-        return ClickResult(clicks, timed_out=False)
+            return showing, matching.find(lines, terms, whole=True)
+
+        def click(match: Match, count: int) -> bool:
+            self._device.gesture([match.point], _TAP_MS)
+            log.info("Clicked %r", match.text)
+            on_click(match.text, count)
+            return True
+
+        return keep_clicking(
+            scan,
+            click,
+            now=self._clock.now,
+            sleep=self._clock.sleep,
+            timeout=timeout_seconds,
+            interval=self.config.poll_interval_ms / 1000,
+            max_clicks=max_clicks,
+        )
 
     def _engine(self) -> OcrEngine:
         return self._load_engine(self._settings)

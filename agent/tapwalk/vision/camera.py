@@ -24,11 +24,13 @@ class Camera:
         """All the text on the display, or in an area of it. Raises `BadPicture`."""
 
         def in_image(image: Image) -> Rect:
-            return area.scaled(1 / _scale(image, display)) if area else Rect(0, 0, *image.size)
+            return area.scaled(1 / scale_of(image, display)) if area else Rect(0, 0, *image.size)
 
-        frame = self._capture(in_image)
-        scale = _scale(frame.image, display)
-        return frame.lines if scale == 1 else [line.scaled(scale) for line in frame.lines]
+        return _on_display(self._capture(in_image), display)
+
+    def read_picture(self, picture: bytes, display: Rect | None) -> list[TextLine]:
+        """The same, for a screenshot that has been taken already."""
+        return _on_display(self._reader.read(picture), display)
 
     def _capture(self, area: Callable[[Image], Rect]) -> Frame:
         for _ in range(_CAPTURES - 1):
@@ -39,7 +41,12 @@ class Camera:
         return self._reader.read(self._device.screenshot(), area)
 
 
-def _scale(image: Image, display: Rect | None) -> float:
+def _on_display(frame: Frame, display: Rect | None) -> list[TextLine]:
+    scale = scale_of(frame.image, display)
+    return frame.lines if scale == 1 else [line.scaled(scale) for line in frame.lines]
+
+
+def scale_of(image: Image, display: Rect | None) -> float:
     """Display pixels for each pixel of a screenshot, which a device may shrink."""
     if display is None or not display.area:
         return 1

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from tapwalk.device.errors import DeviceError
-from tapwalk.device.protocol import Device, Problem
+from tapwalk.device.protocol import Device
+from tapwalk.device.relay import Relay
 from tapwalk.errors import InputError
 from tapwalk.settings import VisionSettings
 from tapwalk.ui.geometry import Point, Rect
@@ -23,14 +24,13 @@ _MOST_FAILED_CALLS = 3
 _SURE_OF_A_SIGN = 90  # icons are often misread as signs
 
 
-class SightedDevice:
+class SightedDevice(Relay):
     """Where the tree is good, this takes no screenshot and loads nothing."""
 
     def __init__(
         self, device: Device, settings: VisionSettings, engine: Callable[[], OcrEngine]
     ) -> None:
-        self.info = device.info
-        self._device = device
+        super().__init__(device)
         self._confidence = settings.confidence
         self._engine = engine
         self._read: Callable[[Rect | None, Rect], list[TextLine]] | None = None
@@ -84,33 +84,6 @@ class SightedDevice:
             return self._device.click(node, point)
         self._device.gesture([point], _TAP_MS)
         return True
-
-    def screenshot(self) -> bytes | None:
-        return self._device.screenshot()
-
-    def gesture(self, path: Sequence[Point], ms: int) -> None:
-        self._device.gesture(path, ms)
-
-    def set_text(self, node: Node, text: str) -> bool:
-        return self._device.set_text(node, text)
-
-    def key(self, name: str) -> None:
-        self._device.key(name)
-
-    def launch(self) -> None:
-        self._device.launch()
-
-    def stop(self) -> None:
-        self._device.stop()
-
-    def problems(self) -> list[Problem]:
-        return self._device.problems()
-
-    def bookmark(self) -> str:
-        return self._device.bookmark()
-
-    def close(self) -> None:
-        self._device.close()
 
 
 def _texts_in(spot: Node, lines: list[TextLine], tree: Snapshot) -> list[TextLine]:

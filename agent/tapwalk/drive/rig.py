@@ -1,0 +1,113 @@
+"""A device as the engine holds it: seeing by OCR too, and showing nothing private."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from tapwalk.device.protocol import Device, Problem, Selecting, Typist
+from tapwalk.device.relay import Relay
+from tapwalk.drive.veil import Veil
+from tapwalk.errors import InputError
+from tapwalk.settings import VisionSettings
+from tapwalk.ui.geometry import Point, Rect
+from tapwalk.ui.node import Node
+from tapwalk.ui.snapshot import Snapshot, WindowKind
+from tapwalk.vision.engine import OcrEngine, TextLine
+from tapwalk.vision.sighted import SightedDevice
+
+if TYPE_CHECKING:
+    from tapwalk.vision.camera import Camera
+
+
+class Rig(Relay):
+    def __init__(
+        self, device: Device, vision: VisionSettings, engine: Callable[[], OcrEngine], veil: Veil
+    ) -> None:
+        super().__init__(SightedDevice(device, vision, engine) if vision.explore else device)
+        self.veil = veil
+        self.may_be_running = device.info.app_is_running
+        self._bare = device
+        self._vision = vision
+        self._engine = engine
+        self._latest = Snapshot(None)
+
+    def snapshot(self) -> Snapshot:
+        self._latest = self.veil.over(self._device.snapshot())
+        return self._latest
+
+    def screenshot(self) -> bytes | None:
+        """A picture that is fit to be stored. One that cannot be made so is withheld."""
+        before = self._latest
+        picture = self._device.screenshot()
+        if not picture or not (self.veil.has_masked or self.veil.needs_ocr or _passwords(before)):
+            return picture
+        from tapwalk.vision.blanking import blanked
+
+        # The screen may have moved on since the last look.
+        boxes = [box for shown in (before, self.snapshot()) for box in self._private(shown)]
+        try:
+            if self.veil.needs_ocr:
+                lines = self._camera.read_picture(picture, before.display)
+                boxes += [line.bounds for line in lines if self.veil.hide(line.text) != line.text]
+            return blanked(picture, boxes, before.display)
+        except InputError:
+            return None
+
+    def locate(self, node: Node) -> Rect | None:
+        return self._device.locate(self._latest.original(node))
+
+    def click(self, node: Node, point: Point) -> bool:
+        return self._device.click(self._latest.original(node), point)
+
+    def set_text(self, node: Node, text: str) -> bool:
+        return self._device.set_text(self._latest.original(node), text)
+
+    def type_text(self, text: str) -> bool:
+        return isinstance(self._bare, Typist) and self._bare.type_text(text)
+
+    def select(self, css: str) -> Collection[int]:
+        if not isinstance(self._bare, Selecting):
+            raise InputError("a css target needs a device that shows web pages, such as browser")
+        return self._bare.select(css)
+
+    def launch(self) -> None:
+        self.may_be_running = True
+        self._device.launch()
+
+    def stop(self) -> None:
+        self._device.stop()
+        self.may_be_running = False
+
+    def problems(self) -> list[Problem]:
+        hide = self.veil.hide
+        return [
+            replace(found, error=hide(found.error), trace=hide(found.trace))
+            for found in self._device.problems()
+        ]
+
+    def read_text(self, display: Rect | None, area: Rect) -> list[TextLine]:
+        """What OCR is sure enough of in an area, unmasked. Raises `InputError`."""
+        lines = self._camera.read(display, area)
+        return [line for line in lines if line.confidence >= self._vision.confidence]
+
+    @cached_property
+    def _camera(self) -> Camera:
+        from tapwalk.vision.camera import Camera  # numpy and Pillow, on first need
+
+        return Camera(self._bare, self._engine)
+
+    def _private(self, shown: Snapshot) -> list[Rect]:
+        boxes = [node.bounds for node in shown.masked_nodes] + _passwords(shown)
+        front = shown.front
+        if self.veil.has_masked and front and shown.display and front.kind is not WindowKind.PAGE:
+            # The page behind a dialog is in the picture, but not in the tree.
+            boxes += shown.display.without(front.root.bounds)
+        return boxes
+
+
+def _passwords(shown: Snapshot) -> list[Rect]:
+    """A phone shows the last character typed."""
+    return [n.bounds for n in shown.nodes if n.password and n.text not in ("", n.hint)]

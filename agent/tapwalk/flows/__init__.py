@@ -1,0 +1,1 @@
+"""Flows: their format, finding their targets, and playing them over rows of data."""

@@ -1,0 +1,74 @@
+"""A flow with its rows of data, checked from end to end before any device is touched."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tapwalk.errors import InputError
+from tapwalk.flows.file import FlowFile, load_flow
+from tapwalk.flows.format import Valued
+from tapwalk.flows.secrets import Secrets
+from tapwalk.flows.sheet import DataRow, Sheet, labels_of, open_sheet
+from tapwalk.store.records import Play
+
+
+@dataclass(frozen=True)
+class PlayJob:
+    file: FlowFile
+    sheet: Sheet | None = None
+    columns: dict[int, int] = field(default_factory=dict)  # by the index of the step
+    total: int = 1
+
+    def rows(self) -> Iterator[DataRow]:
+        return self.sheet.rows() if self.sheet else iter([DataRow(1, 0, ())])
+
+    def record(self) -> Play:
+        flow, sheet = str(self.file.path.resolve()), self.sheet
+        if sheet is None:
+            return Play(flow, "", "", "", (), self.total)
+        names = tuple(sheet.header[column] for column in self.columns.values())
+        csv = str(sheet.path.resolve())
+        return Play(flow, csv, sheet.encoding, sheet.fingerprint(), names, self.total)
+
+    def mapping(self) -> dict[str, Any]:
+        """Where each step's value comes from. No value is shown, as any may be a password."""
+        flow, header = self.file.flow, self.sheet.header if self.sheet else ()
+        steps = []
+        for index, step in enumerate(flow.steps):
+            column = self.columns.get(index)
+            source = None
+            if column is not None:
+                source = f'column {column + 1}, "{header[column]}"'
+            elif isinstance(step, Valued) and step.takes_value:
+                source = step.source
+            steps.append(
+                {
+                    "step": index + 1,
+                    "what": str(step),
+                    "label": step.label,
+                    "column": None if column is None else column + 1,
+                    "source": source,
+                    "in_loop": index + 1 >= flow.loop_start,
+                }
+            )
+        unused = [name for n, name in enumerate(header) if n not in self.columns.values()]
+        return {"rows": self.total, "loop_start": flow.loop_start, "steps": steps, "unused": unused}
+
+
+def plan_play(flow: Path, csv: Path | None, encoding: str, secrets: Secrets) -> PlayJob:
+    job = with_rows(load_flow(flow), csv, encoding)
+    secrets.require(job.file, job.columns)
+    return job
+
+
+def with_rows(file: FlowFile, csv: Path | None, encoding: str) -> PlayJob:
+    if csv is None:
+        return PlayJob(file)
+    sheet = open_sheet(csv, labels_of(file.flow.steps).values(), encoding)
+    total = sum(1 for _ in sheet.rows())
+    if not total:
+        raise InputError(f"{csv}: there is no row below the header on line {sheet.header_line}.")
+    return PlayJob(file, sheet, sheet.columns_for(file.flow.steps), total)

@@ -1,0 +1,203 @@
+"""Plays one step of a flow, with its value, its delays and whatever the flow clicks by itself."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import assert_never
+
+from tapwalk.flows import format as steps
+from tapwalk.flows.finder import Want
+from tapwalk.flows.format import Flow, Step, Target
+from tapwalk.flows.performer import Cue, Performer
+from tapwalk.flows.secrets import Secrets
+from tapwalk.flows.seeker import Missing
+from tapwalk.flows.stage import AppFailed, Stage, StepFailed
+from tapwalk.flows.typist import names_a_secret
+from tapwalk.settings import FlowSettings
+from tapwalk.store.records import Verdict
+from tapwalk.ui.action import Verb
+from tapwalk.ui.node import Role
+from tapwalk.vision.polling import ClickResult, keep_clicking
+
+log = logging.getLogger(__name__)
+
+_TIME_OF_DAY = re.compile(r"\d+:[\d:.]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Played:
+    verdict: Verdict = Verdict.PASSED
+    note: str = ""
+    clicks: ClickResult | None = None
+
+
+class Player:
+    def __init__(self, stage: Stage, flow: Flow, secrets: Secrets) -> None:
+        self._stage = stage
+        self._flow = flow
+        self._secrets = secrets
+        self.performer = Performer(stage)
+        self._seeker = self.performer.seeker
+        self.public: set[int] = set()  # by id(): steps whose value has proved to be no secret
+        self.secret_typed_at: int | None = None  # the stage's count of inputs at that moment
+
+    @property
+    def has_submitted_secret(self) -> bool:
+        """Whether an input has followed a secret, which the app may count as a try to log in."""
+        return self.secret_typed_at is not None and self._stage.inputs > self.secret_typed_at
+
+    def play(self, step: Step, cell: str | None = None) -> Played:
+        """`cell` takes the place of the step's own value. Raises only for the device."""
+        self._stage.answers_permissions = self._flow.answer_permissions
+        try:
+            self._stage.sleep(step.delay_seconds)
+            played = self._attempt(step, cell)
+            if self._flow.auto_detect and not isinstance(step, steps.ConditionalClick):
+                played = self._auto_detect(played)
+            if not step.delay_seconds:
+                self._stage.sleep(self._flow.global_delay_ms / 1000)
+        except StepFailed as failure:
+            return Played(Verdict.FAILED, str(failure))
+        return played
+
+    def timeout_of(self, step: Step) -> float:
+        if step.timeout_seconds is not None:
+            return step.timeout_seconds
+        settings = self._stage.settings[FlowSettings]
+        usual = self._flow.timeout_seconds
+        usual = settings.timeout_s if usual is None else usual
+        is_in_doubt = step.optional or isinstance(step, steps.If)
+        return min(usual, settings.optional_timeout_s) if is_in_doubt else usual
+
+    def _attempt(self, step: Step, cell: str | None) -> Played:
+        veil = self._stage.rig.veil
+        value = ""
+        if isinstance(step, steps.Valued) and step.takes_value:
+            value = self._secrets.value_of(step) if cell is None else cell
+            if step.is_secret or (step.label and names_a_secret(step.label)):
+                veil.keep_secret(value)
+        try:
+            played = self._perform(step, Cue(value, self.timeout_of(step)))
+        except StepFailed as failure:
+            if isinstance(failure, AppFailed) or not step.optional:
+                raise
+            return Played(Verdict.SKIPPED, str(failure))
+        if not veil.is_secret(value):
+            self.public.add(id(step))
+        elif self.secret_typed_at is None:
+            self.secret_typed_at = self._stage.inputs
+        return played
+
+    def _perform(self, step: Step, cue: Cue) -> Played:
+        performer = self.performer
+        match step:
+            case steps.Launch():
+                performer.launch(restart=step.restart)
+            case steps.Stop() | steps.Back():
+                self._stage.command(Verb(step.do))
+            case steps.Key():
+                performer.key(step.key)
+            case steps.Tap():
+                performer.tap(step, cue)
+            case steps.Type():
+                performer.typist.type(step.on, cue.value, cue.timeout)
+            case steps.Dropdown():
+                performer.choose(step.on, cue)
+            case steps.Scroll():
+                performer.scroll(step, cue)
+            case steps.ScrollTo():
+                performer.scroll_to(step, cue)
+            case steps.Expect():
+                performer.expect(step, cue)
+            case steps.ConditionalClick():
+                return self._click_while_shown(step, cue)
+            case steps.If():
+                return self._if(step, cue)
+            case _:
+                assert_never(step)
+        return Played()
+
+    def _if(self, step: steps.If, cue: Cue) -> Played:
+        try:
+            self._seeker.wait_for(step.on, Want.CONTROL, cue.timeout)
+        except Missing:
+            return Played(Verdict.SKIPPED, f"{step.on} did not show")
+        for number, inner in enumerate(step.then, start=1):
+            if (played := self.play(inner)).verdict is Verdict.FAILED:
+                raise StepFailed(f"its step {number}, {inner}: {played.note}")
+        return Played()
+
+    def _click_while_shown(self, step: steps.ConditionalClick, cue: Cue) -> Played:
+        defaults = self._flow.conditional_defaults
+        timeout = defaults.timeout_seconds if step.timeout_seconds is None else step.timeout_seconds
+        cue = replace(
+            cue, timeout=self.timeout_of(step.model_copy(update={"timeout_seconds": None}))
+        )
+        filled = cue.value if step.interaction == "input" else None
+
+        def scan() -> tuple[object, Target | None]:
+            term = self._showing(step.terms or defaults.terms, unless_holding=filled)
+            nodes = self._stage.screen.nodes
+            return [(_TIME_OF_DAY.sub("", n.text), n.description, n.checked) for n in nodes], term
+
+        def click(term: Target, count: int) -> None:
+            log.info("Conditional %s on %s (#%d)", step.interaction, term, count)
+            if step.interaction == "dropdown":
+                self.performer.choose(term, cue)
+            elif step.interaction == "input":
+                self.performer.typist.type(term, cue.value, cue.timeout)
+            else:
+                self._seeker.touch(Verb.TAP, term, 0)
+
+        def click_if_still_there(term: Target, count: int) -> bool:
+            before = self._stage.inputs
+            try:
+                click(term, count)
+            except Missing:
+                if step.interaction != "click" and self._stage.inputs > before:
+                    raise
+                return False
+            return True
+
+        result = keep_clicking(
+            scan,
+            click_if_still_there,
+            now=self._stage.clock.now,
+            sleep=self._stage.sleep,
+            timeout=timeout,
+            interval=step.poll_interval_ms / 1000,
+            max_clicks=step.max_clicks,
+        )
+        if result.timed_out:
+            ending = f"nothing more for {timeout:g} s"
+        else:
+            is_full = result.clicks == step.max_clicks
+            ending = "that is max_clicks" if is_full else "the last three changed nothing"
+        return Played(note=f"clicked {result.clicks} times; {ending}", clicks=result)
+
+    def _auto_detect(self, played: Played) -> Played:
+        term = self._showing(self._flow.conditional_defaults.terms)
+        if term is None:
+            return played
+        try:
+            self._seeker.touch(Verb.TAP, term, 0)
+        except Missing:
+            return played
+        log.warning("Auto-detect clicked %s", term)
+        note = "; ".join(filter(None, [played.note, f"auto-detect clicked {term}"]))
+        return replace(played, note=note)
+
+    def _showing(self, terms: Sequence[str], unless_holding: str | None = None) -> Target | None:
+        """The first of these whole labels that is on the screen."""
+        want = Want.CONTROL if unless_holding is None else Want.FIELD
+        for by_sight in (False, True):
+            for target in (Target(text=term) for term in terms):
+                found = self._seeker.now(target, want, by_sight=by_sight)
+                if found and found.node.enabled:
+                    is_filled = found.node.role is Role.FIELD and found.node.text == unless_holding
+                    if not is_filled:
+                        return target
+        return None

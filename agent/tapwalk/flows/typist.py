@@ -1,0 +1,103 @@
+"""Typing: into a field of the tree where there is one, and else by sight."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from tapwalk.drive import hands, harms
+from tapwalk.flows.finder import Want
+from tapwalk.flows.format import Target
+from tapwalk.flows.seeker import Missing, Seeker
+from tapwalk.flows.stage import Stage, StepFailed
+from tapwalk.ui import layout
+from tapwalk.ui.action import Action, Verb
+from tapwalk.ui.node import Node, Role
+from tapwalk.ui.text import folded, one_line
+
+
+def names_a_secret(name: str) -> bool:
+    """A bare "code" is more often a product's than a login's."""
+    return harms.SECRETS.find(name) not in (None, "code", "codigo", "код")
+
+
+class Typist:
+    def __init__(self, stage: Stage, seeker: Seeker) -> None:
+        self._stage = stage
+        self._seeker = seeker
+        self._last: tuple[Target, int] | None = None  # a field, and the input that filled it
+
+    def type(self, target: Target | None, text: str, timeout: float) -> None:
+        """Replace what the target holds. Text for a password field is a secret from here on."""
+        stage = self._stage
+        while True:
+            field = self._field(target, timeout)
+            if field and (field.password or names_a_secret(f"{field.wording} {field.id_name}")):
+                stage.rig.veil.keep_secret(text)
+            if field is None:
+                self._by_sight(text)
+                return
+            try:
+                if stage.send(
+                    stage.aim(Action(Verb.TYPE, field, text)), target.name if target else ""
+                ):
+                    break
+            except hands.Refusal as refusal:
+                raise StepFailed(stage.rig.veil.hide_quotes(str(refusal))) from None
+        self._last = (target, stage.inputs) if target else None
+        self._check(field, text)
+
+    def keep_focus(self) -> None:
+        """Setting a field's text does not focus it, but a key that follows is meant for it."""
+        if self._last and self._last[1] == self._stage.inputs:
+            found = self._seeker.now(self._last[0], Want.FIELD, by_sight=False)
+            if found and found.node.role is Role.FIELD and not found.node.focused:
+                with suppress(Missing):
+                    self._seeker.touch(Verb.TAP, self._last[0], 0, Want.FIELD)
+
+    def _field(self, target: Target | None, timeout: float) -> Node | None:
+        if target is not None:
+            node = self._seeker.wait_for(target, Want.FIELD, timeout).node
+            fields = [part for part in node.walk() if part.role is Role.FIELD]
+            if len(fields) == 1:  # itself, or the frame round it that bears the name
+                return fields[0]
+            self._seeker.touch(Verb.TAP, target, timeout, Want.FIELD)
+        focused = (n for n in self._stage.screen.nodes if n.role is Role.FIELD and n.focused)
+        return next(focused, None)
+
+    def _by_sight(self, text: str) -> None:
+        stage = self._stage
+        stage.rig.veil.note_typed_by_sight(text)
+        for key in ("control+a", "delete"):
+            stage.command(Verb.KEY, key, key)
+        try:
+            if text:
+                stage.command(Verb.TYPE, text)
+        except StepFailed:
+            raise StepFailed(
+                f"{self._quoted(text)} could not be typed: the tree shows no field here, and "
+                "without one this device types only plain ASCII"
+            ) from None
+
+    def _check(self, field: Node, text: str) -> None:
+        """Fail if the field dropped characters. One that adds its own, as in a date, is right."""
+        same = (
+            node
+            for node in self._stage.screen.nodes
+            if (node.role, node.resource_id, node.index)
+            == (field.role, field.resource_id, field.index)
+        )
+        now = next(same, None)
+        if now is None or now.password or now.text in ("", now.hint, field.text):
+            return
+        held, wanted = (folded(each).replace(" ", "") for each in (now.text, text))
+        letters = iter(wanted)
+        if len(held) < len(wanted) and all(letter in letters for letter in held):
+            name = one_line(now.wording or layout.caption_of(now) or now.id_name)
+            kept = "only a part" if self._is_secret(text) else f'only "{one_line(now.text)}"'
+            raise StepFailed(f'{self._quoted(text)} could not be typed: "{name}" kept {kept}')
+
+    def _is_secret(self, text: str) -> bool:
+        return self._stage.rig.veil.hide(text) != text
+
+    def _quoted(self, text: str) -> str:
+        return "the secret" if self._is_secret(text) else f'"{one_line(text)}"'

@@ -1,0 +1,35 @@
+"""How a caller follows a run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import Event
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    app: str
+    screen: str
+    actions: int
+    screens: int
+    settled: int  # items or rows that have an outcome
+    total: int
+    findings: int
+    seconds: float
+    unit: str = "elements"  # or "rows", when a flow is played
+
+    def __str__(self) -> str:
+        screens = f"{self.screens} screens, " * (self.unit == "elements")
+        return (
+            f"{self.actions} actions, {screens}"
+            f"{self.settled}/{self.total} {self.unit}, {self.findings} findings"
+        )
+
+
+@dataclass(frozen=True)
+class Watcher:
+    """How a caller follows a run, and stops it at the next step."""
+
+    on_progress: Callable[[Progress], None] = lambda progress: None
+    stop: Event = field(default_factory=Event)

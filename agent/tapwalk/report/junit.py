@@ -1,0 +1,74 @@
+"""A run as JUnit XML, for the test report of a CI service."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from xml.sax.saxutils import escape, quoteattr
+
+from tapwalk.report.model import PlayReport, Report
+from tapwalk.store.records import Verdict
+
+_NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_ROW_MARKS = {Verdict.PASSED: None, Verdict.FAILED: "failure", Verdict.IN_FLIGHT: "skipped"}
+
+
+@dataclass(frozen=True, slots=True)
+class _Case:
+    group: str
+    name: str
+    mark: str | None = None  # failure, error or skipped
+    message: str = ""
+    details: str = ""
+    seconds: float = 0
+
+
+def junit(report: Report) -> str:
+    marks: Counter[str | None] = Counter()
+    cases = []
+    for case in _cases(report):
+        marks[case.mark] += 1
+        cases.append(_element(case, report.run.app))
+    counts = (
+        f'tests="{marks.total()}" failures="{marks["failure"]}" errors="{marks["error"]}" '
+        f'skipped="{marks["skipped"]}" time="{report.run.seconds:.3f}"'
+    )
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        f'<testsuites name="tapwalk" {counts}>',
+        f" <testsuite name={quoteattr(report.run.app)} {counts}>",
+        *cases,
+        " </testsuite>\n</testsuites>\n",
+    ]
+    return _NOT_IN_XML.sub("\ufffd", "\n".join(lines))
+
+
+def _element(case: _Case, app: str) -> str:
+    group = quoteattr(f"{app}.{case.group}")
+    opening = f'  <testcase classname={group} name={quoteattr(case.name)} time="{case.seconds:.3f}"'
+    if case.mark is None:
+        return f"{opening}/>"
+    mark = f"<{case.mark} message={quoteattr(case.message)}>{escape(case.details)}</{case.mark}>"
+    return f"{opening}>{mark}</testcase>"
+
+
+def _cases(report: Report) -> Iterator[_Case]:
+    if isinstance(report, PlayReport):
+        yield from _rows(report)
+    for finding in report.findings:
+        steps = (f"{number}. {step}" for number, step in enumerate(finding.steps, start=1))
+        details = "\n".join([*steps, "", finding.trace])
+        yield _Case("findings", f"{finding.kind} {finding.id}", "failure", finding.error, details)
+
+
+def _rows(report: PlayReport) -> Iterator[_Case]:
+    group = Path(report.play.flow).stem
+    for row in report.rows:
+        message = f"step {row.step}, {row.message}" if row.step else row.message
+        mark = _ROW_MARKS.get(row.verdict, "error")
+        yield _Case(group, f"row {row.id}", mark, message, row.picture, row.seconds)
+    for number in report.pending:
+        yield _Case(group, f"row {number}", "skipped", "not played yet")

@@ -1,0 +1,141 @@
+"""`tapwalk play` over rows: results, secrets, crashes and kills."""
+
+import csv
+import subprocess
+import time
+from collections import Counter
+
+from lxml import etree
+
+from tapwalk import api
+from tests import harness
+from tests.harness import files_holding, flow_file, tapwalk
+
+DEVICE = f"--device=virtual:{harness.app_path('orders')}"
+ORDER = [
+    {"do": "launch"},
+    {"do": "tap", "on": "Order"},
+    {"do": "type", "on": "Name", "label": "Name"},
+    {"do": "type", "on": "Code", "label": "Code"},
+    {"do": "tap", "on": "Submit"},
+    {"do": "tap", "on": {"id": "another"}, "timeout_seconds": 0.2},
+]
+
+
+def results_of(run):
+    with (run / "results.csv").open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_p18_each_row_has_its_result_and_a_failure_spoils_no_other(tmp_path):
+    flow, rows, out = (
+        flow_file(tmp_path, *ORDER, loop_start=3),
+        tmp_path / "in.csv",
+        tmp_path / "run",
+    )
+    rows.write_text('\ufeffName,Code\n"Ng, <Ann>",007\nbad,1\n=1+1,2\nboom,3\nZoë,4\nend,5\n')
+    result = tapwalk("play", flow, DEVICE, "--csv", rows, "--out", out, "--json")
+    run = harness.Explored(out)
+    ordered = ["Ng, <Ann>|007", "=1+1|2", "Zoë|4", "end|5"]
+    assert run.effects == [f"ordered {each}" for each in ordered]
+    assert run.touched().count("Order") == 3  # for row 1, and after each of the two failures
+    assert (result.returncode, result.json["outcome"]) == (1, "failed")
+    assert result.json["rows"] == {
+        "total": 6,
+        "passed": 4,
+        "failed": 2,
+        "uncertain": 0,
+        "pending": 0,
+    }
+
+    first, bad, formula, boom, *_ = results_of(out)
+    assert (first["result"], first["Code"], formula["Name"]) == ("passed", "007", "'=1+1")
+    assert (bad["step"], boom["step"]) == ("6", "5") and "Out of stock" in bad["message"]
+    assert (out / bad["screenshot"]).read_bytes().startswith(b"\xff\xd8")
+    cases = etree.parse(out / "junit.xml").findall(".//testcase")
+    assert [len(case) for case in cases] == [0, 1, 0, 1, 0, 0, 1]
+
+    (finding,) = result.json["findings"]
+    again = api.play(out / finding["flow"], device=DEVICE[9:], out=tmp_path / "again")
+    assert [found.id for found in again.findings] == [finding["fingerprint"]]
+
+
+def test_the_example_passes_and_a_dry_run_needs_no_device(tmp_path):
+    example = ["play", "config/flows/add-plants.toml", "--csv=config/flows/plants.csv"]
+    dry = tapwalk(*example, "--dry-run", f"--out={tmp_path / 'run'}")
+    assert 'column 2, "Room"' in dry.stdout and not (tmp_path / "run").exists()
+    result = tapwalk(*example, "--device=virtual:demo", f"--out={tmp_path / 'run'}")
+    assert result.returncode == 0 and "3: 3 passed" in result.stdout
+    assert harness.Explored(tmp_path / "run").effects == ["plant-added"] * 3
+
+
+def test_p10_a_secret_is_stored_nowhere(tmp_path):
+    flow = flow_file(
+        tmp_path,
+        {"do": "launch"},
+        {"do": "tap", "on": "Account"},
+        {"do": "type", "on": "Token", "env": "TOKEN"},
+        {"do": "type", "on": "Word", "label": "Word"},
+        {"do": "tap", "label": "Press", "timeout_seconds": 0},
+    )
+    (tmp_path / "in.csv").write_text("Word,Press\nopensesame,Token is in use\nabracadabra,Check\n")
+    out = tmp_path / "run"
+    options = ["--csv", tmp_path / "in.csv", "--out", out, "-v", "--json"]
+    result = tapwalk("play", flow, DEVICE, *options, env={"TOKEN": "tk-48151623"})
+    secrets = ("tk-48151623", "opensesame", "abracadabra")
+    assert not files_holding(out, *secrets)
+    assert not any(secret in result.stdout + result.stderr for secret in secrets)
+    assert '"Token ••• is in use"' in result.json["results"][0]["message"]
+    assert result.json["findings"][0]["error"].endswith("bad password •••")
+    assert 'env = "WORD"' in (out / result.json["findings"][0]["flow"]).read_text()
+    seen = tapwalk("ocr", out / result.json["results"][0]["screenshot"]).stdout
+    assert "Check" in seen and "48151623" not in seen
+
+
+def test_a_killed_play_sends_no_row_twice_and_accounts_for_all(tmp_path):
+    flow, rows, out = (
+        flow_file(tmp_path, *ORDER, loop_start=3),
+        tmp_path / "in.csv",
+        tmp_path / "run",
+    )
+    rows.write_text("Name,Code\n" + "".join(f"n,{number}\n" for number in range(1, 41)))
+    run = harness.Explored(out)
+    command = ["play", flow, DEVICE, "--csv", rows, "--out", out]
+    for orders in (5, 15):
+        with subprocess.Popen([*harness.TAPWALK, *command], stderr=subprocess.DEVNULL) as engine:
+            while not (out / "phone.jsonl").exists() or len(run.effects) < orders:
+                assert engine.poll() is None
+                time.sleep(0.002)
+            engine.kill()
+        command = ["resume", out]
+    assert api.read_report(out).summary()["outcome"] == "interrupted"
+
+    original = rows.read_text()
+    rows.write_text(original.replace("n,1\n", ""))
+    refused = tapwalk("resume", out)
+    assert refused.returncode == 2 and "has changed" in refused.stderr
+    rows.write_text(original)
+
+    result = tapwalk("resume", out, "--json")
+    sent = Counter(int(effect.partition("|")[2]) for effect in run.effects)
+    verdicts = {each["row"]: each["result"] for each in result.json["results"]}
+    assert set(sent.values()) == {1} and list(verdicts) == list(range(1, 41))
+    assert all(row in sent for row, verdict in verdicts.items() if verdict == "passed")
+    assert 1 <= result.json["rows"]["uncertain"] == 40 - result.json["rows"]["passed"] <= 2
+
+
+def test_a_wrong_password_is_not_tried_again_for_every_row(tmp_path, monkeypatch):
+    monkeypatch.setenv("PASSWORD", "not-this")
+    flow = flow_file(
+        tmp_path,
+        {"do": "launch"},
+        {"do": "type", "on": "Password", "env": "PASSWORD"},
+        {"do": "tap", "on": "Let me in"},
+        {"do": "tap", "on": {"id": "reports"}, "timeout_seconds": 0},
+        {"do": "tap", "label": "Page"},
+    )
+    (tmp_path / "in.csv").write_text("Page\n" + "Yearly\n" * 9)
+    device = f"virtual:{harness.app_path('members')}"
+    report = api.play(flow, device=device, csv=tmp_path / "in.csv", out=tmp_path / "run")
+    assert harness.Explored(tmp_path / "run").effects == ["refused"] * 2
+    assert (report.exit_status, report.summary()["rows"]["pending"]) == (1, 7)
