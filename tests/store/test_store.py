@@ -22,7 +22,7 @@ from tapwalk.store.records import Edge, Item, Position, Rank, Run, Screen, Statu
 @pytest.fixture
 def folder(tmp_path):
     folder = RunFolder(tmp_path)
-    folder.create(Run("com.example", "1", 0, {}), [Position(1, "serial", "Model", "Android 14")])
+    folder.create(Run("com.example", "1", 0, {}), Position(1, "serial", "Model", "Android 14"))
     return folder
 
 
