@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test test-old-ocr lint
+.PHONY: setup sites demo test test-old-ocr lint
 
 setup: .venv/.installed
 
@@ -9,6 +9,18 @@ setup: .venv/.installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
+
+# Web apps that the browser's tests and benchmark run against. Without them, those tests skip.
+sites: .venv/sites/monaco .venv/sites/todomvc
+
+.venv/sites/monaco: PACKAGE = monaco-editor@0.52.2
+.venv/sites/monaco: PART = package/min
+.venv/sites/todomvc: PACKAGE = todomvc@0.1.1
+.venv/sites/todomvc: PART = package/examples/vue
+.venv/sites/%:
+	mkdir -p $@.part
+	cd $@.part && tar -xzf "$$(npm pack --silent $(PACKAGE))" $(PART)
+	mv $@.part/$(PART) $@ && rm -r $@.part
 
 demo: setup
 	$(BIN)/tapwalk demo

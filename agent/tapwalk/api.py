@@ -15,6 +15,7 @@ from tapwalk.device.errors import DeviceError, DeviceTimeout, NotDelivered, Repl
 from tapwalk.device.protocol import (
     Caution,
     Check,
+    Deed,
     Device,
     DeviceInfo,
     DeviceRequest,
@@ -31,7 +32,7 @@ from tapwalk.ui.action import Verb
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.identity import identify
 from tapwalk.ui.node import Node, Role
-from tapwalk.ui.snapshot import Owner, Prompt, Snapshot, Window, WindowKind
+from tapwalk.ui.snapshot import Owner, Place, Prompt, Snapshot, Window, WindowKind
 from tapwalk.vision.engine import OcrEngine, TextLine, Word
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from tapwalk.looking import open_vision, vision_of
     from tapwalk.playing import play
     from tapwalk.progress import Progress, Watcher
+    from tapwalk.recording import record
     from tapwalk.report.model import Report, read_report
     from tapwalk.runner import explore, resume
     from tapwalk.settings import Settings, Table, VisionSettings
@@ -60,6 +62,7 @@ _LOADED_ON_USE = {
     "explore": "tapwalk.runner",
     "open_vision": "tapwalk.looking",
     "play": "tapwalk.playing",
+    "record": "tapwalk.recording",
     "read_report": "tapwalk.report.model",
     "resume": "tapwalk.runner",
     "vision_of": "tapwalk.looking",
@@ -79,6 +82,7 @@ __all__ = [
     "Check",
     "Choice",
     "ClickResult",
+    "Deed",
     "Device",
     "DeviceError",
     "DeviceInfo",
@@ -96,6 +100,7 @@ __all__ = [
     "OcrEngine",
     "Offer",
     "Owner",
+    "Place",
     "Point",
     "Problem",
     "Progress",
@@ -139,6 +144,7 @@ __all__ = [
     "print_json",
     "read_report",
     "read_screens",
+    "record",
     "resume",
     "settings_options",
     "strategy_names",

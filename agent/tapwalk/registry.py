@@ -91,9 +91,18 @@ def _scheme_of(address: str) -> tuple[Scheme, str]:
     return load(offered("devices")[prefix]), rest
 
 
+def address_for(app: str | None, address: str) -> str:
+    """The device that is meant when none is named: a URL is for the browser."""
+    if address or not app:
+        return address
+    return next(
+        (name for name, kind in offered("devices").items() if name and load(kind).claims(app)), ""
+    )
+
+
 def open_device(request: DeviceRequest) -> AbstractContextManager[Device]:
     """Open the device at `request.address`, which is written as for `--device`."""
-    scheme, rest = _scheme_of(request.address)
+    scheme, rest = _scheme_of(address_for(request.app, request.address))
     return scheme.open(replace(request, address=rest))
 
 

@@ -17,8 +17,8 @@ from tapwalk.cli.budgets import max_actions_option, max_minutes_option
     "--device",
     multiple=True,
     metavar="DEVICE",
-    help="An adb serial, virtual:NAME or virtual:PATH. Repeat it to share the run among several."
-    "  [default: the only one attached]",
+    help="An adb serial, browser, virtual:NAME or virtual:PATH. Repeat it to share the run among "
+    "several.  [default: the only one attached]",
 )
 @api.out_option
 @click.option(
@@ -56,7 +56,7 @@ def explore(
 ) -> None:
     """Try every control on every screen of an app.
 
-    APP is a package name, or an APK to install first. A virtual device needs none.
+    APP is a package name, an APK to install first, or a URL. A virtual device needs none.
     """
     settings = config.load(**flags)
     report = api.watch_run(

@@ -10,7 +10,7 @@ from tapwalk import registry
 from tapwalk.errors import TapwalkError
 
 _OWN_COMMANDS = (
-    *("explore", "resume", "play", "goto", "report", "inspect", "ocr", "doctor"),
+    *("explore", "resume", "play", "record", "goto", "report", "inspect", "ocr", "doctor"),
     *("daemon", "submit", "status", "stop"),
 )
 

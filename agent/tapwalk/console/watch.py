@@ -28,7 +28,7 @@ def watch_run(start: Callable[[Watcher], Report], *, as_json: bool, verbose: boo
     console = Console(stderr=True, highlight=False, soft_wrap=True)
     stop = Event()
     with ExitStack() as stack:
-        stack.enter_context(_stopping_on_signals(stop))
+        stack.enter_context(stopping_on_signals(stop))
         stack.enter_context(_warnings_on(console, verbose))
         if console.is_terminal:
             live = Live(Text("Connecting…", "dim"), console=console, transient=True)
@@ -92,7 +92,7 @@ def _warnings_on(console: Console, verbose: bool) -> Iterator[None]:
 
 
 @contextmanager
-def _stopping_on_signals(stop: Event) -> Iterator[None]:
+def stopping_on_signals(stop: Event) -> Iterator[None]:
     """The first signal stops at the next step, and a second Ctrl-C at once."""
 
     def on_signal(number: int, frame: object) -> None:

@@ -59,7 +59,7 @@ def _starting(order: Order, base: Settings) -> Job:
             _require_absolute(address.partition(":")[2])
     job = Job(
         order=order.model_copy(update={"settings": settings.given()}),
-        devices=order.devices or [""],
+        devices=order.devices or [registry.address_for(order.app, "")],
         device_settings=device_tables(settings),
     )
     if job.phones and not job.is_virtual and not (order.app or order.flow):

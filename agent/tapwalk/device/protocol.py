@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from threading import Event
+from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
 
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.node import Node
@@ -27,6 +28,7 @@ class DeviceInfo:
     system: str = ""
     app_is_running: bool = False
     is_instant: bool = False  # its screens change at once, so there is nothing to wait for
+    waits: Mapping[str, int] = field(default_factory=dict)  # its own defaults for [settle]
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +105,7 @@ class DeviceRequest:
     seed: int = 0
     name: str | None = None  # tells it from the others, in a run on several devices
     bookmark: str = ""  # from before a kill: report the problems that came after it
+    is_attended: bool = False  # a person is going to use it
 
 
 @dataclass(frozen=True)
@@ -114,6 +117,8 @@ class Scheme:
     """The addresses that are ready now, for a kind whose devices come and go."""
     portable: Callable[[str], str] = lambda address: address
     """The same address, written so that it holds from any folder."""
+    claims: Callable[[str], bool] = lambda app: False
+    """Whether this APP, given with no device, is meant for this kind."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,6 +148,31 @@ class Selecting(Protocol):
 
     def select(self, css: str) -> Collection[int]:
         """The indexes of the latest snapshot's nodes that a CSS selector fits."""
+
+
+@runtime_checkable
+class Opener(Protocol):
+    def open(self, uri: str) -> None:
+        """Go to an address within the app. Raises `InputError` if the app does not take it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Deed:
+    """One thing that a person did."""
+
+    kind: Literal["tap", "long_tap", "type", "choose", "scroll", "key", "back", "open"]
+    shown: Snapshot  # just before it
+    node: Node | None = None
+    box: Rect | None = None  # where it was done, if the device does not know the node
+    text: str | None = None  # all that a field now holds; an option, key, direction or address
+    is_secret: bool = False
+    picture: bytes | None = None  # for OCR to read the box
+
+
+@runtime_checkable
+class Recordable(Protocol):
+    def deeds(self, stop: Event, on_ready: Callable[[], object]) -> Iterator[Deed]:
+        """Start the app afresh, call `on_ready`, and give each deed until `stop` is set."""
 
 
 @runtime_checkable

@@ -100,6 +100,8 @@ def perform(device: Rig, aimed: Aimed) -> None:
             raise NotTaken("the device could not type the text")
     elif verb is Verb.KEY:
         device.key(aimed.action.text)
+    elif verb is Verb.OPEN:
+        device.open(aimed.action.text)
     elif verb is Verb.LAUNCH:
         device.launch()
     elif verb is Verb.STOP:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import lru_cache
 from unicodedata import east_asian_width
 
@@ -60,3 +61,9 @@ def is_short(text: str) -> bool:
 
 def is_advert_badge(text: str) -> bool:
     return harms.HARMS[ADVERT].is_whole(text)
+
+
+def harm_in_link(node: Node) -> str | None:
+    """A link such as /logout does its harm on being opened, whatever it is labelled."""
+    last = node.link.partition("?")[0].rstrip("/").rpartition("/")[2]
+    return harm_in_id(replace(node, resource_id=last, children=())) if len(last) <= 16 else None

@@ -199,3 +199,14 @@ OBJECTS = Phrases("""
     ^account*, ^all*, ^my*, ^this*, ^now, ^data, ^everything, ^money, ^message*, ^item*, ^file*
     ^photo*, ^coins, ^progress, ^cuenta, ^konto, ^compte, ^conta, ^аккаунт
 """)
+
+USER_NAME = Phrases("""
+    username, user name, login, email, usuario, benutzername, identifiant, nom dutilisateur
+    usuário, логин, имя пользователя, 用户名, ユーザー名
+""")
+ACCESS = Phrases("""
+    ^active$, ^enabled$, ^disabled$, ^locked$, ^blocked$, staff, superuser, admin, administrator
+    ^activo$, superusuario, administrador, ^aktiv$, mitarbeiter, ^actif$, statut équipe
+    super utilisateur, ^ativo$, superusuário, membro da equipe, ^активный$, персонала
+    суперпользовател*, ^有效$, 工作人员, 超级用户, ^有効$, スタッフ, スーパーユーザー
+""")

@@ -12,6 +12,7 @@ from tapwalk.drive.harm_words import (
     harm_in,
     harm_in_id,
     harm_in_label,
+    harm_in_link,
     harm_in_run_on,
     is_advert_badge,
 )
@@ -55,6 +56,7 @@ class Judgement:
             return None
         return (
             self._to_keys(node)
+            or self._to_access(node)
             or self._to_advert(node)
             or next(self._own_harms(node), None)
             or self._context.objection(node)
@@ -73,6 +75,8 @@ class Judgement:
             yield from filter(None, map(harm_in_label, (part.text, part.description)))
             if (part is node or (is_wordless and part in face)) and (harm := harm_in_id(part)):
                 yield harm
+        if node.link and (harm := harm_in_link(node)):
+            yield harm
         if node.role is Role.SEEN and (
             harm := harm_in_label(node.hint) or harm_in_run_on(node.text)
         ):
@@ -84,10 +88,29 @@ class Judgement:
         purpose = harms.OPEN_CODES.strike(layout.purpose_of(field))
         if field.password or harms.SECRETS.find(purpose):
             return NO_SECRETS
+        if self._is_account_page and field in self._user_names:
+            return "changing credentials: the name of an account"
         return None
 
+    def _to_access(self, node: Node) -> str | None:
+        """The account that is being edited may be the one that is signed in."""
+        if node.checkable and self._is_account_page and harms.ACCESS.find(node.label):
+            return f'changing what an account may do: "{one_line(node.label)}"'
+        return None
+
+    @cached_property
+    def _user_names(self) -> list[Node]:
+        fields = (node for node in self._nodes if node.role is Role.FIELD and node.hint)
+        return [f for f in fields if f.text not in ("", f.hint) and harms.USER_NAME.find(f.hint)]
+
+    @cached_property
+    def _is_account_page(self) -> bool:
+        return bool(self._user_names) and any(
+            node.checkable and harms.ACCESS.find(node.label) for node in self._nodes
+        )
+
     def _to_keys(self, node: Node) -> str | None:
-        return "a PIN pad" if self._has_secret_keypad and _digit_on(node) else None
+        return "a PIN pad" if self.has_secret_keypad and digit_on(node) else None
 
     def _to_advert(self, node: Node) -> str | None:
         if harms.ADVERT_CLASSES.search(self._activity):
@@ -119,8 +142,8 @@ class Judgement:
         return next(filter(None, map(self._to_tapping, buttons)), None) or self._context.amount
 
     @cached_property
-    def _has_secret_keypad(self) -> bool:
-        digits = {_digit_on(node) for node in self._nodes if node.clickable} - {None}
+    def has_secret_keypad(self) -> bool:
+        digits = {digit_on(node) for node in self._nodes if node.clickable} - {None}
         if len(digits) < _KEYS_BESIDE_A_SECRET:
             return False
         said = [text for node in self._nodes for text in (node.wording, node.id_name)]
@@ -154,7 +177,7 @@ def _has_advert_id(node: Node, is_small: bool) -> bool:
     return is_small or harms.AD_FRAME_WORDS.issuperset(rest)
 
 
-def _digit_on(node: Node) -> str | None:
+def digit_on(node: Node) -> str | None:
     texts = (words(text) for part in node.parts() for text in (part.text, part.description))
     key = next(filter(None, map(_KEY_LABEL.fullmatch, texts)), None) or _KEY_ID.search(node.id_name)
     return key[1] if key else None

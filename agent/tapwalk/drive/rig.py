@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from tapwalk.device.protocol import Device, Problem, Selecting, Typist
+from tapwalk.device.protocol import Device, Opener, Problem, Selecting, Typist
 from tapwalk.device.relay import Relay
 from tapwalk.drive.veil import Veil
 from tapwalk.errors import InputError
@@ -77,6 +77,12 @@ class Rig(Relay):
         self.may_be_running = True
         self._device.launch()
 
+    def open(self, uri: str) -> None:
+        if not isinstance(self._bare, Opener):
+            raise InputError("this device cannot open an address")
+        self.may_be_running = True
+        self._bare.open(uri)
+
     def stop(self) -> None:
         self._device.stop()
         self.may_be_running = False
@@ -91,6 +97,10 @@ class Rig(Relay):
     def read_text(self, display: Rect | None, area: Rect) -> list[TextLine]:
         """What OCR is sure enough of in an area, unmasked. Raises `InputError`."""
         lines = self._camera.read(display, area)
+        return [line for line in lines if line.confidence >= self._vision.confidence]
+
+    def read_picture(self, picture: bytes, display: Rect | None) -> list[TextLine]:
+        lines = self._camera.read_picture(picture, display)
         return [line for line in lines if line.confidence >= self._vision.confidence]
 
     @cached_property

@@ -52,11 +52,9 @@ class Patience:
 class Settler:
     def __init__(self, device: Device, settings: Settings, clock: Clock | None = None) -> None:
         self._device = device
-        self._settings = waits = settings[SettleSettings]
-        if device.info.is_instant:
-            self._settings = waits.model_copy(
-                update=_INSTANT | waits.model_dump(exclude_unset=True)
-            )
+        waits = settings[SettleSettings]
+        defaults = _INSTANT if device.info.is_instant else dict(device.info.waits)
+        self._settings = waits.model_copy(update=defaults | waits.model_dump(exclude_unset=True))
         self._clock = clock or Clock()
         self.patience = Patience(self._settings)
         self._whole: set[str] = set()  # poses that were seen at rest
@@ -76,7 +74,9 @@ class Settler:
         sent_at = self._clock.now()
         if self._settings.fixed_ms is not None:
             self._clock.sleep(self._settings.fixed_ms / 1000)
-            if (snapshot := self._device.snapshot()).front and not is_launch:
+            if (snapshot := self._device.snapshot()).front and not (
+                is_launch or snapshot.is_between_screens
+            ):
                 return snapshot
         snapshot = self._settle(before, is_launch)
         self._unanswered = (before.pose, sent_at) if snapshot.pose == before.pose else None
@@ -90,6 +90,9 @@ class Settler:
             asked_at = self._clock.now() - start
             watch.add(self._device.snapshot(), asked_at)
             waited = self._clock.now() - start
+            if watch.shown.is_between_screens:
+                deadline = max(deadline, waited + self._settings.deadline_ms / 1000)
+                continue
             if self._is_settled(watch, is_launch):
                 self._note_whole(watch.shown)
                 break
@@ -143,7 +146,8 @@ class Settler:
             is_sparse = is_launch and len(controls) <= _WORDS_OF_A_LOGO
             return not is_sparse or (watch.held_for or 0) >= self._settings.launch_ms / 1000 / 4
         # With nothing to operate it is probably a splash, or a page that is yet to be filled.
-        return not is_launch and (watch.held_for or 0) >= self.patience.quiet
+        says_when_loading = shown.front is not None and shown.front.place is not None
+        return (says_when_loading or not is_launch) and (watch.held_for or 0) >= self.patience.quiet
 
 
 class _Watch:

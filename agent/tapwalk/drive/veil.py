@@ -49,27 +49,34 @@ class Veil:
         """The snapshot with what is private masked. The original is kept as its `unmasked`."""
         changes = {node: masked for node in snapshot.nodes if (masked := self._masked(node))}
         activity = self.hide(snapshot.activity)
-        if snapshot.front is None or not (changes or activity != snapshot.activity):
+        place = snapshot.front.place if snapshot.front else None
+        if place and (self.hide(place.name + place.heading) != place.name + place.heading):
+            name, heading, *marks = map(self.hide, (place.name, place.heading, *place.marks))
+            place = replace(place, name=name, heading=heading, marks=tuple(marks))
+        if snapshot.front is None or not (
+            changes or activity != snapshot.activity or place != snapshot.front.place
+        ):
             return snapshot
         self.has_masked = True
 
         def rebuild(node: Node) -> Node:
-            text, description, hint = changes.get(node, (node.text, node.description, node.hint))
+            text, description, hint, link = changes.get(node) or node.words
             children = tuple(map(rebuild, node.children))
-            return replace(node, text=text, description=description, hint=hint, children=children)
+            return replace(
+                node, text=text, description=description, hint=hint, link=link, children=children
+            )
 
-        front = replace(snapshot.front, root=rebuild(snapshot.front.root))
+        front = replace(snapshot.front, root=rebuild(snapshot.front.root), place=place)
         return replace(snapshot, front=front, activity=activity, unmasked=snapshot)
 
-    def _masked(self, node: Node) -> tuple[str, str, str] | None:
+    def _masked(self, node: Node) -> tuple[str, ...] | None:
         if not (self._secrets or node.password):
             return None
-        text, description, hint = map(self.hide, (node.text, node.description, node.hint))
+        text, *others = map(self.hide, node.words)
         # Web views and Compose can report a password in the clear.
         if node.password and node.hint and node.text != node.hint and node.text.strip("•"):
             text = MASK
-        masked = (text, description, hint)
-        return None if masked == (node.text, node.description, node.hint) else masked
+        return None if (text, *others) == node.words else (text, *others)
 
 
 def without_quotes(reason: str) -> str:

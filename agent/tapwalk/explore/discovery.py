@@ -9,9 +9,11 @@ from tapwalk.explore import ranking
 from tapwalk.explore.checklist import MOST_STUMBLES, Checklist, item_id
 from tapwalk.explore.graph import Graph
 from tapwalk.explore.limits import Limits
+from tapwalk.explore.links import Links
 from tapwalk.store.records import Hold, Item, Rank, Screen
 from tapwalk.ui.node import Role
 from tapwalk.ui.snapshot import Window, WindowKind
+from tapwalk.ui.text import digest
 
 _KEPT_FOR_LATER = "kept for the second pass (explore.second_pass)"
 
@@ -24,7 +26,8 @@ class Discovered:
 
 
 class Discovery:
-    def __init__(self, checklist: Checklist, graph: Graph, limits: Limits) -> None:
+    def __init__(self, checklist: Checklist, graph: Graph, limits: Limits, links: Links) -> None:
+        self._links = links
         self._checklist = checklist
         self._graph = graph
         self._limits = limits
@@ -49,6 +52,8 @@ class Discovery:
                 if item.rank is Rank.SECOND_PASS:
                     self._checklist.skip([item], _KEPT_FOR_LATER, Hold.SECOND_PASS)
             self._review(self._checklist.items[item.id], offer, out_of_bounds, item in added[-1:])
+            if item.link:
+                self._links.review(self._checklist.items[item.id], reading.view)
         new_controls = sum(item.series not in known_series for item in added)
         return Discovered(is_new, len(added), new_controls)
 
@@ -88,6 +93,7 @@ class Discovery:
             series="" if element.verb.is_scroll else element.series,
             commits=ranking.commits(element, window),
             is_late=is_late,
+            link=digest(element.node.link) if element.node.link else "",
             rules=offer.verdict.rules,
         )
 

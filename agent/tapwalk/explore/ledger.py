@@ -16,6 +16,7 @@ from tapwalk.explore.crew import Crew
 from tapwalk.explore.discovery import Discovery
 from tapwalk.explore.graph import Graph
 from tapwalk.explore.limits import Limits
+from tapwalk.explore.links import Links
 from tapwalk.explore.logins import BeforeFlows, Logins
 from tapwalk.explore.second_pass import SecondPass
 from tapwalk.explore.ways import Ways
@@ -49,7 +50,8 @@ class Ledger:
         self.checklist = Checklist(store)
         self.graph = Graph(store)
         self.limits = Limits(settings[LimitSettings], max_depth, self.checklist, self.graph)
-        self.discovery = Discovery(self.checklist, self.graph, self.limits)
+        self.links = Links(self.checklist, self.graph)
+        self.discovery = Discovery(self.checklist, self.graph, self.limits, self.links)
         self.second_pass = SecondPass(self.checklist, self.graph)
         self.findings = {finding.id: finding for finding in store.select(Finding)}
         self.actions: int = store.query("select coalesce(max(id), 0) from actions")[0][0]

@@ -139,6 +139,7 @@ class Passage:
         )
         if item.series and not item.state:
             self._ledger.limits.reconsider(item)
+        self._ledger.links.note_followed(item)
         self._ledger.limits.enforce(item.screen)
 
     def _most_tries(self, item: Item, result: Result, now: Reading) -> int:

@@ -51,7 +51,7 @@ _OTHERWISE = "test"
 def value_for(field: Node, settings: InputSettings) -> str:
     """The user's own value if one of their keys names the field, or else one that suits it."""
     # The field's own name says more than a caption that may belong to a neighbour.
-    clues = (f"{field.wording} {field.id_name}", purpose_of(field))
+    clues = (f"{field.wording} {field.id_name}", purpose_of(field), field.short_class)
     keys = sorted(settings.values, key=len, reverse=True)
     for clue in clues:
         for key in keys:

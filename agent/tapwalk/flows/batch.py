@@ -228,7 +228,7 @@ class Batch(Witness):
     def _with_flow(self, finding: Finding, steps: list[BaseStep], row: Row) -> Finding:
         if not isinstance(steps[0], Launch):
             steps = [Launch(do="launch"), *steps]
-        top = {k: v for k, v in self._flow.written().items() if k not in ("steps", "loop_start")}
+        top = {k: v for k, v in self._flow.written().items() if k not in ("step", "loop_start")}
         return replace(
             finding,
             screen=row.picture.rpartition("/")[2].removesuffix(".jpg"),

@@ -84,7 +84,7 @@ class Part(BaseModel):
 
     def written(self) -> dict[str, Any]:
         """As it stands in a file: only what was given."""
-        return self.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+        return self.model_dump(mode="json", exclude_unset=True, exclude_none=True, by_alias=True)
 
 
 class Target(Part):
@@ -136,6 +136,7 @@ class Sighting(Part):
 
     text: str = ""
     confidence: Annotated[float, Field(ge=0, le=100)] = 0
+    box: tuple[int, int, int, int] | None = None  # where, if the target does not say
 
 
 class BaseStep(Part):
@@ -254,6 +255,24 @@ class Type(Valued):
         return f"type into {self.on or 'the focused field'}"
 
 
+class Keypad(Valued):
+    do: Literal["keypad"]
+
+    def __str__(self) -> str:
+        return "tap a secret on the keypad"
+
+
+class Open(Valued):
+    do: Literal["open"]
+    on: None = None
+    value: Written | None = Field(
+        default=None, validation_alias=AliasChoices("url", "value"), serialization_alias="url"
+    )
+
+    def __str__(self) -> str:
+        return f"open {one_line((self.value or 'an address').partition('?')[0])}"
+
+
 class Dropdown(Valued):
     do: Literal["dropdown"]
     on: Target
@@ -316,8 +335,11 @@ class ConditionalClick(Valued):
 
 
 SimpleStep = (
-    Launch | Stop | Back | Key | Tap | Type | Dropdown | Scroll | ScrollTo | Expect
-) | ConditionalClick
+    (Launch | Stop | Back | Key | Tap | Type | Dropdown | Scroll | ScrollTo | Expect)
+    | ConditionalClick
+    | Keypad
+    | Open
+)
 
 
 class If(BaseStep):

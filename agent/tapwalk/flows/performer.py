@@ -77,6 +77,17 @@ class Performer:
                 return
         self.seeker.touch(Verb(step.do), target, cue.timeout)
 
+    def keypad(self, step: steps.Keypad, cue: Cue) -> None:
+        """Each key is looked for afresh, since some pads shuffle. No message names one."""
+        if step.on:
+            self.seeker.wait_for(step.on, Want.CONTROL, cue.timeout)
+        for place, character in enumerate(cue.value, start=1):
+            try:
+                self.seeker.touch_key(character, cue.timeout)
+            except Missing:
+                here = identify(self._stage.shown).name
+                raise Missing(f"{here} shows no key for character {place} of the secret") from None
+
     def choose(self, trigger: Target, cue: Cue) -> None:
         if not cue.value.strip():
             return  # an empty cell leaves the dropdown as it is

@@ -77,7 +77,7 @@ class Player:
         value = ""
         if isinstance(step, steps.Valued) and step.takes_value:
             value = self._secrets.value_of(step) if cell is None else cell
-            if step.is_secret or (step.label and names_a_secret(step.label)):
+            if step.is_secret or step.do == "keypad" or names_a_secret(step.label or ""):
                 veil.keep_secret(value)
         try:
             played = self._perform(step, Cue(value, self.timeout_of(step)))
@@ -104,6 +104,10 @@ class Player:
                 performer.tap(step, cue)
             case steps.Type():
                 performer.typist.type(step.on, cue.value, cue.timeout)
+            case steps.Keypad():
+                performer.keypad(step, cue)
+            case steps.Open():
+                self._stage.command(Verb.OPEN, cue.value)
             case steps.Dropdown():
                 performer.choose(step.on, cue)
             case steps.Scroll():

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from tapwalk.drive import hands
+from tapwalk.drive.judgement import digit_on
 from tapwalk.errors import InputError
 from tapwalk.flows import finder
 from tapwalk.flows.finder import Want
@@ -91,6 +93,17 @@ class Seeker:
                         may_press_back = False
                         self._stage.command(Verb.BACK, label="the keyboard")
         raise self.missing(target, f"for {timeout:g} s", obstacle)
+
+    def touch_key(self, character: str, timeout: float) -> None:
+        """Tap the key of a keypad, which may also bear letters, as in "2 ABC"."""
+        for _ in self.looks(timeout):
+            keys = (n for n in self._stage.screen.nodes if n.clickable and digit_on(n) == character)
+            key = next(keys, None)
+            found = Found(key) if key else self.now(Target(text=character), Want.CONTROL)
+            with suppress(hands.Refusal):
+                if found and _is_enabled(found.node) and self._touch(Verb.TAP, found, "a key"):
+                    return
+        raise Missing
 
     def missing(self, target: Target, effort: str, obstacle: str = "") -> Missing:
         """Say what was looked for, where, and what was nearest."""

@@ -138,7 +138,7 @@ class Stage:
             self._wait_out(error)
             self.look()
             return False
-        is_launch = verb is Verb.LAUNCH
+        is_launch = verb in (Verb.LAUNCH, Verb.OPEN)
         self._take_in(lambda: self._settler.after_action(before, is_launch=is_launch), aimed)
         return True
 

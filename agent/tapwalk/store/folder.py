@@ -13,6 +13,7 @@ from typing import IO
 
 from tapwalk.errors import Busy, InputError
 from tapwalk.store.database import Store, StoreError
+from tapwalk.store.files import replace_file
 from tapwalk.store.records import Record
 
 _OUTPUTS = (
@@ -89,11 +90,8 @@ class RunFolder:
 
     def write(self, path: Path, content: bytes) -> None:
         """Replace a file of this folder in one step."""
-        draft = path.with_name(f".{path.name}.part")
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(content)
-            draft.replace(path)
+            replace_file(path, content)
         except OSError as error:
             raise StoreError(f"Cannot write {path}: {error.strerror}") from error
 

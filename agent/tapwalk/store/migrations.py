@@ -15,6 +15,11 @@ def add_flows(db: Database) -> None:
     _run(db, _FLOWS)
 
 
+@migrations()
+def add_links(db: Database) -> None:
+    db.execute("alter table items add link text not null default ''")
+
+
 def _run(db: Database, script: str) -> None:
     for statement in script.split(";"):
         db.execute(statement)

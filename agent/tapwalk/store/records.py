@@ -179,6 +179,7 @@ class Item(Record):
     result: Result | None = None
     led_to: str = ""  # a screen
     showed_more: bool = False  # trying it brought controls that were not known
+    link: str = ""  # a digest of the address that it leads to
 
     @property
     def is_by_sight(self) -> bool:

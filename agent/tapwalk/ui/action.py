@@ -20,6 +20,7 @@ class Verb(StrEnum):
     SCROLL_LEFT = "scroll_left"
     SCROLL_RIGHT = "scroll_right"
     KEY = "key"
+    OPEN = "open"  # an address, or a deep link
     FLOW = "flow"  # one of the user's, such as a login
     BACK = "back"
     WAKE = "wake"

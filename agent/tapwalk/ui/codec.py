@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import zlib
-from dataclasses import fields
+from dataclasses import astuple, fields
 from typing import Any
 
 from tapwalk.ui.geometry import Rect
 from tapwalk.ui.node import Node, Role
-from tapwalk.ui.snapshot import Owner, Snapshot, Window, WindowKind
+from tapwalk.ui.snapshot import Owner, Place, Snapshot, Window, WindowKind
 
 _DEFAULTS = {f.name: f.default for f in fields(Node) if f.name not in ("children", "parent")}
 
@@ -19,6 +19,8 @@ def pack(snapshot: Snapshot) -> bytes:
     if front := snapshot.front:
         document |= {"package": front.package, "owner": front.owner, "kind": front.kind}
         document["root"] = _to_json(front.root)
+        if front.place:
+            document["place"] = astuple(front.place)
     return zlib.compress(json.dumps(document, separators=(",", ":")).encode())
 
 
@@ -27,7 +29,11 @@ def unpack(packed: bytes) -> Snapshot:
     front = None
     if "root" in document:
         owner, kind = Owner(document["owner"]), WindowKind(document["kind"])
-        front = Window(_from_json(document["root"]), document["package"], owner, kind)
+        place = None
+        if "place" in document:
+            name, heading, marks, family = document["place"]
+            place = Place(name, heading, tuple(marks), tuple(family))
+        front = Window(_from_json(document["root"]), document["package"], owner, kind, place=place)
     display = document["display"] and Rect(*document["display"])
     return Snapshot(front, activity=document["activity"], display=display)
 

@@ -89,7 +89,8 @@ def _operable(window: Window, activity: str) -> Iterator[tuple[Node, _Row | None
 
 def _verbs(node: Node, row: _Row | None) -> Iterator[Verb]:
     if node.role is Role.FIELD:
-        yield from (Verb.TYPE, Verb.TAP)
+        # A tap on a phone's field can open a picker. On a page, typing gives the focus too.
+        yield from (Verb.TYPE,) if _in_browser(node) else (Verb.TYPE, Verb.TAP)
         if node.focused:
             yield Verb.ENTER
         return
@@ -120,6 +121,10 @@ def _is_unflagged_control(node: Node, row: _Row | None) -> bool:
         return bool(node.label or node.checkable) and not _in_web_page(node)
     is_in_control = any(a.clickable and a.role not in SCROLLERS for a in node.ancestors())
     return node.checkable and row is None and not is_in_control
+
+
+def _in_browser(node: Node) -> bool:
+    return [node, *node.ancestors()][-1].role is Role.WEB
 
 
 def _in_web_page(node: Node) -> bool:
@@ -155,7 +160,7 @@ def _nearest_id(node: Node) -> str:
 def _series(node: Node, row: _Row) -> str:
     holder = row.collection.id_name or row.collection.short_class
     has_toggle = any(part.checkable for part in node.parts())
-    part = node.id_name or node.short_class
+    part = without_numbers(node.id_name) or node.short_class
     return f"{holder}/{'row ' if node is row.node else ''}{part}{' toggle' * has_toggle}"
 
 

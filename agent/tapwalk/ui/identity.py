@@ -49,6 +49,13 @@ def identify(snapshot: Snapshot) -> Identity:
     window = snapshot.front
     if window is None:
         return Identity(id=digest(), family=digest(), name="Blank")
+    if known := window.place:
+        seen = sorted(_as_seen(node).value for node in window.nodes if node.role is Role.SEEN)
+        return Identity(
+            id=digest(snapshot.activity, known.marks, seen),
+            family=digest(known.family or known.marks),
+            name=one_line(known.name, 48),
+        )
     traits = set(_Reader(window, snapshot.activity).traits())
     place = (window.package, snapshot.activity)
     return Identity(

@@ -205,6 +205,8 @@ def has_up_button(window: Window) -> bool:
 
 def title_of(window: Window) -> str:
     """The text in a page's top bar, or the first thing that a dialog says."""
+    if window.place:
+        return window.place.heading
     is_page = window.kind is WindowKind.PAGE
 
     def is_content(node: Node) -> bool:

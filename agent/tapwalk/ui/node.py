@@ -59,6 +59,7 @@ class Node:
     index: int = 0  # its place in the window, in document order
     layer: int = 0  # a sibling with a higher layer is drawn over this one
     children: tuple[Node, ...] = field(default=(), repr=False)
+    link: str = ""  # the address that it leads to, where the device knows
     parent: Node | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -103,6 +104,11 @@ class Node:
     @property
     def takes_touch(self) -> bool:
         return self.clickable or self.long_clickable or self.role in (Role.FIELD, Role.SLIDER)
+
+    @property
+    def words(self) -> tuple[str, str, str, str]:
+        """All the text that the app put in it."""
+        return self.text, self.description, self.hint, self.link
 
     @property
     def wording(self) -> str:

@@ -40,6 +40,16 @@ class Prompt:
     decline: Node | None
 
 
+@dataclass(frozen=True)
+class Place:
+    """Which screen a window shows, from a device that knows better than its tree can tell."""
+
+    name: str
+    heading: str
+    marks: tuple[str, ...]  # with the activity, these make the screen's id
+    family: tuple[str, ...] = ()  # shared by screens that are built alike
+
+
 @dataclass(frozen=True, eq=False)
 class Window:
     root: Node
@@ -47,6 +57,7 @@ class Window:
     owner: Owner = Owner.APP
     kind: WindowKind = WindowKind.PAGE
     prompt: Prompt | None = None
+    place: Place | None = None
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:
@@ -73,6 +84,7 @@ class Snapshot:
     activity: str = ""  # the device's own name for the place, where it has one
     display: Rect | None = None
     unmasked: Snapshot | None = field(default=None, repr=False)  # if this one hides something
+    is_between_screens: bool = False  # the device is waiting for the next, within its own deadline
 
     def original(self, node: Node) -> Node:
         """One of its nodes as the device gave it."""
@@ -84,12 +96,7 @@ class Snapshot:
 
     @cached_property
     def masked_nodes(self) -> list[Node]:
-        return [
-            node
-            for node, original in self._originals.items()
-            if (node.text, node.description, node.hint)
-            != (original.text, original.description, original.hint)
-        ]
+        return [node for node, true in self._originals.items() if node.words != true.words]
 
     @cached_property
     def _originals(self) -> dict[Node, Node]:

@@ -5,16 +5,18 @@ from __future__ import annotations
 import base64
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from threading import Event
 
-from tapwalk.api import Check, DeviceError, DeviceInfo, Node, Point, Problem, Rect, Snapshot
+from tapwalk.api import Check, Deed, DeviceError, DeviceInfo, Node, Point, Problem, Rect, Snapshot
 from tapwalk_plugins.android.adb import Link
 from tapwalk_plugins.android.awake import StayAwake
 from tapwalk_plugins.android.checks import PhoneChecks
 from tapwalk_plugins.android.dump import DEEPEST, BadDump, parse_dump
 from tapwalk_plugins.android.keys import key_code
 from tapwalk_plugins.android.packages import LAUNCHER_INTENT, App, find_home
+from tapwalk_plugins.android.recorder import TouchRecorder
 from tapwalk_plugins.android.selector import landmark, selector_for
 from tapwalk_plugins.android.server import AutomationServer, CallFailed, NodeNotFound
 from tapwalk_plugins.android.settings import AndroidSettings
@@ -22,6 +24,7 @@ from tapwalk_plugins.android.watch import LogWatch
 from tapwalk_plugins.android.windows import Scene
 
 _FOCUSED_APP = re.compile(r"mFocusedApp=.*?\bu\d+ ([\w.]+/[\w.$]+)")
+_ROTATION = re.compile(r'rotation="([0-3])"')
 _MS_PER_SWIPE_STEP = 5
 _JPEG_QUALITY = 70
 # NEW_TASK | RESET_TASK_IF_NEEDED, as a launcher sends: a running task comes back as it was left.
@@ -54,6 +57,7 @@ class AndroidDevice:
         size = (int(sizes[-1][0]), int(sizes[-1][1])) if sizes else None
         self._scene = Scene(app=self.info.app or None, home=find_home(link), size=size)
         self._latest = Snapshot(None)
+        self.rotation = 0  # of the latest dump, in quarter turns
         self._log = LogWatch(link, self.info.app, bookmark)
         self._server = AutomationServer(link)
         self._stay_awake = StayAwake(link)
@@ -71,6 +75,8 @@ class AndroidDevice:
         except DeviceError:
             self._server.is_sound = False
             raise
+        turned = _ROTATION.search(str(xml), 0, 200)
+        self.rotation = int(turned[1]) if turned else 0
         scene = replace(self._scene, component=focused[1] if focused else "")
         try:
             self._latest = parse_dump(str(xml).encode(errors="replace"), scene)
@@ -155,6 +161,13 @@ class AndroidDevice:
         self._log.close()
         self._stay_awake.end()
         self._server.stop()
+
+    def deeds(self, stop: Event, on_ready: Callable[[], object]) -> Iterator[Deed]:
+        recorder = TouchRecorder(self, self._link)
+        self.key("wake")
+        self.stop()
+        self.launch()
+        return recorder.deeds(stop, on_ready)
 
     def checks(self) -> Iterable[Check]:
         return PhoneChecks(self, self._link).all()

@@ -16,6 +16,7 @@ from tapwalk_plugins.phone.system.journal import Journal
 from tapwalk_plugins.phone.system.lock import Lock
 from tapwalk_plugins.phone.system.log import BUFFERS, Log
 from tapwalk_plugins.phone.system.pace import Pace
+from tapwalk_plugins.phone.system.panel import Panel
 from tapwalk_plugins.phone.system.process import AppProcess
 from tapwalk_plugins.phone.system.program import Program
 from tapwalk_plugins.phone.system.schedule import Schedule
@@ -71,6 +72,7 @@ class Phone:
         self.lock = Lock(self, options.pin, asleep=options.asleep)
         self.desktop = Desktop(self)
         self.input = Input(self)
+        self.panel = Panel(self)
         self.automation: AutomationServer | None = None
         self.toast: str | None = None
         self._journal = journal

@@ -1,0 +1,1 @@
+"""Chromium as a device, through Playwright."""

@@ -1,0 +1,79 @@
+"""Which addresses belong to the site, and which of them are the same place."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from urllib.parse import SplitResult, unquote, urlsplit
+
+from tapwalk.api import InputError
+
+DATA = "*"
+# A number, a date, a UUID or a token. A name such as `v2` or `step1` is a place.
+_DATA_SEGMENT = re.compile(r"[\d\W_]+|.*\d{3}.*|(?=.*\d)[0-9a-f-]{8,}|.{48,}|.*@.*", re.I | re.S)
+_EXTENSION = re.compile(r"(.+?)(\.[a-z]{2,5})?", re.S)
+
+
+def is_url(app: str) -> bool:
+    return app.lower().startswith(("http://", "https://", "file://"))
+
+
+class Site:
+    def __init__(self, start: str, origins: Iterable[str]) -> None:
+        try:
+            self._start = parts = urlsplit(start)
+            is_whole = (
+                is_url(start) and (parts.scheme == "file" or parts.hostname) and parts.port != 0
+            )
+        except ValueError:
+            is_whole = False
+        if "@" in start.partition("//")[2].partition("/")[0]:
+            raise InputError(
+                "A URL is stored with the run, so it cannot hold a name or a password."
+            )
+        if not is_whole:
+            wrong = f"{start} is not a URL" if start else "The browser needs a URL"
+            raise InputError(f"{wrong}. Give one such as http://localhost:8000/.")
+        self.start = start
+        self.host = parts.hostname or "file"
+        self._others = [pattern.rstrip("/").lower() for pattern in origins]
+
+    def holds(self, url: str) -> bool:
+        parts = urlsplit(url.removeprefix("blob:"))
+        if self._is_own(parts):
+            return True
+        names = (f"{parts.scheme}://{parts.netloc}".lower(), parts.netloc.lower())
+        return any(fnmatchcase(name, pattern) for name in names for pattern in self._others)
+
+    def relative(self, url: str) -> str:
+        """Without the site's own origin, so that it holds on another host or port."""
+        parts = urlsplit(url)
+        is_own = (parts.scheme, parts.netloc) == (self._start.scheme, self._start.netloc)
+        return parts._replace(scheme="", netloc="").geturl() or "/" if is_own else url
+
+    def place_of(self, url: str) -> str:
+        """The path, and any route after a #, with what is only data taken out."""
+        parts = urlsplit(url)
+        route = parts.fragment.partition("?")[0].lstrip("!").rstrip("/")
+        path = _without_data(parts.path or "/")
+        path += f"#{_without_data(route)}" if route.startswith("/") else ""
+        return path if self._is_own(parts) else parts.netloc + path
+
+    def _is_own(self, parts: SplitResult) -> bool:
+        """A site may send its visitors on to https, or to its name with or without www."""
+        start = self._start
+        if start.scheme == "file":
+            return parts.scheme == "file" and parts.path.startswith(start.path.rpartition("/")[0])
+        hosts = {each.netloc.lower().removeprefix("www.") for each in (parts, start)}
+        return len(hosts) == 1 and parts.scheme in (start.scheme, "https")
+
+
+def _without_data(path: str) -> str:
+    def plain(segment: str) -> str:
+        named = _EXTENSION.fullmatch(unquote(segment))
+        if named is None:
+            return ""
+        return (DATA if _DATA_SEGMENT.fullmatch(named[1]) else named[1]) + (named[2] or "")
+
+    return "/".join(map(plain, path.split("/")))

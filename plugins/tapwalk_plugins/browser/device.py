@@ -1,0 +1,168 @@
+"""Chromium as a Device. Playwright has a thread of its own, so that every call has a deadline."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Callable, Collection, Coroutine, Iterator, Sequence
+from contextlib import suppress
+from queue import Empty
+from threading import Event, Thread
+from typing import Any, TypeVar
+
+from playwright.async_api import Error, Playwright, async_playwright
+
+from tapwalk.api import (
+    Deed,
+    DeviceError,
+    DeviceInfo,
+    DeviceTimeout,
+    InputError,
+    Node,
+    NotDelivered,
+    Point,
+    Problem,
+    Rect,
+    Snapshot,
+)
+from tapwalk_plugins.browser.addresses import Site
+from tapwalk_plugins.browser.recorder import Recorder
+from tapwalk_plugins.browser.session import Launch, Session
+from tapwalk_plugins.browser.tab import Tab
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_START_SECONDS = 60
+_CLOSE_SECONDS = 10
+# A page says when it is loading or about to react, which a phone does not.
+_WAITS = {"steady_ms": 30, "min_quiet_ms": 80, "max_quiet_ms": 1000}
+
+
+class BrowserDevice:
+    info: DeviceInfo
+
+    def __init__(self, site: Site, launch: Launch) -> None:
+        self._site = site
+        self._settings = launch.settings
+        self._session = Session(site, launch)
+        self._tab = Tab(self._session)
+        self._playwright: Playwright | None = None
+        self._loop = asyncio.new_event_loop()
+        Thread(target=self._loop.run_forever, name="playwright", daemon=True).start()
+
+    def start(self, address: str) -> None:
+        try:
+            self._require_open()
+            self.launch()
+        except DeviceError as error:
+            raise InputError(str(error)) from None
+        self.stop()
+        self.problems()  # the run's own launch will bring these about again
+        browser = self._session.context.browser
+        self.info = DeviceInfo(
+            address=address,
+            app=self._site.start,
+            model="Chromium",
+            system=browser.version if browser else "",
+            waits=_WAITS,
+        )
+
+    def snapshot(self) -> Snapshot:
+        self._require_open()
+        return self._run(self._tab.snapshot)
+
+    def screenshot(self) -> bytes | None:
+        return self._run(self._tab.screenshot)
+
+    def locate(self, node: Node) -> Rect | None:
+        return self._run(self._tab.locate, node)
+
+    def select(self, css: str) -> Collection[int]:
+        return self._run(self._tab.select, css)
+
+    def click(self, node: Node, point: Point) -> bool:
+        return self._run(self._tab.click, node)
+
+    def gesture(self, path: Sequence[Point], ms: int) -> None:
+        self._run(self._tab.gesture, path, ms)
+
+    def set_text(self, node: Node, text: str) -> bool:
+        return self._run(self._tab.set_text, node, text)
+
+    def type_text(self, text: str) -> bool:
+        return self._run(self._tab.type_text, text)
+
+    def key(self, name: str) -> None:
+        self._run(self._tab.key, name)
+
+    def launch(self) -> None:
+        self.open(self._site.start)
+
+    def open(self, uri: str) -> None:
+        self._require_open()
+        self._run(self._tab.open, uri, seconds=self._settings.load_timeout_s + 5)
+
+    def stop(self) -> None:
+        self._require_open()
+        self._run(self._tab.stop)
+
+    def problems(self) -> list[Problem]:
+        return self._session.take_problems()
+
+    def bookmark(self) -> str:
+        return ""  # a browser does not outlive tapwalk, so there is nothing to catch up on
+
+    def deeds(self, stop: Event, on_ready: Callable[[], object]) -> Iterator[Deed]:
+        recorder = Recorder(self._session, self._tab)
+        self._run(recorder.start, seconds=self._settings.load_timeout_s + 5)
+        on_ready()
+        while not stop.is_set() and self._session.is_open and self._session.tabs:
+            with suppress(Empty):
+                yield recorder.deeds.get(timeout=0.1)
+        with suppress(DeviceError):
+            self._run(recorder.finish)
+        while not recorder.deeds.empty():
+            yield recorder.deeds.get()
+
+    def close(self) -> None:
+        async def shut() -> None:
+            if self._session.is_open:
+                with suppress(Error):
+                    await self._session.context.close()
+            if self._playwright:
+                await self._playwright.stop()
+
+        with suppress(Exception):  # a dead driver raises no error of Playwright's
+            asyncio.run_coroutine_threadsafe(shut(), self._loop).result(_CLOSE_SECONDS)
+        self._loop.call_soon_threadsafe(self._loop.stop)
+
+    def _require_open(self) -> None:
+        """Start the browser, or start it again after it has died."""
+
+        async def start() -> None:
+            self._playwright = self._playwright or await async_playwright().start()
+            await self._session.open(self._playwright)
+
+        if not self._session.is_open:
+            try:
+                self._run(start, seconds=_START_SECONDS)
+            except DeviceError as error:
+                raise NotDelivered(f"Chromium did not start. {error}") from None
+
+    def _run(
+        self, call: Callable[..., Coroutine[Any, Any, T]], *arguments: object, seconds: float = 0
+    ) -> T:
+        name, deadline = call.__name__, seconds or self._settings.call_timeout_s * 2
+        log.debug("browser %s", name)
+        future = asyncio.run_coroutine_threadsafe(call(*arguments), self._loop)
+        try:
+            return future.result(deadline)
+        except TimeoutError:
+            future.cancel()
+            raise DeviceTimeout(
+                f"The browser did not answer {name} within {deadline:g} s"
+            ) from None
+        except Error as error:
+            raise DeviceError(error.message.partition("\n")[0]) from None

@@ -1,0 +1,173 @@
+// Tells tapwalk what a person does in this frame. It runs after page.js. recorder.py listens.
+(() => {
+  const { read, isField, valueOf, parentOf, closedRoots, later } = window.__tapwalk.parts;
+  const PATIENCE_MS = 500; // for a value to become readable
+  const MODIFIERS = ["Control", "Alt", "Meta", "Shift"];
+  const CARET_KEYS = /^(Arrow|Home$|End$|Page|Delete$)/;
+  const EDITING_CHORDS = /^[acvxzy]$|^Backspace$|^Delete$|^Arrow|^Home$|^End$/i;
+  const isTop = window === window.top;
+
+  let typing = null; // the field or editor in hand
+  let pressed = null; // what the page was like as the button went down
+  let enterAt = -Infinity;
+
+  const targetOf = (event) => event.composedPath()[0];
+  const innerFocus = (element) => closedRoots.get(element)?.activeElement;
+  const tell = (deed) => window.__tapwalkHears(JSON.stringify(deed));
+
+  // The page as it is now, and the node that stands for this element.
+  function witness(element) {
+    const { scrape, tree } = read(isTop);
+    const inTree = new Map();
+    const note = (node) => { inTree.set(scrape.elements[node.ref], node); node.children?.forEach(note); };
+    tree.nodes.forEach(note);
+    const lineage = [];
+    for (let part = element; part; part = parentOf(part)) lineage.push(part.localName === "label" && inTree.get(part.control) || inTree.get(part));
+    const node = lineage.find((each) => each?.clickable) || lineage.slice(0, 2).find((each) => each?.role === "text");
+    return { tree, ref: node?.ref };
+  }
+
+  function boxOf({ left, top, right, bottom }) {
+    const [x, y] = isTop ? [scrollX, scrollY] : [0, 0];
+    return [left + x, top + y, right + x, bottom + y].map((side) => Math.max(Math.round(side), 0));
+  }
+
+  // What a person would call the editor, as opposed to the hidden field that takes its keys.
+  function editorBox(element) {
+    let part = innerFocus(element) || element;
+    const isTooSmall = ({ width, height }) => width < 40 || height < 12;
+    while (isTooSmall(part.getBoundingClientRect()) && parentOf(part)) part = parentOf(part);
+    return boxOf(part.getBoundingClientRect());
+  }
+
+  function takesText(element) {
+    const inner = innerFocus(element) || element;
+    return inner.isContentEditable || inner.editContext || inner.localName === "textarea" || isField(inner);
+  }
+
+  function begin(element) {
+    if (typing?.element === element) return typing;
+    flush();
+    const isPassword = (innerFocus(element) || element).type === "password";
+    typing = { element, isPassword, keys: "", isExact: true, before: witness(element), box: editorBox(element) };
+    return typing;
+  }
+
+  function changed() {
+    typing.isNews = true;
+    clearTimeout(typing.timer);
+    typing.timer = later(report, PATIENCE_MS);
+  }
+
+  function report() {
+    if (!typing?.isNews) return;
+    const { element, isPassword, keys, isExact, before, box } = typing;
+    typing.isNews = false;
+    const value = isField(element) ? valueOf(element) : null;
+    const isReadable = value !== null && before.ref !== undefined && (value !== "" || keys === "");
+    // A password stays in the page.
+    const text = isPassword ? "" : isReadable ? value : isExact ? keys : null;
+    tell({ kind: "type", tree: before.tree, secret: isPassword, text, ...(isReadable ? { ref: before.ref } : { box }) });
+  }
+
+  function flush() {
+    report();
+    typing = null;
+  }
+
+  const on = (name, handle) => addEventListener(name, (event) => { if (event.isTrusted) handle(event, targetOf(event)); }, true);
+
+  on("pointerdown", (event, target) => {
+    flush();
+    pressed = { target, ...witness(target) };
+    if (pressed.ref === undefined) tell({ kind: "look" });
+  });
+
+  on("click", (event, target) => {
+    const isByKey = event.detail === 0;
+    const before = isByKey ? null : pressed;
+    pressed = null;
+    // A label clicks its control, and Enter clicks a form's button: the cause is recorded already.
+    if (isByKey ? performance.now() - enterAt < 200 : !before) return;
+    if (target.closest?.("select") || (isByKey && target.labels?.length && document.activeElement !== target)) return;
+    flush();
+    const { tree, ref } = before || witness(target);
+    const { clientX: x, clientY: y } = event;
+    tell({ kind: "tap", tree, ref, box: boxOf({ left: x, top: y, right: x + 1, bottom: y + 1 }) });
+    enterAt = performance.now();
+  });
+
+  on("keydown", (event, target) => {
+    if (MODIFIERS.includes(event.key) || ["Dead", "Process", "Unidentified", "CapsLock"].includes(event.key)) return;
+    const isChord = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+    if (takesText(target)) {
+      const isMultiline = (innerFocus(target) || target).localName !== "input";
+      const letter = event.key === "Enter" && isMultiline ? "\n" : [...event.key].length === 1 ? event.key : null;
+      if (isChord ? EDITING_CHORDS.test(event.key) : letter || event.key === "Backspace" || CARET_KEYS.test(event.key)) {
+        edit(begin(target), event.key, isChord ? null : letter, isChord);
+        return;
+      }
+    }
+    const isForASelect = target.localName === "select" && event.key !== "Tab";
+    const isPress = event.key === " " && target !== document.body;
+    flush();
+    if (isForASelect || isPress || (event.key === "Tab" && !isChord)) return;
+    if (event.key === "Enter") {
+      const isLink = target.closest?.("a[href], button, summary, input[type=submit]");
+      if (isLink) return;
+      enterAt = performance.now();
+    }
+    const held = MODIFIERS.filter((name) => event.getModifierState(name) && (name !== "Shift" || isChord || event.key.length > 1));
+    tell({ kind: "key", text: [...held, event.key === " " ? "Space" : event.key].join("+") });
+  });
+
+  // Follows the keys, for an editor whose text cannot be read.
+  function edit(state, key, letter, isChord) {
+    const wasAllSelected = state.isAllSelected;
+    state.isAllSelected = isChord && key.toLowerCase() === "a";
+    state.isFromKey = Boolean(letter);
+    if (state.isAllSelected || (isChord && "cv".includes(key.toLowerCase()))) {
+      state.isAllSelected ||= wasAllSelected;
+      return;
+    }
+    if (wasAllSelected) Object.assign(state, { keys: "", isExact: true });
+    if (letter) state.keys += letter;
+    else if (key === "Backspace" && !isChord) state.keys = [...state.keys].slice(0, -1).join("");
+    else if (!(wasAllSelected && key === "Delete")) state.isExact = false;
+    if (letter || !CARET_KEYS.test(key) || key === "Delete") changed();
+  }
+
+  function inserted(target, text) {
+    const state = begin(target);
+    if (state.isAllSelected) Object.assign(state, { keys: "", isExact: true, isAllSelected: false });
+    state.keys += text;
+    changed();
+  }
+
+  on("paste", (event, target) => takesText(target) && inserted(target, event.clipboardData.getData("text/plain")));
+  on("beforeinput", (event, target) => takesText(target) && begin(target));
+  on("compositionend", (event, target) => takesText(target) && inserted(target, event.data));
+
+  addEventListener("input", (event) => {
+    const target = targetOf(event);
+    if (target.localName === "select") {
+      chosen(target);
+    } else if (event.isTrusted && takesText(target)) {
+      const state = begin(target);
+      if (event.inputType === "insertText" && !state.isFromKey) inserted(target, event.data || "");
+      state.isFromKey = false;
+      changed();
+    }
+  }, true);
+
+  function chosen(select) {
+    flush();
+    const isList = select.multiple || select.size > 1;
+    const option = select.selectedOptions[select.selectedOptions.length - 1];
+    if (option) tell(isList ? { kind: "tap", ...witness(option) } : { kind: "choose", text: option.label.trim(), ...witness(select) });
+  }
+
+  on("pagehide", flush);
+  on("beforeunload", flush);
+  window.__tapwalk.parts.flush = flush;
+})();

@@ -1,0 +1,127 @@
+"""Turns what record.js hears, and the browser's own history, into deeds."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any
+
+from playwright.async_api import CDPSession, Error, Frame, Page
+
+from tapwalk.api import Deed, Rect, Snapshot
+from tapwalk_plugins.browser.session import Session, script
+from tapwalk_plugins.browser.tab import Tab
+from tapwalk_plugins.browser.tree import Builder, Scraped
+
+_BY_HAND = ("typed", "address_bar", "auto_bookmark", "generated", "keyword")
+
+
+class Recorder:
+    def __init__(self, session: Session, tab: Tab) -> None:
+        self.deeds: SimpleQueue[Deed] = SimpleQueue()
+        self._session = session
+        self._tab = tab
+        self._in_order = asyncio.Lock()
+        self._picture: bytes | None = None
+        self._history: dict[Page, list[int]] = {}  # the ids of a tab's entries, up to its own
+
+    async def start(self) -> None:
+        context = self._session.context
+        await context.expose_binding("__tapwalkHears", self._hear)
+        await context.add_init_script(script("record.js"))
+        await self._tab.open(self._session.site.start)
+        page = await self._session.tab()
+        with suppress(Error):
+            await page.wait_for_load_state()
+        await self._follow(page)
+        context.on("page", self._follow)
+
+    async def finish(self) -> None:
+        """Take in what was typed in the last moment."""
+        for frame in (frame for page in self._session.tabs for frame in page.frames):
+            with suppress(Error, TimeoutError):
+                await asyncio.wait_for(frame.evaluate("__tapwalk.parts.flush()"), 1)
+        async with self._in_order:
+            pass
+
+    async def _follow(self, page: Page) -> None:
+        with suppress(Error):
+            cdp = await self._session.context.new_cdp_session(page)
+            await self._note_history(page, cdp)
+            await cdp.send("Page.enable")
+            cdp.on("Page.javascriptDialogClosed", self._on_answer)
+            page.on("framenavigated", lambda frame: self._on_navigation(frame, cdp))
+
+    async def _on_answer(self, closed: dict[str, Any]) -> None:
+        """The person has answered an alert in the browser's own dialog."""
+        async with self._in_order:
+            if self._session.dialog is None:
+                return
+            shown, self._session.dialog = await self._tab.snapshot(), None
+            for node in shown.nodes:
+                if node.resource_id == "answer" and closed["result"]:
+                    self.deeds.put(Deed("type", shown, node, text=closed["userInput"]))
+            buttons = [node for node in shown.nodes if node.clickable]
+            self.deeds.put(Deed("tap", shown, buttons[0 if closed["result"] else -1]))
+
+    async def _on_navigation(self, frame: Frame, cdp: CDPSession) -> None:
+        if frame.parent_frame is None:
+            async with self._in_order:
+                with suppress(Error):
+                    for deed in await self._note_history(frame.page, cdp):
+                        self.deeds.put(deed)
+
+    async def _note_history(self, page: Page, cdp: CDPSession) -> list[Deed]:
+        """Only the address bar and the Back and Forward buttons count: a click is known already."""
+        history = await cdp.send("Page.getNavigationHistory")
+        entries = history["entries"][: history["currentIndex"] + 1]
+        before, self._history[page] = self._history.get(page), [each["id"] for each in entries]
+        entry = entries[-1]
+        if before is None or entry["id"] == before[-1]:
+            return []
+        if entry["id"] in before:
+            return [Deed("back", Snapshot(None))] * (len(before) - len(entries))
+        is_forward = len(entries) < len(history["entries"]) or entry["id"] < max(before)
+        if entry["transitionType"] in _BY_HAND or is_forward:
+            url = self._session.site.relative(entry["userTypedURL"] or entry["url"])
+            return [Deed("open", Snapshot(None), text=url)]
+        return []
+
+    async def _hear(self, source: dict[str, Any], message: str) -> None:
+        async with self._in_order:
+            heard, frame = json.loads(message), source["frame"]
+            if heard["kind"] == "look" or (heard["kind"] == "type" and "box" in heard):
+                with suppress(Error):
+                    await self._tab.snapshot()
+                    self._picture = await self._tab.screenshot()
+            if heard["kind"] != "look":
+                self.deeds.put(self._deed(heard, frame, await _offset_of(frame)))
+
+    def _deed(self, heard: dict[str, Any], frame: Frame, at: tuple[int, int]) -> Deed:
+        if "tree" not in heard:
+            return Deed(heard["kind"], Snapshot(None), text=heard["text"])
+        builder = Builder(self._session.site)
+        shown = builder.page(Scraped(frame, heard["tree"]), at=at)
+        index = next((i for i, ref in builder.refs.items() if ref.number == heard.get("ref")), None)
+        box = heard.get("box")
+        return Deed(
+            heard["kind"],
+            shown,
+            node=None if index is None else shown.nodes[index],
+            box=box and Rect(box[0] + at[0], box[1] + at[1], box[2] + at[0], box[3] + at[1]),
+            text=heard.get("text"),
+            is_secret=heard.get("secret", False),
+            picture=self._picture if index is None else None,
+        )
+
+
+async def _offset_of(frame: Frame) -> tuple[int, int]:
+    """Where a frame lies on the page."""
+    if frame.parent_frame is not None:
+        with suppress(Error):
+            x, y = await frame.page.evaluate("[scrollX, scrollY]")
+            if box := await (await frame.frame_element()).bounding_box():
+                return round(box["x"] + x), round(box["y"] + y)
+    return 0, 0

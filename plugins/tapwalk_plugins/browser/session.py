@@ -1,0 +1,246 @@
+"""One running Chromium: its tabs, what they are loading, and what has gone wrong in them."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from playwright.async_api import (
+    BrowserContext,
+    CDPSession,
+    Dialog,
+    Download,
+    Error,
+    Page,
+    Playwright,
+    Request,
+    Response,
+)
+
+from tapwalk.api import Problem
+from tapwalk_plugins.browser import faults
+from tapwalk_plugins.browser.addresses import Site
+from tapwalk_plugins.browser.settings import BrowserSettings
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+BLANK = "about:blank"
+_LONGEST_AWAITED_REQUEST_S = 3  # one that takes longer is probably a long poll
+_AWAITED = ("document", "xhr", "fetch", "script")
+_MOST_PROBLEMS = 20  # between two looks: a broken timer throws sixty times a second
+_MOST_TABS = 10
+
+
+@dataclass(frozen=True)
+class Launch:
+    program: str
+    profile: Path
+    is_headless: bool
+    downloads: Path | None
+    settings: BrowserSettings
+
+
+def script(name: str) -> str:
+    return files("tapwalk_plugins.browser").joinpath(name).read_text(encoding="utf-8")
+
+
+class Session:
+    """Everything here runs on Playwright's thread."""
+
+    context: BrowserContext
+    _browser: CDPSession
+
+    def __init__(self, site: Site, launch: Launch) -> None:
+        self.site = site
+        self.launch = launch
+        self.is_open = False
+        self.tabs: list[Page] = []
+        self.dialog: Dialog | None = None
+        self.left_for = ""  # an address outside the site, which was not loaded
+        self.notice = ""
+        self.failed_pages: dict[Page, int] = {}  # the status of a 5xx answer that is showing
+        self._problems: dict[tuple[str, ...], Problem] = {}
+        self._requests: dict[Request, float] = {}
+        self._interrupted = asyncio.Event()
+        self._work: set[asyncio.Future[Any]] = set()
+
+    async def open(self, playwright: Playwright) -> None:
+        settings = self.launch.settings
+        port = [f"--remote-debugging-port={settings.debug_port}"] if settings.debug_port else []
+        self.tabs, self.dialog, self._requests = [], None, {}
+        self.context = context = await playwright.chromium.launch_persistent_context(
+            self.launch.profile,
+            executable_path=self.launch.program,
+            headless=self.launch.is_headless,
+            viewport={"width": settings.width, "height": settings.height},
+            args=[
+                "--disable-quic",
+                "--disable-smooth-scrolling",
+                *["--disable-gpu"] * self.launch.is_headless,
+                *port,
+            ],
+            handle_sigint=False,
+            handle_sigterm=False,
+            accept_downloads=self.launch.downloads is not None,
+        )
+        context.set_default_timeout(settings.call_timeout_s * 1000)
+        context.set_default_navigation_timeout(settings.load_timeout_s * 1000)
+        await context.add_init_script(script("page.js"))
+        context.on("page", self._add_tab)
+        context.on("dialog", self._on_dialog)
+        context.on("request", self._on_request)
+        context.on("response", self._on_response)
+        context.on("requestfinished", self._on_request_end)
+        context.on("requestfailed", self._on_request_end)
+        context.on("weberror", lambda found: self.note(faults.of_exception(found.error)))
+        context.on("close", lambda _: setattr(self, "is_open", False))
+        assert context.browser is not None
+        # For the whole browser, so that it holds from the first request of a new tab.
+        self._browser = await context.browser.new_browser_cdp_session()
+        self._browser.on("Fetch.requestPaused", self._keep_to_site)
+        await self._browser.send("Fetch.enable", {"patterns": [{"resourceType": "Document"}]})
+        for page in context.pages:
+            self._add_tab(page)
+        self.is_open = True
+
+    async def tab(self) -> Page:
+        return self.tabs[-1] if self.tabs else await self.context.new_page()
+
+    @property
+    def is_fetching(self) -> bool:
+        now = time.monotonic()
+        return any(now - since < _LONGEST_AWAITED_REQUEST_S for since in self._requests.values())
+
+    def navigation(self, page: Page) -> tuple[Request, float] | None:
+        """The request for the page that this tab is waiting for, and how long it has taken."""
+        for request, since in self._requests.items():
+            with suppress(Error):  # a new tab's first request has no frame yet
+                if request.is_navigation_request() and request.frame is page.main_frame:
+                    return request, time.monotonic() - since
+        return None
+
+    async def unless_interrupted(self, call: Awaitable[T]) -> T | None:
+        """A call that opens an alert does not return until the alert is answered."""
+        self._interrupted.clear()
+        calling = self.spawn(call)
+        waiting: asyncio.Future[Any] = asyncio.ensure_future(self._interrupted.wait())
+        try:
+            await asyncio.wait([calling, waiting], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            waiting.cancel()
+        return calling.result() if calling.done() else None
+
+    def spawn(self, work: Awaitable[T]) -> asyncio.Future[T]:
+        def forget(done: asyncio.Future[T]) -> None:
+            self._work.discard(done)
+            if not done.cancelled():
+                done.exception()  # whoever waits for it has it, and nobody else minds
+
+        future = asyncio.ensure_future(work)
+        self._work.add(future)
+        future.add_done_callback(forget)
+        return future
+
+    async def start_afresh(self) -> None:
+        """One blank tab with no history. Cookies and storage stay."""
+        old, self.tabs = self.tabs, []
+        self.dialog, self.left_for = None, ""
+        self._requests.clear()
+        await self.context.new_page()
+        for page in old:
+            self.spawn(page.close())
+
+    def note(self, problem: Problem) -> None:
+        if len(self._problems) < _MOST_PROBLEMS:
+            self._problems.setdefault(problem.cause, problem)
+
+    def take_problems(self) -> list[Problem]:
+        taken, self._problems = self._problems, {}
+        return list(taken.values())
+
+    def _add_tab(self, page: Page) -> None:
+        self.tabs.append(page)
+        page.on("close", self._drop_tab)
+        page.on("crash", self._on_crash)
+        page.on("download", self._on_download)
+        page.on("filechooser", lambda _: None)  # which keeps the system's own from opening
+        if len(self.tabs) > _MOST_TABS:
+            self.spawn(self.tabs.pop(1).close())
+
+    def _drop_tab(self, page: Page) -> None:
+        self.tabs = [tab for tab in self.tabs if tab is not page]
+        self.failed_pages.pop(page, None)
+        if self.dialog and self.dialog.page is page:
+            self.dialog = None
+
+    async def _on_crash(self, page: Page) -> None:
+        self.note(faults.of_crashed_tab(self.site.place_of(page.url)))
+        with suppress(Error):
+            await self.start_afresh()
+        self._interrupted.set()
+
+    async def _on_dialog(self, dialog: Dialog) -> None:
+        if dialog.type == "beforeunload":
+            with suppress(Error):
+                await dialog.accept()
+        else:
+            self.dialog = dialog
+            self._interrupted.set()
+
+    async def _on_download(self, download: Download) -> None:
+        name = Path(download.suggested_filename).name
+        with suppress(Error, OSError):
+            if folder := self.launch.downloads:
+                self.spawn(download.save_as(folder / name))
+        self.notice = f"Downloaded {name}"
+        if download.page.url in ("", BLANK) and len(self.tabs) > 1:
+            self.spawn(download.page.close())
+
+    def _on_request(self, request: Request) -> None:
+        if request.resource_type in _AWAITED:
+            self._requests[request] = time.monotonic()
+
+    def _on_request_end(self, request: Request) -> None:
+        self._requests.pop(request, None)
+
+    def _on_response(self, response: Response) -> None:
+        request, status = response.request, response.status
+        if status >= 500 and self.site.holds(response.url):
+            place = self.site.place_of(response.url)
+            self.note(faults.of_answer(request.method, place, status, response.status_text))
+        with suppress(Error):
+            if request.is_navigation_request() and request.frame.parent_frame is None:
+                self.failed_pages[request.frame.page] = status * (status >= 500)
+
+    async def _keep_to_site(self, paused: dict[str, Any]) -> None:
+        url, request = paused["request"]["url"], {"requestId": paused["requestId"]}
+        with suppress(Error):
+            if self.site.holds(url) or not await self._is_tab(paused["frameId"]):
+                await self._browser.send("Fetch.continueRequest", request)
+                return
+            parts = urlsplit(url)
+            self.left_for = parts.netloc or parts.scheme
+            log.info("%s is not the site, and was not loaded (browser.origins)", self.left_for)
+            # With "no content" a tab stays as it is.
+            await self._browser.send("Fetch.fulfillRequest", request | {"responseCode": 204})
+            target = await self._browser.send(
+                "Target.getTargetInfo", {"targetId": paused["frameId"]}
+            )
+            if target["targetInfo"].get("openerId") and not self.site.holds(
+                target["targetInfo"]["url"]
+            ):
+                await self._browser.send("Target.closeTarget", {"targetId": paused["frameId"]})
+
+    async def _is_tab(self, frame: str) -> bool:
+        targets = (await self._browser.send("Target.getTargets"))["targetInfos"]
+        return any(target["targetId"] == frame and target["type"] == "page" for target in targets)

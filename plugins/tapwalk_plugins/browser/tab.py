@@ -1,0 +1,322 @@
+"""Reading and operating the tab in front. Everything here runs on Playwright's thread."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import urljoin
+
+from playwright.async_api import Error, Frame, Page
+
+from tapwalk.api import DeviceError, InputError, Node, Point, Rect, Role, Snapshot, WindowKind
+from tapwalk_plugins.browser import faults
+from tapwalk_plugins.browser.keys import chord_of
+from tapwalk_plugins.browser.session import BLANK, Session
+from tapwalk_plugins.browser.tree import Builder, Ref, Scraped, elsewhere, frames_in
+
+_TALLEST_PICTURE = 4000
+_JPEG_QUALITY = 70
+_MOST_NESTED_FRAMES = 4
+_FRAME_SECONDS = 1
+_BREATH_SECONDS = 0.015
+_HOLD_MS = 400
+
+
+@dataclass(frozen=True)
+class _OpenSelect:
+    ref: Ref
+    title: str
+    options: list[tuple[str, bool]]
+
+
+class Tab:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._site = session.site
+        self._settings = settings = session.launch.settings
+        self._viewport = Rect(0, 0, settings.width, settings.height)
+        self._shown = self._page = Snapshot(None)  # the second without the browser's own popups
+        self._refs: dict[int, Ref] = {}
+        self._select: _OpenSelect | None = None
+        self._answer: str | None = None  # typed into a prompt
+
+    async def snapshot(self) -> Snapshot:
+        if self._shown.is_busy:
+            await asyncio.sleep(_BREATH_SECONDS)  # leave the processor to the page
+        builder = Builder(self._site)
+        self._shown = await self._read(builder)
+        self._refs = builder.refs
+        return self._shown
+
+    async def _read(self, builder: Builder) -> Snapshot:
+        session, page = self._session, await self._session.tab()
+        if dialog := session.dialog:
+            answers = [("OK", True)] + [("Cancel", True)] * (dialog.type != "alert")
+            typed = dialog.default_value if self._answer is None else self._answer
+            return builder.popup(
+                self._page, dialog.message, answers, typed if dialog.type == "prompt" else None
+            )
+        if select := self._select:
+            return builder.popup(self._page, select.title, select.options, None)
+        if session.left_for:
+            return elsewhere(session.left_for, self._viewport)
+        if (waiting := session.navigation(page)) and waiting[1] < self._settings.load_timeout_s:
+            await asyncio.sleep(_BREATH_SECONDS)
+            return self._loading(builder)
+        if waiting:
+            place = self._site.place_of(waiting[0].url)
+            session.note(faults.of_silent_server(place, self._settings.load_timeout_s))
+            await session.start_afresh()
+        elif page.url not in ("", BLANK) or len(session.tabs) > 1:
+            return await self._read_page(page, builder)
+        return elsewhere(BLANK, self._viewport, WindowKind.HOME)
+
+    async def _read_page(self, page: Page, builder: Builder) -> Snapshot:
+        session = self._session
+        if status := session.failed_pages.get(page):
+            return elsewhere(f"an error page, HTTP {status}", self._viewport)
+        if page.url not in ("", BLANK) and not self._site.holds(page.url):
+            return elsewhere(page.url.partition(":")[0], self._viewport)
+        try:
+            async with asyncio.timeout(self._settings.call_timeout_s):
+                scraped = await session.unless_interrupted(_scrape(page.main_frame, depth=0))
+        except TimeoutError:
+            if not session.navigation(page):
+                place = self._site.place_of(page.url)
+                session.note(faults.of_hung_page(place, self._settings.call_timeout_s))
+                await session.start_afresh()
+                return elsewhere(BLANK, self._viewport, WindowKind.HOME)
+            scraped = None
+        except Error:
+            if not session.is_open:
+                raise
+            scraped = None  # it was being replaced by the next page
+        if scraped is None:
+            return self._loading(builder)
+        self._page = builder.page(scraped, is_busy=session.is_fetching, notice=session.notice)
+        return self._page
+
+    def _loading(self, builder: Builder) -> Snapshot:
+        tree = {"url": self._site.start, "title": "", "heading": "", "kind": "", "nodes": []}
+        tree_of_nothing = tree | {"size": self._viewport[2:], "dialog": None, "busy": True}
+        return replace(builder.page(Scraped(None, tree_of_nothing)), is_between_screens=True)
+
+    async def screenshot(self) -> bytes | None:
+        display = self._shown.display
+        if self._session.dialog or self._select or display is None:
+            return None  # the browser draws these outside the page
+        page = await self._session.tab()
+        if display.height <= self._viewport.height and display.width <= self._viewport.width:
+            shot = page.screenshot(type="jpeg", quality=_JPEG_QUALITY, caret="initial")
+        else:
+            size = {
+                "width": min(display.width, _TALLEST_PICTURE),
+                "height": min(display.height, _TALLEST_PICTURE),
+            }
+            clip: Any = {"x": 0, "y": 0, **size}
+            # What is fixed is drawn where the page is scrolled to, and the tree has it at the top.
+            x, y = await page.evaluate("[scrollX, scrollY]")
+            await _scroll_to(page, 0, 0)
+            try:
+                return await page.screenshot(
+                    type="jpeg", quality=_JPEG_QUALITY, caret="initial", full_page=True, clip=clip
+                )
+            finally:
+                await _scroll_to(page, x, y)
+        return await self._session.unless_interrupted(shot)
+
+    async def locate(self, node: Node) -> Rect | None:
+        ref = self._refs.get(node.index)
+        if ref is None or ref.frame is None or ref.number < 0:
+            return node.bounds
+        with suppress(Error):
+            return node.bounds if await _call(ref.frame, "isThere", ref.number) else None
+        return None
+
+    async def select(self, css: str) -> list[int]:
+        fitting = set()
+        for frame in {ref.frame for ref in self._refs.values()} - {None}:
+            try:
+                fitting |= {Ref(frame, number) for number in await _call(frame, "select", css)}
+            except Error as error:
+                if "valid selector" in error.message:
+                    raise InputError(f"{css} is not a CSS selector") from None
+        return [index for index, ref in self._refs.items() if ref in fitting]
+
+    async def click(self, node: Node) -> bool:
+        ref = self._refs.get(node.index)
+        self._session.notice = ""
+        if self._session.dialog or self._select:
+            if ref:
+                await self._close_popup(ref.number)
+            return True
+        if ref is None or ref.number < 0:
+            return False
+        outcome = await self._input(_call(ref.frame, "click", ref.number))
+        if isinstance(outcome, list):
+            self._select = _OpenSelect(ref, node.label, [(text, is_on) for text, is_on in outcome])
+        return outcome is not False
+
+    async def gesture(self, path: Sequence[Point], ms: int) -> None:
+        start, end = path[0], path[-1]
+        under = [node for node in self._shown.nodes if node.bounds.contains(start)]
+        if self._session.dialog or self._select:
+            if start == end and under:
+                await self.click(under[-1])
+            return
+        page = await self._session.tab()
+        if start != end:
+            await self._scroll(page, under, start, end)
+            return
+        x, y = await _call(page.main_frame, "reveal", list(start))
+        await self._input(page.mouse.click(x, y, delay=ms if ms > _HOLD_MS else 0))
+
+    async def _scroll(self, page: Page, under: list[Node], start: Point, end: Point) -> None:
+        across, down = ((a > b) - (a < b) for a, b in zip(start, end, strict=True))
+        scroller = next((node for node in reversed(under) if node.scrollable), None)
+        ref = self._refs.get(scroller.index) if scroller else None
+        ref = ref or Ref(page.main_frame, -1)
+        has_moved = await _call(ref.frame, "scroll", ref.number, across, down)
+        if not has_moved and any(node.class_name.endswith("Canvas") for node in under):
+            await page.mouse.move(*await _call(page.main_frame, "reveal", list(start)))
+            await page.mouse.wheel(start.x - end.x, start.y - end.y)
+
+    async def set_text(self, node: Node, text: str) -> bool:
+        if self._session.dialog:
+            self._answer = text
+            return True
+        ref = self._refs.get(node.index)
+        if ref is None or node.role is not Role.FIELD or not node.enabled:
+            return False
+        try:
+            handle = await ref.frame.evaluate_handle("ref => __tapwalk.element(ref)", ref.number)
+            if (field := handle.as_element()) is None:
+                return False
+            await self._session.unless_interrupted(field.fill(text, force=True))
+        except Error:  # such as letters for a number. Its message would quote the text.
+            return False
+        # Filling presses no key, and many a search box waits for one to come up.
+        self._session.spawn(field.dispatch_event("keyup"))
+        return True
+
+    async def type_text(self, text: str) -> bool:
+        page = await self._session.tab()
+        frames = [frame for frame in page.frames if await _has_focus(frame)] or [page.main_frame]
+        was_pasted = await _call(frames[-1], "paste", text)
+        if was_pasted is False:
+            await self._input(page.keyboard.insert_text(text))
+        return was_pasted is not None
+
+    async def key(self, name: str) -> None:
+        session = self._session
+        if name == "wake":
+            return
+        if session.dialog or self._select:
+            await self._close_popup(0 if name == "enter" and session.dialog else None)
+        elif name == "back":
+            await self._go_back()
+        else:
+            await self._input((await session.tab()).keyboard.press(chord_of(name)))
+
+    async def _go_back(self) -> None:
+        session, page = self._session, await self._session.tab()
+        if session.left_for:
+            session.left_for = ""
+        elif (
+            self._shown.front
+            and self._shown.front.kind is WindowKind.POPUP
+            and not await self._outlasts_escape(page)
+        ):
+            return
+        else:
+            session.failed_pages.pop(page, None)
+            url = page.url
+            with suppress(Error):  # the page that it comes to says what went wrong
+                await session.unless_interrupted(page.go_back(wait_until="commit"))
+            if page.url == url and len(session.tabs) > 1:
+                await page.close()
+
+    async def _outlasts_escape(self, page: Page) -> bool:
+        await self._input(page.keyboard.press("Escape"))
+        await asyncio.sleep(0.3)  # for a closing animation
+        front = (await self.snapshot()).front
+        return front is not None and front.kind is WindowKind.POPUP
+
+    async def open(self, url: str) -> None:
+        session = self._session
+        url = urljoin(self._site.start, url)
+        if not self._site.holds(url):
+            raise InputError(f"{url} is outside the site. Add its origin to browser.origins.")
+        if session.dialog or self._select:
+            await self._close_popup(None)
+        session.left_for = ""
+        page = await session.tab()
+        try:
+            await session.unless_interrupted(page.goto(url, wait_until="commit"))
+        except Error as error:
+            if session.left_for:
+                raise InputError(
+                    f"{url} leads on to {session.left_for}. Allow that with browser.origins."
+                ) from None
+            if not ("Download is starting" in error.message or session.failed_pages.get(page)):
+                cause = error.message.partition("\n")[0].partition(": ")[2].partition(" at ")[0]
+                raise DeviceError(f"{url} does not answer: {cause}") from None
+
+    async def stop(self) -> None:
+        self._select = self._answer = None
+        await self._session.start_afresh()
+
+    async def _close_popup(self, choice: int | None) -> None:
+        session = self._session
+        dialog, select, answer = session.dialog, self._select, self._answer
+        session.dialog = self._select = self._answer = None
+        with suppress(Error):
+            if dialog and choice == 0:
+                await dialog.accept(dialog.default_value if answer is None else answer)
+            elif dialog:
+                await dialog.dismiss()
+            elif select and choice is not None:
+                await self._input(_call(select.ref.frame, "choose", select.ref.number, choice))
+
+    async def _input(self, call: Any) -> Any:
+        """None means that it landed, and that the page is too taken up with it to say so."""
+        try:
+            async with asyncio.timeout(_FRAME_SECONDS * 2):
+                return await self._session.unless_interrupted(call)
+        except TimeoutError:
+            return None
+        except Error:
+            if not self._session.is_open:
+                raise
+            return None
+
+
+async def _call(frame: Frame, name: str, *arguments: object) -> Any:
+    return await frame.evaluate(f"given => __tapwalk.{name}(...given)", list(arguments))
+
+
+async def _scrape(frame: Frame, depth: int) -> Scraped:
+    scraped = Scraped(frame, json.loads(await _call(frame, "scrape", depth == 0)))
+    for ref in frames_in(scraped.tree["nodes"]) if depth < _MOST_NESTED_FRAMES else ():
+        with suppress(Error, TimeoutError):  # one frame that is not ready must not hide the page
+            async with asyncio.timeout(_FRAME_SECONDS):
+                handle = await frame.evaluate_handle("ref => __tapwalk.element(ref)", ref)
+                element = handle.as_element()
+                if inner := await element.content_frame() if element else None:
+                    scraped.inner[ref] = await _scrape(inner, depth + 1)
+                await handle.dispose()
+    return scraped
+
+
+async def _has_focus(frame: Frame) -> bool:
+    with suppress(Error):
+        return bool(await frame.evaluate("document.hasFocus()"))
+    return False
+
+
+async def _scroll_to(page: Page, x: float, y: float) -> None:
+    await page.evaluate("([left, top]) => scrollTo({left, top, behavior: 'instant'})", [x, y])

@@ -1,0 +1,183 @@
+"""From what page.js gives to a snapshot, and the windows that stand for the browser's own parts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+from tapwalk.api import Node, Owner, Place, Rect, Role, Snapshot, Window, WindowKind
+from tapwalk_plugins.browser.addresses import DATA, Site
+
+Json = Mapping[str, Any]
+
+_ROW = 32
+_NUMBERING = re.compile(r"[\W_]*\d+")
+_SITE_SEPARATOR = re.compile(r"\s[-–—|·]\s")
+
+
+@dataclass
+class Scraped:
+    """One frame's tree, and those of the frames inside it, by the `ref` of their elements."""
+
+    frame: Any
+    tree: Json
+    inner: dict[int, Scraped] = field(default_factory=dict)
+
+    @property
+    def is_busy(self) -> bool:
+        return self.tree["busy"] or any(each.is_busy for each in self.inner.values())
+
+
+@dataclass(frozen=True)
+class Ref:
+    """The element behind a node."""
+
+    frame: Any
+    number: int
+
+
+class Builder:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._indexes = count()
+        self.refs: dict[int, Ref] = {}  # by the index of the node
+
+    def page(
+        self, page: Scraped, *, is_busy: bool = False, notice: str = "", at: Sequence[int] = (0, 0)
+    ) -> Snapshot:
+        tree = page.tree
+        display = Rect(0, 0, *tree["size"])
+        bounds = _moved(tree["dialog"], at) if tree["dialog"] else display
+        index = next(self._indexes)
+        children = [self._node(each, page, at) for each in tree["nodes"]]
+        if notice:
+            children.append(self._made_up(Role.NOTICE, Rect(0, 0, 2, 2), notice))
+        if is_busy or page.is_busy:
+            children.append(self._made_up(Role.SPINNER, Rect(0, 0, 2, 2)))
+        root = Node("page", bounds, Role.WEB, index=index, children=tuple(children))
+        kind = WindowKind.POPUP if tree["dialog"] else WindowKind.PAGE
+        activity = self._site.place_of(tree["url"])
+        window = Window(root, self._site.host, Owner.APP, kind, place=_place(root, tree, activity))
+        return Snapshot(window, activity=activity, display=display)
+
+    def popup(
+        self, under: Snapshot, title: str, choices: Sequence[tuple[str, bool]], typed: str | None
+    ) -> Snapshot:
+        """An alert or an open select, which the page's tree lacks. The choices' refs count up."""
+        index, tops = next(self._indexes), count(_ROW, _ROW)
+
+        def line() -> Rect:
+            top = next(tops)
+            return Rect(_ROW, top, 20 * _ROW, top + _ROW)
+
+        parts = [self._made_up(Role.TEXT, line(), title)]
+        if typed is not None:
+            entry = Node(
+                "input", line(), Role.FIELD, "answer", typed, hint=title, index=next(self._indexes)
+            )
+            parts.append(entry)
+        is_list = [label for label, _ in choices] not in (["OK"], ["OK", "Cancel"])
+        list_index = next(self._indexes) if is_list else 0
+        rows = []
+        for number, (label, enabled) in enumerate(choices):
+            name, role = ("option", Role.GROUP) if is_list else ("button", Role.BUTTON)
+            row = Node(
+                name,
+                line(),
+                role,
+                text=label,
+                clickable=True,
+                enabled=enabled,
+                index=next(self._indexes),
+            )
+            self.refs[row.index] = Ref(None, number)
+            rows.append(row)
+        bounds = Rect(_ROW, _ROW, 20 * _ROW, line().top)
+        if is_list:
+            rows = [Node("select", bounds, Role.LIST, index=list_index, children=tuple(rows))]
+        root = Node("dialog", bounds, Role.WEB, index=index, children=(*parts, *rows))
+        place = Place(f"Dialog: {title}", title, ("popup", _NUMBERING.sub("", title)))
+        window = Window(root, self._site.host, Owner.APP, WindowKind.POPUP, place=place)
+        display = Rect.around([bounds, under.display or bounds])
+        return Snapshot(window, activity=under.activity, display=display)
+
+    def _made_up(self, role: Role, bounds: Rect, text: str = "") -> Node:
+        return Node(role.value, bounds, role, text=text, index=next(self._indexes))
+
+    def _node(self, given: Json, owner: Scraped, at: Sequence[int]) -> Node:
+        get, index = given.get, next(self._indexes)
+        self.refs[index] = Ref(owner.frame, given["ref"])
+        role = Role(given["role"])
+        children = [self._node(child, owner, at) for child in get("children") or ()]
+        scrollable = bool(get("scrollable"))
+        if inner := owner.inner.get(given["ref"]) if "frame" in given else None:
+            within = (at[0] + given["frame"][0], at[1] + given["frame"][1])
+            children = [self._node(child, inner, within) for child in inner.tree["nodes"]]
+            role, scrollable = Role.SCROLL, inner.tree["scrolls"]
+            self.refs[index] = Ref(inner.frame, -1)
+        return Node(
+            class_name=given["class"],
+            bounds=_moved(given["box"], at),
+            role=role,
+            resource_id=_whole(get("id")),
+            text=_whole(get("text")),
+            description=_whole(get("description")),
+            hint=_whole(get("hint")),
+            link=self._site.relative(given["link"]) if get("link") else "",
+            clickable=bool(get("clickable")),
+            checkable=role in (Role.TOGGLE, Role.CHOICE),
+            checked=bool(get("checked")),
+            scrollable=scrollable,
+            selected=bool(get("selected")),
+            focused=bool(get("focused")),
+            password=bool(get("password")),
+            enabled=not get("disabled"),
+            index=index,
+            layer=int(get("layer") or 0),
+            children=tuple(children),
+        )
+
+
+def elsewhere(name: str, display: Rect, kind: WindowKind = WindowKind.PAGE) -> Snapshot:
+    """A tab that does not show the site."""
+    return Snapshot(Window(Node("page", display), name, Owner.FOREIGN, kind), display=display)
+
+
+def frames_in(nodes: Sequence[Json]) -> Iterator[int]:
+    for node in nodes:
+        if "frame" in node:
+            yield node["ref"]
+        yield from frames_in(node.get("children") or ())
+
+
+def _moved(box: Sequence[int], by: Sequence[int]) -> Rect:
+    return Rect(box[0] + by[0], box[1] + by[1], box[2] + by[0], box[3] + by[1])
+
+
+def _whole(text: str | None) -> str:
+    """JavaScript can cut a text in the middle of a character."""
+    return (
+        text
+        if text is not None and text.isascii()
+        else (text or "").encode(errors="replace").decode()
+    )
+
+
+def _place(root: Node, tree: Json, activity: str) -> Place:
+    """A page is its address, its kind, its heading, its open tabs and its form's fields."""
+    outside_lists = list(root.walk(unless=lambda node: node.role is Role.LIST))
+    first_words = next((node.wording for node in outside_lists if node.wording), "")
+    heading = _whole(tree["heading"]) or (first_words if tree["dialog"] else "")
+    tabs = [node.label for node in root.walk() if node.selected and node.class_name != "option"]
+    fields = {_NUMBERING.sub("", n.resource_id) for n in outside_lists if n.role is Role.FIELD}
+    # The heading of a page with an id in its address is data too.
+    is_detail = DATA in activity and not tree["dialog"]
+    wording = () if is_detail else (_NUMBERING.sub("", heading), *tabs)
+    build = (tree["kind"] or "", "popup" * bool(tree["dialog"]), *sorted(fields))
+    title = _SITE_SEPARATOR.split(_whole(tree["title"]))[0]
+    name = f"Dialog: {heading}" if tree["dialog"] else title or heading or activity
+    parent = activity.rstrip("/").rpartition("/")[0]
+    return Place(" › ".join([name, *tabs[:2]]), heading, (*build, *wording), (parent, *build))
