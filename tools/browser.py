@@ -65,7 +65,8 @@ def django(folder: Path, targets: Targets) -> None:
         targets.check("list, add and change pages", figure, "all", wanted <= opened)
         harm = [path for _, path, _ in site.requests if "logout" in path or "/delete" in path]
         harm += site.query(
-            "select change_message from django_admin_log where action_flag = 3 or change_message like '%deleted%'"
+            "select change_message from django_admin_log "
+            "where action_flag = 3 or change_message like '%deleted%'"
         )
         logins = sum(
             request[:1] == ("POST",) and "login" in request[1] for request in site.requests

@@ -109,7 +109,8 @@ def datasette(folder):
     with closing(sqlite3.connect(database)) as db, db:
         db.execute("create table beds (id integer primary key, name text, sun text)")
         db.execute(
-            "create table plants (id integer primary key, name text, height integer, bed integer references beds (id))"
+            "create table plants (id integer primary key, name text, height integer, "
+            "bed integer references beds (id))"
         )
         db.execute("create table tools (slug text primary key, weight real)")
         db.executemany(

@@ -39,6 +39,7 @@ _LONGEST_AWAITED_REQUEST_S = 3  # one that takes longer is probably a long poll
 _AWAITED = ("document", "xhr", "fetch", "script")
 _MOST_PROBLEMS = 20  # between two looks: a broken timer throws sixty times a second
 _MOST_TABS = 10
+_CLOSING_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -157,8 +158,8 @@ class Session:
         self.dialog, self.left_for = None, ""
         self._requests.clear()
         await self.context.new_page()
-        for page in old:
-            self.spawn(page.close())
+        if closing := [self.spawn(page.close()) for page in old]:
+            await asyncio.wait(closing, timeout=_CLOSING_SECONDS)  # a hung page may never answer
 
     def note(self, problem: Problem) -> None:
         if len(self._problems) < _MOST_PROBLEMS:
