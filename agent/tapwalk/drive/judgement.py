@@ -146,6 +146,8 @@ class Judgement:
         digits = {digit_on(node) for node in self._nodes if node.clickable} - {None}
         if len(digits) < _KEYS_BESIDE_A_SECRET:
             return False
+        if {node.label for node in self._nodes if node.clickable} >= {"10", "11", "12"}:
+            return False  # a calendar, a clock, or the pages of a list
         said = [text for node in self._nodes for text in (node.wording, node.id_name)]
         if any(node.password for node in self._nodes) or any(map(harms.SECRETS.find, said)):
             return True

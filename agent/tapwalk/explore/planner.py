@@ -44,6 +44,7 @@ class Planner:
         self._idle_choices = 0
         self._typed_on = ""
         self._typed: set[str] = set()  # fields of that screen, since its form was last submitted
+        self._filling_for: Item | None = None
 
     def has_work(self) -> bool:
         """Whether this device can try anything, in the first pass or else in the second."""
@@ -76,6 +77,11 @@ class Planner:
         survey = self._survey()
         if self._ledger.limits.suspects_trap(survey.screen):
             return GoBack()
+        # A form that is half filled is finished, or two of them could be begun in turn for ever.
+        submit, self._filling_for = self._filling_for, None
+        if submit and any(item.id == submit.id for item in survey.here):
+            self._seat.claim(submit.id)
+            return Try(submit)
         try:
             choice = self._strategy.choose(survey)
         except Exception as error:
@@ -100,6 +106,7 @@ class Planner:
         element = reading.offers[item.key].element
         # A repeat is meant for one state, such as the form still empty.
         fill = None if item.state else self._fill_before(element, reading)
+        self._filling_for = item if fill else None
         return fill or self._operate(element, Purpose.TRY, item)
 
     def hop_toward(self, choice: Choice) -> Step | None:

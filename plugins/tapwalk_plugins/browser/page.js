@@ -142,6 +142,7 @@
     elements = [];
     dialog = null;
     heading = "";
+    fields = []; // The ids of those that belong to the page, and not to what stands round it.
 
     node(element, box, values) {
       return { ref: this.elements.push(element) - 1, class: element.localName, box, ...values };
@@ -236,7 +237,7 @@
 
     control(element, box, values, here, inner) {
       if (values.text === undefined) {
-        inner ??= element.childElementCount ? this.contents(element, here).nodes.filter(holdsControl) : [];
+        inner ??= element.childElementCount ? this.contents(element, { ...here, isPointer: true }).nodes.filter(holdsControl) : [];
         values.text = tidy(element.innerText || (element.childElementCount || element.shadowRoot ? "" : element.textContent));
         const icon = values.text ? null : element.querySelector("img[alt], svg title");
         values.description = captionOf(element) || tidy(icon?.alt || icon?.textContent || (values.text ? "" : element.getAttribute("title")));
@@ -246,6 +247,7 @@
         id: idOf(element), clickable: true, layer: here.layer, children: inner,
         selected: element.ariaSelected === "true", ...values,
       });
+      if (values.role === "field" && !element.closest("nav, aside, header, footer, tbody, ul, ol")) this.fields.push(node.id);
       node.disabled ||= element.matches(":disabled") || element.ariaDisabled === "true";
       // The links in one column of a table do the same, and those in another do something else.
       if (here.column > 1 && values.role !== "field") node.class += ` in column ${here.column}`;
@@ -306,7 +308,7 @@
     }
     if (document.readyState !== "loading") kind ??= body?.classList[0] || "";
     const tree = {
-      url: location.href, title: tidy(document.title), heading: scrape.heading, kind, nodes,
+      url: location.href, title: tidy(document.title), heading: scrape.heading, fields: scrape.fields, kind, nodes,
       size: [Math.max(root?.scrollWidth || 0, innerWidth), Math.max(root?.scrollHeight || 0, innerHeight)],
       dialog: dialog && nodes.length ? around(nodes) : null,
       scrolls: !isTop && root.scrollHeight > innerHeight + 4,

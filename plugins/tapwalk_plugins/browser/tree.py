@@ -172,7 +172,7 @@ def _place(root: Node, tree: Json, activity: str) -> Place:
     first_words = next((node.wording for node in outside_lists if node.wording), "")
     heading = _whole(tree["heading"]) or (first_words if tree["dialog"] else "")
     tabs = [node.label for node in root.walk() if node.selected and node.class_name != "option"]
-    fields = {_NUMBERING.sub("", n.resource_id) for n in outside_lists if n.role is Role.FIELD}
+    fields = {_NUMBERING.sub("", _whole(name)) for name in tree["fields"]}
     # The heading of a page with an id in its address is data too.
     is_detail = DATA in activity and not tree["dialog"]
     wording = () if is_detail else (_NUMBERING.sub("", heading), *tabs)
