@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tapwalk import api
 from tests import sites
+from tests.browser.test_browser_recording import record_and_add_users
 from tests.harness import flow_file
 from tools.common import Targets
 
@@ -80,6 +81,15 @@ def django(folder: Path, targets: Targets) -> None:
         scrapes("django", site.url, ["", "shelves/book/", "auth/user/1/change/"], targets, profile)
 
 
+def users(folder: Path, targets: Targets) -> None:
+    os.environ["PASSWORD"] = sites.ADMIN_PASSWORD
+    names = [f"user{number:02}" for number in range(50)]
+    (folder / "users").mkdir()
+    _, held = record_and_add_users(folder / "users", names)
+    figure = f"{len(held) - 1} besides the admin"
+    targets.check("users from one recorded", figure, "those 50", held == ["root", *names])
+
+
 def datasette(folder: Path, targets: Targets) -> None:
     with sites.datasette(folder) as site:
         report = explore(site.url, folder / "datasette", targets)
@@ -111,7 +121,7 @@ def main() -> None:
     targets = Targets()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(sys.argv[1] if sys.argv[1:] else scratch).absolute()
-        for measure in (todomvc, django, datasette):
+        for measure in (todomvc, django, users, datasette):
             if measure.__name__ in (sys.argv[2:] or [measure.__name__]):
                 folder.mkdir(exist_ok=True)
                 measure(folder, targets)

@@ -1,5 +1,7 @@
 """The browser as a device, judged by what the server heard."""
 
+import sys
+
 import pytest
 
 from tapwalk import api
@@ -115,6 +117,12 @@ def test_bad_input_gets_one_message(tmp_path, arguments, message):
     )
     assert result.returncode == 2 and message in result.stderr and "hunter2" not in result.stderr
     assert not (tmp_path / "run").exists()
+
+
+def test_without_the_extra_the_message_says_how_to_get_it(monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "playwright", None)
+    with pytest.raises(api.InputError, match=r"pip install '.\[browser\]'"):
+        api.explore("http://127.0.0.1:1/", out=tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ import pytest
 
 from tapwalk import api
 from tapwalk.store.folder import RunFolder
+from tests import sites
 from tests.harness import APPS, TAPWALK, Explored, attached
 
 CIRCLE = f"virtual:{APPS / 'circle.py'}"
@@ -163,3 +164,10 @@ def test_a_flow_can_be_submitted(start_daemon, tmp_path):
     ).json
     assert (job["kind"], job["exit_status"], job["result"]["rows"]["passed"]) == ("play", 0, 3)
     assert Explored(tmp_path / "run").effects == ["plant-added"] * 3
+
+
+def test_a_url_is_a_job_for_the_browser(start_daemon, tmp_path):
+    daemon = start_daemon()
+    with sites.static() as site:
+        job = daemon.ended(daemon.submit(tmp_path / "run", app=f"{site.url}/second.html"))
+    assert (job["exit_status"], job["devices"]) == (0, ["browser"]) and "second" in site.notes

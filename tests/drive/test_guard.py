@@ -218,3 +218,16 @@ def test_the_default_policy(question, expected):
     assert (
         str(permissions.answer(api.Prompt(question, node, node), PermissionSettings())) == expected
     )
+
+
+def test_a_calendar_beside_a_password_is_no_pin_pad():
+    days = [button(str(day)) for day in range(1, 14)]
+    assert guarded(page(text("Change password"), *days)) == {}
+    assert len(guarded(page(text("Change password"), *days[:9]))) == 9
+
+
+def test_an_account_keeps_its_name_and_its_access():
+    box = {"checkable": True, "clickable": True}
+    form = page(field("Username", "root"), view("CheckBox", "Active", **box), field("City", "Rome"))
+    assert list(guarded(form)) == ["Active"] and list(guarded(form, "type")) == ["Username"]
+    assert guarded(page(field("City", "Rome"), view("CheckBox", "Active", **box))) == {}

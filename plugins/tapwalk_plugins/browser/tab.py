@@ -102,7 +102,12 @@ class Tab:
 
     def _loading(self, builder: Builder) -> Snapshot:
         tree = {"url": self._site.start, "title": "", "heading": "", "kind": "", "nodes": []}
-        tree_of_nothing = tree | {"size": self._viewport[2:], "dialog": None, "busy": True, "fields": []}
+        tree_of_nothing = tree | {
+            "size": self._viewport[2:],
+            "dialog": None,
+            "busy": True,
+            "fields": [],
+        }
         return replace(builder.page(Scraped(None, tree_of_nothing)), is_between_screens=True)
 
     async def screenshot(self) -> bytes | None:
