@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 from tapwalk.device.protocol import Deed
 from tapwalk.drive.judgement import Judgement, digit_on
@@ -32,15 +32,40 @@ Written = dict[str, Any]
 ReadPicture = Callable[[bytes, Rect | None], list[TextLine]]
 
 _KEYPAD: Written = {"do": "keypad", "env": "PIN"}
+_KEY = re.compile(r"\d(?: ?\d){0,2}|\d ?[A-Za-z]{3,4}|ABC|DEF|GHI|JKL|MNO|PQRS|TUV|WXYZ")
+_PIN = re.compile(r"\bPIN\b|(?i:passcode)")
 _ONLY_DOTS = re.compile(r"[•●·*.\s]{3,}")
 _CONFIRMATION = re.compile(r"_?(CONFIRM(ATION)?|REPEAT|AGAIN|RETYPE)_?")
+
+
+class _Focusing(NamedTuple):
+    """The last step, if it is a tap that may have done no more than give the focus."""
+
+    area: Rect
+    shown: Snapshot
+    node: Node | None
+    had_keyboard: bool  # whether the flow would have had it up before the tap
+
+    def led_to(self, area: Rect, deed: Deed) -> bool:
+        """A tap that opened a page with a field in the same place is still needed."""
+        if deed.node is None:
+            return self.area.overlaps(area)
+        kinds = {(node.class_name, node.resource_id) for node in self.shown.nodes}
+        was_there = (deed.node.class_name, deed.node.resource_id) in kinds
+        # A field moves when the keyboard rises.
+        is_same = self.node is not None and _name_of(self.node) == _name_of(deed.node)
+        is_in_place = is_same or self.area.overlaps(area)
+        return was_there and is_in_place and self.shown.activity == deed.shown.activity
 
 
 class Recording:
     def __init__(self, read_picture: ReadPicture) -> None:
         self._read_picture = read_picture
         self._steps: list[Written] = [{"do": "launch"}]
-        self._focusing: Rect | None = None  # where the last step tapped, if only to give the focus
+        self._focusing: _Focusing | None = None
+        # A flow types without raising the keyboard, and then needs no BACK to close it.
+        self._is_keyboard_spared = False
+        self._keypad_words: set[str] = set()  # what the screen said at the last digit of a PIN
 
     @property
     def steps(self) -> list[Step]:
@@ -48,6 +73,7 @@ class Recording:
 
     def add(self, deed: Deed) -> None:
         focusing, self._focusing = self._focusing, None
+        self._is_keyboard_spared &= deed.shown.has_keyboard or deed.kind == "type"
         match deed.kind:
             case "tap" | "long_tap":
                 self._touch(deed)
@@ -60,41 +86,61 @@ class Recording:
                 self._scroll(deed)
             case "key":
                 self._add_if_valid({"do": "key", "key": deed.text})
+                self._is_keyboard_spared = False  # the player taps the field to give it the key
             case "open":
                 self._steps.append({"do": "open", "url": deed.text})
-            case "back" if not deed.shown.has_keyboard:  # a flow types without raising it
+            case "back" if self._is_keyboard_spared:
+                self._is_keyboard_spared = False
+            case "back":
                 self._steps.append({"do": "back"})
 
     def _touch(self, deed: Deed) -> None:
         shown, point = deed.shown, deed.box.center if deed.box else None
         node = deed.node or (_node_at(point, shown) if point else None)
-        is_on_keypad = shown.front and Judgement(shown.front, shown.activity).has_secret_keypad
+        is_on_keypad = _has_keypad(shown)
+        if is_on_keypad and not (node and (node.takes_touch or digit_on(node))):
+            return  # a miss tells where the key was, and a text may show the digits
         if node is None:
             if point:
                 self._touch_by_sight(deed, point)
             return
-        if is_on_keypad and self._press_keypad(node):
+        if is_on_keypad and self._press_keypad(node, shown):
             return
         step = transcribe(Action(Verb(deed.kind), node), shown)
         if not step:  # a permission, which may have been granted by the time the flow is played
-            step = {"do": "tap", "on": {"id": node.id_name}, "optional": True}
+            on = target_for(node, shown, Want.CONTROL).written()
+            step = {"do": "tap", "on": {"id": node.id_name} if node.id_name else on}
+            step["optional"] = True
         if node.label and "text" not in step["on"] and "desc" not in step["on"]:
             step["note"] = one_line(node.label)
         if any(part.scrollable and part.role is Role.LIST for part in node.ancestors()):
             self._scroll_to(step["on"], is_needed=deed.node is not None)
         self._steps.append(step)
         if node.role in (Role.FIELD, Role.TEXT) and deed.kind == "tap":
-            self._focusing = node.bounds
+            self._note_focusing(node.bounds, shown, node)
+            self._is_keyboard_spared &= node.role is not Role.FIELD
 
-    def _press_keypad(self, node: Node) -> bool:
+    def _note_focusing(self, area: Rect, shown: Snapshot, node: Node | None = None) -> None:
+        had_keyboard = shown.has_keyboard and not self._is_keyboard_spared
+        self._focusing = _Focusing(area, shown, node, had_keyboard)
+
+    def _press_keypad(self, node: Node, shown: Snapshot) -> bool:
         """The digits of a PIN become one step, which holds none of them."""
         is_under_way = self._steps[-1]["do"] == "keypad"
-        if digit_on(node) and not is_under_way:
-            self._steps.append(_KEYPAD)
+        if digit_on(node):
+            self._add_digit(part.text for part in shown.nodes if part.role is not Role.FIELD)
         is_erasing = {"delete", "backspace", "erase"} & {
             *words(f"{node.label} {node.id_name}").split()
         }
         return bool(digit_on(node) or (is_under_way and is_erasing))
+
+    def _add_digit(self, texts: Iterable[str]) -> None:
+        """When "Choose a PIN" gives way to "Repeat it", the PIN is asked for once more."""
+        said = {word for text in texts for word in words(text).split() if word.isalpha()}
+        is_asked_anew = said - self._keypad_words and self._keypad_words - said
+        if self._steps[-1] is not _KEYPAD or is_asked_anew:
+            self._steps.append(_KEYPAD)
+        self._keypad_words = said
 
     def _scroll_to(self, on: Written, *, is_needed: bool) -> None:
         """No two flings go equally far, so swipes up to a row become a search for that row."""
@@ -116,12 +162,15 @@ class Recording:
         else:
             self._steps.append(step)
 
-    def _type(self, deed: Deed, focusing: Rect | None) -> None:
+    def _type(self, deed: Deed, focusing: _Focusing | None) -> None:
         area = deed.node.bounds if deed.node else deed.box
         if area is None:
             return
-        if focusing and focusing.overlaps(area):
+        if self._steps[-1] is _KEYPAD and _has_keypad(deed.shown) and not deed.shown.has_keyboard:
+            return  # the field only echoes the keypad
+        if focusing and focusing.led_to(area, deed):
             self._steps.pop()
+            self._is_keyboard_spared = not focusing.had_keyboard
         if deed.node:
             on = target_for(deed.node, deed.shown, Want.FIELD).written()
             is_secret = deed.is_secret or names_a_secret(f"{deed.node.wording} {deed.node.id_name}")
@@ -149,15 +198,18 @@ class Recording:
 
         near = [line for line in lines if is_near(line.bounds, line.bounds.height)]
         near.sort(key=lambda line: abs(line.bounds.center.y - point.y))
-        digits = [line.bounds for line in lines if line.text.replace(" ", "").isdecimal()]
-        if _is_a_keypad(lines) and digits and is_near(Rect.around(digits), digits[0].height):
-            self._steps += [_KEYPAD] * (self._steps[-1] is not _KEYPAD)
-        elif near and sum(line.text == near[0].text for line in lines) == 1:
+        is_on_a_word = near and sum(map(str.isalpha, near[0].text)) > 1
+        if _is_a_keypad(lines) and not (is_on_a_word and not _KEY.fullmatch(near[0].text)):
+            self._add_digit([])  # OCR's words vary from one reading to the next
+            return
+        if near and sum(line.text == near[0].text for line in lines) == 1:
             seen = _sighting(near[:1], with_box=True)
             self._steps.append({"do": deed.kind, "on": {"text": near[0].text}, "vision": seen})
         else:
+            log.warning("A touch is kept by its place. If it was on a PIN pad, delete that step.")
             self._steps.append({"do": deed.kind, "on": {"point": list(point)}})
-        self._focusing = deed.box
+        if deed.box:
+            self._note_focusing(deed.box, deed.shown)
 
     def _read(self, deed: Deed) -> list[TextLine]:
         try:
@@ -192,7 +244,20 @@ def _node_at(point: Point, shown: Snapshot) -> Node | None:
 
 
 def _is_a_keypad(lines: list[TextLine]) -> bool:
-    return len({c for line in lines if len(line.text) < 8 for c in line.text if c.isdecimal()}) >= 8
+    """OCR misses lone digits, so beside a word such as "PIN" it need not have read them."""
+    keys = [line.text for line in lines if _KEY.fullmatch(line.text)]
+    digits = set(filter(str.isdecimal, "".join(keys)))
+    if any(_PIN.search(line.text) for line in lines):
+        return True
+    return len(digits) >= (1 if any(names_a_secret(line.text) for line in lines) else 6)
+
+
+def _has_keypad(shown: Snapshot) -> bool:
+    return shown.front is not None and Judgement(shown.front, shown.activity).has_secret_keypad
+
+
+def _name_of(node: Node) -> tuple[str, str, str]:
+    return node.class_name, node.resource_id, node.wording
 
 
 def _label_of(node: Node) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 _EVENT = re.compile(
-    r"(?:\[\s*(?P<time>[\d.]+)\] )?(?:(?P<device>/dev/input/\w+): )?"
+    r"(?:\[\s*(?P<time>\d+\.\d+)\] )?(?:(?P<device>/dev/input/\w+): )?"
     r"(?P<type>EV_\w+|[0-9a-f]{4}) +(?P<code>\w+) +(?P<value>[0-9a-f]{8}|DOWN|UP|REPEAT)\b"
 )
 _DEVICE = re.compile(r"^add device \d+: (\S+)", re.MULTILINE)
@@ -46,6 +46,8 @@ class Panel:
 @dataclass(frozen=True, slots=True)
 class Landing:
     """The first finger has come down."""
+
+    time: float  # by the kernel's clock
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,7 +149,7 @@ def _end_frame(surface: _Surface, device: str, time: float) -> Iterator[Landing 
         surface.listed = []
     if count and surface.since is None:
         surface.since = time
-        yield Landing()
+        yield Landing(time)
     surface.fingers = max(surface.fingers, count)
     if place:
         surface.path[1:] = [place]

@@ -6,13 +6,16 @@ import logging
 import math
 import re
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from queue import SimpleQueue
 from threading import Event
 from typing import TYPE_CHECKING
 
 from tapwalk.api import Deed, DeviceError, InputError, Node, Point, Rect, Role, Snapshot, WindowKind
-from tapwalk_plugins.android.adb import Link
+from tapwalk_plugins.android.adb import Link, Stream
 from tapwalk_plugins.android.getevent import (
     EventReader,
     KeyPress,
@@ -28,11 +31,17 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _SLOP = 0.025  # of the display's short side: about Android's 8 dp
-_HOLD_SECONDS = 0.5
+_USUAL_HOLD_SECONDS = 0.5
 _BACK_EDGE = 0.04
-_PICTURE_SECONDS = 0.4
+_PICTURE_SECONDS = 0.2
+_LOOKS_THAT_MAY_FAIL = 5
+_RETRY_SECONDS = 0.2
 _PAUSE_SECONDS = 0.02
+_REACTION_SECONDS = 0.1  # nobody answers a new screen sooner
 _ACTION_KEY = re.compile(r"enter|return|done|go|search|send|next|.*ime_action|key_pos_enter", re.I)
+
+
+FieldName = tuple[str, str, int]
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,14 @@ class _Sight:
     shown: Snapshot
     rotation: int
     picture: bytes | None
+
+
+@dataclass(frozen=True)
+class _Moment:
+    """A look at the screen, and the events that came since the look before it had ended."""
+
+    sight: _Sight
+    events: list[Landing | Stroke | KeyPress]
 
 
 class TouchRecorder:
@@ -51,50 +68,179 @@ class TouchRecorder:
             raise InputError(
                 f"getevent finds no touch screen on {link.serial}, so none can be recorded."
             )
+        hold_ms = link.shell("settings get secure long_press_timeout").strip()
+        self._hold_seconds = int(hold_ms) / 1000 if hold_ms.isdecimal() else _USUAL_HOLD_SECONDS
         self._pictured_at = -math.inf
-        self._last = _Sight(Snapshot(None), 0, None)
-        self._under_finger = self._last
 
     def deeds(self, stop: Event, on_ready: Callable[[], object]) -> Iterator[Deed]:
-        reader = EventReader()
-        with self._link.open("shell:getevent -lt") as events:
-            self._last = self._look()
-            on_ready()
-            is_ending = False
-            while not is_ending:
-                is_ending = stop.is_set()
-                now = self._look()
-                heard = events.read_waiting()
-                if heard is None:
-                    raise DeviceError("The phone stopped sending its touches.")
-                # These came during the dump, so only the dump before it is sure to be earlier.
-                for event in reader.feed(heard.decode(errors="replace")):
-                    yield from self._deeds_of(event)
-                yield from _typing(self._last.shown, now.shown)
-                self._last = now
-                time.sleep(_PAUSE_SECONDS)
+        """A thread keeps looking, for the person does not wait while a deed is read by OCR."""
+        moments: SimpleQueue[_Moment | None] = SimpleQueue()
+        is_abandoned = Event()
+        with self._link.open("shell:getevent -lt") as events, ThreadPoolExecutor(1) as pool:
+            first = self._look(_Sight(Snapshot(None), 0, None))
+            joiner = _Joiner(first, self._panels, self._hold_seconds)
+            watching = pool.submit(
+                self._watch,
+                first,
+                events,
+                moments.put,
+                lambda: stop.is_set() or is_abandoned.is_set(),
+            )
+            watching.add_done_callback(lambda _: moments.put(None))
+            try:
+                on_ready()
+                while moment := moments.get():
+                    yield from joiner.deeds_in(moment)
+            finally:
+                is_abandoned.set()
+            watching.result()
 
-    def _look(self) -> _Sight:
-        shown, picture = self._device.snapshot(), self._last.picture
+    def _watch(
+        self,
+        sight: _Sight,
+        events: Stream,
+        tell: Callable[[_Moment], object],
+        should_end: Callable[[], bool],
+    ) -> None:
+        reader = EventReader()
+        is_ending = False
+        while not is_ending:
+            is_ending = should_end()  # one more look takes in what was typed last
+            sight = self._look(sight)
+            time.sleep(
+                _PAUSE_SECONDS
+            )  # a touch can arrive later than the dump that shows its effect
+            heard = events.read_waiting()
+            if heard is None:
+                raise DeviceError("The phone stopped sending its touches.")
+            tell(_Moment(sight, list(reader.feed(heard.decode(errors="replace")))))
+
+    def _look(self, last: _Sight) -> _Sight:
+        for _ in range(_LOOKS_THAT_MAY_FAIL):
+            try:
+                return self._look_once(last)
+            except DeviceError as error:
+                log.info("Looking again: %s", error)
+                time.sleep(_RETRY_SECONDS)
+        return self._look_once(last)
+
+    def _look_once(self, last: _Sight) -> _Sight:
+        shown = self._device.snapshot()
         if shown.front is None:
-            return self._last
-        if time.monotonic() - self._pictured_at > _PICTURE_SECONDS and _may_need_ocr(shown):
+            return last
+        is_fresh = time.monotonic() - self._pictured_at < _PICTURE_SECONDS
+        if not _may_need_ocr(shown):
+            picture = None
+        elif is_fresh and shown.pose == last.shown.pose:
+            picture = last.picture
+        else:
             picture, self._pictured_at = self._device.screenshot(), time.monotonic()
         return _Sight(shown, self._device.rotation, picture)
 
-    def _deeds_of(self, event: Landing | Stroke | KeyPress) -> Iterator[Deed]:
+
+class _Joiner:
+    """Puts touches, and the changes of fields, in the order in which they were made."""
+
+    def __init__(self, first: _Sight, panels: dict[str, Panel], hold_seconds: float) -> None:
+        self._panels = panels
+        self._hold_seconds = hold_seconds
+        self._last = self._under_finger = first
+        self._passwords: set[FieldName] = set()  # they stay secret when "show" is switched on
+        self._is_typing = False  # a key was pressed after the last deed
+        self._awaits_keyboard = False
+        self._landed_at = self._tapped_at = -math.inf
+        self._fields = _fields(first.shown)
+
+    def deeds_in(self, moment: _Moment) -> Iterator[Deed]:
+        before, now = self._last.shown, moment.sight
+        self._passwords |= {name for name, field in self._fields.items() if field.password}
+        has_caught_up, taps = False, 0
+        # These came during the dump, so only the dump before it is sure to be earlier.
+        for event in moment.events:
+            if not (deed := self._deed_of(event, now.shown)):
+                continue
+            was_typing, self._is_typing = self._is_typing, False
+            if was_typing and not has_caught_up:
+                yield from self._typing(before, now.shown, lambda was: was.focused)
+                has_caught_up = True
+            yield deed
+            taps += deed.kind == "tap"
+            self._awaits_keyboard = _is_on_field(deed)
+            if deed.kind == "back":  # it has closed the keyboard, and the next goes to the app
+                self._last, now = _without_keyboard(self._last), _without_keyboard(now)
+        yield from self._typing(before, now.shown, lambda was: not (has_caught_up and was.focused))
+        if taps > 1 and before.pose != now.shown.pose:
+            log.warning("Taps came faster than the phone shows its screen. Check the last steps.")
+        # A spinner or a half-drawn tree must not make the letters before it count as old.
+        is_under_way = self._is_typing and before.activity == now.shown.activity
+        self._fields = (self._fields if is_under_way else {}) | _fields(now.shown)
+        self._last = now
+
+    def _deed_of(self, event: Landing | Stroke | KeyPress, now: Snapshot) -> Deed | None:
         if isinstance(event, Landing):
-            self._under_finger = self._last
+            if event.time - self._tapped_at > _REACTION_SECONDS:
+                self._under_finger = self._last
+            self._landed_at = event.time
         elif isinstance(event, KeyPress):
-            if event.name == "back":
-                yield Deed("back", self._last.shown)
+            return self._key(event.name)
+        elif event.device not in self._panels:
+            pass
         elif event.fingers > 1 or event.start is None or event.end is None:
             log.warning("A touch with several fingers, or with no position, was left out.")
-        elif (panel := self._panels.get(event.device)) and self._under_finger.shown.display:
-            sight = self._under_finger
+        elif _is_recorded(self._under_finger.shown):
+            panel, sight = self._panels[event.device], self._under_finger
             start, end = (_on_display(panel, raw, sight) for raw in (event.start, event.end))
-            if deed := _deed_of(start, end, event.seconds, sight.shown):
-                yield replace(deed, picture=sight.picture)
+            shown = sight.shown
+            if self._awaits_keyboard and not shown.has_keyboard and _is_on_keyboard(start, now):
+                shown = now  # or the first keys of a password would be taps on what lay there
+            if deed := _deed_of(start, end, event.seconds > self._hold_seconds, shown):
+                if deed.kind == "tap":
+                    self._tapped_at = self._landed_at + event.seconds
+                return replace(deed, picture=sight.picture)
+            self._is_typing |= _is_on_keyboard(start, shown)
+        return None
+
+    def _key(self, name: str) -> Deed | None:
+        shown = self._last.shown
+        if name in ("back", "enter") and _is_recorded(shown):
+            return Deed("back", shown) if name == "back" else Deed("key", shown, text="Enter")
+        self._is_typing |= len(name) == 1 or name in ("backspace", "delete")
+        return None
+
+    def _typing(
+        self, before: Snapshot, now: Snapshot, is_wanted: Callable[[Node], bool]
+    ) -> Iterator[Deed]:
+        """Keys are not read off the keyboard. What counts is what the focused field holds."""
+        if before.activity != now.activity or not _is_recorded(now):
+            return
+        for name, field in _fields(now).items():
+            was, text = self._fields.get(name), _text_in(field)
+            if not (was and is_wanted(was) and (field.focused or was.focused)):
+                continue
+            # An app that empties the field after a submit is not the person deleting it.
+            is_by_app = not (text or self._is_typing) or field.password != was.password
+            if text != _text_in(was) and not is_by_app:
+                is_secret = field.password or name in self._passwords
+                yield Deed("type", now, field, text="" if is_secret else text, is_secret=is_secret)
+
+
+def _is_recorded(shown: Snapshot) -> bool:
+    return shown.front is not None and shown.front.kind not in (WindowKind.LOCK, WindowKind.HOME)
+
+
+def _is_on_keyboard(point: Point, shown: Snapshot) -> bool:
+    keyboards = (window for window in shown.overlays if window.kind is WindowKind.KEYBOARD)
+    return any(window.root.bounds.contains(point) for window in keyboards)
+
+
+def _is_on_field(deed: Deed) -> bool:
+    fields = _fields(deed.shown).values()
+    return deed.kind == "tap" and any(deed.box and f.bounds.overlaps(deed.box) for f in fields)
+
+
+def _without_keyboard(sight: _Sight) -> _Sight:
+    others = (window for window in sight.shown.overlays if window.kind is not WindowKind.KEYBOARD)
+    return replace(sight, shown=replace(sight.shown, overlays=tuple(others)))
 
 
 def _may_need_ocr(shown: Snapshot) -> bool:
@@ -111,23 +257,22 @@ def _on_display(panel: Panel, raw: tuple[int, int], sight: _Sight) -> Point:
     return sight.shown.display.at(*turned[sight.rotation])
 
 
-def _deed_of(start: Point, end: Point, seconds: float, shown: Snapshot) -> Deed | None:
-    assert shown.display is not None and shown.front is not None
+def _deed_of(start: Point, end: Point, is_held: bool, shown: Snapshot) -> Deed | None:
+    assert shown.display is not None
     display = shown.display
     across, down = end.x - start.x, end.y - start.y
     is_still = math.hypot(across, down) <= _SLOP * min(display.width, display.height)
-    if shown.front.kind in (WindowKind.LOCK, WindowKind.HOME):
-        return None
     for window in shown.overlays:
         if window.root.bounds.contains(start):
             under = [node for node in window.nodes if node.bounds.contains(start)]
             names = [name for node in under for name in (node.label, node.id_name)]
-            if window.kind is WindowKind.KEYBOARD and any(map(_ACTION_KEY.fullmatch, names[-4:])):
+            is_action = is_still and any(map(_ACTION_KEY.fullmatch, names[-4:]))
+            if window.kind is WindowKind.KEYBOARD and is_action:
                 return Deed("key", shown, text="Enter")
             return Deed("back", shown) if is_still and "back" in names else None
     spot = Rect(*start, start.x + 1, start.y + 1)
     if is_still:
-        return Deed("long_tap" if seconds >= _HOLD_SECONDS else "tap", shown, box=spot)
+        return Deed("long_tap" if is_held else "tap", shown, box=spot)
     is_sideways = abs(across) > abs(down)
     if is_sideways and min(start.x, display.right - start.x) < _BACK_EDGE * display.width:
         return Deed("back", shown)
@@ -135,20 +280,16 @@ def _deed_of(start: Point, end: Point, seconds: float, shown: Snapshot) -> Deed 
     return Deed("scroll", shown, box=spot, text=forward if moved < 0 else backward)
 
 
-def _typing(before: Snapshot, now: Snapshot) -> Iterator[Deed]:
-    """Keys are not read off the keyboard. What counts is what the focused field comes to hold."""
-    if before.activity != now.activity:
-        return
-    earlier = {_name(field, before): field for field in before.nodes if field.role is Role.FIELD}
-    for field in now.nodes:
-        was = earlier.get(_name(field, now)) if field.role is Role.FIELD else None
-        text = "" if field.text == field.hint else field.text
-        # An app that empties the field after a submit is not the person deleting it.
-        is_by_app = was is not None and not text and len(was.text) > 1
-        if was and (field.focused or was.focused) and field.text != was.text and not is_by_app:
-            yield Deed("type", now, field, text=text, is_secret=field.password)
+def _fields(shown: Snapshot) -> dict[FieldName, Node]:
+    """By names that last while they are typed into."""
+    twins: Counter[tuple[str, str]] = Counter()
+    named = {}
+    for field in (node for node in shown.nodes if node.role is Role.FIELD):
+        kind = field.resource_id, field.hint
+        named[*kind, twins[kind]] = field
+        twins[kind] += 1
+    return named
 
 
-def _name(field: Node, shown: Snapshot) -> tuple[str, str, int]:
-    twins = [n for n in shown.nodes if n.role is Role.FIELD and n.resource_id == field.resource_id]
-    return field.resource_id, field.hint, twins.index(field)
+def _text_in(field: Node) -> str:
+    return "" if field.text == field.hint else field.text

@@ -137,7 +137,7 @@ class Input:
         self.touches += 1
         dx, dy = x - finger.x, y - finger.y
         if math.hypot(dx, dy) <= finger.window.display.dp(_TOUCH_SLOP_DP):
-            kind = "long_tap" if ms > (400 if self._phone.api >= 34 else 500) else "tap"
+            kind = "long_tap" if ms > self._phone.long_press_ms else "tap"
         elif abs(dy) >= abs(dx):
             kind = "scroll_down" if dy < 0 else "scroll_up"
         else:

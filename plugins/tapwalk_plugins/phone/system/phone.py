@@ -61,6 +61,8 @@ class Phone:
         self.api = API_LEVELS[options.android]
         self.properties = _properties(options.android) | {"ro.serialno": f"TAPWALK{port:05}"}
         self.settings = {table: dict(values) for table, values in _SETTINGS.items()}
+        self.long_press_ms = 400 if self.api >= 34 else 500
+        self.settings["secure"]["long_press_timeout"] = str(self.long_press_ms)
         self.pace = Pace(options.pace, options.seed)
         self.schedule = Schedule(options.faults, options.fault_every, self.pace.dice("schedule"))
         self.ailments: set[str] = set()
