@@ -21,6 +21,8 @@ from tapwalk.device.protocol import (
     DeviceRequest,
     Problem,
     Scheme,
+    Vitals,
+    is_app_file,
 )
 from tapwalk.errors import Busy, InputError, TapwalkError, closest, describe_invalid, suggest
 from tapwalk.explore.strategy import Choice, Finish, GoBack, Goto, LookAgain, Strategy, Survey, Try
@@ -125,6 +127,7 @@ __all__ = [
     "Verb",
     "Vision",
     "VisionSettings",
+    "Vitals",
     "Watcher",
     "Window",
     "WindowKind",
@@ -136,6 +139,7 @@ __all__ = [
     "explore",
     "hookimpl",
     "identify",
+    "is_app_file",
     "json_option",
     "open_device",
     "open_vision",

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from tapwalk import registry
 from tapwalk.device.protocol import Device, DeviceRequest
-from tapwalk.drive.veil import Veil
 from tapwalk.errors import InputError
 from tapwalk.flows.batch import Batch
 from tapwalk.flows.job import PlayJob, plan_play
@@ -34,9 +33,9 @@ def play(
     watcher: Watcher | None = None,
 ) -> Report:
     """Play a flow once, or once for each row of a CSV file, as `tapwalk play` does."""
-    settings = settings or registry.default_settings()
+    settings = (settings or registry.default_settings()).with_absolute_paths()
     registry.check_ocr_engine(settings)
-    secrets = Secrets(Veil())
+    secrets = Secrets(settings)
     job = plan_play(Path(flow), Path(csv) if csv else None, encoding, secrets)
     folder = new_folder(out)
     seed = settings[ExploreSettings].seed
@@ -60,7 +59,7 @@ def resume_play(
 ) -> Report:
     """The flow is read again, so a step can be mended. The rows must be the same."""
     before = store.only(Play)
-    secrets = Secrets(Veil())
+    secrets = Secrets(settings)
     job = plan_play(
         Path(before.flow), Path(before.csv) if before.csv else None, before.encoding, secrets
     )

@@ -8,7 +8,6 @@ from threading import Event
 
 from tapwalk import registry
 from tapwalk.device.protocol import DeviceRequest, Recordable
-from tapwalk.drive.veil import Veil
 from tapwalk.errors import InputError
 from tapwalk.flows.file import flow_text
 from tapwalk.flows.format import Step
@@ -33,7 +32,7 @@ def record_steps(
             raise InputError(f"The device {opened.info.address} cannot record what a person does.")
         if not opened.info.app:
             raise InputError("Name the app: `tapwalk record PACKAGE` or `tapwalk record URL`.")
-        recording = Recording(rig_of(opened, settings, Veil()).read_picture)
+        recording = Recording(rig_of(opened, settings).read_picture)
         for deed in opened.deeds(stop, lambda: on_change(opened.info.app, recording.steps)):
             recording.add(deed)
             on_change(opened.info.app, recording.steps)

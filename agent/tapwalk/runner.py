@@ -10,7 +10,6 @@ from pathlib import Path
 
 from tapwalk import registry
 from tapwalk.device.protocol import Device
-from tapwalk.drive.veil import Veil
 from tapwalk.errors import InputError
 from tapwalk.explore.expedition import run_expedition
 from tapwalk.explore.ledger import Ledger
@@ -94,7 +93,7 @@ def _checked(settings: Settings) -> BeforeFlows:
     """Refuse what can be known to be wrong before a device is touched."""
     registry.find_strategy(settings[ExploreSettings].strategy)
     registry.check_ocr_engine(settings)
-    return load_before(settings[ExploreSettings].before, Secrets(Veil()))
+    return load_before(settings[ExploreSettings].before, Secrets(settings))
 
 
 def _new_run(devices: list[Device], settings: Settings) -> Run:

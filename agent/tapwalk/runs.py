@@ -19,7 +19,7 @@ from tapwalk.drive.veil import Veil
 from tapwalk.errors import Busy, InputError, TapwalkError
 from tapwalk.report.model import Report, report_of
 from tapwalk.report.outputs import write_outputs
-from tapwalk.settings import ExploreSettings, Settings, VisionSettings
+from tapwalk.settings import ExploreSettings, PrivacySettings, Settings
 from tapwalk.store.database import Store, StoreError
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.log import logging_to
@@ -41,8 +41,9 @@ def new_folder(out: Path | str | None) -> RunFolder:
     return folder
 
 
-def rig_of(device: Device, settings: Settings, veil: Veil) -> Rig:
-    return Rig(device, settings[VisionSettings], partial(registry.ocr_engine, settings), veil)
+def rig_of(device: Device, settings: Settings, veil: Veil | None = None) -> Rig:
+    veil = veil or Veil(settings[PrivacySettings])
+    return Rig(device, settings, partial(registry.ocr_engine, settings), veil)
 
 
 def request_for(

@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 import tomli
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from tapwalk.errors import InputError, describe_invalid, suggest
 
@@ -17,7 +26,30 @@ Count = Annotated[int, Field(ge=1)]
 Milliseconds = Annotated[int, Field(ge=0, le=600_000)]
 Seconds = Annotated[float, Field(ge=0, le=86_400)]
 Text = Annotated[str, Field(min_length=1)]
-Texts = Annotated[tuple[Text, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+_ONE_OR_MORE = BeforeValidator(lambda given: [given] if isinstance(given, str | dict) else given)
+Texts = Annotated[tuple[Text, ...], _ONE_OR_MORE]
+
+
+def _regular(pattern: str) -> str:
+    try:
+        if re.fullmatch(pattern, ""):
+            raise ValueError("this pattern fits an empty text, and so everything")
+    except (re.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+    return pattern
+
+
+def _fingerprint(given: str) -> str:
+    if not re.fullmatch(r"[0-9a-f]{12}", given := given.strip().lower()):
+        raise ValueError("a fingerprint is 12 digits and letters from a to f, as the summary shows")
+    return given
+
+
+Pattern = Annotated[Text, AfterValidator(_regular)]
+Fingerprints = Annotated[
+    tuple[Annotated[str, AfterValidator(_fingerprint)], ...],
+    BeforeValidator(lambda v: v.replace(",", " ").split() if isinstance(v, str) else v),
+]
 
 
 class Table(BaseModel):
@@ -26,9 +58,13 @@ class Table(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
     )
+    path_keys: ClassVar[tuple[str, ...]] = ()
+    """Keys that name files, which a run stores so that they hold from any folder."""
 
 
 class ExploreSettings(Table):
+    path_keys = ("before",)
+
     strategy: str = "frontier"
     seed: int = 0
     max_actions: Count | None = None
@@ -37,9 +73,21 @@ class ExploreSettings(Table):
     second_pass: bool = True
     screenshots: bool = True
     before: Texts = ()
+    start: Texts = ()
+    companions: Texts = ()
+    clear_data: bool = False
+
+
+class RequireSettings(Table):
+    min_screens: Annotated[int, Field(ge=0)] = 0
+    screens: Texts = ()
 
 
 class FlowSettings(Table):
+    path_keys = ("secrets",)
+
+    secrets: Text | None = None
+    command_timeout_s: Annotated[Seconds, Field(gt=0)] = 30
     timeout_s: Seconds = 10
     optional_timeout_s: Seconds = 2
     failed_logins: Count = 2
@@ -48,6 +96,40 @@ class FlowSettings(Table):
 class FindingSettings(Table):
     replay: bool = True
     replay_actions: Count = 200
+    known: Fingerprints = ()
+    texts: Texts = ()
+    toasts: Texts = ()
+    log_patterns: Annotated[tuple[Pattern, ...], _ONE_OR_MORE] = ()
+
+
+class CareSettings(Table):
+    actions_per_minute: Annotated[float, Field(ge=0.1)] | None = None
+    logins_per_hour: Count | None = None
+    max_temperature_c: Annotated[float, Field(gt=0)] = 45
+    min_battery_percent: Annotated[int, Field(ge=0, le=90)] = 15
+    longest_pause_minutes: Annotated[float, Field(gt=0)] = 60
+
+
+class Mask(Table):
+    """What to hide: all the text of the nodes with this id, or whatever fits this pattern."""
+
+    id: Text | None = None
+    pattern: Pattern | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _takes_a_bare_word_as_both(cls, given: object) -> object:
+        return {"id": given, "pattern": given} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _names_something(self) -> Self:
+        if not (self.id or self.pattern):
+            raise ValueError("a mask needs an id or a pattern")
+        return self
+
+
+class PrivacySettings(Table):
+    mask: Annotated[tuple[Mask, ...], _ONE_OR_MORE] = ()
 
 
 class LimitSettings(Table):
@@ -108,6 +190,7 @@ class Rule(Table):
 
 class GuardSettings(Table):
     enabled: bool = True
+    mode: Literal["normal", "strict"] = "normal"
     allow: tuple[Rule, ...] = ()
     deny: tuple[Rule, ...] = ()
 
@@ -130,6 +213,7 @@ class InputSettings(Table):
 
 CORE_TABLES: Mapping[str, type[Table]] = {
     "explore": ExploreSettings,
+    "require": RequireSettings,
     "flows": FlowSettings,
     "findings": FindingSettings,
     "limits": LimitSettings,
@@ -137,6 +221,8 @@ CORE_TABLES: Mapping[str, type[Table]] = {
     "recovery": RecoverySettings,
     "vision": VisionSettings,
     "guard": GuardSettings,
+    "care": CareSettings,
+    "privacy": PrivacySettings,
     "permissions": PermissionSettings,
     "inputs": InputSettings,
 }
@@ -178,12 +264,24 @@ class Settings:
 
     def with_absolute_paths(self) -> Settings:
         """For a run that is resumed, or a job that is run, from another folder."""
-        before = [str(Path(path).absolute()) for path in self[ExploreSettings].before]
-        return self.updated({"explore": {"before": before}}) if before else self
+        changes: dict[str, dict[str, object]] = {}
+        for name, table in self._tables.items():
+            for key in table.path_keys:
+                if given := getattr(table, key):
+                    changes.setdefault(name, {})[key] = (
+                        _absolute(given) if isinstance(given, str) else list(map(_absolute, given))
+                    )
+        return self.updated(changes)
+
+    def paths(self) -> list[str]:
+        given = (getattr(table, key) for table in self._tables.values() for key in table.path_keys)
+        return [
+            path for each in given for path in ([each] if isinstance(each, str) else each or ())
+        ]
 
     def with_file(self, path: Path) -> Settings:
         try:
-            return self.updated(tomli.loads(read_toml_text(path)), path)
+            return self.updated(tomli.loads(read_text_file(path)), path)
         except (tomli.TOMLDecodeError, RecursionError) as error:
             raise InputError(f"{path}: {error}") from error
 
@@ -202,7 +300,7 @@ class Settings:
         return self.updated(changes, "--set")
 
 
-def read_toml_text(path: Path) -> str:
+def read_text_file(path: Path) -> str:
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(LARGEST_FILE + 1)
@@ -232,8 +330,14 @@ def _merged(old: object, new: object) -> object:
     return old | new if isinstance(old, dict) and isinstance(new, dict) else new
 
 
+def _absolute(path: str) -> str:
+    return str(Path(path).expanduser().absolute())
+
+
 def _toml_or_word(text: str) -> object:
     try:
-        return tomli.loads(f"value = {text}")["value"]
+        value = tomli.loads(f"value = {text}")["value"]
     except (tomli.TOMLDecodeError, RecursionError):
         return text
+    # Its setting knows whether 1234e5678901 is a number or a fingerprint.
+    return text if type(value) in (int, float) else value

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from tapwalk import registry
 from tapwalk.device.protocol import DeviceRequest
-from tapwalk.drive.veil import Veil
 from tapwalk.errors import InputError, closest
 from tapwalk.explore.graph import Graph
 from tapwalk.explore.ways import Ways
@@ -56,7 +55,7 @@ def plan_trip(run: Path | str, screen: str) -> Trip:
 
 def travel(trip: Trip, address: str, settings: Settings) -> tuple[FlowFile, str | None]:
     """The flow that arrived or, if none did, the shortest and why it did not."""
-    secrets = Secrets(Veil())
+    secrets = Secrets(settings)
     for file in trip.flows:
         secrets.require(file)
     failures = []

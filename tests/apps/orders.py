@@ -27,7 +27,7 @@ app = App("org.example.orders")
 
 @app.screen
 def home(ui):
-    names = ("order", "sign", "catalogue", "requests", "drawn", "odd", "account")
+    names = ("order", "sign", "catalogue", "requests", "drawn", "odd", "account", "picky")
     return Page("Home", *(Button(name.title(), name) for name in names))
 
 
@@ -47,6 +47,20 @@ def order(ui):
         Gap(300),  # puts the button where the keyboard comes up
         Button("Submit", outcome.get(name, sent)),
     )
+
+
+class Digits(TextField):
+    def place(self, rect, context):
+        if not context.visit.fields.get("digits", "").isdigit():
+            context.visit.fields["digits"] = ""
+        return super().place(rect, context)
+
+
+@app.screen
+def picky(ui):
+    bomb = after(0.3, crash("java.lang.Error: late"), real_time=True)
+    send = Button("Send", bomb if ui.text("digits") == "13" else [])
+    return Page("Picky", Digits("Digits"), Text("Owed: -1.50"), Dropdown("Size", ["Small"]), send)
 
 
 @app.screen

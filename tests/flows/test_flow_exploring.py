@@ -122,3 +122,20 @@ def test_goto_takes_a_phone_to_a_screen_or_writes_the_flow(stateful, tmp_path):
     assert 'do = "expect"' in written and "id/tools" in written
     unknown = tapwalk("goto", stateful.folder, "Opitons")
     assert unknown.returncode == 2 and 'Did you mean "Options"?' in unknown.stderr
+
+
+@pytest.mark.parametrize(("password", "refusals"), [("right-one", 0), ("wrong-one", 2)])
+def test_a_login_in_two_pages_is_judged_by_its_last(
+    explore, tmp_path, monkeypatch, password, refusals
+):
+    monkeypatch.setenv("PASSWORD", password)
+    flow = flow_file(
+        tmp_path,
+        {"do": "type", "on": "Email", "value": "ann@example.com"},
+        {"do": "tap", "on": "Next"},
+        {"do": "type", "on": "Password", "env": "PASSWORD"},
+        {"do": "tap", "on": "Go"},
+        timeout_seconds=0.1,
+    )
+    run = explore("two_pages", f"explore.before='{flow}'")
+    assert (run.effects, run.report.exit_status) == (["refused"] * refusals, bool(refusals))

@@ -9,8 +9,8 @@ import tomli
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tapwalk import api
 from tapwalk.api import InputError
-from tapwalk.drive.veil import Veil
 from tapwalk.flows.file import Source, flow_text, load_flow, parse_flow, step_from
 from tapwalk.flows.job import plan_play
 from tapwalk.flows.secrets import Secrets
@@ -26,7 +26,7 @@ def typing(label, **more):
 def plan(folder, data, *steps, encoding="utf-8"):
     (folder / "rows.csv").write_bytes(data if isinstance(data, bytes) else data.encode())
     flow = flow_file(folder, *(steps or [typing("Name"), typing("Code")]))
-    return plan_play(flow, folder / "rows.csv", encoding, Secrets(Veil()))
+    return plan_play(flow, folder / "rows.csv", encoding, Secrets(api.default_settings()))
 
 
 def values(job):
@@ -61,7 +61,7 @@ def values(job):
 def test_a_fault_is_named_with_its_file_and_place(tmp_path, text, message):
     (tmp_path / "flow.toml").write_text(text)
     with pytest.raises(InputError) as refusal:
-        plan_play(tmp_path / "flow.toml", None, "utf-8", Secrets(Veil()))
+        plan_play(tmp_path / "flow.toml", None, "utf-8", Secrets(api.default_settings()))
     assert str(refusal.value).startswith(str(tmp_path / "flow.toml"))
     assert message in str(refusal.value)
 

@@ -139,3 +139,31 @@ def test_a_wrong_password_is_not_tried_again_for_every_row(tmp_path, monkeypatch
     report = api.play(flow, device=device, csv=tmp_path / "in.csv", out=tmp_path / "run")
     assert harness.Explored(tmp_path / "run").effects == ["refused"] * 2
     assert (report.exit_status, report.summary()["rows"]["pending"]) == (1, 7)
+
+
+def play_rows(folder, app, steps, rows, **top):
+    (folder / "in.csv").write_text(rows)
+    flow = flow_file(folder, {"do": "launch"}, *steps, timeout_seconds=0.1, **top)
+    device = f"virtual:{harness.app_path(app)}"
+    return api.play(flow, device=device, csv=folder / "in.csv", out=folder / "run")
+
+
+def test_a_late_crash_belongs_to_the_row_that_caused_it(tmp_path):
+    digits = {"do": "type", "on": "Digits", "label": "Digits", "delay_seconds": 0.5}
+    steps = [{"do": "tap", "on": "Picky"}, digits, {"do": "tap", "on": "Send"}]
+    report = play_rows(tmp_path, "orders", steps, "Digits\n13\n7\n", loop_start=3)
+    assert [row.verdict for row in report.rows] == ["failed", "passed"]
+    assert 'value = "13"' in report.findings[0].flow
+
+
+def test_a_wrong_password_is_tried_twice_and_an_empty_one_gives_none_away(tmp_path):
+    steps = [
+        {"do": "type", "on": "Email", "label": "Email"},
+        {"do": "type", "on": "Password", "label": "Word"},
+        *({"do": "tap", "on": label} for label in ("Let me in", "Reports")),
+    ]
+    rows = "Email,Word\nbo,\n" + "ann,hunter22\n" * 4
+    assert play_rows(tmp_path, "members", steps, rows).exit_status == 1
+    assert api.resume(tmp_path / "run").exit_status == 1
+    assert harness.Explored(tmp_path / "run").effects == ["refused"] * 3
+    assert not files_holding(tmp_path / "run", "hunter22")

@@ -7,7 +7,6 @@ import pytest
 
 from tapwalk import api
 from tapwalk.device.clock import Clock
-from tapwalk.drive.veil import Veil
 from tapwalk.flows.format import Flow
 from tapwalk.flows.player import Player
 from tapwalk.flows.secrets import Secrets
@@ -43,22 +42,24 @@ def phone(tmp_path_factory):
     with harness.attached(folder, "orders") as phone:
         request = api.DeviceRequest(phone.serial, phone.package, phone.settings)
         with api.open_device(request) as device:
-            yield rig_of(device, phone.settings, Veil()), phone.settings, harness.Explored(folder)
+            secrets = Secrets(phone.settings)
+            rig = rig_of(device, phone.settings, secrets.veil)
+            yield rig, phone.settings, secrets, harness.Explored(folder)
 
 
 @pytest.fixture
 def play(phone):
-    rig, settings, run = phone
+    rig, settings, secrets, run = phone
 
     def play(page, *steps, clock=None, **top):
         clock = clock or SkippingClock()
         stage = Stage(rig, settings, timer := Timer(clock, []), clock)
         opening = Flow.model_validate({"step": [{"do": "launch"}, tap(page)]})
         for step in opening.steps:
-            assert Player(stage, opening, Secrets(rig.veil)).play(step).verdict == "passed"
+            assert Player(stage, opening, secrets).play(step).verdict == "passed"
         start, timer.slept_at_inputs = len(run.journal), []
         flow = Flow.model_validate({"step": steps, "timeout_seconds": 0.3, **top})
-        player = Player(stage, flow, Secrets(rig.veil))
+        player = Player(stage, flow, secrets)
         played = [player.play(step) for step in flow.steps]
         play.journal, play.clock, play.inputs_at = run.journal[start:], clock, timer.slept_at_inputs
         play.effects = [line["effect"] for line in play.journal if "effect" in line]
@@ -192,3 +193,12 @@ def test_auto_detect_clicks_only_when_asked_and_says_so(play, is_on, caplog):
     play("Requests", tap("Stubborn"), auto_detect=is_on)
     assert [line["label"] for line in play.journal] == ["Stubborn", *["Allow"] * is_on]
     assert ('Auto-detect clicked "Allow"' in caplog.text) == is_on
+
+
+def test_what_is_dropped_or_only_looks_alike_does_not_pass(play):
+    typed = ({"do": "type", "on": "Digits", "value": value} for value in ("7", "ten"))
+    numbers = ({"do": "expect", "on": value} for value in ("-1.50", "50", "1.50", "1"))
+    elsewhere = {"do": "expect", "on": "Send", "absent": True, "screen": "Thanks"}
+    no_option = {"do": "dropdown", "on": {"id": "size"}, "value": "Huge", "optional": True}
+    play("Picky", *typed, *numbers, elsewhere, no_option, tap("Send"), timeout_seconds=0)
+    assert play.verdicts == ["passed", "failed", "passed", *["failed"] * 4, "skipped", "passed"]

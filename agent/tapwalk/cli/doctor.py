@@ -34,7 +34,7 @@ def doctor(app: str | None, device: str | None, config: api.SettingsSource, as_j
 
     With APP, it also checks that this package can be started. Exits with 1 if a check fails.
     """
-    if app and app.lower().endswith(".apk"):
+    if app and api.is_app_file(app):
         raise api.InputError("doctor installs nothing. Give the package name in place of the APK.")
     settings = config.load()
     verdicts = []

@@ -8,7 +8,12 @@ from pathlib import Path
 import click
 
 from tapwalk import api
-from tapwalk.cli.budgets import max_actions_option, max_minutes_option
+from tapwalk.cli.options import (
+    clear_data_option,
+    max_actions_option,
+    max_minutes_option,
+    secrets_option,
+)
 
 
 @click.command()
@@ -39,9 +44,23 @@ from tapwalk.cli.budgets import max_actions_option, max_minutes_option
     "--before",
     multiple=True,
     metavar="FLOW",
-    callback=lambda _context, _option, flows: flows or None,
     help="Play this flow, such as a login, whenever its first target shows. May be repeated.",
 )
+@secrets_option
+@click.option(
+    "--start",
+    multiple=True,
+    metavar="URI",
+    help="Also explore from this deep link. May be repeated.",
+)
+@click.option(
+    "--companion",
+    "companions",
+    multiple=True,
+    metavar="PACKAGE",
+    help="Operate this package's screens as the app's own. May be repeated.",
+)
+@clear_data_option
 @api.settings_options
 @api.json_option
 @api.verbose_option
@@ -56,7 +75,8 @@ def explore(
 ) -> None:
     """Try every control on every screen of an app.
 
-    APP is a package name, an APK to install first, or a URL. A virtual device needs none.
+    APP is a package name, a URL, or what to install first: an APK, or a folder or .apks file of
+    split APKs. A virtual device needs none.
     """
     settings = config.load(**flags)
     report = api.watch_run(

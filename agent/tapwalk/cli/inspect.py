@@ -40,11 +40,10 @@ def inspect(
 
 def _read_device(address: str, settings: Settings) -> tuple[str, Snapshot]:
     from tapwalk.cli.screen import showing
-    from tapwalk.drive.veil import Veil
     from tapwalk.runs import rig_of
 
     with showing(address, settings) as device:
-        return device.info.address, rig_of(device, settings, Veil()).snapshot()
+        return device.info.address, rig_of(device, settings).snapshot()
 
 
 def _describe(source: str, snapshot: Snapshot, settings: Settings) -> dict[str, Any]:

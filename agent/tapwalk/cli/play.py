@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from tapwalk import api
+from tapwalk.cli.options import clear_data_option, secrets_option
 
 csv_option = click.option(
     "--csv",
@@ -37,6 +38,8 @@ encoding_option = click.option(
 @csv_option
 @encoding_option
 @click.option("--dry-run", is_flag=True, help="Check the files, and show which column goes where.")
+@secrets_option
+@clear_data_option
 @api.out_option
 @api.settings_options
 @api.json_option
@@ -52,15 +55,15 @@ def play(
     config: api.SettingsSource,
     as_json: bool,
     verbose: bool,
+    **flags: object,
 ) -> None:
     """Play a flow, once or for each row of a CSV file."""
-    settings = config.load()
+    settings = config.load(**flags)
     if dry_run:
-        from tapwalk.drive.veil import Veil
         from tapwalk.flows.job import plan_play
         from tapwalk.flows.secrets import Secrets
 
-        mapping = plan_play(flow, csv, encoding, Secrets(Veil())).mapping()
+        mapping = plan_play(flow, csv, encoding, Secrets(settings)).mapping()
         (api.print_json if as_json else _print_mapping)(mapping)
         return
     report = api.watch_run(

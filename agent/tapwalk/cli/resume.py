@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from tapwalk import api
-from tapwalk.cli.budgets import max_actions_option, max_minutes_option
+from tapwalk.cli.options import max_actions_option, max_minutes_option, secrets_option
 
 
 @click.command()
@@ -20,6 +20,7 @@ from tapwalk.cli.budgets import max_actions_option, max_minutes_option
 @click.option(
     "--allow-changed-build", is_flag=True, help="Carry on although the app has been replaced."
 )
+@secrets_option
 @api.settings_options
 @api.json_option
 @api.verbose_option

@@ -96,7 +96,7 @@ def submit(
 
 
 def _portable_app(app: str) -> str:
-    return str(Path(app).absolute()) if app.lower().endswith(".apk") else app
+    return str(Path(app).absolute()) if api.is_app_file(app) else app
 
 
 def _new_folder() -> Path:

@@ -37,19 +37,26 @@ class SettingsSource:
     file: Path | None
     assignments: tuple[str, ...]
 
-    def load(self, **explore: object) -> Settings:
-        """The defaults, then the file, then `--set`, then any `[explore]` values from flags."""
+    def load(self, **flags: object) -> Settings:
+        """The defaults, then the file, then `--set`, then the flags that were given.
+
+        A flag is named `table__key`, or for `[explore]` by its key alone.
+        """
         settings = registry.default_settings()
         if self.file is None and DEFAULT_FILE.exists():
             settings = settings.with_file(DEFAULT_FILE)
-        return self.apply(settings, **explore)
+        return self.apply(settings, **flags)
 
-    def apply(self, settings: Settings, **explore: object) -> Settings:
+    def apply(self, settings: Settings, **flags: object) -> Settings:
         """Lay only what this command line names over `settings`."""
         if self.file is not None:
             settings = settings.with_file(self.file)
-        flags = {name: value for name, value in explore.items() if value is not None}
-        return settings.with_assignments(self.assignments).updated({"explore": flags}, "options")
+        settings = settings.with_assignments(self.assignments)
+        for name, value in flags.items():
+            table, _, key = name.rpartition("__")
+            if value is not None and value != ():
+                settings = settings.updated({table or "explore": {key: value}}, "options")
+        return settings
 
 
 def settings_options(command: Callable[..., None]) -> Callable[..., None]:

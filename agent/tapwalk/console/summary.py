@@ -43,8 +43,10 @@ def print_summary(report: Report, console: Console) -> None:
     for unmet in report.unmet:
         console.print(Text.assemble(("\n  not met  ", "bold red"), unmet))
     for finding in report.findings:
-        heading = f"\n  {finding.kind} ×{len(finding.actions)}  "
-        console.print(Text.assemble((heading, "bold red"), finding.error))
+        is_known = finding.id in report.known
+        heading = f"\n  {'known ' * is_known}{finding.kind} ×{len(finding.actions)}  "
+        style = "yellow" if is_known else "bold red"
+        console.print(Text.assemble((heading, style), finding.error, (f"  {finding.id}", "dim")))
         console.print(Text(f"    {report.folder / 'findings' / finding.id}.md"))
         if finding.flow:
             console.print(Text(f"    {finding.replay or 'not replayed yet'}", "dim"))
@@ -67,6 +69,8 @@ def _play_facts(report: PlayReport) -> Iterator[tuple[str, str]]:
     if report.conditionals:
         clicks = sum(step.clicks or 0 for step in report.conditionals)
         yield "Clicked", f"{clicks} times, by {len(report.conditionals)} conditional clicks"
+        for note, count in Counter(s.note for s in report.conditionals if not s.timed_out).items():
+            yield "", f"{count} × stopped early: {note}"
     troubled = [row for row in report.rows if row.message]
     for row in troubled[:_MOST_ROWS]:
         place = f"step {row.step}, " if row.step else ""
@@ -74,7 +78,7 @@ def _play_facts(report: PlayReport) -> Iterator[tuple[str, str]]:
         yield f"Row {row.id}", f"{row.verdict}: {place}{row.message}{picture}"
     if len(troubled) > _MOST_ROWS:
         yield "", f"and {len(troubled) - _MOST_ROWS} more rows that did not pass"
-    yield "Findings", str(len(report.findings) or "none")
+    yield "Findings", _findings(report)
 
 
 def _facts(report: Report) -> Iterator[tuple[str, str]]:
@@ -109,4 +113,9 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
         yield "" if place else "Before", f"{login.id}: passed {login.passes} times"
     for place, (rule, count) in enumerate(report.rule_matches.items()):
         yield "" if place else "Rules", f"{rule}: matched {count or 'nothing'}"
-    yield "Findings", str(len(report.findings) or "none")
+    yield "Findings", _findings(report)
+
+
+def _findings(report: Report) -> str:
+    total, new = len(report.findings), len(report.new_findings)
+    return str(total or "none") if new == total else f"{total}: {new} new, {total - new} known"

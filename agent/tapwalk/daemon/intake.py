@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tapwalk import registry
 from tapwalk.daemon.jobs import Job, Order, Tables
-from tapwalk.drive.veil import Veil
+from tapwalk.device.protocol import is_app_file
 from tapwalk.errors import InputError
 from tapwalk.explore.logins import load_before
 from tapwalk.flows.job import plan_play
@@ -23,7 +23,7 @@ def job_for(order: Order, base: Settings) -> Job:
     try:
         order = order.model_copy(update={"run": str(Path(order.run).resolve())})
         if order.kind == "play":
-            order = _with_flow(order)
+            order = _with_flow(order, _laid_over(base, order))
         elif order.flow or order.csv:
             raise InputError('Only a job of the kind "play" takes a flow or a CSV file.')
         return _resuming(order) if order.kind == "resume" else _starting(order, base)
@@ -35,13 +35,13 @@ def device_tables(settings: Settings) -> Tables:
     return {name: table for name, table in settings.given().items() if name not in CORE_TABLES}
 
 
-def _with_flow(order: Order) -> Order:
+def _with_flow(order: Order, settings: Settings) -> Order:
     if order.flow is None or len(order.devices) > 1:
         raise InputError("A play takes one flow and one device.")
     for path in filter(None, [order.flow, order.csv]):
         _require_absolute(path)
     csv = Path(order.csv) if order.csv else None
-    job = plan_play(Path(order.flow), csv, order.encoding, Secrets(Veil()))
+    job = plan_play(Path(order.flow), csv, order.encoding, Secrets(settings))
     return order.model_copy(update={"app": order.app or job.file.flow.app})
 
 
@@ -50,9 +50,9 @@ def _starting(order: Order, base: Settings) -> Job:
         raise InputError("Only a run that is resumed has a build that can have changed.")
     settings = _laid_over(base, order)
     RunFolder(Path(order.run)).require_unused()
-    if order.app and order.app.lower().endswith(".apk"):
+    if order.app and is_app_file(order.app):
         _require_absolute(order.app)
-        if not Path(order.app).is_file():
+        if not Path(order.app).exists():
             raise InputError(f"{order.app}: no such file")
     for address in order.devices:
         if registry.portable_address(address) != address:
@@ -86,9 +86,9 @@ def _resuming(order: Order) -> Job:
 def _laid_over(settings: Settings, order: Order) -> Settings:
     settings = settings.updated(order.settings)
     registry.find_strategy(settings[ExploreSettings].strategy)
-    for path in settings[ExploreSettings].before:
+    for path in settings.paths():
         _require_absolute(path)
-    load_before(settings[ExploreSettings].before, Secrets(Veil()))
+    load_before(settings[ExploreSettings].before, Secrets(settings))
     return settings
 
 

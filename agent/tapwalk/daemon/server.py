@@ -44,7 +44,11 @@ def serve(
         port = listener.getsockname()[1]
         lookout = Lookout()
         supervisor = Supervisor(queue, lookout, policy)
-        app = Gate(Routes(queue, supervisor, lookout, settings).app(), home.issue_token(), port)
+        app = Gate(
+            Routes(queue, supervisor, lookout, settings.with_absolute_paths()).app(),
+            home.issue_token(),
+            port,
+        )
         config = uvicorn.Config(
             app,
             lifespan="off",

@@ -33,12 +33,14 @@ class DeviceInfo:
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    """A crash or a freeze of the app under test."""
+    """A crash, a freeze or another failure of the app under test."""
 
     kind: str
     error: str
     trace: str
     cause: tuple[str, ...]  # equal for two occurrences of one fault
+    is_fault: bool = True  # or else the app goes on working, and only says that something failed
+    log: str = ""  # the app's last lines, which the engine adds
 
     @property
     def fingerprint(self) -> str:
@@ -94,6 +96,12 @@ class Device(Protocol):
 
     def close(self) -> None:
         """Leave the device as it was found."""
+
+
+def is_app_file(app: str) -> bool:
+    """Whether APP is something to install, and not a package or a URL."""
+    is_archive = app.lower().endswith((".apk", ".apks", ".apkm", ".xapk"))
+    return (is_archive or "/" in app) and "://" not in app
 
 
 @dataclass(frozen=True)
@@ -154,6 +162,35 @@ class Selecting(Protocol):
 class Opener(Protocol):
     def open(self, uri: str) -> None:
         """Go to an address within the app. Raises `InputError` if the app does not take it."""
+
+
+@runtime_checkable
+class Clearable(Protocol):
+    def clear_data(self) -> None:
+        """End the app, and delete all that it has stored."""
+
+
+@runtime_checkable
+class Logging(Protocol):
+    def log(self) -> list[str]:
+        """What the app has logged since the last call, be its process alive or not."""
+
+
+@runtime_checkable
+class Toasting(Protocol):
+    def toasts(self) -> list[str]:
+        """The passing messages since the last call, which no snapshot holds."""
+
+
+@dataclass(frozen=True, slots=True)
+class Vitals:
+    battery_percent: float | None = None
+    temperature_c: float | None = None
+
+
+@runtime_checkable
+class Monitored(Protocol):
+    def vitals(self) -> Vitals: ...
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,7 +32,7 @@ class Context:
         agrees = is_brief and (
             vocabulary.AGREE.find(label) or node.resource_id == "android:id/button1"
         )
-        if self.is_dialog and len(self._controls) == 1:  # a notice, with nothing to decide
+        if self.is_notice:
             return self._asked or self._warning
         if self.is_dialog or agrees:  # in a dialog, every answer but a refusal agrees
             is_choice = layout.is_in_list(node) or node.checkable
@@ -53,6 +53,11 @@ class Context:
             vocabulary.DISMISS.is_whole(node.label) and not vocabulary.UP.find(node.label)
             for node in self._controls
         )
+
+    @property
+    def is_notice(self) -> bool:
+        """Whether this is a dialog with nothing to decide."""
+        return self.is_dialog and len(self._controls) == 1
 
     @cached_property
     def amount(self) -> str | None:

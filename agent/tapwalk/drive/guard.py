@@ -62,8 +62,11 @@ class Guard:
         objection = None
         if denying:
             objection = f"your rule: {denying[0]}"
-        elif self._settings.enabled and not allowing:
-            objection = self._judgement.objection(verb, node)
+        elif not allowing:
+            if self._settings.enabled:
+                objection = self._judgement.objection(verb, node)
+            if self._settings.mode == "strict":
+                objection = objection or self._judgement.strict_objection(verb, node)
         return Verdict(objection, (*denying, *allowing))
 
     def _outside_the_app(self, window: Window, node: Node) -> str | None:

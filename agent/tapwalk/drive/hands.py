@@ -8,6 +8,7 @@ from tapwalk.device.errors import NotDelivered
 from tapwalk.drive.guard import Guard
 from tapwalk.drive.reading import GUARDED, Reading
 from tapwalk.drive.rig import Rig
+from tapwalk.errors import InputError
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.geometry import Point
 from tapwalk.ui.node import Node, Role
@@ -84,11 +85,21 @@ def _require_consent(guard: Guard | None, verb: Verb, node: Node) -> None:
 def click(device: Rig, aimed: Aimed) -> bool:
     """Have the device click the node itself. False means that it certainly did not land."""
     assert aimed.action.node is not None
-    return device.click(aimed.action.node, aimed.path[0])
+    try:
+        return device.click(aimed.action.node, aimed.path[0])
+    finally:
+        device.warden.note_input()
 
 
 def perform(device: Rig, aimed: Aimed) -> None:
     """Send an action as a gesture, a key or a command."""
+    try:
+        _send(device, aimed)
+    finally:
+        device.warden.note_input()
+
+
+def _send(device: Rig, aimed: Aimed) -> None:
     verb, node = aimed.action.verb, aimed.action.node
     if aimed.path:
         device.gesture(aimed.path, _TOUCH_MS.get(verb, _SWIPE_MS))
@@ -101,7 +112,12 @@ def perform(device: Rig, aimed: Aimed) -> None:
     elif verb is Verb.KEY:
         device.key(aimed.action.text)
     elif verb is Verb.OPEN:
-        device.open(aimed.action.text)
+        try:
+            device.open(aimed.action.text)
+        except InputError as refusal:
+            raise NotTaken(str(refusal)) from None
+    elif verb is Verb.CLEAR:
+        device.clear_data()
     elif verb is Verb.LAUNCH:
         device.launch()
     elif verb is Verb.STOP:

@@ -16,8 +16,9 @@ from tapwalk.drive.harm_words import (
     harm_in_run_on,
     is_advert_badge,
 )
-from tapwalk.ui import layout, vocabulary
+from tapwalk.ui import forms, layout, vocabulary
 from tapwalk.ui.action import Verb
+from tapwalk.ui.element import Element
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Window
 from tapwalk.ui.text import id_words, one_line, words
@@ -47,6 +48,26 @@ class Judgement:
         if verb.is_scroll:
             return self._to_swiping_rows if _is_across_rows(verb, node) else None
         return None if node.role is Role.FIELD else self._to_tapping(node)
+
+    def strict_objection(self, verb: Verb, node: Node) -> str | None:
+        """To whatever may change what the app holds, harmful or not."""
+        if verb.is_scroll:
+            is_across = _is_across_rows(verb, node)
+            return "strict mode: a swipe across a row can act on it" if is_across else None
+        if verb is not Verb.ENTER and node.role is Role.FIELD:
+            return None
+        if (forms.flips(node) or node.role is Role.SLIDER) and not layout.is_tab(node):
+            return "strict mode: it flips a switch"
+        # A form need have no text field, and a dialog's answer is a form of one question.
+        agrees = vocabulary.AGREE.find(node.label) or node.resource_id == "android:id/button1"
+        submits = (
+            forms.submits(
+                Element(node, Verb.TAP if verb is Verb.LONG_TAP else verb, "", ""), self._window
+            )
+            or vocabulary.SAVE.find(node.label)
+            or (agrees and not self._context.is_notice)
+        )
+        return "strict mode: it submits a form" if submits and not forms.is_leaving(node) else None
 
     def _to_tapping(self, node: Node) -> str | None:
         if vocabulary.DISMISS.is_whole(node.label):

@@ -7,14 +7,22 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from tapwalk.device.protocol import Device, Opener, Problem, Selecting, Typist
+from tapwalk.device.protocol import Clearable, Device, Opener, Problem, Selecting, Typist
 from tapwalk.device.relay import Relay
+from tapwalk.drive.alerts import Alerts
 from tapwalk.drive.veil import Veil
+from tapwalk.drive.warden import Holdup, Warden
 from tapwalk.errors import InputError
-from tapwalk.settings import VisionSettings
+from tapwalk.settings import (
+    CareSettings,
+    ExploreSettings,
+    FindingSettings,
+    Settings,
+    VisionSettings,
+)
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.node import Node
-from tapwalk.ui.snapshot import Snapshot, WindowKind
+from tapwalk.ui.snapshot import Owner, Snapshot, WindowKind
 from tapwalk.vision.engine import OcrEngine, TextLine
 from tapwalk.vision.sighted import SightedDevice
 
@@ -22,12 +30,30 @@ if TYPE_CHECKING:
     from tapwalk.vision.camera import Camera
 
 
+class _WithCompanions(Relay):
+    """The windows of the packages that may be operated count as the app's own."""
+
+    def __init__(self, device: Device, settings: Settings) -> None:
+        super().__init__(device)
+        self._companions = settings[ExploreSettings].companions
+
+    def snapshot(self) -> Snapshot:
+        shown = self._device.snapshot()
+        front = shown.front
+        if front and front.owner is Owner.FOREIGN and front.package in self._companions:
+            return replace(shown, front=replace(front, owner=Owner.APP))
+        return shown
+
+
 class Rig(Relay):
     def __init__(
-        self, device: Device, vision: VisionSettings, engine: Callable[[], OcrEngine], veil: Veil
+        self, device: Device, settings: Settings, engine: Callable[[], OcrEngine], veil: Veil
     ) -> None:
-        super().__init__(SightedDevice(device, vision, engine) if vision.explore else device)
+        vision, scoped = settings[VisionSettings], _WithCompanions(device, settings)
+        super().__init__(SightedDevice(scoped, vision, engine) if vision.explore else scoped)
         self.veil = veil
+        self.warden = Warden(settings[CareSettings], device)
+        self._alerts = Alerts(settings[FindingSettings], device, veil)
         self.may_be_running = device.info.app_is_running
         self._bare = device
         self._vision = vision
@@ -87,12 +113,23 @@ class Rig(Relay):
         self._device.stop()
         self.may_be_running = False
 
+    def clear_data(self) -> None:
+        if not isinstance(self._bare, Clearable):
+            raise InputError("This device cannot clear an app's data.")
+        self._bare.clear_data()
+        self.may_be_running = False
+
     def problems(self) -> list[Problem]:
-        hide = self.veil.hide
+        problems = self._device.problems()
+        problems += self._alerts.problems(self._latest, reads_log=bool(problems))
+        hide, log = self.veil.hide, self._alerts.recent_log if problems else ""
         return [
-            replace(found, error=hide(found.error), trace=hide(found.trace))
-            for found in self._device.problems()
+            replace(found, error=hide(found.error), trace=hide(found.trace), log=hide(log))
+            for found in problems
         ]
+
+    def holdup(self) -> Holdup | None:
+        return self.warden.holdup()
 
     def read_text(self, display: Rect | None, area: Rect) -> list[TextLine]:
         """What OCR is sure enough of in an area, unmasked. Raises `InputError`."""

@@ -1,36 +1,45 @@
-"""Masks secrets in whatever comes from a device, before anything can store it."""
+"""Masks what is private in whatever comes from a device, before anything can store it."""
 
 from __future__ import annotations
 
 import re
 from collections import deque
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import partial
 from urllib.parse import quote_plus
 
+from tapwalk.settings import PrivacySettings
 from tapwalk.ui.node import Node
 from tapwalk.ui.snapshot import MASK, Snapshot
 
 # A CSV can bring a new password in every row, and only the latest can still be on a screen.
 _PASSING_SECRETS = 16
 _SHORTEST_INSIDE_A_WORD = 6
+_REMEMBERED_TEXTS = 256
+_SHORTEST_REMEMBERED = 3
 _QUOTED = re.compile(r'".*"')
 
 
 class Veil:
-    def __init__(self) -> None:
+    def __init__(self, privacy: PrivacySettings) -> None:
+        self._ids = [mask.id for mask in privacy.mask if mask.id]
+        self._patterns = [re.compile(mask.pattern) for mask in privacy.mask if mask.pattern]
+        self._seen_by_id: deque[str] = deque(maxlen=_REMEMBERED_TEXTS)
         self._lasting: set[str] = set()
         self._passing: deque[str] = deque(maxlen=_PASSING_SECRETS)
         self._secrets: re.Pattern[str] | None = None
         self.has_masked = False
-        self.needs_ocr = False  # something private may show where the tree does not say so
+        # Something private may show where the tree does not say so.
+        self.needs_ocr = bool(privacy.mask)
 
     def keep_secret(self, secret: str, *, for_good: bool = False) -> None:
         if not secret.strip() or self.is_secret(secret):
             return
         (self._lasting.add if for_good else self._passing.append)(secret)
         forms = {form for s in (*self._lasting, *self._passing) for form in (s, quote_plus(s))}
-        longest_first = sorted(forms, key=len, reverse=True)
-        self._secrets = re.compile("|".join(map(_pattern_of, longest_first)), re.IGNORECASE)
+        self._secrets = _any_of(forms)
 
     def is_secret(self, text: str) -> bool:
         return text in self._lasting or text in self._passing
@@ -39,7 +48,19 @@ class Veil:
         self.needs_ocr |= self.is_secret(text)
 
     def hide(self, text: str) -> str:
-        return self._secrets.sub(MASK, text) if self._secrets and text else text
+        """For text outside a tree, where what a masked id has held may turn up again."""
+        return self._hide(text, _any_of(self._seen_by_id))
+
+    def _hide(self, text: str, by_id: re.Pattern[str] | None) -> str:
+        # All are looked for in the original, since one mask can break up what another fits.
+        patterns = filter(None, [self._secrets, by_id, *self._patterns])
+        spans = sorted(found.span() for each in patterns for found in each.finditer(text))
+        parts, shown_from = [], 0
+        for start, end in spans:
+            if end > start >= shown_from:
+                parts += [text[shown_from:start], MASK]
+            shown_from = max(shown_from, end) if end > start else shown_from
+        return "".join(parts) + text[shown_from:]
 
     def hide_quotes(self, reason: str) -> str:
         """For a reason that quotes an unmasked screen, where a part of a secret may stand."""
@@ -47,11 +68,21 @@ class Veil:
 
     def over(self, snapshot: Snapshot) -> Snapshot:
         """The snapshot with what is private masked. The original is kept as its `unmasked`."""
-        changes = {node: masked for node in snapshot.nodes if (masked := self._masked(node))}
-        activity = self.hide(snapshot.activity)
+        listed = self._listed(snapshot)
+        texts = {text for node in listed for text in _held_by(node)}
+        texts = {text for text in texts if len(text) >= _SHORTEST_REMEMBERED}
+        self._seen_by_id.extend(texts.difference(self._seen_by_id))
+        # Not those of earlier screens, or a screen's id would depend on the way there.
+        hide = partial(self._hide, by_id=_any_of(texts))
+        changes = {
+            node: masked
+            for node in snapshot.nodes
+            if (masked := self._masked(node, hide, is_listed=node in listed))
+        }
+        activity = hide(snapshot.activity)
         place = snapshot.front.place if snapshot.front else None
-        if place and (self.hide(place.name + place.heading) != place.name + place.heading):
-            name, heading, *marks = map(self.hide, (place.name, place.heading, *place.marks))
+        if place:
+            name, heading, *marks = map(hide, (place.name, place.heading, *place.marks))
             place = replace(place, name=name, heading=heading, marks=tuple(marks))
         if snapshot.front is None or not (
             changes or activity != snapshot.activity or place != snapshot.front.place
@@ -69,14 +100,39 @@ class Veil:
         front = replace(snapshot.front, root=rebuild(snapshot.front.root), place=place)
         return replace(snapshot, front=front, activity=activity, unmasked=snapshot)
 
-    def _masked(self, node: Node) -> tuple[str, ...] | None:
-        if not (self._secrets or node.password):
+    def _listed(self, snapshot: Snapshot) -> set[Node]:
+        """The nodes that a masked id names, with all that is inside them."""
+        return {
+            part
+            for node in (snapshot.nodes if self._ids else ())
+            if node.resource_id
+            and any(
+                fnmatchcase(n, id) for id in self._ids for n in (node.resource_id, node.id_name)
+            )
+            for part in node.walk()
+        }
+
+    def _masked(
+        self, node: Node, hide: Callable[[str], str], *, is_listed: bool
+    ) -> tuple[str, ...] | None:
+        if not (self._secrets or self._ids or self._patterns or node.password):
             return None
-        text, *others = map(self.hide, node.words)
+        private = _held_by(node) if is_listed else ()
+        text, *others = (MASK if said in private else said and hide(said) for said in node.words)
         # Web views and Compose can report a password in the clear.
         if node.password and node.hint and node.text != node.hint and node.text.strip("•"):
             text = MASK
         return None if (text, *others) == node.words else (text, *others)
+
+
+def _held_by(node: Node) -> set[str]:
+    """An empty field shows its hint, which says only what it is for."""
+    return {node.text, node.description, node.link} - {"", node.hint}
+
+
+def _any_of(texts: Iterable[str]) -> re.Pattern[str] | None:
+    longest_first = sorted(texts, key=lambda text: (-len(text), text))
+    return re.compile("|".join(map(_pattern_of, longest_first)), re.I) if longest_first else None
 
 
 def without_quotes(reason: str) -> str:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import logging
 from collections import deque
 
+from tapwalk.drive import harms
+from tapwalk.drive.context import Context
 from tapwalk.explore.logins import Logins
 from tapwalk.flows import format as steps
 from tapwalk.flows.player import Player
@@ -25,6 +27,7 @@ class Attempt:
     def __init__(self, logins: Logins, name: str, stage: Stage) -> None:
         """Raises `Barred`."""
         logins.require_unbarred(name)
+        logins.note_try(name)
         log.info("Playing %s", name)
         self.name = name
         self.failure: str | None = None
@@ -84,10 +87,15 @@ class Attempt:
                     return None if is_vouched_for else _turned_down(self._stage.shown)
         except StepFailed as failure:
             return str(failure)
-        return "its first target was still on the screen after its last step"
+        return (
+            "its first target, or the field for its secret, was still showing after its last step"
+        )
 
     def _is_still_due(self, shown: Snapshot) -> bool:
-        return len(self._before.showing(shown)) >= self._together
+        is_vouched_for = isinstance(self._before.steps[-1], steps.Expect)
+        return len(self._before.showing(shown)) >= self._together or (
+            not is_vouched_for and self._before.asks_for_secret(shown)
+        )
 
     def _count(self) -> None:
         if not self._is_counted:
@@ -110,5 +118,12 @@ def _turned_down(shown: Snapshot) -> str | None:
     """A notice that covers the login is no sign of having got past it."""
     if shown.front is None or sum(map(layout.is_control, shown.nodes)) > _CONTROLS_OF_A_NOTICE:
         return None
-    said = next((n.wording for n in shown.nodes if vocabulary.TURNED_DOWN.find(n.wording)), None)
+    refusals = (node.wording for node in shown.nodes if vocabulary.TURNED_DOWN.find(node.wording))
+    # A page behind the login can speak of failures too, such as "0 builds failed".
+    is_dialog = Context(shown.front).is_dialog
+    said = next((text for text in refusals if is_dialog or _is_about_logins(text)), None)
     return said and f'the app said "{one_line(said)}"'
+
+
+def _is_about_logins(text: str) -> bool:
+    return any(topic.find(text) for topic in (harms.SECRETS, harms.USER_NAME, harms.SIGN_IN))

@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import pairwise
 from threading import Event
 
+from tapwalk.drive.findings import result_of
 from tapwalk.drive.hands import Aimed
 from tapwalk.drive.rig import Rig
 from tapwalk.errors import TapwalkError
@@ -19,7 +20,7 @@ from tapwalk.explore.ways import LONGEST_HISTORY, Move, Way, Ways
 from tapwalk.flows.file import step_from
 from tapwalk.flows.format import Flow
 from tapwalk.flows.player import Player
-from tapwalk.flows.stage import Stage, StepFailed, Witness
+from tapwalk.flows.stage import LATE_CRASH_SECONDS, Stage, StepFailed, Witness
 from tapwalk.settings import ExploreSettings, FindingSettings
 from tapwalk.store.database import StoreError
 from tapwalk.store.records import Finding, Purpose, Result, Sent, Verdict
@@ -32,7 +33,6 @@ Switches = dict[tuple[str, str], tuple[Sent, bool]]
 _SECONDS_FOR_A_CHECK = 120
 _MOST_TIME_FOR_CHECKS = 0.1
 _TARGET_SECONDS = 3.0
-_LATE_CRASH_SECONDS = 1.0
 
 
 def share_for_checks(ledger: Ledger) -> float:
@@ -96,7 +96,8 @@ class Checker(Witness):
     def _checked(self, finding: Finding) -> Finding:
         self._on_step(f"replaying {finding.error}")
         self._allowance = self._settings.replay_actions
-        with suppress(_OutOfBounds):
+        with suppress(_OutOfBounds, StepFailed):
+            self._stage.rest()
             self._put_back(keeping={})
         self._allowance = self._settings.replay_actions
         best: tuple[Way, str] | None = None
@@ -162,7 +163,7 @@ class Checker(Witness):
         self._stage.take_problems()
         if self._play(way) and not self._stage.problems:
             with suppress(StepFailed):
-                self._stage.sleep(_LATE_CRASH_SECONDS)
+                self._stage.sleep(LATE_CRASH_SECONDS)
                 self._stage.look()
             self._setback = "every step was played, and it did not happen"
         return any(found.fingerprint == finding.id for found in self._stage.take_problems())
@@ -185,6 +186,8 @@ class Checker(Witness):
         logins = self._ledger.logins
         if name not in logins.flows or not logins.flows[name].showing(self._stage.shown):
             return None
+        if logins.until_next_try(name):
+            raise _Halted("it would need more logins than care.logins_per_hour allows")
         self._stage.is_guarded = False
         self._login = attempt = Attempt(logins, name, self._stage)
         try:
@@ -201,10 +204,18 @@ class Checker(Witness):
         is_entry = move.step.get("do") in ("type", "launch", "if")
         return is_entry or self._ledger.checklist.commits(move.screen, move.key)
 
+    def _require_leave(self) -> None:
+        if reason := "it was asked to stop" * self._stop.is_set() or self._ledger.spent_budget():
+            raise _Halted(reason)
+
+    def pulse(self) -> None:
+        self._on_step("replaying findings")
+        if self._stop.is_set():
+            self._require_leave()
+
     def before(self, aimed: Aimed, label: str) -> None:
         ledger = self._ledger
-        if reason := "it was asked to stop" * self._stop.is_set() or ledger.spent_budget():
-            raise _Halted(reason)
+        self._require_leave()
         if self._login:  # never cut short, which would count against it
             self._login.note_input(aimed.action.verb)
         elif self._allowance <= 0:
@@ -218,8 +229,7 @@ class Checker(Witness):
 
     def after(self, snapshot: Snapshot) -> None:
         assert self._sent is not None
-        result = Result.CHANGED if snapshot.in_app else Result.OUTSIDE
-        if self._stage.problems:
-            result = Result.ANR if self._stage.problems[-1].kind == Result.ANR else Result.CRASH
+        result = result_of(self._stage.problems) or (
+            Result.CHANGED if snapshot.in_app else Result.OUTSIDE
+        )
         self._ledger.record(self._sent, result, self._ledger.read(snapshot))
-        self._on_step("replaying findings")

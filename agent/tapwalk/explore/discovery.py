@@ -11,6 +11,7 @@ from tapwalk.explore.graph import Graph
 from tapwalk.explore.limits import Limits
 from tapwalk.explore.links import Links
 from tapwalk.store.records import Hold, Item, Rank, Screen
+from tapwalk.ui import forms
 from tapwalk.ui.node import Role
 from tapwalk.ui.snapshot import Window, WindowKind
 from tapwalk.ui.text import digest
@@ -91,7 +92,7 @@ class Discovery:
             rank=ranking.rank(element, window),
             number=len(self._checklist.items),
             series="" if element.verb.is_scroll else element.series,
-            commits=ranking.commits(element, window),
+            commits=forms.commits(element, window),
             is_late=is_late,
             link=digest(element.node.link) if element.node.link else "",
             rules=offer.verdict.rules,

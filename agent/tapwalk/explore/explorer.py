@@ -11,6 +11,7 @@ from tapwalk.device.clock import Clock
 from tapwalk.device.errors import DeviceError, NotDelivered, ReplyLost
 from tapwalk.device.protocol import Problem
 from tapwalk.drive import hands
+from tapwalk.drive.findings import fault_among
 from tapwalk.drive.outage import Outage
 from tapwalk.drive.reading import Reading
 from tapwalk.drive.rig import Rig
@@ -34,6 +35,7 @@ log = logging.getLogger(__name__)
 
 CHECKLIST_DONE = "every item on the checklist has an outcome"
 _IDLE_SECONDS = 0.1
+_PULSE_SECONDS = 0.25
 _SCREENSHOT_TRIES = 3
 _PUT_KEYBOARD_AWAY = Step(Action(Verb.BACK), Purpose.RECOVER, note="to put the keyboard away")
 
@@ -64,7 +66,8 @@ class Explorer:
         self._outage = Outage(ledger.settings[RecoverySettings], clock)
         self._recovery = self._new_recovery()
         # A device's first look at the app is from a fresh launch.
-        self._must_stop = device.info.app_is_running and not position.trail
+        self._must_clear = self._settings.clear_data and not position.trail
+        self._must_stop = self._must_clear or (device.info.app_is_running and not position.trail)
         # What one state hands to the next.
         self._is_fresh = False
         self._choice: Choice = LookAgain()
@@ -87,6 +90,7 @@ class Explorer:
             State.FLOW: self._flow,
             State.TRACK: self._track,
             State.RECOVER: self._recover,
+            State.PAUSE: self._pause,
         }
         loop = Loop()
         try:
@@ -108,6 +112,8 @@ class Explorer:
         return self._ending
 
     def _scrape(self) -> Trigger:
+        if self._device.holdup():
+            return Trigger.WAIT
         if self._must_stop:
             return Trigger.TROUBLE
         if not self._is_fresh:
@@ -126,6 +132,8 @@ class Explorer:
         self._seat.is_at_work = True
         if self._porter.is_urgent() and (login := self._planner.due_flow()):
             return self._take(login)
+        if start := self._planner.due_start():
+            return self._take(start)
         self._choice = choice = self._planner.choose()
         if isinstance(choice, Finish):
             self._planner.give_up(choice.reason)
@@ -152,7 +160,11 @@ class Explorer:
     def _back(self) -> Trigger:
         step = self._planner.hop_toward(self._choice)
         # A login is not backed away from. Only a known way forward passes it by.
-        if step and step.action.node is None and (login := self._planner.due_flow()):
+        if (
+            step
+            and step.action.verb in (Verb.BACK, Verb.STOP)
+            and (login := self._planner.due_flow())
+        ):
             self._planner.abandon(step)
             return self._take(login)
         if step is None:
@@ -200,7 +212,7 @@ class Explorer:
         return Trigger.SENT
 
     def _track(self) -> Trigger:
-        is_launch = self._step.action.verb is Verb.LAUNCH
+        is_launch = self._step.action.verb in (Verb.LAUNCH, Verb.OPEN)
         self._observe(self._settler.after_action(self._reading.snapshot, is_launch=is_launch))
         self._outage.end()  # only a whole step shows that the device is well
         self._is_fresh = True
@@ -214,10 +226,21 @@ class Explorer:
             self._wait_out(error)
             return Trigger.LOOK_AGAIN
         if self._must_stop:
-            return self._take(Step(Action(Verb.STOP), Purpose.RECOVER))
+            verb = Verb.CLEAR if self._must_clear else Verb.STOP
+            return self._take(Step(Action(verb), Purpose.RECOVER))
         if due := self._reading.due:  # a login page can belong to another app
             return self._take(Step(Action(Verb.FLOW), Purpose.FLOW, due.name))
         return self._take(self._recovery.next_step(self._reading.snapshot))
+
+    def _pause(self) -> Trigger:
+        self._is_fresh = False
+        if reason := self._reason_to_stop():
+            return self._finish(*reason)
+        if (holdup := self._device.holdup()) is None:
+            return Trigger.LOOK_AGAIN
+        self._on_step(f"paused: {holdup.reason}")
+        self._clock.sleep(min(holdup.seconds, _PULSE_SECONDS))
+        return Trigger.WAIT
 
     def _wait_out(self, error: DeviceError) -> None:
         self._is_fresh = False
@@ -244,8 +267,8 @@ class Explorer:
         self._take_in(snapshot, self._porter.take_problems() + problems)
 
     def _take_in(self, snapshot: Snapshot, problems: list[Problem]) -> None:
-        if problems:
-            self._recovery.fault = problems[-1].error
+        if fault := fault_among(problems):
+            self._recovery.fault = fault.error
         self._tracker.position = replace(self._tracker.position, bookmark=self._bookmark())
         self._tracker.observe(snapshot, problems)
         self._porter.observe()
@@ -269,9 +292,12 @@ class Explorer:
         """Aim the step, and pass it to the state that sends it."""
         self._step, self._is_begun = step, False
         if step.action.verb is Verb.FLOW:
-            if self._porter.begin(step):
+            if wait := self._ledger.logins.until_next_try(step.label):
+                log.warning("Pausing for %.0f minutes, by care.logins_per_hour.", wait / 60)
+                self._device.warden.hold(wait, "keeping to care.logins_per_hour")
+            elif self._porter.begin(step):
                 return Trigger.PLAY
-            self._clock.sleep(_IDLE_SECONDS)  # another device is logging in
+            self._clock.sleep(_IDLE_SECONDS)  # or else another device is logging in
             self._planner.wait()
             return Trigger.LOOK_AGAIN
         try:
@@ -316,13 +342,13 @@ class Explorer:
         return landed
 
     def _note_attempt(self) -> None:
-        self._must_stop = False
+        self._must_stop = self._must_clear = False
         if self._step.purpose is Purpose.RECOVER:
             self._recovery.note_attempt(self._step.action.verb)
 
     def _stumble(self, reason: str) -> Trigger:
         log.info('Did not %s "%s": %s', self._step.action.verb, self._step.label, reason)
-        self._planner.abandon(self._step)
+        self._planner.abandon(self._step, reason)
         self._note_attempt()
         if self._step.item:
             self._ledger.checklist.stumble(self._step.item, reason)

@@ -11,6 +11,7 @@ from tapwalk.store.records import Edge, Screen, View
 NOWHERE = ""  # the source of a fresh launch, and the target of an edge that left the app for good
 BACK = "back"
 LAUNCH = "launch"
+OPEN = "open "  # and a deep link: the key of another edge from nowhere
 
 
 class Graph:

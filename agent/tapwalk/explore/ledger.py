@@ -20,7 +20,7 @@ from tapwalk.explore.links import Links
 from tapwalk.explore.logins import BeforeFlows, Logins
 from tapwalk.explore.second_pass import SecondPass
 from tapwalk.explore.ways import Ways
-from tapwalk.settings import ExploreSettings, FlowSettings, LimitSettings, Settings
+from tapwalk.settings import ExploreSettings, LimitSettings, Settings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Dump, Finding, Purpose, Result, Run, Sent, Status
@@ -60,7 +60,7 @@ class Ledger:
         self._dumps_per_screen = Counter(screen for _, screen in dumps)
         self.screenshot_tries: Counter[str] = Counter()  # by screen
         self.crew = Crew()
-        self.logins = Logins(before, store, settings[FlowSettings])
+        self.logins = Logins(before, store, settings)
         self.cut_off: dict[int, Sent] = {}  # by device: what was in flight when the run was killed
         self._clock_zero = time.monotonic() - self.run.seconds
 

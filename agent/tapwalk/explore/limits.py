@@ -12,6 +12,7 @@ from tapwalk.ui.layout import is_caption
 # A page that ignores BACK costs a restart for each look, so its look-alikes get a small share.
 _TRAP_SHARE = 4
 _SUSPICIOUS_DEPTH = 10
+_LONGEST_MENU_OF_LINKS = 20
 
 
 class Limits:
@@ -75,8 +76,10 @@ class Limits:
         """A sampled row that differs from the rest shows that its list was judged too soon."""
         items = self._checklist.on_screen(row.screen)
         rows = [item for item in items if (item.series, item.verb) == (row.series, row.verb)]
-        earlier = {item.led_to for item in rows if item.result and item.id != row.id}
-        if row.showed_more or row.led_to not in earlier:
+        tried = [item for item in rows if item.result and item.id != row.id]
+        if not self._are_alike([row, *tried[-1:]], len(rows)) and (
+            row.showed_more or row.led_to not in {item.led_to for item in tried}
+        ):
             for item in rows:
                 if item.status is Status.SKIPPED and item.hold is Hold.ALIKE:
                     self._checklist.reopen(item)
@@ -89,13 +92,20 @@ class Limits:
             self._checklist.skip(pending, reason)
         elif (
             len(last) == enough
-            and len({item.led_to for item in last}) == 1
-            and not any(item.showed_more for item in last)
+            and self._are_alike(last, len(pending) + len(tried))
             and not all(map(_is_idle_entry, last))
         ):
             reason = f"{enough} rows in a row led to the same screen (limits.alike_rows)"
             unsampled = (item for item in pending if item.rank is not Rank.SECOND_PASS)
             self._checklist.skip(unsampled, reason, Hold.ALIKE)
+
+    def _are_alike(self, rows: list[Item], length: int) -> bool:
+        """In a long list of links, such as /tools/rake and /tools/hoe, a page's name is data."""
+        screens = [self._graph.screens.get(row.led_to) for row in rows]
+        is_by_name = length > _LONGEST_MENU_OF_LINKS and all(row.link for row in rows)
+        if is_by_name and all(screens) and len({row.led_to for row in rows}) == len(rows):
+            return len({screen.family for screen in screens if screen}) == 1
+        return len({row.led_to for row in rows}) == 1 and not any(row.showed_more for row in rows)
 
 
 def _is_idle_entry(item: Item) -> bool:

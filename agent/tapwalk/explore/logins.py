@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -16,14 +17,15 @@ from tapwalk.flows.file import FlowError, FlowFile, load_flow
 from tapwalk.flows.finder import Want
 from tapwalk.flows.format import Flow, Step, Target
 from tapwalk.flows.secrets import Secrets, fit_to_store
-from tapwalk.settings import FlowSettings
+from tapwalk.settings import CareSettings, FlowSettings, Settings
 from tapwalk.store.database import Store
 from tapwalk.store.records import Login
 from tapwalk.ui.identity import Identity
-from tapwalk.ui.node import Node
+from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Snapshot
 
 TRIES_ON_A_SCREEN = 2
+_HOUR = 3600
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,23 @@ class BeforeFlow:
             if step.on and step.on.is_named
         ]
 
+    @property
+    def enters_text(self) -> bool:
+        valued = (step for _, step in self.flow.all_steps() if isinstance(step, steps.Valued))
+        return any(step.takes_value for step in valued)
+
     def showing(self, snapshot: Snapshot) -> list[Node]:
         """The nodes of its first targets, for as far as they are all on this screen."""
         plain = snapshot.unmasked or snapshot
         found = (finder.find(target, plain, want) for target, want in self.targets)
         nodes = (finder.control_of(each[0]) or each[0] for each in takewhile(bool, found))
         return [snapshot.nodes[plain.nodes.index(node)] for node in nodes]
+
+    def asks_for_secret(self, snapshot: Snapshot) -> bool:
+        """Whether the field for a secret is showing, on whichever of the flow's pages."""
+        fields = (s.on for s in self.steps if isinstance(s, steps.Type) and s.is_secret and s.on)
+        found = (finder.find(on, snapshot.unmasked or snapshot, Want.FIELD) for on in fields)
+        return any(node.role is Role.FIELD for nodes in found for node in nodes)
 
     def as_one_step(self, public: Container[int]) -> dict[str, Any]:
         inner = (fit_to_store(step, public).written() for step in self.steps)
@@ -99,9 +112,10 @@ class Barred(TapwalkError):
 
 
 class Logins:
-    def __init__(self, before: BeforeFlows, store: Store, settings: FlowSettings) -> None:
+    def __init__(self, before: BeforeFlows, store: Store, settings: Settings) -> None:
         self._store = store
-        self._most_failures = settings.failed_logins
+        self._most_failures = settings[FlowSettings].failed_logins
+        self._most_in_an_hour = settings[CareSettings].logins_per_hour
         self.secrets = before.secrets
         self.flows = {flow.name: flow for flow in before.flows}
         self.holder: object = None  # one device logs in at a time, so failures cannot pile up
@@ -125,6 +139,19 @@ class Logins:
     def update(self, name: str, **changes: Any) -> Login:
         self.records[name] = self._store.put(replace(self.records[name], **changes))
         return self.records[name]
+
+    def note_try(self, name: str) -> None:
+        self.update(name, times=(*self._recent_tries(name), time.time()))
+
+    def until_next_try(self, name: str) -> float:
+        """The seconds that the cap on logins makes this flow wait. One that only taps is none."""
+        tries, most = self._recent_tries(name), self._most_in_an_hour
+        if most is None or len(tries) < most or not self.flows[name].enters_text:
+            return 0
+        return tries[-most] + _HOUR - time.time()
+
+    def _recent_tries(self, name: str) -> list[float]:
+        return [began for began in self.records[name].times if began > time.time() - _HOUR]
 
     def require_unbarred(self, name: str) -> None:
         login = self.records[name]

@@ -17,6 +17,7 @@ class State(StrEnum):
     FLOW = auto()
     TRACK = auto()
     RECOVER = auto()
+    PAUSE = auto()
     DONE = auto()
 
 
@@ -29,6 +30,7 @@ class Trigger(StrEnum):
     MISSED = auto()
     SENT = auto()
     LOOK_AGAIN = auto()
+    WAIT = auto()
     TROUBLE = auto()
     FINISH = auto()
 
@@ -48,8 +50,9 @@ TRANSITIONS: list[tuple[list[State], Trigger, State]] = [
         State.TRACK,
     ),
     ([state for state in _WORKING if state is not State.SCRAPE], Trigger.LOOK_AGAIN, State.SCRAPE),
+    ([State.SCRAPE, State.PAUSE], Trigger.WAIT, State.PAUSE),
     (_WORKING, Trigger.TROUBLE, State.RECOVER),
-    ([State.SELECT, State.RECOVER], Trigger.FINISH, State.DONE),
+    ([State.SELECT, State.RECOVER, State.PAUSE], Trigger.FINISH, State.DONE),
 ]
 
 

@@ -38,7 +38,7 @@ class Passage:
     def __init__(
         self, ledger: Ledger, step: Step, sent: Sent, before: Reading | None, trail: tuple[str, ...]
     ) -> None:
-        """`before` is None for a fresh launch."""
+        """`before` is None for a fresh launch, and for a deep link."""
         self._ledger = ledger
         self._graph = ledger.graph
         self._before = before

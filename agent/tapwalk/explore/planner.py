@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import logging
+from collections import Counter
 from dataclasses import replace
 
 from tapwalk.drive.reading import Reading
 from tapwalk.errors import TapwalkError
-from tapwalk.explore import ranking, values
+from tapwalk.explore import values
+from tapwalk.explore.checklist import MOST_STUMBLES
 from tapwalk.explore.crew import Seat
-from tapwalk.explore.graph import BACK, LAUNCH
+from tapwalk.explore.graph import BACK, LAUNCH, NOWHERE, OPEN
 from tapwalk.explore.ledger import Ledger
 from tapwalk.explore.navigator import Navigator, RunSurvey
 from tapwalk.explore.routes import Hop
@@ -17,7 +19,8 @@ from tapwalk.explore.step import Step
 from tapwalk.explore.strategy import Choice, GoBack, Goto, Strategy, Try
 from tapwalk.explore.tracker import Tracker
 from tapwalk.settings import ExploreSettings, InputSettings
-from tapwalk.store.records import Hold, Item, Purpose, Status
+from tapwalk.store.records import Edge, Hold, Item, Purpose, Status
+from tapwalk.ui import forms
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.element import Element
 
@@ -45,11 +48,12 @@ class Planner:
         self._typed_on = ""
         self._typed: set[str] = set()  # fields of that screen, since its form was last submitted
         self._filling_for: Item | None = None
+        self._start_tries: Counter[str] = Counter()
 
     def has_work(self) -> bool:
         """Whether this device can try anything, in the first pass or else in the second."""
         self._seat.claim(None)
-        if self._can_reach_work():
+        if self._can_reach_work() or self._unopened_start():
             return True
         if self._settings.second_pass:
             self._ledger.second_pass.open()
@@ -138,6 +142,16 @@ class Planner:
         due = self._tracker.reading.due
         return self._operate(due.element, Purpose.FLOW) if due else None
 
+    def due_start(self) -> Step | None:
+        """The step that opens the next deep link. Most lead nowhere until the user is logged in."""
+        uri = self._unopened_start()
+        is_logged_in = all(login.passes for login in self._ledger.logins.records.values())
+        if uri is None or (not is_logged_in and self._can_reach_work()):
+            return None
+        self._start_tries[uri] += 1
+        self._navigator.forget_route()
+        return _opening(uri, Purpose.TRY)
+
     def wait(self) -> None:
         """The last choice must wait its turn, which is no fault of the strategy."""
         self._navigator.forget_route()
@@ -148,18 +162,26 @@ class Planner:
         self._navigator.forget_route()
         self._typed.clear()
 
-    def abandon(self, step: Step) -> None:
+    def abandon(self, step: Step, reason: str = "") -> None:
         """Keep routes off an edge that cannot be taken."""
         self._navigator.forget_route()
         if step.hop:
             self._tracker.surprises += 1
             self._ledger.graph.mark_missed(step.hop.source, step.hop.key, step.hop.target)
+        elif step.action.verb is Verb.OPEN:
+            self._ledger.graph.add(Edge(NOWHERE, step.key, NOWHERE, 1, via=reason))
+
+    def _unopened_start(self) -> str | None:
+        starts = (uri for uri in self._settings.start if self._start_tries[uri] < MOST_STUMBLES)
+        return next((u for u in starts if not self._ledger.graph.edges(NOWHERE, OPEN + u)), None)
 
     def _follow(self, hop: Hop) -> Step:
         if hop.key == BACK:
             return replace(_GO_BACK, hop=hop)
         if hop.key == LAUNCH:
             return Step(Action(Verb.STOP), Purpose.ROUTE, hop=hop, note="to restart")
+        if hop.source == NOWHERE:
+            return replace(_opening(hop.key.removeprefix(OPEN), Purpose.ROUTE), hop=hop)
         reading = self._tracker.reading
         element = reading.offers[hop.key].element
         is_guess = not self._ledger.graph.was_tried(hop.source, hop.key)
@@ -170,7 +192,7 @@ class Planner:
 
     def _fill_before(self, element: Element, reading: Reading) -> Step | None:
         window = reading.snapshot.front
-        if window is None or not ranking.submits(element, window):
+        if window is None or not forms.submits(element, window):
             return None
         inputs = self._ledger.settings[InputSettings]
         for key, offer in reading.offers.items():
@@ -212,3 +234,7 @@ class Planner:
         self._checklist.skip(items, reason, hold)
         for item in items:  # so that an item cannot come back and be lost for ever
             self._checklist.stumble(item, reason)
+
+
+def _opening(uri: str, purpose: Purpose) -> Step:
+    return Step(Action(Verb.OPEN, text=uri), purpose, uri, OPEN + uri)

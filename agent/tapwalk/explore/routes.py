@@ -17,6 +17,7 @@ from tapwalk.store.records import Edge, Result, View
 # Costs are in actions. BACK wins a tie, because it changes nothing in the app.
 _BACK_COST = 0.95
 _RESTART_COST = 3.5
+_DEEP_LINK_COST = 2.5
 _GUESS_COST = 0.6
 _VARYING_COST = 3.0
 _COMMIT_COST = 8.0
@@ -96,9 +97,12 @@ class Router:
             yield route
 
     def _launches(self, here: Route | None, *, is_fresh: bool = False) -> Iterator[Route]:
-        base = _RESTART_COST + (here.cost if here else 0)
-        for target, cost in _outcomes(self._graph.edges(NOWHERE, LAUNCH), is_fresh):
-            yield Route(self._graph.views[target], base + cost, Hop(NOWHERE, LAUNCH, target), here)
+        for key in self._graph.sources(NOWHERE):
+            base = (_RESTART_COST if key == LAUNCH else _DEEP_LINK_COST) + (
+                here.cost if here else 0
+            )
+            for target, cost in _outcomes(self._graph.edges(NOWHERE, key), is_fresh):
+                yield Route(self._graph.views[target], base + cost, Hop(NOWHERE, key, target), here)
 
     def _moves(self, view: View, is_fresh: bool) -> Iterator[tuple[str, str, float]]:
         known = self._graph.sources(view.screen)

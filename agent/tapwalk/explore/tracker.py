@@ -7,6 +7,7 @@ import time
 from dataclasses import replace
 
 from tapwalk.device.protocol import Problem
+from tapwalk.drive.findings import result_of
 from tapwalk.drive.hands import Aimed
 from tapwalk.explore.discovery import Discovered
 from tapwalk.explore.graph import BACK, LAUNCH, NOWHERE
@@ -53,14 +54,16 @@ class Tracker:
         number = self.last.id if again and self.last else self._ledger.actions
         self.last = sent = self._ledger.store.put(self._describe(number, step, aimed, is_fallback))
         verb = step.action.verb
-        if step.key:
+        if verb is Verb.OPEN and step.purpose is not Purpose.FLOW:
+            self._open(Passage(self._ledger, step, sent, None, ()))
+        elif step.key:
             self._open(Passage(self._ledger, step, sent, self.reading, self.trail))
         elif verb is Verb.LAUNCH and self.app_is_down:
             launch = replace(step, key=LAUNCH, hop=self._restart)
             self._open(Passage(self._ledger, launch, sent, None, ()))
         else:
             self._errand = sent
-            if verb is Verb.STOP:
+            if verb in (Verb.STOP, Verb.CLEAR):
                 self._open(None)
                 self.app_is_down, self._restart = True, step.hop
             elif self._passage and verb is not Verb.WAKE:
@@ -179,6 +182,8 @@ class Tracker:
 
     def _discover(self) -> Discovered:
         passage = self._passage
+        if self.reading.view.id not in self._graph.views:
+            self._ledger.keep_dump(self.reading.snapshot, self.reading.identity.id)
         source = passage.source if passage else next(reversed(self.trail), NOWHERE)
         return self._ledger.discovery.take_in(
             self.reading,
@@ -193,9 +198,7 @@ class Tracker:
         for problem in problems:
             finding = self._ledger.add_finding(problem, cause.id if cause else self._ledger.actions)
             log.warning("Found %s: %s", finding.kind, finding.error)
-        if not problems:
-            return None
-        return Result.ANR if problems[-1].kind == Result.ANR else Result.CRASH
+        return result_of(problems)
 
     def _move_along(self, trail: tuple[str, ...]) -> None:
         """Extend the trail to here, as Android's back stack would."""

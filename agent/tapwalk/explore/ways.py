@@ -169,6 +169,27 @@ class Ways:
         return [edge.target for edge in self._graph.edges(NOWHERE, LAUNCH) if edge.target]
 
     def _route(self, is_goal: Callable[[str], bool]) -> Way | None:
+        return self._from_launch(is_goal) or min(self._by_links(is_goal), key=len, default=None)
+
+    def _by_links(self, is_goal: Callable[[str], bool]) -> Iterator[Way]:
+        """From a deep link, after any login that the run had come through when it opened that."""
+        for key in filter(lambda key: key != LAUNCH, self._graph.sources(NOWHERE)):
+            arrivals = [edge.target for edge in self._graph.edges(NOWHERE, key) if edge.target]
+            sent = next(iter(list(self._store.select(Sent, "key = ?", key))), None)
+            if sent and (hops := self._search(arrivals, is_goal)) is not None:
+                onward = (move for hop in hops for move in self._moves_of(hop))
+                yield [*self._logged_in(), Move(sent.step, self._sentence(sent)), *onward]
+
+    def _logged_in(self) -> Way:
+        for sent in self._store.select(
+            Sent, "id = (select min(id) from actions where verb = 'open')"
+        ):
+            way = self._from_launch(sent.view.__eq__) or []
+            if logins := [place for place, move in enumerate(way) if move.login]:
+                return way[: logins[-1] + 1]
+        return [self._launch]
+
+    def _from_launch(self, is_goal: Callable[[str], bool]) -> Way | None:
         """From the run's first launch if there is a way, as a fresh phone starts there too."""
         for starts in (self._starts[:1], self._starts[1:]):
             if (hops := self._search(starts, is_goal)) is not None:
@@ -236,6 +257,8 @@ class Ways:
     def _sentence(self, sent: Sent, is_on: bool | None = None) -> str:
         if sent.verb is Verb.LAUNCH:
             return self._launch.sentence if sent.step == self._launch.step else "Return to the app"
+        if sent.verb is Verb.OPEN:
+            return f"Open {sent.label}"
         is_on = sent.step.get("checked") if is_on is None else is_on
         verb = sent.verb.spoken if is_on is None else f"switch {'on' if is_on else 'off'}"
         what = "press Back" if sent.verb is Verb.BACK else f'{verb} "{sent.label}"'

@@ -14,7 +14,7 @@ from itertools import islice
 from tapwalk.device.clock import Clock
 from tapwalk.device.errors import DeviceError
 from tapwalk.device.protocol import Problem
-from tapwalk.drive.findings import counted
+from tapwalk.drive.findings import counted, fault_among
 from tapwalk.drive.hands import Aimed
 from tapwalk.drive.outage import Outage
 from tapwalk.drive.rig import Rig
@@ -23,17 +23,19 @@ from tapwalk.flows.file import flow_text
 from tapwalk.flows.finder import Want
 from tapwalk.flows.format import BaseStep, Launch, Step
 from tapwalk.flows.job import PlayJob
+from tapwalk.flows.lockout import Lockout
 from tapwalk.flows.player import Played, Player
 from tapwalk.flows.secrets import Secrets, fit_to_store
 from tapwalk.flows.sheet import DataRow
-from tapwalk.flows.stage import Stage, StepFailed, Witness
+from tapwalk.flows.stage import LATE_CRASH_SECONDS, Stage, StepFailed, Witness
 from tapwalk.progress import Progress, Watcher
 from tapwalk.settings import ExploreSettings, FlowSettings, RecoverySettings, Settings
 from tapwalk.store.database import Store, StoreError
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Finding, Outcome, Play, PlayedStep, Position, Row, Run, Verdict
+from tapwalk.store.records import Finding, Outcome, PlayedStep, Position, Row, Run, Verdict
 from tapwalk.ui.action import Verb
 from tapwalk.ui.snapshot import MASK, Snapshot
+from tapwalk.ui.text import one_line
 
 log = logging.getLogger(__name__)
 
@@ -69,6 +71,7 @@ class Batch(Witness):
         self._clock_zero = time.monotonic() - self._run.seconds
         self._done = store.query("select coalesce(max(id), 0) from rows")[0][0]
         self._stage.inputs = store.query("select coalesce(sum(inputs), 0) from steps")[0][0]
+        self._lockout = Lockout(store, settings[FlowSettings], self._stage, self._player)
         self._row: Row | None = None
         self._is_in_flight = False
         self._doing = ""
@@ -76,7 +79,8 @@ class Batch(Witness):
         self._trail: deque[tuple[Step, str | None]] = deque()
 
     def run(self) -> tuple[Outcome, str]:
-        self._store.put(replace(self._store.only(Play), is_barred=False))
+        if unused := self._job.mapping()["unused"]:
+            log.warning("No step takes these columns: %s", ", ".join(map(one_line, unused)))
         for row in list(self._store.select(Row, "verdict = ?", Verdict.IN_FLIGHT)):
             log.warning("Row %d is uncertain: %s.", row.id, self._store.put(row.cut_off()).message)
         self._commit()
@@ -93,26 +97,19 @@ class Batch(Witness):
                 self._commit()
 
     def _play_rows(self) -> tuple[Outcome, str]:
-        is_afresh, failed_logins = True, 0
+        is_afresh = True
         for data in islice(self._job.rows(), self._done, None):
-            row = self._play_row(data, is_afresh=is_afresh)
-            is_afresh = row.verdict is not Verdict.PASSED
-            failed_logins = failed_logins + 1 if is_afresh and self._failed_to_log_in() else 0
-            is_last = data.number == self._job.total
-            if failed_logins >= self._settings[FlowSettings].failed_logins and not is_last:
-                self._store.put(replace(self._store.only(Play), is_barred=True))
-                return Outcome.INTERRUPTED, (
-                    f"{failed_logins} rows in a row failed after the flow's secret and before any "
-                    "data of their own. It stops so that no account is locked"
-                )
+            self._lockout.require_leave()
+            is_afresh = self._play_row(data, is_afresh=is_afresh).verdict is not Verdict.PASSED
         return Outcome.COMPLETE, "every row has a result"
 
     def _play_row(self, data: DataRow, *, is_afresh: bool) -> Row:
         began = time.monotonic()
         first = 0 if is_afresh else self._flow.loop_start - 1
         is_after_trouble = is_afresh and self._done > 0
+        last_row, last_trail = self._row, self._trail.copy()
         self._row = row = Row(data.number, data.line, cells=self._cells(data))
-        self._player.secret_typed_at = None
+        self._lockout.begin_row()
         while len(self._trail) > first:
             self._trail.pop()
         results = []
@@ -124,6 +121,14 @@ class Batch(Witness):
                 break
         else:
             row = replace(row, verdict=Verdict.PASSED)
+        fault = fault_among(self._stage.problems)
+        if fault and last_row and not (is_afresh or self._is_in_flight):
+            # This row has sent nothing yet, so that is the late effect of the one before.
+            self._trail, message = last_trail, f"just after it, the app failed: {fault.error}"
+            self._note_problems(last_row)
+            self._store.put(replace(last_row, verdict=Verdict.FAILED, message=message))
+            return self._play_row(data, is_afresh=True)
+        self._lockout.end_row(has_passed=row.verdict is Verdict.PASSED)
         if row.verdict is not Verdict.PASSED:
             row = replace(row, picture=self._keep_picture())
             place = f"Row {row.id}, step" if self._job.sheet else "Step"
@@ -132,7 +137,7 @@ class Batch(Witness):
         for played in results:
             self._store.put(played)
         row = replace(row, seconds=time.monotonic() - began, cells=self._cells(data))
-        self._store.put(row)
+        self._row = self._store.put(row)
         self._done, self._is_in_flight = row.id, False
         self._commit()
         self._report_progress()
@@ -149,9 +154,11 @@ class Batch(Witness):
             self._doing = f"row {data.number}, step {index + 1}"
             self._trail.append((step, cell))
             try:
+                if index == first:
+                    self._stage.rest()
                 if index == 0 and is_afresh:
                     self._prepare(step, is_after_trouble)
-                played = self._player.play(step, cell)
+                played = self._lockout.play(step, cell)
                 if index + 1 == len(steps) and data.number == self._job.total:
                     self._last_look(played)
             except StepFailed as failure:
@@ -177,6 +184,8 @@ class Batch(Witness):
 
     def _prepare(self, first: Step, is_after_trouble: bool) -> None:
         """A flow with no launch of its own plays on what is showing, if that will do."""
+        if self._settings[ExploreSettings].clear_data and not self._done:
+            self._stage.command(Verb.CLEAR)
         with suppress(StepFailed):
             self._stage.look()
         if self._done:  # what the log holds by now is the doing of the row before
@@ -193,17 +202,16 @@ class Batch(Witness):
     def _last_look(self, played: Played) -> None:
         """No later step would notice a crash that comes a moment after the last."""
         if played.verdict is not Verdict.FAILED:
+            self._stage.sleep(0 if self._rig.info.is_instant else LATE_CRASH_SECONDS)
             self._stage.look()
-
-    def _failed_to_log_in(self) -> bool:
-        is_its_own_fault = any(cell is not None for _, cell in list(self._trail)[:-1])
-        return self._player.has_submitted_secret and not is_its_own_fault
 
     def _cells(self, data: DataRow) -> tuple[str, ...]:
         """Until a column has gone into a field that is no password's, it may hold passwords."""
         steps, public, veil = self._flow.steps, self._player.public, self._rig.veil
         return tuple(
-            veil.hide(data.cells[column]) if id(steps[index]) in public else MASK
+            veil.hide(data.cells[column])
+            if id(steps[index]) in public
+            else data.cells[column] and MASK
             for index, column in self._job.columns.items()
         )
 
@@ -259,7 +267,7 @@ class Batch(Witness):
 
     def before(self, aimed: Aimed, label: str) -> None:
         self.pulse()
-        if self._is_in_flight or aimed.action.verb in (Verb.LAUNCH, Verb.STOP, Verb.WAKE):
+        if self._is_in_flight or aimed.action.verb.is_repeatable:
             return
         assert self._row is not None
         self._is_in_flight = True

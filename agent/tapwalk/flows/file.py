@@ -24,7 +24,7 @@ from tapwalk.flows.format import (
     Step,
     Target,
 )
-from tapwalk.settings import read_toml_text
+from tapwalk.settings import read_text_file
 from tapwalk.ui.text import one_line
 
 STEP_KINDS: dict[str, type[BaseStep]] = {
@@ -79,7 +79,7 @@ class FlowFile:
 
 def load_flow(path: Path) -> FlowFile:
     """Read a flow that is ready to be played."""
-    source = Source(path, read_toml_text(path))
+    source = Source(path, read_text_file(path))
     flow = parse_flow(source)
     if not flow.steps:
         raise FlowError(source, None, "", 'it has no steps. Each begins with a line "[[step]]".')
@@ -92,7 +92,9 @@ def parse_flow(source: Source) -> Flow:
     except (tomli.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{source.path}: {error}") from None
     if document.get("version", 1) != 1:
-        cause = "this tapwalk plays version = 1. A later version needs a newer tapwalk."
+        cause = (
+            "this tapwalk plays version = 1, with no quotes. A later version needs a newer tapwalk."
+        )
         raise FlowError(source, None, "version", cause)
     try:
         flow = Flow.model_validate(document)
@@ -171,6 +173,8 @@ def toml_value(value: object) -> str:
     match value:
         case dict():
             return "{ " + ", ".join(_lines(value)) + " }"
+        case list():
+            return f"[{', '.join(map(toml_value, value))}]"
         case float() if value.is_integer():
             return str(int(value))
         case str():

@@ -166,6 +166,7 @@ class Plain(BaseStep):
 class Valued(BaseStep):
     value: Written | None = Field(default=None, validation_alias=AliasChoices("value", "option"))
     env: Annotated[str, AfterValidator(_variable)] | None = None
+    command: Words | Annotated[tuple[Written, ...], Field(min_length=1)] | None = None
 
     @property
     def takes_value(self) -> bool:
@@ -182,10 +183,12 @@ class Valued(BaseStep):
     @property
     def source(self) -> str:
         """Where its own value comes from, in words."""
+        if self.command:
+            return "what its command prints"
         return f"the secret {self.env}" if self.env else "its own value"
 
     def _sources(self) -> list[str]:
-        return [key for key in ("value", "env") if getattr(self, key) is not None]
+        return [key for key in ("value", "env", "command") if getattr(self, key) is not None]
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -199,7 +202,7 @@ class Valued(BaseStep):
         return self
 
     def _needs(self) -> str:
-        return "a value, an env, or the label of a CSV column"
+        return "a value, an env, a command, or the label of a CSV column"
 
 
 class Pointing(Valued):

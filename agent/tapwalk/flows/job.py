@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tapwalk.errors import InputError
-from tapwalk.flows.file import FlowFile, load_flow
+from tapwalk.flows.file import FlowError, FlowFile, load_flow
 from tapwalk.flows.format import Valued
 from tapwalk.flows.secrets import Secrets
 from tapwalk.flows.sheet import DataRow, Sheet, labels_of, open_sheet
@@ -68,6 +68,10 @@ def with_rows(file: FlowFile, csv: Path | None, encoding: str) -> PlayJob:
     if csv is None:
         return PlayJob(file)
     sheet = open_sheet(csv, labels_of(file.flow.steps).values(), encoding)
+    for index, step in file.flow.all_steps():
+        if step is not file.flow.steps[index] and sheet.columns_for([step]):
+            cause = f'a step inside an if takes no CSV column, and {csv} has one for "{step.label}"'
+            raise FlowError(file.source, index, "then", cause)
     total = sum(1 for _ in sheet.rows())
     if not total:
         raise InputError(f"{csv}: there is no row below the header on line {sheet.header_line}.")

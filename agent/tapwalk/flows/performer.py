@@ -91,12 +91,18 @@ class Performer:
     def choose(self, trigger: Target, cue: Cue) -> None:
         if not cue.value.strip():
             return  # an empty cell leaves the dropdown as it is
+        closed = identify(self._stage.shown).id
         self.seeker.touch(Verb.TAP, trigger, cue.timeout)
         option = Target(text=cue.value)
         for direction in ("down", "up"):  # a long list opens at the present choice
             if self._scroll_until(option, direction, _MOST_SCROLLS_TO_AN_OPTION, by_sight=False):
                 break
-        self.seeker.touch(Verb.TAP, option, cue.timeout)
+        try:
+            self.seeker.touch(Verb.TAP, option, cue.timeout)
+        except Missing:
+            if identify(self._stage.shown).id != closed:
+                self._stage.command(Verb.BACK, label="the dropdown")
+            raise
 
     def scroll(self, step: steps.Scroll, cue: Cue) -> None:
         for _ in range(step.times):
@@ -114,23 +120,29 @@ class Performer:
                 raise self.seeker.missing(target, f"by scrolling {step.direction}") from None
 
     def expect(self, step: steps.Expect, cue: Cue) -> None:
+        """With `absent`, the target must go or, if there is none, the screen."""
+        is_of_screen = not (step.on or cue.value.strip())
         for _ in self.seeker.looks(cue.timeout):
-            lack = self._lack(step, cue)
-            if (lack is not None) == step.absent:
+            elsewhere = self._elsewhere(step.screen)
+            lack = elsewhere or (None if is_of_screen else self._lack(step, cue))
+            if (lack is not None) == step.absent and (is_of_screen or not elsewhere):
                 return
         if lack is None:
             shown = step.on or step.screen or f'"{one_line(self._stage.rig.veil.hide(cue.value))}"'
             lack = StepFailed(f"{shown} is still there after {cue.timeout:g} s")
         raise lack
 
+    def _elsewhere(self, screen: str | None) -> StepFailed | None:
+        if (
+            screen
+            and screen != (here := identify(self._stage.shown)).id
+            and not has_words(here.name, screen)
+        ):
+            return StepFailed(f"the screen is {here.name} ({here.id}), not {screen}")
+        return None
+
     def _lack(self, step: steps.Expect, cue: Cue) -> StepFailed | None:
         hide = self._stage.rig.veil.hide
-        if step.screen:
-            here = identify(self._stage.shown)
-            if step.screen != here.id and not has_words(here.name, step.screen):
-                return StepFailed(f"the screen is {here.name} ({here.id}), not {step.screen}")
-        if not (step.on or cue.value.strip()):
-            return None
         target = _target_of(step, cue)
         found = self.seeker.now(target, Want.MENTION)
         if found is None:

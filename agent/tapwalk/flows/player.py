@@ -74,22 +74,30 @@ class Player:
 
     def _attempt(self, step: Step, cell: str | None) -> Played:
         veil = self._stage.rig.veil
-        value = ""
-        if isinstance(step, steps.Valued) and step.takes_value:
-            value = self._secrets.value_of(step) if cell is None else cell
-            if step.is_secret or step.do == "keypad" or names_a_secret(step.label or ""):
-                veil.keep_secret(value)
         try:
+            value = self._value_of(step, cell)
             played = self._perform(step, Cue(value, self.timeout_of(step)))
         except StepFailed as failure:
             if isinstance(failure, AppFailed) or not step.optional:
                 raise
             return Played(Verdict.SKIPPED, str(failure))
-        if not veil.is_secret(value):
+        if veil.is_secret(value):
+            self.public.discard(id(step))
+            if self.secret_typed_at is None:
+                self.secret_typed_at = self._stage.inputs
+        elif value.strip():  # an empty one proves nothing
             self.public.add(id(step))
-        elif self.secret_typed_at is None:
-            self.secret_typed_at = self._stage.inputs
         return played
+
+    def _value_of(self, step: Step, cell: str | None) -> str:
+        if not (isinstance(step, steps.Valued) and step.takes_value):
+            return ""
+        if step.command and step.on and cell is None:  # a code is sent as its page comes up
+            self._seeker.wait_for(step.on, Want.FIELD, self.timeout_of(step))
+        value = self._secrets.value_of(step) if cell is None else cell
+        if step.is_secret or step.do == "keypad" or names_a_secret(step.label or ""):
+            self._stage.rig.veil.keep_secret(value)
+        return value
 
     def _perform(self, step: Step, cue: Cue) -> Played:
         performer = self.performer

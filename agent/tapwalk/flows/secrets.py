@@ -4,18 +4,28 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Container, Iterator
+import signal
+import subprocess
+from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import suppress
+from io import StringIO
+from pathlib import Path
+
+from dotenv.parser import parse_stream
 
 from tapwalk.drive.veil import Veil
+from tapwalk.errors import InputError
 from tapwalk.flows.file import FlowError, FlowFile
 from tapwalk.flows.format import BaseStep, If, Valued
 from tapwalk.flows.stage import StepFailed
+from tapwalk.settings import FlowSettings, PrivacySettings, Settings, read_text_file
 from tapwalk.ui.text import words
 
 
 class Secrets:
-    def __init__(self, veil: Veil) -> None:
-        self.veil = veil
+    def __init__(self, settings: Settings) -> None:
+        self.veil = Veil(settings[PrivacySettings])
+        self._settings = settings[FlowSettings]
 
     def require(self, file: FlowFile, has_column: Container[int] = ()) -> None:
         """Check that every step has its value, and mask the secret ones from now on."""
@@ -25,19 +35,78 @@ class Secrets:
                 raise FlowError(file.source, index, "label", cause)
             if step.env:
                 # CI services hand over a secret that was never defined as an empty one.
-                if not (secret := self._look_up(step.env)):
-                    cause = f"the environment variable {step.env} is not set, or is empty"
-                    raise FlowError(file.source, index, "env", cause)
+                if not (secret := self._variables().get(step.env)):
+                    raise FlowError(file.source, index, "env", self._lack(step.env))
                 self.veil.keep_secret(secret, for_good=True)
 
     def value_of(self, step: Valued) -> str:
-        value = self._look_up(step.env) if step.env else step.value
-        if value is None:
-            raise StepFailed(f"the environment variable {step.env} is not set")
-        return value
+        """A secret is fetched anew each time, since it may have changed or be good only once."""
+        if not step.is_secret:
+            return step.value or ""
+        try:
+            variables = self._variables()
+        except InputError as error:
+            raise StepFailed(str(error)) from None
+        if step.command:
+            return _output_of(step.command, variables, self._settings.command_timeout_s)
+        if not (secret := variables.get(step.env or "")):
+            raise StepFailed(self._lack(step.env))
+        return secret
 
-    def _look_up(self, name: str) -> str | None:
-        return os.environ.get(name)
+    def _variables(self) -> dict[str, str]:
+        file = self._settings.secrets
+        return {**os.environ, **(_read_secrets(Path(file)) if file else {})}
+
+    def _lack(self, name: str | None) -> str:
+        lack = f"the environment variable {name} is not set, or is empty"
+        return (
+            f"{lack}, and {file} has no value for it" if (file := self._settings.secrets) else lack
+        )
+
+
+def _read_secrets(path: Path) -> dict[str, str]:
+    secrets = {}
+    for line in parse_stream(StringIO(read_text_file(path))):
+        if line.error or (line.key and line.value is None):
+            number = line.original.line + line.original.string.count(
+                "\n", 0, -len(line.original.string.lstrip())
+            )
+            raise InputError(f"{path}: line {number}: write it as NAME=value")
+        if line.key:
+            secrets[line.key] = line.value or ""
+    return secrets
+
+
+def _output_of(command: str | Sequence[str], variables: Mapping[str, str], timeout: float) -> str:
+    """No message quotes the command or what it printed: either can hold a secret."""
+    try:
+        process = subprocess.Popen(
+            command,
+            shell=isinstance(command, str),
+            env=variables,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", "it holds a NUL character")
+        raise StepFailed(f"its command could not be started: {cause}") from None
+    with process:
+        try:
+            printed, _ = process.communicate(timeout=timeout)
+        except subprocess.TimeoutExpired:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            raise StepFailed(
+                f"its command gave no answer in {timeout:g} s (flows.command_timeout_s)"
+            ) from None
+    if process.returncode:
+        raise StepFailed(f"its command failed with status {process.returncode}")
+    lines = printed.decode(errors="replace").strip().splitlines()
+    if len(lines) != 1:
+        raise StepFailed(f"its command printed {len(lines)} lines, and must print the secret alone")
+    return lines[0]
 
 
 def _in_need(file: FlowFile, has_column: Container[int]) -> Iterator[tuple[int, Valued]]:
@@ -50,12 +119,13 @@ def fit_to_store(step: BaseStep, public: Container[int], cell: str | None = None
     """The step with its value written in or, unless that is known to be no secret, asked for."""
     if isinstance(step, If):
         return step.model_copy(update={"then": tuple(fit_to_store(s, public) for s in step.then)})
-    if not (isinstance(step, Valued) and step.takes_value) or (step.is_secret and cell is None):
+    if not (isinstance(step, Valued) and step.takes_value) or (step.env and cell is None):
         return step
-    if id(step) in public:
-        return step if cell is None else step.model_copy(update={"value": cell, "env": None})
+    bare = {"value": None, "env": None, "command": None}  # a command can hold a key
+    if id(step) in public or (step.value if cell is None else cell) == "":
+        return step if cell is None else step.model_copy(update=bare | {"value": cell})
     name = step.label or (step.on.name if step.on else "")
-    return step.model_copy(update={"value": None, "env": step.env or variable_for(name)})
+    return step.model_copy(update=bare | {"env": step.env or variable_for(name)})
 
 
 def variable_for(name: str) -> str:

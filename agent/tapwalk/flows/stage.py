@@ -10,6 +10,7 @@ from tapwalk.device.clock import Clock
 from tapwalk.device.errors import DeviceError, NotDelivered, ReplyLost
 from tapwalk.device.protocol import Problem
 from tapwalk.drive import hands, permissions
+from tapwalk.drive.findings import fault_among
 from tapwalk.drive.reading import Reading
 from tapwalk.drive.rig import Rig
 from tapwalk.drive.settle import Settler
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
+LATE_CRASH_SECONDS = 1.0
 _PULSE_SECONDS = 0.25
 _MOST_PROMPTS = 12
 
@@ -94,6 +96,11 @@ class Stage:
             self.witness.pulse()
             self.clock.sleep(min(left, _PULSE_SECONDS))
 
+    def rest(self) -> None:
+        """Wait for a phone that is hot or low on charge. Not for the midst of a login or a row."""
+        while holdup := self.patiently(self.rig.holdup):
+            self.sleep(holdup.seconds)
+
     def aim(self, action: Action) -> hands.Aimed:
         """Raises `hands.Refusal`."""
         guard = Reading(self.screen, self.settings).guard if self.is_guarded else None
@@ -102,6 +109,7 @@ class Stage:
     def send(self, aimed: hands.Aimed, label: str = "") -> bool:
         """Send an input once, and wait for its effect. False means that it did not land."""
         has_landed = self._deliver(aimed, label)
+        self.sleep(self.rig.warden.until_next_input())
         self._after_prompts()
         return has_landed
 
@@ -131,9 +139,7 @@ class Stage:
         except ReplyLost:
             log.info("The answer to that input was lost. It is not sent again.")
         except DeviceError as error:
-            # Doing these twice is the same as doing them once.
-            may_repeat = verb in (Verb.LAUNCH, Verb.STOP, Verb.WAKE)
-            if not (isinstance(error, NotDelivered) or may_repeat):
+            if not (isinstance(error, NotDelivered) or verb.is_repeatable):
                 raise
             self._wait_out(error)
             self.look()
@@ -149,8 +155,8 @@ class Stage:
         self.problems += problems
         if cause:
             self.witness.after(shown)
-        if problems and (not shown.in_app or problems[-1].kind == "anr"):
-            raise AppFailed(f"the app {_fate(problems[-1])}")
+        if (fault := fault_among(problems)) and (not shown.in_app or fault.kind == "anr"):
+            raise AppFailed(f"the app {_fate(fault)}")
 
     def _wait_out(self, error: DeviceError) -> None:
         self.forget()
@@ -169,6 +175,7 @@ class Stage:
             log.info("Asked for a permission: %s", answer)
             tap = Action(Verb.TAP, answer.button)
             self._deliver(hands.Aimed(tap, (answer.button.bounds.center,)), answer.button.label)
+            self.sleep(self.rig.warden.until_next_input())
         return self.shown
 
 

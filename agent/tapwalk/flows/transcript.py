@@ -19,6 +19,8 @@ def transcribe(action: Action, snapshot: Snapshot, *, is_fresh: bool = False) ->
     verb, node = action.verb, action.node
     if verb is Verb.LAUNCH:
         return {"do": "launch"} if is_fresh else {"do": "launch", "restart": False}
+    if verb is Verb.OPEN:
+        return {"do": "open", "url": action.text}
     if verb is Verb.BACK:
         return {"do": "back"}
     if verb is Verb.ENTER:

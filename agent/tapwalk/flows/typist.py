@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from tapwalk.drive import hands, harms
@@ -36,6 +37,7 @@ class Typist:
             if field is None:
                 self._by_sight(text)
                 return
+            before = self._all_but_fields()
             try:
                 if stage.send(
                     stage.aim(Action(Verb.TYPE, field, text)), target.name if target else ""
@@ -44,7 +46,7 @@ class Typist:
             except hands.Refusal as refusal:
                 raise StepFailed(stage.rig.veil.hide_quotes(str(refusal))) from None
         self._last = (target, stage.inputs) if target else None
-        self._check(field, text)
+        self._check(field, text, before)
 
     def keep_focus(self) -> None:
         """Setting a field's text does not focus it, but a key that follows is meant for it."""
@@ -78,7 +80,7 @@ class Typist:
                 "without one this device types only plain ASCII"
             ) from None
 
-    def _check(self, field: Node, text: str) -> None:
+    def _check(self, field: Node, text: str, before: Sequence[object]) -> None:
         """Fail if the field dropped characters. One that adds its own, as in a date, is right."""
         same = (
             node
@@ -87,17 +89,32 @@ class Typist:
             == (field.role, field.resource_id, field.index)
         )
         now = next(same, None)
-        if now is None or now.password or now.text in ("", now.hint, field.text):
+        if now is None or now.password:
             return
-        held, wanted = (folded(each).replace(" ", "") for each in (now.text, text))
-        letters = iter(wanted)
-        if len(held) < len(wanted) and all(letter in letters for letter in held):
+        value = "" if now.text == now.hint else now.text
+        held, wanted = (folded(each).replace(" ", "") for each in (value, text))
+        if not value or now.text == field.text:
+            # A field may empty itself once it has taken the text, but then something else changes.
+            is_idle = before == self._all_but_fields()
+            has_dropped = is_idle and not _runs_through(filter(str.isalnum, wanted), held)
+        else:
+            has_dropped = len(held) < len(wanted) and _runs_through(held, wanted)
+        if has_dropped:
             name = one_line(now.wording or layout.caption_of(now) or now.id_name)
-            kept = "only a part" if self._is_secret(text) else f'only "{one_line(now.text)}"'
+            is_private = self._is_secret(text) or self._stage.shown.is_masked(now)
+            kept = "only a part" if is_private else f'only "{one_line(value)}"'
             raise StepFailed(f'{self._quoted(text)} could not be typed: "{name}" kept {kept}')
+
+    def _all_but_fields(self) -> list[object]:
+        return [node.words for node in self._stage.screen.nodes if node.role is not Role.FIELD]
 
     def _is_secret(self, text: str) -> bool:
         return self._stage.rig.veil.hide(text) != text
 
     def _quoted(self, text: str) -> str:
         return "the secret" if self._is_secret(text) else f'"{one_line(text)}"'
+
+
+def _runs_through(letters: Iterable[str], text: str) -> bool:
+    rest = iter(text)
+    return all(letter in rest for letter in letters)

@@ -10,7 +10,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
 from tapwalk.report.model import PlayReport, Report
-from tapwalk.store.records import Verdict
+from tapwalk.store.records import Outcome, Status, Verdict
 
 _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _ROW_MARKS = {Verdict.PASSED: None, Verdict.FAILED: "failure", Verdict.IN_FLIGHT: "skipped"}
@@ -56,12 +56,27 @@ def _element(case: _Case, app: str) -> str:
 
 
 def _cases(report: Report) -> Iterator[_Case]:
-    if isinstance(report, PlayReport):
-        yield from _rows(report)
+    if report.run.outcome is Outcome.INTERRUPTED:
+        yield _Case("run", "it ran to its end", "error", report.run.why)
+    for each in report.requirements:
+        yield _Case("requirements", each.name, each.lack and "failure", each.lack or "")
     for finding in report.findings:
         steps = (f"{number}. {step}" for number, step in enumerate(finding.steps, start=1))
         details = "\n".join([*steps, "", finding.trace])
-        yield _Case("findings", f"{finding.kind} {finding.id}", "failure", finding.error, details)
+        name = f"{finding.kind} {finding.id}"
+        if finding.id in report.known:
+            yield _Case("findings", name, "skipped", f"known: {finding.error}", details)
+        else:
+            yield _Case("findings", name, "failure", finding.error, details)
+    yield from _rows(report) if isinstance(report, PlayReport) else _screens(report)
+
+
+def _screens(report: Report) -> Iterator[_Case]:
+    """None fails, so that the cases are red just when the exit status is."""
+    left = Counter(item.screen for item in report.items.values() if item.status is Status.PENDING)
+    for screen in report.screens.values():
+        mark = "skipped" if left[screen.id] else None
+        yield _Case("screens", f"{screen.name} ({screen.id})", mark, f"{left[screen.id]} not tried")
 
 
 def _rows(report: PlayReport) -> Iterator[_Case]:

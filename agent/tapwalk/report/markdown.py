@@ -67,7 +67,7 @@ def _header(report: Report) -> Iterator[str]:
     if report.findings:
         yield "\n## Findings"
         for found in report.findings:
-            times = f"{found.kind}, {len(found.actions)}×"
+            times = f"{found.kind}, {len(found.actions)}×" + ", known" * (found.id in report.known)
             yield f"- [{escape(found.error)}](findings/{found.id}.md) ({times})"
     if report.rule_matches:
         yield "\n## Your Rules"
@@ -120,4 +120,6 @@ def finding_page(report: Report, finding: Finding) -> str:
     if picture.exists():
         lines.append(f"\n![The last screen](../{picture.relative_to(report.folder)})")
     lines += ["\n## Trace\n", *(f"    {line}" for line in finding.trace.splitlines())]
+    if finding.log:
+        lines += ["\n## The app's log\n", *(f"    {line}" for line in finding.log.splitlines())]
     return "\n".join(lines) + "\n"

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from tapwalk.drive.guard import rule_names
-from tapwalk.settings import GuardSettings
+from tapwalk.flows.file import toml_value
+from tapwalk.report.requirements import Requirement, requirements_of, trouble_of
+from tapwalk.settings import FindingSettings, GuardSettings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import (
@@ -28,6 +30,11 @@ from tapwalk.store.records import (
     Status,
     Verdict,
 )
+
+_NEEDED_TO_REPLAY = [
+    *(("findings", key) for key in ("texts", "toasts", "log_patterns")),
+    *(("flows", "secrets"), ("explore", "companions"), ("privacy", "mask")),
+]
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,7 @@ class Report:
     clicks: Clicks
     permissions: list[str]  # how each request was answered
     logins: list[Login]
+    requirements: list[Requirement]
 
     @cached_property
     def counts(self) -> Counter[Status]:
@@ -82,17 +90,33 @@ class Report:
         is_barred = any(login.is_barred for login in self.logins)
         if self.run.outcome is Outcome.INTERRUPTED and not is_barred:
             return 3
-        return 1 if self.findings or self.unmet else 0
+        return 1 if self.new_findings or self.unmet else 0
 
     @cached_property
     def unmet(self) -> list[str]:
         """What was asked of the run and did not come about."""
-        return list(filter(None, map(_trouble_of, self.logins)))
+        return [each.lack for each in self.requirements if each.lack]
+
+    @cached_property
+    def known(self) -> frozenset[str]:
+        """The fingerprints that do not fail the run."""
+        return frozenset(
+            FindingSettings.model_validate(self.run.settings.get("findings", {})).known
+        )
+
+    @cached_property
+    def new_findings(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.id not in self.known]
 
     def replay_command(self, finding: Finding) -> str:
         flow = self.folder / "findings" / f"{finding.id}.toml"
         address = self.devices[0].address
-        return shlex.join(["tapwalk", "play", str(flow), "--device", address])
+        command = ["tapwalk", "play", str(flow), "--device", address]
+        # What it takes to log in, to notice the finding and to keep private things private.
+        for table, key in _NEEDED_TO_REPLAY:
+            if value := self.run.settings.get(table, {}).get(key):
+                command += ["--set", f"{table}.{key}={toml_value(value)}"]
+        return shlex.join(command)
 
     @cached_property
     def rule_matches(self) -> dict[str, int]:
@@ -117,7 +141,7 @@ class Report:
             "rules": self.rule_matches,
             "permissions": self.permissions,
             "before": [
-                {"flow": login.id, "passed": login.passes, "trouble": _trouble_of(login)}
+                {"flow": login.id, "passed": login.passes, "trouble": trouble_of(login)}
                 for login in self.logins
             ],
             "unmet": self.unmet,
@@ -142,6 +166,7 @@ class Report:
                     "kind": finding.kind,
                     "error": finding.error,
                     "fingerprint": finding.id,
+                    "known": finding.id in self.known,
                     "count": len(finding.actions),
                     "flow": f"findings/{finding.id}.toml" if finding.flow else None,
                     "reproduced": finding.reproduced,
@@ -174,7 +199,7 @@ class PlayReport(Report):
     def outcome(self) -> str:
         if self.run.outcome is not Outcome.COMPLETE and not self.play.is_barred:
             return self.run.outcome
-        has_passed = self.verdicts[Verdict.PASSED] == self.play.total and not self.findings
+        has_passed = self.verdicts[Verdict.PASSED] == self.play.total and not self.new_findings
         return "passed" if has_passed else "failed"
 
     @property
@@ -203,17 +228,6 @@ class PlayReport(Report):
                 for s in self.conditionals
             ],
         }
-
-
-def _trouble_of(login: Login) -> str | None:
-    if login.is_barred or (login.why and not login.passes):
-        return f"{login.id} kept failing: {login.why or 'it was cut off'}"
-    if not (login.passes or login.in_doubt):
-        return f"{login.id} never ran: its first target was on no screen"
-    if not login.passes:
-        return f"{login.id} was never seen to get past its screen"
-    has_lapsed = any(login.failed_on.count(screen) > 1 for screen in login.passed_on)
-    return f"{login.id} stopped working: {login.why}" if has_lapsed else None
 
 
 def read_report(path: Path | str) -> Report:
@@ -247,11 +261,12 @@ def report_of(store: Store, folder: RunFolder) -> Report:
     answers = store.query(
         "select note from actions where purpose = 'recover' and verb = 'tap' and note != ''"
     )
+    screens = {screen.id: screen for screen in store.select(Screen)}
     report = Report(
         folder=folder.path,
         run=run,
         devices=list(store.select(Position)),
-        screens={screen.id: screen for screen in store.select(Screen)},
+        screens=screens,
         items=items,
         transitions=_transitions(store, items),
         findings=list(store.select(Finding)),
@@ -259,11 +274,12 @@ def report_of(store: Store, folder: RunFolder) -> Report:
         clicks=Clicks(taps["landed"], taps["fallback"], taps["undelivered"], run.stale),
         permissions=[note for (note,) in answers],
         logins=list(store.select(Login)),
+        requirements=list(requirements_of(store, run, screens)),
     )
     for play in store.select(Play):
         inputs = store.query("select coalesce(sum(inputs), 0) from steps")[0][0]
         return PlayReport(
-            **vars(report) | {"actions": inputs},
+            **vars(replace(report, actions=inputs, requirements=[])),
             play=play,
             rows=list(store.select(Row)),
             conditionals=list(store.select(PlayedStep, "clicks is not null")),

@@ -46,6 +46,7 @@ def write_outputs(report: Report) -> None:
         writers = {"results.csv": partial(results_csv, report), "junit.xml": partial(junit, report)}
     else:
         formats = {"checklist.md": checklist, "graph.json": graph_json, "graph.dot": graph_dot}
+        formats["junit.xml"] = junit
         writers = {name: partial(write, report) for name, write in formats.items()}
     for found in report.findings:
         writers[f"findings/{found.id}.md"] = partial(finding_page, report, found)

@@ -20,6 +20,13 @@ def add_links(db: Database) -> None:
     db.execute("alter table items add link text not null default ''")
 
 
+@migrations()
+def add_logs_and_login_times(db: Database) -> None:
+    db.execute("alter table findings add log text not null default ''")
+    db.execute("alter table logins add times text not null default '[]'")
+    db.execute("alter table play add failed_logins integer not null default 0")
+
+
 def _run(db: Database, script: str) -> None:
     for statement in script.split(";"):
         db.execute(statement)

@@ -234,6 +234,7 @@ class Finding(Record):
     flow: str = ""  # as TOML
     reproduced: bool | None = None  # by playing that flow
     replay: str = ""  # how that went, or why it was not tried
+    log: str = ""  # the app's last lines, at its first occurrence
 
 
 @dataclass(frozen=True, slots=True)
@@ -252,6 +253,7 @@ class Login(Record):
     failed_on: tuple[str, ...] = ()  # a screen for each failure that submitted nothing
     together: int = 1  # how many of its first targets share a screen
     is_barred: bool = False  # it is tried no more, and has stopped the run
+    times: tuple[float, ...] = ()  # when its tries of the last hour began
 
 
 @dataclass(frozen=True, slots=True)
@@ -267,6 +269,7 @@ class Play(Record):
     columns: tuple[str, ...]  # that steps take
     total: int  # rows
     is_barred: bool = False  # its login kept failing
+    failed_logins: int = 0  # in a row, up to the latest row
     id: int = 1
 
 

@@ -26,10 +26,16 @@ class Verb(StrEnum):
     WAKE = "wake"
     LAUNCH = "launch"
     STOP = "stop"
+    CLEAR = "clear"  # the app's data, which stops it too
 
     @property
     def is_scroll(self) -> bool:
         return self in _OPPOSITES
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether doing it twice is the same as doing it once."""
+        return self in (Verb.LAUNCH, Verb.STOP, Verb.CLEAR, Verb.WAKE)
 
     @property
     def spoken(self) -> str:

@@ -55,6 +55,9 @@ def mentions(text: str, wanted: str) -> bool:
     literal = folded(wanted)
     is_open = [end.isalnum() and not _UNSPACED.match(end) for end in (literal[:1], literal[-1:])]
     pattern = r"(?<![^\W_])" * is_open[0] + re.escape(literal) + r"(?![^\W_])" * is_open[1]
+    # Nor of a longer number: 5 is not in 1.5, and 100 is not in -100.
+    pattern = r"(?<!\d[.,])(?<!(?<!\w)[-−])" * literal[:1].isdecimal() + pattern
+    pattern += r"(?![.,]\d)" * literal[-1:].isdecimal()
     return re.search(pattern, folded(text)) is not None
 
 

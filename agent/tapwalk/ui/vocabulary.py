@@ -76,6 +76,9 @@ ONWARD = Phrases("""
 """)
 
 # Hands in a form.
+SAVE = Phrases("""
+    ^save, ^update$, ^guardar, speichern$, ^enregistrer, ^salvar, ^сохранить, ^保存
+""")
 SUBMIT = Phrases("""
     save, validate, create, add, search, go, send, sign in, log in, login, sign up, register
     guardar, crear, añadir, buscar, enviar, iniciar sesión

@@ -108,6 +108,13 @@ class BrowserDevice:
         self._require_open()
         self._run(self._tab.stop)
 
+    def clear_data(self) -> None:
+        self.stop()
+        self._run(self._session.clear_data)
+
+    def log(self) -> list[str]:
+        return self._session.take_log()
+
     def problems(self) -> list[Problem]:
         return self._session.take_problems()
 

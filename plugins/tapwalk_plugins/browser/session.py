@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 import time
+from collections import deque
 from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -39,6 +40,7 @@ _LONGEST_AWAITED_REQUEST_S = 3  # one that takes longer is probably a long poll
 _AWAITED = ("document", "xhr", "fetch", "script")
 _MOST_PROBLEMS = 20  # between two looks: a broken timer throws sixty times a second
 _MOST_TABS = 10
+_MOST_LOG_LINES = 2000
 _CLOSING_SECONDS = 1
 
 
@@ -71,6 +73,7 @@ class Session:
         self.notice = ""
         self.failed_pages: dict[Page, int] = {}  # the status of a 5xx answer that is showing
         self._problems: dict[tuple[str, ...], Problem] = {}
+        self._log: deque[str] = deque(maxlen=_MOST_LOG_LINES)
         self._requests: dict[Request, float] = {}
         self._interrupted = asyncio.Event()
         self._work: set[asyncio.Future[Any]] = set()
@@ -104,6 +107,7 @@ class Session:
         context.on("requestfinished", self._on_request_end)
         context.on("requestfailed", self._on_request_end)
         context.on("weberror", lambda found: self.note(faults.of_exception(found.error)))
+        context.on("console", lambda said: self._log.append(f"{said.type}: {said.text}"))
         context.on("close", lambda _: setattr(self, "is_open", False))
         assert context.browser is not None
         # For the whole browser, so that it holds from the first request of a new tab.
@@ -168,6 +172,16 @@ class Session:
     def take_problems(self) -> list[Problem]:
         taken, self._problems = self._problems, {}
         return list(taken.values())
+
+    def take_log(self) -> list[str]:
+        return [self._log.popleft() for _ in range(len(self._log))]
+
+    async def clear_data(self) -> None:
+        await self.context.clear_cookies()
+        start = urlsplit(self.site.start)
+        everything = {"origin": f"{start.scheme}://{start.netloc}", "storageTypes": "all"}
+        tab = await self.context.new_cdp_session(await self.tab())
+        await tab.send("Storage.clearDataForOrigin", everything)
 
     def _add_tab(self, page: Page) -> None:
         self.tabs.append(page)

@@ -11,6 +11,8 @@ Side = Annotated[int, Field(ge=200, le=8000)]
 
 
 class BrowserSettings(Table):
+    path_keys = ("profile",)
+
     program: str | None = None
     headless: bool | None = None
     profile: str | None = None

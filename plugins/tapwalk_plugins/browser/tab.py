@@ -101,14 +101,10 @@ class Tab:
         return self._page
 
     def _loading(self, builder: Builder) -> Snapshot:
-        tree = {"url": self._site.start, "title": "", "heading": "", "kind": "", "nodes": []}
-        tree_of_nothing = tree | {
-            "size": self._viewport[2:],
-            "dialog": None,
-            "busy": True,
-            "fields": [],
-        }
-        return replace(builder.page(Scraped(None, tree_of_nothing)), is_between_screens=True)
+        tree: dict[str, Any] = dict.fromkeys(["title", "heading", "kind", "dialog"], "")
+        tree |= {"url": self._site.start, "size": self._viewport[2:], "busy": True}
+        nothing = Scraped(None, tree | {"nodes": [], "fields": []})
+        return replace(builder.page(nothing), is_between_screens=True)
 
     async def screenshot(self) -> bytes | None:
         display = self._shown.display

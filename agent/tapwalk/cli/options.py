@@ -1,0 +1,25 @@
+"""The options that several of the core's commands share."""
+
+import click
+
+max_actions_option = click.option(
+    "--max-actions",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Stop once the whole run has sent N actions.",
+)
+max_minutes_option = click.option(
+    "--max-minutes",
+    type=click.FloatRange(min=0, min_open=True),
+    metavar="M",
+    help="Stop once the whole run has taken M minutes.",
+)
+secrets_option = click.option(
+    "--secrets",
+    "flows__secrets",
+    metavar="FILE",
+    help="Take a flow's secrets from the NAME=value lines of FILE. Only its path is stored.",
+)
+clear_data_option = click.option(
+    "--clear-data", is_flag=True, default=None, help="Delete the app's data before starting."
+)

@@ -1,0 +1,75 @@
+"""Keeps a play from trying a wrong password for row after row, until the account is locked."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+
+from tapwalk.errors import TapwalkError
+from tapwalk.flows.format import Step
+from tapwalk.flows.player import Played, Player
+from tapwalk.flows.stage import Stage, StepFailed
+from tapwalk.settings import FlowSettings
+from tapwalk.store.database import Store
+from tapwalk.store.records import Play
+from tapwalk.ui.identity import identify
+from tapwalk.ui.snapshot import WindowKind
+
+
+class Lockout:
+    def __init__(self, store: Store, settings: FlowSettings, stage: Stage, player: Player) -> None:
+        self._store = store
+        self._most = settings.failed_logins
+        self._stage = stage
+        self._player = player
+        self._play = store.put(replace(store.only(Play), is_barred=False))
+        self._failed_account: list[str] | None = None
+        self.begin_row()
+
+    def require_leave(self) -> None:
+        if (failures := self._play.failed_logins) >= self._most:
+            self._play = self._store.put(replace(self._play, is_barred=True))
+            raise TapwalkError(
+                f"{failures} rows in a row did not get past the flow's login. It stops so that no "
+                f"account is locked. Once that is mended, resume with "
+                f"--set flows.failed_logins={failures + 1}"
+            )
+
+    def begin_row(self) -> None:
+        self._player.secret_typed_at = None
+        self._account: list[str] = []  # the row's cells, up to its secret
+        self._login_screen = ""
+        self._has_own_data = False  # after the secret, which could be what made it fail
+
+    def play(self, step: Step, cell: str | None) -> Played:
+        if self._player.secret_typed_at is not None:
+            self._has_own_data |= cell is not None
+            return self._player.play(step, cell)
+        self._account += [cell] if cell else []
+        played = self._player.play(step, cell)
+        if self._player.secret_typed_at is not None:
+            self._login_screen = self._place()[0]
+        return played
+
+    def end_row(self, *, has_passed: bool) -> None:
+        failures = self._play.failed_logins
+        if not has_passed and self._player.secret_typed_at is None:
+            return  # it did not get as far as the login
+        if has_passed or not self._was_turned_down():
+            failures = 0
+        else:
+            failures = failures + 1 if self._failed_account in (None, self._account) else 1
+            self._failed_account = self._account
+        if failures != self._play.failed_logins:
+            self._play = self._store.put(replace(self._play, failed_logins=failures))
+
+    def _was_turned_down(self) -> bool:
+        screen, is_dialog = self._place()
+        is_in_doubt = is_dialog or screen == self._login_screen or not self._has_own_data
+        return self._player.has_submitted_secret and is_in_doubt
+
+    def _place(self) -> tuple[str, bool]:
+        with suppress(StepFailed):
+            shown = self._stage.shown
+            return identify(shown).id, bool(shown.front and shown.front.kind is WindowKind.POPUP)
+        return "", False

@@ -1,0 +1,71 @@
+"""What was asked of a run, and whether each thing came about."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from tapwalk.errors import closest
+from tapwalk.explore.graph import NOWHERE, OPEN
+from tapwalk.settings import ExploreSettings, RequireSettings
+from tapwalk.store.database import Store
+from tapwalk.store.records import Dump, Edge, Login, Result, Run, Screen
+from tapwalk.ui import codec, layout
+from tapwalk.ui.text import folded, mentions
+
+
+@dataclass(frozen=True, slots=True)
+class Requirement:
+    name: str
+    lack: str | None  # a whole sentence, if it is not met
+
+
+def requirements_of(store: Store, run: Run, screens: Mapping[str, Screen]) -> Iterator[Requirement]:
+    required = RequireSettings.model_validate(run.settings.get("require", {}))
+    if least := required.min_screens:
+        lack = f"require.min_screens is {least}, and the run reached {len(screens)}"
+        yield Requirement(f"at least {least} screens", lack if len(screens) < least else None)
+    missing = _unreached(required.screens, store, screens)
+    for name in required.screens:
+        near = closest(name, (screen.name for screen in screens.values()))
+        lack = f'require.screens: no screen has the name or the text "{name}"'
+        lack += f'. The nearest is "{near}"' * bool(near)
+        yield Requirement(f'the screen "{name}"', lack if name in missing else None)
+    for login in store.select(Login):
+        yield Requirement(f"the flow {login.id}", trouble_of(login))
+    for uri in ExploreSettings.model_validate(run.settings.get("explore", {})).start:
+        edges = list(store.select(Edge, "source = ? and key = ?", NOWHERE, OPEN + uri))
+        yield Requirement(f"the link {uri}", _lack_of_link(uri, edges))
+
+
+def trouble_of(login: Login) -> str | None:
+    if login.is_barred or (login.why and not login.passes):
+        return f"{login.id} kept failing: {login.why or 'it was cut off'}"
+    if not (login.passes or login.in_doubt):
+        return f"{login.id} never ran: its first target was on no screen"
+    if not login.passes:
+        return f"{login.id} was never seen to get past its screen"
+    has_lapsed = any(login.failed_on.count(screen) > 1 for screen in login.passed_on)
+    return f"{login.id} stopped working: {login.why}" if has_lapsed else None
+
+
+def _unreached(names: tuple[str, ...], store: Store, screens: Mapping[str, Screen]) -> set[str]:
+    """A button that says "Transfers" does not show that the Transfers screen was reached."""
+    known = {
+        folded(name)
+        for screen in screens.values()
+        for name in (screen.id, screen.name, *screen.name.removeprefix("Dialog: ").split(" › "))
+    }
+    missing = {name for name in names if folded(name) not in known}
+    for dump in store.select(Dump) if missing else ():
+        if front := codec.unpack(dump.packed).front:
+            said = [node.wording for node in layout.outside_controls(front)]
+            missing = {name for name in missing if not any(mentions(text, name) for text in said)}
+    return missing
+
+
+def _lack_of_link(uri: str, edges: list[Edge]) -> str | None:
+    if any(edge.target or edge.via in (Result.CRASH, Result.ANR) for edge in edges):
+        return None  # a crash is a finding, which may be known
+    why = edges[-1].via.rstrip(".") or "nothing came up" if edges else "it was never opened"
+    return f"--start {uri} reached no screen of the app: {why}"
