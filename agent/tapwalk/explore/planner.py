@@ -48,6 +48,7 @@ class Planner:
         self._typed_on = ""
         self._typed: set[str] = set()  # fields of that screen, since its form was last submitted
         self._filling_for: Item | None = None
+        self._lost_by_filling: set[str] = set()
         self._start_tries: Counter[str] = Counter()
 
     def has_work(self) -> bool:
@@ -86,6 +87,8 @@ class Planner:
         if submit and any(item.id == submit.id for item in survey.here):
             self._seat.claim(submit.id)
             return Try(submit)
+        if submit:  # such as "Choose all", once a filter has left nothing to choose
+            self._lost_by_filling.add(submit.id)
         try:
             choice = self._strategy.choose(survey)
         except Exception as error:
@@ -109,7 +112,8 @@ class Planner:
         self._navigator.forget_route()
         element = reading.offers[item.key].element
         # A repeat is meant for one state, such as the form still empty.
-        fill = None if item.state else self._fill_before(element, reading)
+        is_as_it_is = item.state or item.id in self._lost_by_filling
+        fill = None if is_as_it_is else self._fill_before(element, reading)
         self._filling_for = item if fill else None
         return fill or self._operate(element, Purpose.TRY, item)
 

@@ -60,6 +60,7 @@ def _cases(report: Report) -> Iterator[_Case]:
         yield _Case("run", "it ran to its end", "error", report.run.why)
     for each in report.requirements:
         yield _Case("requirements", each.name, each.lack and "failure", each.lack or "")
+    yield from _rows(report) if isinstance(report, PlayReport) else _screens(report)
     for finding in report.findings:
         steps = (f"{number}. {step}" for number, step in enumerate(finding.steps, start=1))
         details = "\n".join([*steps, "", finding.trace])
@@ -68,7 +69,6 @@ def _cases(report: Report) -> Iterator[_Case]:
             yield _Case("findings", name, "skipped", f"known: {finding.error}", details)
         else:
             yield _Case("findings", name, "failure", finding.error, details)
-    yield from _rows(report) if isinstance(report, PlayReport) else _screens(report)
 
 
 def _screens(report: Report) -> Iterator[_Case]:

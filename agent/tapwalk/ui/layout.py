@@ -237,7 +237,11 @@ def _inside_scrolled_page(node: Node) -> bool:
 
 def face_of(control: Node, window: Window) -> list[Node]:
     """The nodes that say what a control does: its own parts, and any text that is drawn over it."""
-    loose = (node for node in window.loose_texts if control.bounds.contains(node.bounds.center))
+    box = control.bounds
+    near = (
+        n for n in window.loose_texts if n.bounds.top < box.bottom and n.bounds.bottom > box.top
+    )
+    loose = (node for node in near if box.contains(node.bounds.center))
     return list(dict.fromkeys([*control.parts(), *(loose if is_control(control) else ())]))
 
 

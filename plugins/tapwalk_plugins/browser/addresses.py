@@ -36,6 +36,7 @@ class Site:
             wrong = f"{start} is not a URL" if start else "The browser needs a URL"
             raise InputError(f"{wrong}. Give one such as http://localhost:8000/.")
         self.start = start
+        self._origin = f"{parts.scheme}://{parts.netloc.lower()}"
         self.host = parts.hostname or "file"
         self._others = [pattern.rstrip("/").lower() for pattern in origins]
 
@@ -48,9 +49,8 @@ class Site:
 
     def relative(self, url: str) -> str:
         """Without the site's own origin, so that it holds on another host or port."""
-        parts = urlsplit(url)
-        is_own = (parts.scheme, parts.netloc) == (self._start.scheme, self._start.netloc)
-        return parts._replace(scheme="", netloc="").geturl() or "/" if is_own else url
+        is_own = url.startswith(f"{self._origin}/")
+        return url.removeprefix(self._origin) if is_own else "/" if url == self._origin else url
 
     def place_of(self, url: str) -> str:
         """The path, and any route after a #, with what is only data taken out."""
