@@ -18,6 +18,7 @@ class Progress:
     findings: int
     seconds: float
     unit: str = "elements"  # or "rows", when a flow is played
+    screen_id: str = ""  # of the screen that an exploration is on
 
     def __str__(self) -> str:
         screens = f"{self.screens} screens, " * (self.unit == "elements")
@@ -33,3 +34,9 @@ class Watcher:
 
     on_progress: Callable[[Progress], None] = lambda progress: None
     stop: Event = field(default_factory=Event)
+
+
+def duration(seconds: float) -> str:
+    minutes, whole = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{whole:02}" if hours else f"{minutes}:{whole:02}"

@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from tapwalk.drive.reading import GUARDED
+from tapwalk.progress import duration
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.store.records import Outcome, Status
 
@@ -24,12 +25,6 @@ _VERDICTS: dict[str, tuple[str, str]] = {
 }
 _MOST_REASONS = 4
 _MOST_ROWS = 10
-
-
-def duration(seconds: float) -> str:
-    minutes, whole = divmod(round(seconds), 60)
-    hours, minutes = divmod(minutes, 60)
-    return f"{hours}:{minutes:02}:{whole:02}" if hours else f"{minutes}:{whole:02}"
 
 
 def print_summary(report: Report, console: Console) -> None:

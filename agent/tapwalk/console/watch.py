@@ -15,8 +15,8 @@ from rich.table import Table
 from rich.text import Text
 
 from tapwalk.console.options import print_json
-from tapwalk.console.summary import duration, print_summary
-from tapwalk.progress import Progress, Watcher
+from tapwalk.console.summary import print_summary
+from tapwalk.progress import Progress, Watcher, duration
 from tapwalk.report.model import Report
 from tapwalk.store.log import LOGGERS
 

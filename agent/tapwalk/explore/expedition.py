@@ -99,4 +99,5 @@ def _progress(ledger: Ledger, screen: str) -> Progress:
         total=counts.total(),
         findings=len(ledger.findings),
         seconds=ledger.seconds,
+        screen_id=ledger.latest_screen,
     )

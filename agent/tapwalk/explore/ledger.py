@@ -59,6 +59,7 @@ class Ledger:
         self._dumps = {dump for dump, _ in dumps}
         self._dumps_per_screen = Counter(screen for _, screen in dumps)
         self.screenshot_tries: Counter[str] = Counter()  # by screen
+        self.latest_screen = ""  # that any device was on
         self.crew = Crew()
         self.logins = Logins(before, store, settings)
         self.cut_off: dict[int, Sent] = {}  # by device: what was in flight when the run was killed

@@ -117,6 +117,7 @@ class Tracker:
             self.app_is_down = not snapshot.in_app
         if snapshot.in_app:
             self.app_is_down, self._restart = False, None
+            self._ledger.latest_screen = self.reading.identity.id
             self._move_along(trail)
             self._ledger.limits.enforce(self.reading.identity.id)
 

@@ -1,0 +1,41 @@
+"""Pages from templates. Whatever is put into one stays text, unless it is marked as markup."""
+
+from __future__ import annotations
+
+from base64 import b64encode
+from functools import cache
+from hashlib import sha256
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from tapwalk.progress import duration
+
+
+@cache
+def templates(*packages: str) -> Environment:
+    """The files in the folder `web` of these packages, and of this one."""
+    environment = Environment(
+        loader=ChoiceLoader([PackageLoader(name, "web") for name in (*packages, __package__)]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+    def source(*names: str) -> Markup:
+        """Style sheets or scripts as they are, for a page that must stand alone."""
+        assert environment.loader is not None
+        return Markup("".join(environment.loader.get_source(environment, n)[0] for n in names))
+
+    environment.globals["source"] = source
+    environment.filters |= {"duration": duration, "counted": _counted, "script_hash": _script_hash}
+    return environment
+
+
+def _counted(number: int, noun: str = "") -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}" if noun else f"{number:,}"
+
+
+def _script_hash(script: str) -> str:
+    return f"sha256-{b64encode(sha256(script.encode()).digest()).decode()}"
