@@ -34,6 +34,7 @@ from tapwalk.store.records import (
 _NEEDED_TO_REPLAY = [
     *(("findings", key) for key in ("texts", "toasts", "log_patterns")),
     *(("flows", "secrets"), ("explore", "companions"), ("privacy", "mask")),
+    ("android", "mapping"),
 ]
 
 

@@ -140,8 +140,11 @@ class Link:
         """`name` stands for the service in error messages, where that holds typed text."""
         return Stream(self.server, self.serial, service, timeout or self.timeout, name)
 
-    def shell(self, command: str, timeout: float | None = None) -> str:
-        """What a command printed. Whatever comes from outside must be quoted with `shlex`."""
-        log.debug("shell %s", command)
-        with self.open(f"shell:{command}", timeout) as stream:
+    def shell(self, command: str, timeout: float | None = None, *, name: str = "") -> str:
+        """What a command printed. Whatever comes from outside must be quoted with `shlex`.
+
+        `name` stands for a command that may hold a secret, in the log and in error messages.
+        """
+        log.debug("shell %s", name or command)
+        with self.open(f"shell:{command}", timeout, name=name) as stream:
             return stream.read_to_end().decode(errors="replace")

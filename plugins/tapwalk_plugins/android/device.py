@@ -9,12 +9,28 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from threading import Event
 
-from tapwalk.api import Check, Deed, DeviceError, DeviceInfo, Node, Point, Problem, Rect, Snapshot
+from tapwalk.api import (
+    Check,
+    Deed,
+    DeviceError,
+    DeviceInfo,
+    InputError,
+    Node,
+    Point,
+    Problem,
+    Rect,
+    Snapshot,
+    Vitals,
+)
 from tapwalk_plugins.android.adb import Link
+from tapwalk_plugins.android.app_log import AppLog
 from tapwalk_plugins.android.awake import StayAwake
+from tapwalk_plugins.android.battery import parse_vitals
 from tapwalk_plugins.android.checks import PhoneChecks
 from tapwalk_plugins.android.dump import DEEPEST, BadDump, parse_dump
+from tapwalk_plugins.android.install import reason_in
 from tapwalk_plugins.android.keys import key_code
+from tapwalk_plugins.android.mapping import Mapping
 from tapwalk_plugins.android.packages import LAUNCHER_INTENT, App, find_home
 from tapwalk_plugins.android.recorder import TouchRecorder
 from tapwalk_plugins.android.selector import landmark, selector_for
@@ -30,11 +46,17 @@ _JPEG_QUALITY = 70
 # NEW_TASK | RESET_TASK_IF_NEEDED, as a launcher sends: a running task comes back as it was left.
 _LAUNCH_FLAGS = "0x10200000"
 _FIRST_API_WITH_FOCUS_PER_DISPLAY = 29
+_LONGEST_URI = 4000
 
 
 class AndroidDevice:
     def __init__(
-        self, link: Link, app: App | None, settings: AndroidSettings, bookmark: str
+        self,
+        link: Link,
+        app: App | None,
+        settings: AndroidSettings,
+        bookmark: str,
+        mapping: Mapping | None,
     ) -> None:
         self._link = link
         self._app = app
@@ -58,7 +80,9 @@ class AndroidDevice:
         self._scene = Scene(app=self.info.app or None, home=find_home(link), size=size)
         self._latest = Snapshot(None)
         self.rotation = 0  # of the latest dump, in quarter turns
-        self._log = LogWatch(link, self.info.app, bookmark)
+        self._log = LogWatch(link, self.info.app, bookmark, mapping)
+        self._app_log = AppLog(link, self.info.app, self._log.since, mapping)
+        self._may_have_toasted = False  # the app has been in front since toasts were last read
         self._server = AutomationServer(link)
         self._stay_awake = StayAwake(link)
 
@@ -82,6 +106,7 @@ class AndroidDevice:
             self._latest = parse_dump(str(xml).encode(errors="replace"), scene)
         except BadDump as error:
             raise DeviceError(f"The phone sent a dump that cannot be read: {error}") from error
+        self._may_have_toasted |= self._latest.in_app
         return self._latest
 
     def screenshot(self) -> bytes | None:
@@ -127,10 +152,8 @@ class AndroidDevice:
         # `input` knows only the keys of a US keyboard, and reads %s as a space.
         if not (text.isascii() and text.isprintable()) or "%s" in text:
             return False
-        with self._link.open(
-            f"shell:input text {shlex.quote(text.replace(' ', '%s'))}", name="input"
-        ) as typing:
-            return not typing.read_to_end().strip()
+        command = f"input text {shlex.quote(text.replace(' ', '%s'))}"
+        return not self._link.shell(command, name="input text").strip()
 
     def key(self, name: str) -> None:
         if name == "wake":
@@ -148,11 +171,50 @@ class AndroidDevice:
         ):
             raise DeviceError(f"Android would not start {self.info.app}: {failure[0].strip()}")
 
+    def open(self, uri: str) -> None:
+        """No message quotes the link or am's echo of it, since any part can be a token."""
+        if not uri.isprintable() or len(uri.encode()) > _LONGEST_URI:
+            raise InputError(f"a link is one line of at most {_LONGEST_URI:,} bytes")
+        app = self.info.app
+        intent = f"-a android.intent.action.VIEW -d {shlex.quote(uri)} -p {shlex.quote(app)}"
+        timeout = self._settings.launch_timeout_s
+        answer = self._link.shell(f"am start -W {intent}", timeout, name="am start LINK")
+        answer = re.sub(r"Intent \{.*\}", "", answer)
+        if "unable to resolve" in answer:
+            raise InputError(f"{app} has no activity that takes this link")
+        if "SecurityException" in answer:
+            raise InputError(f"{app} does not let other apps open this link")
+        if failure := re.search(r"^Error: .*|.*Can't find service.*", answer, re.MULTILINE):
+            raise DeviceError(f"Android would not open a link in {app}: {failure[0].strip()}")
+
+    def clear_data(self) -> None:
+        command = f"pm clear {shlex.quote(self.info.app)}"
+        answer = self._link.shell(command, self._settings.launch_timeout_s)
+        if "Can't find service" in answer:
+            raise DeviceError(f"{self.info.address} is still booting")
+        if not re.search(r"^Success", answer, re.MULTILINE):
+            reason = reason_in(answer)
+            raise InputError(f"The phone refused to clear the data of {self.info.app}: {reason}")
+
     def stop(self) -> None:
         self._link.shell(f"am force-stop {shlex.quote(self.info.app)}")
 
     def problems(self) -> list[Problem]:
         return self._log.problems(look_closely=not self._latest.in_app)
+
+    def log(self) -> list[str]:
+        return self._app_log.read()
+
+    def toasts(self) -> list[str]:
+        """The server keeps only the newest toast, and does not say whose it is."""
+        toast = self._server.call("getLastToast") if self._server.is_sound else None
+        if toast is not None:
+            self._server.call("clearLastToast")
+        is_apps, self._may_have_toasted = self._may_have_toasted, self._latest.in_app
+        return [str(toast)] if toast and is_apps else []
+
+    def vitals(self) -> Vitals:
+        return parse_vitals(self._link.shell("dumpsys battery"))
 
     def bookmark(self) -> str:
         return self._log.since

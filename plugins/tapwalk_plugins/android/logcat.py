@@ -7,13 +7,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from tapwalk.api import Problem
+from tapwalk_plugins.android.frames import is_bridge, lasting_name, lasting_native_name
+from tapwalk_plugins.android.mapping import Mapping
+from tapwalk_plugins.android.retrace import retrace
 
 _TIME = r"(?P<time>\d\d-\d\d \d\d:\d\d:\d\d\.\d+)"
 _FORMATS = [
-    re.compile(rf"{_TIME}\s+(?P<pid>\d+)\s+\d+ [A-Z] (?P<tag>.*?)\s*: ?(?P<text>.*)"),  # threadtime
-    re.compile(
-        rf"(?:{_TIME} )?[A-Z]/(?P<tag>.*?)\s*\(\s*(?P<pid>\d+)\): ?(?P<text>.*)"
-    ),  # time, brief
+    # threadtime
+    re.compile(rf"{_TIME}\s+(?P<pid>\d+)\s+\d+ (?P<level>[A-Z]) (?P<tag>.*?)\s*: ?(?P<text>.*)"),
+    # time, brief
+    re.compile(rf"(?:{_TIME} )?(?P<level>[A-Z])/(?P<tag>.*?)\s*\(\s*(?P<pid>\d+)\): ?(?P<text>.*)"),
 ]
 _LONGEST_TRACE = 400
 _JAVA_FRAME = re.compile(r"\s+at ([^(\s]+)")
@@ -39,6 +42,7 @@ _ANR = re.compile(
 class Line:
     time: str
     pid: str
+    level: str
     tag: str
     text: str
 
@@ -57,14 +61,19 @@ def parse_lines(log: str) -> list[Line]:
     matches = (
         next(filter(None, (f.match(raw) for f in _FORMATS)), None) for raw in log.splitlines()
     )
-    return [Line(m["time"] or "", m["pid"], m["tag"], m["text"]) for m in matches if m]
+    return [Line(m["time"] or "", m["pid"], m["level"], m["tag"], m["text"]) for m in matches if m]
 
 
-def find_problems(lines: list[Line], package: str) -> Iterator[Logged]:
+def find_problems(
+    lines: list[Line], package: str, mapping: Mapping | None = None
+) -> Iterator[Logged]:
     """Each crash and freeze of one of this package's processes, in order."""
     for start, line in enumerate(lines):
         if read := _reader_for(line):
-            found = read(_report_at(lines, start))
+            report = _report_at(lines, start)
+            if mapping and read is _java_crash:
+                report = [text for texts in retrace(report, mapping) for text in texts]
+            found = read(report)
             if found and found[0].partition(":")[0] == package:
                 yield Logged(line, found[1])
 
@@ -100,9 +109,10 @@ def _java_crash(report: list[str]) -> tuple[str, Problem] | None:
     root = causes[-1] if causes else 2
     exception = report[root].removeprefix("Caused by: ").partition(":")[0]
     frames = [m[1] for text in report[root:] + report[:root] if (m := _JAVA_FRAME.match(text))]
+    frames = [lasting_name(frame) for frame in frames if not is_bridge(frame)]
     own = [frame for frame in frames if not frame.startswith(_PLATFORM)]
     # Messages hold data and line numbers move, so the type and the place make the cause.
-    cause = ("java", exception, *frames[:1], *own[:1])
+    cause = ("java", lasting_name(exception), *frames[:1], *own[:1])
     return process[1], Problem("crash", report[2], "\n".join(report), cause)
 
 
@@ -118,7 +128,8 @@ def _native_crash(report: list[str]) -> tuple[str, Problem] | None:
     ]
     place = [frame for frame in frames if not _ABORTING.match(frame)][:1] or frames[:1]
     error = " in ".join([signal or "Fatal signal", *place])
-    return process[1], Problem("crash", error, "\n".join(report), ("native", signal, *place))
+    cause = ("native", signal, *map(lasting_native_name, place))
+    return process[1], Problem("crash", error, "\n".join(report), cause)
 
 
 def _freeze(report: list[str]) -> tuple[str, Problem] | None:

@@ -8,6 +8,7 @@ import shlex
 from tapwalk.api import Problem
 from tapwalk_plugins.android.adb import Link, Stream
 from tapwalk_plugins.android.logcat import Line, Logged, find_problems, parse_lines
+from tapwalk_plugins.android.mapping import Mapping
 
 _LOGCAT = "logcat -b crash -b system -v threadtime"
 _ALARM = re.compile(rb"FATAL EXCEPTION|>>> |ANR in ")
@@ -18,7 +19,8 @@ _REREADS = 3
 class LogWatch:
     """A followed log lags, so it serves only as an alarm. Problems come from reading the log."""
 
-    def __init__(self, link: Link, package: str, bookmark: str) -> None:
+    def __init__(self, link: Link, package: str, bookmark: str, mapping: Mapping | None) -> None:
+        self._mapping = mapping
         self._link = link
         self._package = package
         self._alarm: Stream | None = None
@@ -57,7 +59,7 @@ class LogWatch:
 
     def _read(self) -> tuple[list[Line], list[Logged]]:
         lines = parse_lines(self._link.shell(f"{_LOGCAT} -d -T {shlex.quote(self.since)}"))
-        found = find_problems(lines, self._package)
+        found = find_problems(lines, self._package, self._mapping)
         return lines, [logged for logged in found if logged.first_line.time != self.since]
 
     def _is_echo(self, logged: Logged) -> bool:

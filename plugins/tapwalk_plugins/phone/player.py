@@ -38,14 +38,14 @@ class Player:
         self._focus: dict[str, int] = {}
         self._windows: dict[str, Window] = {}
 
-    def start(self, process: AppProcess) -> None:
+    def start(self, process: AppProcess, uri: str = "") -> None:
         self._process = process
         for state_id in {*self._focus, *(state_id for state_id, _ in self._typed)}:
             self._windows.pop(state_id, None)
         self._history, self._typed, self._focus, self._last_own_state = {}, {}, {}, None
         self._arrive(self._recording.start)
 
-    def resume(self) -> None:
+    def resume(self, uri: str = "") -> None:
         self._arrive(self._last_own_state or self.state)
 
     def wipe(self) -> None:

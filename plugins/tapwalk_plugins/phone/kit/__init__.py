@@ -10,6 +10,7 @@ from tapwalk_plugins.phone.kit.actions import (
     freeze,
     go,
     leave,
+    log,
     remember,
     replace,
     restart,
@@ -42,6 +43,6 @@ __all__ = [
     "Dialog", "Divider", "Drawer", "Dropdown", "Fab", "Gap", "Heading", "IconButton", "Item",
     "Layer", "List", "Menu", "Page", "Pager", "Picture", "Row", "Spinner", "Switch", "Tabs", "Text",
     "TextField", "Ui", "Widget", "after", "ask", "back", "crash", "effect", "freeze", "go", "leave",
-    "open_browser", "open_settings", "remember", "replace", "restart", "rotate", "stay", "store",
-    "toast",
+    "log", "open_browser", "open_settings", "remember", "replace", "restart", "rotate", "stay",
+    "store", "toast",
 ]  # fmt: skip

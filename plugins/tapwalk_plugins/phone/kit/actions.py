@@ -77,13 +77,23 @@ def toast(text: str) -> Step:
     return Step(show)
 
 
-def crash(error: str | None = None, *, native: bool = False, process: str = "") -> Step:
+def log(text: str, *, level: str = "I", tag: str = "App") -> Step:
+    """Write to the main buffer of the phone's log."""
+    return Step(lambda runtime: runtime.process.write_log(level, tag, text))
+
+
+def crash(
+    error: str | None = None, *, native: bool = False, process: str = "", frames: Sequence[str] = ()
+) -> Step:
     """Crash with a Java exception line, or if `native`, in the function of that name.
 
     With a `process` such as `:sync`, only that process dies and the app carries on.
+    `frames` are the app's part of a Java trace, such as `a.b.c(SourceFile:3)`, innermost first.
     """
     cause = error or ("render" if native else DEFAULT_ERROR)
-    return Step(lambda runtime: runtime.process.crash(cause, native=native, suffix=process))
+    return Step(
+        lambda runtime: runtime.process.crash(cause, native=native, suffix=process, frames=frames)
+    )
 
 
 def freeze(seconds: float = math.inf, *, dialog: bool = True) -> Step:

@@ -29,6 +29,10 @@ class App:
     """Those that `dumpsys package` lists and `pm grant` accepts, such as `CAMERA`."""
     data: dict[str, Any] = field(default_factory=dict)
     """The stored data of a fresh install."""
+    links: dict[str, str] = field(default_factory=dict)
+    """Deep links: how a URI begins, and the screen that it opens."""
+    clearable: bool = True
+    """False makes the phone refuse `pm clear`, as a managed one may."""
     screens: dict[str, Screen] = field(default_factory=dict)
     """By name. The app starts on the first."""
 

@@ -67,6 +67,9 @@ class Layer(ABC):
     on_enter: Action = None
     on_back: Action = None
     landscape = False
+    package: str | None = None
+    """The app that shows it, if that is another."""
+    secure = False
 
     @abstractmethod
     def window(self, context: Context, beneath: Window | None) -> Window: ...

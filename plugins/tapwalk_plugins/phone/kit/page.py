@@ -22,6 +22,7 @@ class Page(Layer):
 
     The toolbar has an up arrow on every page but the first, unless `up` says otherwise.
     `overlay` lies over the bottom of the page, and `on_back` replaces what BACK does.
+    With a `package` it is another app's page within this app's task, as a login's can be.
     """
 
     floats = False
@@ -39,6 +40,8 @@ class Page(Layer):
         on_back: Action = None,
         landscape: bool = False,
         name: str | None = None,
+        package: str | None = None,
+        secure: bool = False,
     ) -> None:
         self.title = title
         self.body = Column(*body)
@@ -52,6 +55,8 @@ class Page(Layer):
         self.on_back = on_back
         self.landscape = landscape
         self.name = name
+        self.package = package
+        self.secure = secure
 
     def window(self, context: Context, beneath: Window | None) -> Window:
         screen = context.display.rect

@@ -35,6 +35,8 @@ class Runtime:
             activities=frozenset(map(self._activity, app.screens)),
             permissions=frozenset(_PERMISSION_PREFIX + name for name in app.permissions),
             version_name=app.version,
+            links=tuple(app.links),
+            clearable=app.clearable,
         )
         self.data = deepcopy(app.data)
         self.memory: dict[str, Any] = {}
@@ -46,14 +48,14 @@ class Runtime:
 
     # What the phone asks of it
 
-    def start(self, process: AppProcess) -> None:
+    def start(self, process: AppProcess, uri: str = "") -> None:
         self.process, self.started = process, time.monotonic()
         self.memory, self.stack, self.landscape = {}, [], False
-        self.perform(self._start)
+        self.perform(self._linked(uri) or self._start)
 
-    def resume(self) -> None:
+    def resume(self, uri: str = "") -> None:
         self.stack = [visit for visit in self.stack if not visit.own_task]
-        self.perform(None)
+        self.perform(self._linked(uri))
 
     def window(self) -> Window:
         if self.ticking and not self.process.frozen:
@@ -99,6 +101,8 @@ class Runtime:
     def open(self, visit: Visit) -> None:
         layer = visit.build()
         visit.floats = layer.floats
+        if layer.package:
+            visit.activity = f"{layer.package}/{visit.activity.partition('/')[2]}"
         if self.stack:
             top = self.stack[-1]
             top.focus = None
@@ -159,13 +163,18 @@ class Runtime:
         self.ticking = False
         pages = [place for place, visit in enumerate(self.stack) if not visit.floats]
         window: Window | None = None
+        secure = False
         for visit in self.stack[max(pages, default=0) :]:
             layer = visit.build()
             turned = self.landscape or layer.landscape
             display = window.display if window else LANDSCAPE if turned else PORTRAIT
             context = Context(self, visit, display, display.rect)
             window = self._window = layer.window(context, window)
+            window.secure = secure = secure or layer.secure
             self.state = "/".join([layer.name or visit.name, *context.tabs])
+
+    def _linked(self, uri: str) -> str | None:
+        return next((to for start, to in self._app.links.items() if uri.startswith(start)), None)
 
     def _activity(self, screen: str) -> str:
         words = "".join(letter if letter.isalnum() else " " for letter in screen).title()

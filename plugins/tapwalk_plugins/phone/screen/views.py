@@ -119,6 +119,8 @@ class Window:
     hotspots: list[Hotspot] = field(default_factory=list)
     on_tap_outside: Handler | None = None
     photo: Path | None = None
+    secure: bool = False
+    """FLAG_SECURE: it is in dumps, but in no screenshot."""
     beneath: Window | None = None
     """Seen behind a dialog, but absent from dumps."""
     views: list[View] = field(init=False)

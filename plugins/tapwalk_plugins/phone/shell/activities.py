@@ -8,7 +8,14 @@ from tapwalk_plugins.phone.shell.call import Call, Exit
 from tapwalk_plugins.phone.system.phone import Phone
 from tapwalk_plugins.phone.system.program import in_full
 
-_INTENT_FIELDS = {"-a": "act={}", "-c": "cat=[{}]", "-d": "dat={}", "-f": "flg={}", "-n": "cmp={}"}
+_INTENT_FIELDS = {
+    "-a": "act={}",
+    "-c": "cat=[{}]",
+    "-d": "dat={}",
+    "-f": "flg={}",
+    "-p": "pkg={}",
+    "-n": "cmp={}",
+}
 _CLEAR_TASK = 0x8000
 
 
@@ -35,11 +42,13 @@ async def monkey(call: Call) -> None:
 
 async def _start(call: Call) -> None:
     phone, app = call.phone, call.phone.app
-    options = dict(call.options("WSa:c:d:f:n:", "user=", "activity-clear-task")[0])
+    options = dict(call.options("WSa:c:d:f:n:p:", "user=", "activity-clear-task")[0])
     fields = [form.format(options[key]) for key, form in _INTENT_FIELDS.items() if key in options]
     intent = f"Intent {{ {' '.join(fields)} }}"
     call.print(f"Starting: {intent}")
-    _check_component(call, intent, in_full(options.get("-n", "")))
+    uri = options.get("-d", "") if _takes_link(phone, options) else ""
+    if not uri:
+        _check_component(call, intent, in_full(options.get("-n", "")))
     try:
         afresh = "--activity-clear-task" in options or int(options.get("-f", "0"), 0) & _CLEAR_TASK
     except ValueError:
@@ -47,13 +56,23 @@ async def _start(call: Call) -> None:
     if app.pid and (afresh or "-S" in options):
         phone.do("stop", app.kill)
     cold = not app.pid
-    if not cold:
+    if not (cold or uri):
         call.print("Warning: Activity not started, its current task has been brought to the front")
     # The launch goes on whether or not anyone waits for it.
-    launching = asyncio.shield(_launch(phone))
+    launching = asyncio.shield(_launch(phone, uri))
     if "-W" in options:
         await launching
         call.print(*_launch_report(phone, cold=cold))
+
+
+def _takes_link(phone: Phone, options: dict[str, str]) -> bool:
+    manifest = phone.app.manifest
+    return (
+        phone.app.installed_at is not None
+        and options.get("-a") == "android.intent.action.VIEW"
+        and options.get("-p", manifest.package) == manifest.package
+        and options.get("-d", "").startswith(manifest.links)
+    )
 
 
 def _check_component(call: Call, intent: str, component: str) -> None:
@@ -73,12 +92,12 @@ def _check_component(call: Call, intent: str, component: str) -> None:
         )
 
 
-async def _launch(phone: Phone) -> None:
+async def _launch(phone: Phone, uri: str = "") -> None:
     boots = phone.boots
     await phone.pace.spend(phone.pace.costs.launch)
     if phone.boots == boots:
         phone.desktop.close_shade()
-        phone.do("launch", phone.app.launch)
+        phone.do("launch", lambda: phone.app.launch(uri), **({"uri": uri} if uri else {}))
 
 
 def _launch_report(phone: Phone, *, cold: bool) -> list[str]:

@@ -60,6 +60,8 @@ async def wm(call: Call) -> None:
 async def screencap(call: Call) -> None:
     paths = call.options("pd:")[1]
     picture = await call.phone.desktop.screenshot("PNG")
+    if picture is None:
+        raise Exit
     if paths:
         call.write(paths[0], picture)
     else:

@@ -118,6 +118,38 @@ def _power(phone: Phone, _: str) -> list[str]:
     ]
 
 
+def _battery(phone: Phone, command: str) -> list[str]:
+    battery = phone.battery
+    match command.split():
+        case ["set", key, value]:
+            if key not in battery:
+                return [f"Unknown set option: {key}"]
+            if not value.removeprefix("-").isdecimal():
+                return [f"Bad value: {value}"]
+            battery.overrides[key] = int(value)
+            return []
+        case ["reset"]:
+            battery.overrides.clear()
+            return []
+        case [word, *_]:
+            return [f"Unknown command: {word}"]
+    return [
+        "Current Battery Service state:",
+        *(["  (UPDATES STOPPED -- use 'reset' to restart)"] if battery.overrides else []),
+        f"  AC powered: {_java(bool(battery['ac']))}",
+        f"  USB powered: {_java(bool(battery['usb']))}",
+        "  Max charging voltage: 5000000",
+        f"  status: {battery['status']}",
+        "  health: 2",
+        f"  present: {_java(bool(battery['present']))}",
+        f"  level: {battery['level']}",
+        "  scale: 100",
+        "  voltage: 4213",
+        f"  temperature: {battery['temp']}",
+        "  technology: Li-ion",
+    ]
+
+
 def _input_method(phone: Phone, _: str) -> list[str]:
     shown = _java(phone.desktop.keyboard_shown)
     before = "" if phone.api >= 34 else f"mShowRequested={shown} mShowForced=false "
@@ -143,6 +175,7 @@ def _token(name: str) -> str:
 
 _SERVICES: dict[str, Callable[[Phone, str], list[str]]] = {
     "activity": _activity,
+    "battery": _battery,
     "display": _display,
     "input_method": _input_method,
     "package": _package,

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import zipfile
-import zlib
-from io import BytesIO
-
+from tapwalk_plugins.phone.shell import installer
 from tapwalk_plugins.phone.shell.call import Call, Exit
 from tapwalk_plugins.phone.system.furniture import KEYBOARD, LAUNCHER
 from tapwalk_plugins.phone.system.parts import SYSTEM_UI
@@ -26,7 +23,8 @@ async def pm(call: Call) -> None:
             _list(call)
         case ["path", package]:
             if is_hosted(phone, package):
-                call.print(f"package:/data/app/{package}-1/base.apk")
+                names = ["base", *(f"split_{split}" for split in app.splits)]
+                call.print(*(f"package:/data/app/{package}-1/{name}.apk" for name in names))
             elif package in SYSTEM_PACKAGES:
                 call.print(f"package:/system/app/{package}.apk")
             else:
@@ -34,10 +32,25 @@ async def pm(call: Call) -> None:
         case ["clear", package]:
             if not is_hosted(phone, package):
                 raise Exit("Failed")
+            if not app.manifest.clearable:
+                raise Exit(
+                    "Exception occurred while executing 'clear':\njava.lang.SecurityException:"
+                    f" Cannot clear data for a protected package: {package}\n"
+                    "\tat com.android.server.am.ActivityManagerService.clearApplicationUserData",
+                    255,
+                )
             phone.do("stop", app.wipe, cleared=True)
             call.print("Success")
         case ["install", *_]:
-            await _install(call)
+            await installer.install(call)
+        case ["install-create", *_]:
+            installer.create(call)
+        case ["install-write", *_]:
+            await installer.write(call)
+        case ["install-commit", session]:
+            installer.commit(call, session)
+        case ["install-abandon", session]:
+            installer.abandon(call, session)
         case ["uninstall", package]:
             if not is_hosted(phone, package):
                 raise Exit("Failure [DELETE_FAILED_INTERNAL_ERROR]")
@@ -85,40 +98,3 @@ def _resolve(call: Call) -> None:
         call.print(match, component)
     else:
         call.print("1 activities found:", "  Activity #0:", f"    {match}", f"    {component}")
-
-
-async def _install(call: Call) -> None:
-    app = call.phone.app
-    options, (_, *paths) = call.options("rtgdS:", "user=")
-    flags = dict(options)
-    if flags.get("-S", "").isdecimal():
-        apk = await call.pipes.stdin.readexactly(int(flags["-S"]))
-    elif not paths or (stored := call.phone.files.read(paths[0])) is None:
-        raise Exit(f"Error: Can't open file: {' '.join(paths)}", 255)
-    else:
-        apk = stored
-    if failure := _install_failure(call.phone, apk, replace="-r" in flags):
-        call.print(f"Failure [{failure}]")
-        raise Exit
-    if app.pid:
-        call.phone.do("stop", app.kill)
-    app.install()
-    if "-g" in flags:
-        app.granted |= app.manifest.permissions
-    call.print("Success")
-
-
-def _install_failure(phone: Phone, apk: bytes, *, replace: bool) -> str | None:
-    package = phone.app.manifest.package
-    try:
-        with zipfile.ZipFile(BytesIO(apk)) as archive:
-            manifest = archive.read("AndroidManifest.xml")
-    except (zipfile.BadZipFile, zlib.error):
-        return "INSTALL_PARSE_FAILED_NOT_APK: Failed to parse base.apk: Failed to load asset path"
-    except KeyError:
-        return "INSTALL_PARSE_FAILED_UNEXPECTED_EXCEPTION: Failed to parse base.apk: no manifest"
-    if not any(package.encode(encoding) in manifest for encoding in ("utf-8", "utf-16-le")):
-        return f"INSTALL_FAILED_INVALID_APK: this phone can only run {package}"
-    if phone.app.installed_at and not replace and phone.api < 28:
-        return f"INSTALL_FAILED_ALREADY_EXISTS: Attempt to re-install {package}"
-    return None

@@ -139,7 +139,7 @@ class Desktop:
         await phone.pace.spend(phone.pace.dump_seconds())
         return xml
 
-    async def screenshot(self, kind: str, quality: int = 80) -> bytes:
+    async def screenshot(self, kind: str, quality: int = 80) -> bytes | None:
         from tapwalk_plugins.phone.screen import paint  # Pillow is slow to import.
 
         began = time.monotonic()
@@ -150,6 +150,10 @@ class Desktop:
         if any(window.photo for window in windows.values()):
             windows.pop("status", None)  # The photo has its own.
         layers = list(windows.values()) if self._phone.lock.awake else []
+        if any(window.secure for window in layers):
+            if self._phone.api < 31:
+                return None
+            layers = [window for window in layers if window.system == "status"]  # the rest is black
         # On a thread, so as not to hold up the other phones of this process.
         picture = await asyncio.to_thread(paint.screenshot, display, layers, kind, quality)
         await self._phone.pace.spend(began + self._phone.pace.costs.screenshot - time.monotonic())

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from tapwalk_plugins.phone.options import API_LEVELS, Options
+from tapwalk_plugins.phone.system.battery import Battery
 from tapwalk_plugins.phone.system.desktop import Desktop
 from tapwalk_plugins.phone.system.files import Files
 from tapwalk_plugins.phone.system.input import Input
@@ -70,6 +71,9 @@ class Phone:
         self.boots = 1
         self.log = Log()
         self.files = Files()
+        self.battery = Battery()
+        self.install_sessions: dict[str, dict[str, bytes]] = {}
+        """The APKs written to each so far, by name."""
         self.app = AppProcess(self, program, installed=options.installed)
         self.lock = Lock(self, options.pin, asleep=options.asleep)
         self.desktop = Desktop(self)
@@ -145,6 +149,7 @@ class Phone:
         self.app.kill()
         self.desktop.close_shade()
         self.toast = None
+        self.battery.overrides.clear()
         self.log.clear(set(BUFFERS))
         self.lock.sleep()
         self.lock.wake()
@@ -167,6 +172,7 @@ def _properties(android: int) -> dict[str, str]:
         "ro.build.version.sdk": str(API_LEVELS[android]),
         "ro.product.brand": "tapwalk",
         "ro.product.cpu.abi": "arm64-v8a",
+        "ro.product.cpu.abilist": "arm64-v8a,armeabi-v7a,armeabi",
         "ro.product.device": "virtual",
         "ro.product.manufacturer": "tapwalk",
         "ro.product.model": "Virtual Phone",

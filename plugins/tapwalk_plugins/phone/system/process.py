@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
@@ -29,6 +29,7 @@ class AppProcess:
         self.program = program
         self.manifest = program.manifest
         self.installed_at = self.updated_at = _FACTORY_INSTALL if installed else None
+        self.splits: Sequence[str] = ()
         self.granted: set[str] = set()
         self.pid: int | None = None
         self.in_front = False
@@ -41,19 +42,20 @@ class AppProcess:
     def frozen(self) -> bool:
         return time.monotonic() < self._frozen_until
 
-    def install(self) -> None:
+    def install(self, splits: Sequence[str]) -> None:
+        self.splits = splits
         # dumpsys shows whole seconds, and two installs must differ however quick they are.
         self.updated_at = max(now(), (self.updated_at or _FACTORY_INSTALL) + timedelta(seconds=1))
         self.installed_at = self.installed_at or self.updated_at
 
-    def launch(self) -> None:
+    def launch(self, uri: str = "") -> None:
         self.in_front = True
         if self.pid:
-            self.program.resume()
+            self.program.resume(uri)
             return
         self.pid = self.phone.new_pid()
         self._log(f"Start proc {self.pid}:{self.manifest.package}/u0a217 for top-activity")
-        self.program.start(self)
+        self.program.start(self, uri)
 
     def leave(self) -> None:
         """Give way to the launcher, and stay alive."""
@@ -94,12 +96,17 @@ class AppProcess:
             if self.pid:
                 self._act_alone(act)
 
-    def crash(self, error: str, *, native: bool = False, suffix: str = "") -> None:
+    def crash(
+        self, error: str, *, native: bool = False, suffix: str = "", frames: Sequence[str] = ()
+    ) -> None:
         """Crash the app, or with a `suffix` one of its other processes, which it survives."""
         assert self.pid
         name = self.manifest.package + suffix
-        log_crash = traces.log_native_crash if native else traces.log_java_crash
-        log_crash(self.phone.log, name, self.phone.new_pid() if suffix else self.pid, error)
+        pid = self.phone.new_pid() if suffix else self.pid
+        if native:
+            traces.log_native_crash(self.phone.log, name, pid, error)
+        else:
+            traces.log_java_crash(self.phone.log, name, pid, error, frames)
         self.phone.note(to="crash", error=error)
         if suffix:
             self.phone.note(process=name)
@@ -109,6 +116,10 @@ class AppProcess:
         self._last_crash = time.monotonic()
         if (repeated or self.phone.api < 28) and not self._dialogs_hidden:
             self.phone.desktop.dialog = crash_dialog(self, repeated=repeated)
+
+    def write_log(self, level: str, tag: str, text: str) -> None:
+        assert self.pid
+        self.phone.log.write("main", self.pid, level, tag, text)
 
     def freeze(self, seconds: float, *, dialog: bool = True) -> None:
         """Block the main thread. The system notices once that has lasted long enough."""

@@ -23,6 +23,9 @@ class Manifest:
     permissions: frozenset[str] = frozenset()
     version_name: str = "1.0"
     version_code: int = 1
+    links: tuple[str, ...] = ()
+    """How the URIs that it takes begin."""
+    clearable: bool = True
 
 
 class Program(Protocol):
@@ -33,10 +36,10 @@ class Program(Protocol):
     def state(self) -> str:
         """The journal's name for what it shows."""
 
-    def start(self, process: AppProcess) -> None:
-        """Begin in a new process."""
+    def start(self, process: AppProcess, uri: str = "") -> None:
+        """Begin in a new process, at one of its links if given."""
 
-    def resume(self) -> None:
+    def resume(self, uri: str = "") -> None:
         """Come to the front again."""
 
     def window(self) -> Window: ...

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from zlib import crc32
 
 from tapwalk_plugins.phone.system.log import SYSTEM_SERVER_PID, Log
@@ -22,18 +23,19 @@ _FRAMEWORK_FRAMES = (
 )
 
 
-def log_java_crash(log: Log, process: str, pid: int, error: str) -> None:
-    # The app's frames follow from the error alone, so equal errors give equal traces.
+def log_java_crash(
+    log: Log, process: str, pid: int, error: str, frames: Sequence[str] = ()
+) -> None:
+    # Frames that the app did not choose follow from the error, so equal errors give equal traces.
     mark = crc32(error.encode(errors="replace"))
     package = process.partition(":")[0]
     owner, method, line = _CLASSES[mark % 7], _METHODS[mark % 8], 20 + mark % 877
-    frames = (
+    frames = frames or (
         f"{package}.ui.{owner}.{method}({owner}.kt:{line})",
         f"{package}.ui.Screen.onClick(Screen.kt:{20 + mark % 311})",
-        *_FRAMEWORK_FRAMES,
     )
     trace = ["FATAL EXCEPTION: main", f"Process: {process}, PID: {pid}", error]
-    trace += [f"\tat {frame}" for frame in frames]
+    trace += [f"\tat {frame}" for frame in (*frames, *_FRAMEWORK_FRAMES)]
     log.write("crash", pid, "E", "AndroidRuntime", "\n".join(trace))
     exception, _, message = error.partition("\n")[0].partition(": ")
     _log_crash_event(log, process, pid, f"{exception},{message or 'NULL'},{owner}.kt,{line}")

@@ -46,9 +46,9 @@ async def dump(phone: Phone, _compressed: bool, depth: int = 50, active_only: bo
 
 
 @method("takeScreenshot", int, int)
-async def screenshot(phone: Phone, _scale: int, quality: int) -> str:
+async def screenshot(phone: Phone, _scale: int, quality: int) -> str | None:
     picture = await phone.desktop.screenshot("JPEG", min(max(quality, 1), 100))
-    return base64.encodebytes(picture).decode()
+    return base64.encodebytes(picture).decode() if picture else None
 
 
 @method("deviceInfo")

@@ -1,0 +1,29 @@
+"""The part of a frame's name that a rebuild leaves as it is."""
+
+from __future__ import annotations
+
+import re
+
+# Classes and methods that a compiler made, which only pass a call on.
+_BRIDGE = re.compile(
+    r"\$\$(?:External|Internal)Synthetic|\$\$Lambda|\$r8\$|-\$\$Nest\$|\.access\$|\$Proxy\d"
+)
+_LAMBDA = re.compile(r"(lambda\$[^$]+)\$\d+.*")  # R8 appends the class: `$0$org-example-Main`
+_COUNTER = re.compile(r"(?:\$|(?<=\$lambda)[-_])\d+")
+_NATIVE_COUNTER = re.compile(
+    r"\.(?:llvm|__uniq|cold|part|isra|constprop)(?:\.\d+)?|\$_\d+|::h[0-9a-f]{16}"
+    r"|(?<=anonymous:)[0-9a-f]+|0x[0-9a-f]+|^\S*\.apk!"
+)
+
+
+def is_bridge(frame: str) -> bool:
+    return _BRIDGE.search(frame) is not None
+
+
+def lasting_name(name: str) -> str:
+    """Lambdas and nameless classes are numbered in order, so a new one renumbers the rest."""
+    return _COUNTER.sub("", _LAMBDA.sub(r"\1", name))
+
+
+def lasting_native_name(frame: str) -> str:
+    return _NATIVE_COUNTER.sub("", frame)
