@@ -9,11 +9,13 @@ import click
 from tapwalk import api, registry
 from tapwalk.cli.files import write_output
 
+_BY_ENDING = {".html": "html", ".json": "json", ".dot": "dot", ".xml": "junit"}
+
 
 @click.command()
 @click.argument("run", type=click.Path(path_type=Path))
 @click.option(
-    "--format", "name", metavar="FORMAT", help="markdown, json, junit, dot or a plugin's."
+    "--format", "name", metavar="FORMAT", help="html, markdown, json, junit, dot or a plugin's."
 )
 @click.option(
     "--out", type=click.Path(path_type=Path), help="Write the format here, not to standard output."
@@ -31,7 +33,7 @@ def report(run: Path, name: str | None, out: Path | None, as_json: bool) -> None
 
     formats = registry.offered("reports") | FORMATS
     if out and not name:
-        name = {".json": "json", ".dot": "dot", ".xml": "junit"}.get(out.suffix, "markdown")
+        name = _BY_ENDING.get(out.suffix, "markdown")
     if name and name not in formats:
         raise api.InputError(f"There is no format called {name}. {api.suggest(name, formats)}")
     found = api.read_report(run)

@@ -47,9 +47,9 @@ def print_summary(report: Report, console: Console) -> None:
             console.print(Text(f"    {finding.replay or 'not replayed yet'}", "dim"))
             console.print(Text(f"    {report.replay_command(finding)}"))
     console.print()
-    if (main := report.folder / ("results.csv" if is_play else "checklist.md")).exists():
-        beside = "junit.xml is" if is_play else "the map is graph.dot"
-        console.print(Text(f"Open {main}; {beside} beside it."))
+    if (page := report.folder / "report.html").exists():
+        beside = "results.csv" if is_play else "checklist.md"
+        console.print(Text(f"Open {page}; {beside} is beside it."))
     if report.run.outcome is not Outcome.COMPLETE:
         console.print(Text(f"Carry on with: tapwalk resume {quote(str(report.folder))}"))
 

@@ -24,6 +24,8 @@ from tapwalk.ui.snapshot import Window
 from tapwalk.ui.text import id_words, one_line, words
 
 NO_SECRETS = "a password, PIN or code is never invented"
+PIN_PAD = "a PIN pad"
+STRICT = "strict mode"
 
 _KEY_LABEL = re.compile(r"(?:(?:digit|key|number) )?(\d)(?: [a-z]{3,4})?")
 _KEY_ID = re.compile(r"(?:digit|key|num|pin|pad)\D{0,8}(\d)$", re.IGNORECASE)
@@ -53,11 +55,11 @@ class Judgement:
         """To whatever may change what the app holds, harmful or not."""
         if verb.is_scroll:
             is_across = _is_across_rows(verb, node)
-            return "strict mode: a swipe across a row can act on it" if is_across else None
+            return f"{STRICT}: a swipe across a row can act on it" if is_across else None
         if verb is not Verb.ENTER and node.role is Role.FIELD:
             return None
         if (forms.flips(node) or node.role is Role.SLIDER) and not layout.is_tab(node):
-            return "strict mode: it flips a switch"
+            return f"{STRICT}: it flips a switch"
         # A form need have no text field, and a dialog's answer is a form of one question.
         agrees = vocabulary.AGREE.find(node.label) or node.resource_id == "android:id/button1"
         submits = (
@@ -67,7 +69,7 @@ class Judgement:
             or vocabulary.SAVE.find(node.label)
             or (agrees and not self._context.is_notice)
         )
-        return "strict mode: it submits a form" if submits and not forms.is_leaving(node) else None
+        return f"{STRICT}: it submits a form" if submits and not forms.is_leaving(node) else None
 
     def _to_tapping(self, node: Node) -> str | None:
         if vocabulary.DISMISS.is_whole(node.label):
@@ -131,7 +133,7 @@ class Judgement:
         )
 
     def _to_keys(self, node: Node) -> str | None:
-        return "a PIN pad" if self.has_secret_keypad and digit_on(node) else None
+        return PIN_PAD if self.has_secret_keypad and digit_on(node) else None
 
     def _to_advert(self, node: Node) -> str | None:
         if harms.ADVERT_CLASSES.search(self._activity):

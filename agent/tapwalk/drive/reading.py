@@ -22,6 +22,7 @@ from tapwalk.ui.text import digest, without_numbers
 from tapwalk.ui.touch import Surface
 
 GUARDED = "guarded, "
+NEEDS_SECRET = "its form needs a password or code, and a failed try can lock an account"
 _TIME = re.compile(r"\d+:[\d:.]+")
 
 
@@ -68,7 +69,7 @@ class Reading:
         for element, verdict in judged:
             obstacle = _obstacle(element, verdict, surface)
             if lacks_secret and not (obstacle or verdict.rules) and _signs_in(element):
-                obstacle = "its form needs a password or code, and a failed try can lock an account"
+                obstacle = NEEDS_SECRET
             if self.due and (element.verb is Verb.ENTER or element.node in self.due.nodes):
                 obstacle = f"left to the flow {self.due.name}"
             offers[element.key] = Offer(element, verdict, obstacle)

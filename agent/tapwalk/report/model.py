@@ -109,8 +109,18 @@ class Report:
     def new_findings(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.id not in self.known]
 
-    def replay_command(self, finding: Finding) -> str:
-        flow = self.folder / "findings" / f"{finding.id}.toml"
+    @cached_property
+    def screen_names(self) -> dict[str, str]:
+        """By id. Screens that bear the same name are numbered."""
+        names, taken = {}, Counter[str]()
+        for screen in self.screens.values():
+            taken[screen.name] += 1
+            number = taken[screen.name]
+            names[screen.id] = f"{screen.name} ({number})" if number > 1 else screen.name
+        return names
+
+    def replay_command(self, finding: Finding, folder: Path | str | None = None) -> str:
+        flow = Path(folder or self.folder) / "findings" / f"{finding.id}.toml"
         address = self.devices[0].address
         command = ["tapwalk", "play", str(flow), "--device", address]
         # What it takes to log in, to notice the finding and to keep private things private.
@@ -183,6 +193,8 @@ class Report:
 @dataclass(frozen=True)
 class PlayReport(Report):
     """A run of `tapwalk play`. It has rows where an exploration has screens."""
+
+    TROUBLES = (Verdict.FAILED, Verdict.UNCERTAIN)
 
     play: Play
     rows: list[Row]

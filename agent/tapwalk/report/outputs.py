@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from tapwalk.report.graph import graph_dot, graph_json
+from tapwalk.report.html import report_page, report_parts
 from tapwalk.report.junit import junit
 from tapwalk.report.markdown import checklist, finding_page
 from tapwalk.report.model import PlayReport, Report
@@ -34,6 +35,7 @@ def summary_json(report: Report) -> str:
 
 
 FORMATS: dict[str, Callable[[Report], str]] = {
+    "html": report_page,
     "markdown": checklist,
     "json": summary_json,
     "junit": junit,
@@ -55,3 +57,4 @@ def write_outputs(report: Report) -> None:
     folder = RunFolder(report.folder)
     for name, write in writers.items():
         folder.write(folder.path / name, write().encode())
+    folder.write(folder.path / "report.html", report_parts(report, files=""))

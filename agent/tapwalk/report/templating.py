@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from base64 import b64encode
 from functools import cache
 from hashlib import sha256
@@ -29,6 +30,7 @@ def templates(*packages: str) -> Environment:
         return Markup("".join(environment.loader.get_source(environment, n)[0] for n in names))
 
     environment.globals["source"] = source
+    environment.filters["clock"] = lambda at: time.strftime("%H:%M:%S", time.localtime(at))
     environment.filters |= {"duration": duration, "counted": _counted, "script_hash": _script_hash}
     return environment
 

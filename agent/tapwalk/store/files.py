@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
 
 
-def replace_file(path: Path, content: bytes) -> None:
+def replace_file(path: Path, content: bytes | Iterable[str]) -> None:
     draft = path.with_name(f".{path.name}.part")
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft.write_bytes(content)
+    if isinstance(content, bytes):
+        draft.write_bytes(content)
+    else:
+        with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
+            file.writelines(content)
     draft.replace(path)

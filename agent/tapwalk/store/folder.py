@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +18,7 @@ from tapwalk.store.records import Record
 
 _OUTPUTS = (
     *("checklist.md", "graph.json", "graph.dot", "results.csv", "junit.xml"),
-    *("findings", "screenshots", "tapwalk.log"),
+    *("report.html", "findings", "screenshots", "tapwalk.log"),
 )
 
 
@@ -88,7 +88,7 @@ class RunFolder:
             raise InputError(f"{self.path} is not a run: it holds no run.db.")
         return closing(Store(self.database))
 
-    def write(self, path: Path, content: bytes) -> None:
+    def write(self, path: Path, content: bytes | Iterable[str]) -> None:
         """Replace a file of this folder in one step."""
         try:
             replace_file(path, content)

@@ -1,0 +1,117 @@
+"""report.html: one page that needs nothing but the run's screenshots."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from textwrap import wrap
+
+from markupsafe import Markup
+
+from tapwalk.report.holdbacks import holdbacks_of
+from tapwalk.report.model import PlayReport, Report
+from tapwalk.report.pictures import Pictures
+from tapwalk.report.plot import Plot, plots_of
+from tapwalk.report.templating import templates
+from tapwalk.report.tree import tree_of
+from tapwalk.store.database import Store
+from tapwalk.store.folder import RunFolder
+from tapwalk.store.records import Item, Outcome, PlayedStep, Sent
+from tapwalk.ui.action import Verb
+from tapwalk.ui.text import one_line
+
+_PHONE_NODE, _WIDE_NODE = (88, 140), (150, 94)
+_PIXELS_PER_LETTER = 6
+
+
+def report_page(report: Report, files: str | None = None) -> str:
+    """`files` is the address of the run's folder. Without one, the pictures are in the page."""
+    return "".join(report_parts(report, files))
+
+
+def report_parts(report: Report, files: str | None) -> Iterator[str]:
+    """The page piece by piece, since that of a long run is tens of megabytes."""
+    name = "play.html" if isinstance(report, PlayReport) else "exploration.html"
+    with RunFolder(report.folder).open() as store:
+        page = Page(report, store, Pictures(report.folder, store, files))
+        yield from templates().get_template(name).generate(page=page, report=report, files=files)
+
+
+def map_fragment(report: Report, files: str) -> Markup:
+    """The map alone. It needs map.css and map.js."""
+    with RunFolder(report.folder).open() as store:
+        page = Page(report, store, Pictures(report.folder, store, files))
+        return Markup(templates().get_template("map.html").render(page=page, report=report))
+
+
+@dataclass
+class Page:
+    """What the templates ask about a run."""
+
+    report: Report
+    store: Store
+    pictures: Pictures
+
+    def __post_init__(self) -> None:
+        self.tree = tree_of(self.report)
+        self.names = self.report.screen_names
+        self.holdbacks = holdbacks_of(self.report)
+        self.findings_on = Counter(finding.screen for finding in self.report.findings)
+        self.items_on: defaultdict[str, list[Item]] = defaultdict(list)
+        for item in self.report.items.values():
+            self.items_on[item.screen].append(item)
+        self.targets_of: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        for step in self.report.transitions:
+            if step.action != Verb.BACK and step.target in self.names:
+                self.targets_of[step.source][step.target] = None
+
+    @property
+    def verdict(self) -> tuple[str, str]:
+        """A headline, and its tone."""
+        report = self.report
+        counts = {"new finding": len(report.new_findings), "unmet requirement": len(report.unmet)}
+        if isinstance(report, PlayReport):
+            counts = {f"{v} row": report.verdicts[v] for v in report.TROUBLES} | counts
+        troubles = ", ".join(f"{n:,} {noun}{'s' * (n > 1)}" for noun, n in counts.items() if n)
+        if report.run.outcome is Outcome.RUNNING:
+            return f"Still running{troubles and ': '}{troubles}", "info"
+        if report.run.outcome is Outcome.INTERRUPTED:
+            return f"Interrupted{troubles and ': '}{troubles}", "bad" if troubles else "warn"
+        if troubles:
+            return troubles, "bad"
+        if isinstance(report, PlayReport):
+            return "Passed", "good"
+        if not report.screens:
+            return "No screen was reached", "warn"
+        return "No new findings" if report.findings else "No findings", "good"
+
+    @property
+    def started(self) -> str:
+        return time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(self.report.run.started_at))
+
+    @cached_property
+    def node_size(self) -> tuple[int, int]:
+        display = self.pictures.display(next(iter(self.tree), ""))
+        is_wide = display.width > display.height or "://" in self.report.run.app
+        return _WIDE_NODE if is_wide else _PHONE_NODE
+
+    def caption(self, screen: str) -> list[str]:
+        """Its name in two lines. The picture shows whether it is a dialog."""
+        name = self.names[screen].removeprefix("Dialog: ")
+        letters = (self.node_size[0] + 10) // _PIXELS_PER_LETTER
+        first, *rest = wrap(name, letters) or [""]
+        return [first, *([one_line(" ".join(rest), letters)] if rest else [])]
+
+    @property
+    def plots(self) -> list[Plot]:
+        times = self.store.query("select at from actions order by id")
+        return plots_of(self.report, [at for (at,) in times])
+
+    def actions(self) -> Iterator[Sent]:
+        return self.store.select(Sent)
+
+    def steps_of(self, row: int) -> Iterator[PlayedStep]:
+        return self.store.select(PlayedStep, "row = ?", row)

@@ -1,0 +1,84 @@
+"""The map as the breadth-first tree from the start screen, in as few columns as it can have."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from tapwalk.report.model import Report, Transition
+from tapwalk.store.records import Screen
+
+
+@dataclass
+class Branch:
+    screen: Screen
+    level: int = 0
+    parent: Branch | None = None
+    arrival: Transition | None = None  # from its parent
+    column: float = 0
+    children: list[Branch] = field(default_factory=list)
+
+    def way(self, most: int) -> list[Branch]:
+        """The last so many branches from its root, ending with itself."""
+        way = [self]
+        while (parent := way[-1].parent) and len(way) < most:
+            way.append(parent)
+        return way[::-1]
+
+
+def tree_of(report: Report) -> dict[str, Branch]:
+    """By screen, level by level. What the start does not lead to has roots of its own."""
+    onward = defaultdict(list)
+    for step in report.transitions:
+        if step.action != "back" and step.target in report.screens:
+            onward[step.source].append(step)
+    reached: dict[str, Branch] = {}
+    roots = []
+    for root in sorted(report.screens.values(), key=lambda screen: screen.depth > 0):
+        if root.id in reached:
+            continue
+        roots.append(reached.setdefault(root.id, Branch(root)))
+        queue = deque(roots[-1:])
+        while queue:
+            branch = queue.popleft()
+            for step in onward[branch.screen.id]:
+                if step.target not in reached:
+                    child = Branch(report.screens[step.target], branch.level + 1, branch, step)
+                    branch.children.append(reached.setdefault(step.target, child))
+            queue += branch.children
+    levels = []
+    while roots:
+        levels.append(roots)
+        roots = [child for branch in roots for child in branch.children]
+    _arrange(levels)
+    return {branch.screen.id: branch for level in levels for branch in level}
+
+
+def _arrange(levels: list[list[Branch]]) -> None:
+    """The widest level sets the width. The others keep as near to their kin as there is room."""
+    if not levels:
+        return
+    widest = max(range(len(levels)), key=lambda number: len(levels[number]))
+    width = len(levels[widest])
+    _spread(levels[widest], [0] * width, width)
+    for level in levels[widest + 1 :]:
+        _spread(level, [branch.parent.column for branch in level if branch.parent], width)
+    for level in reversed(levels[:widest]):
+        wishes = [fmean(c.column for c in b.children) if b.children else None for b in level]
+        wish = next(wish for wish in wishes if wish is not None)
+        _spread(level, [wish := wish if own is None else own for own in wishes], width)
+
+
+def _spread(level: list[Branch], wishes: list[float], width: int) -> None:
+    """Neighbours that wish to be too close together move as a group, to their mean wish."""
+    groups: list[tuple[float, int]] = []  # how far each is shifted from the left edge, and its size
+    for place, wish in enumerate(wishes):
+        shift, size = wish - place, 1
+        while groups and groups[-1][0] >= shift:
+            other, others = groups.pop()
+            shift, size = (shift * size + other * others) / (size + others), size + others
+        groups.append((shift, size))
+    shifts = (shift for shift, size in groups for _ in range(size))
+    for place, (branch, shift) in enumerate(zip(level, shifts, strict=True)):
+        branch.column = place + min(max(shift, 0), width - len(level))

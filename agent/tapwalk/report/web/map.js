@@ -1,0 +1,164 @@
+// Makes the map of map.html one that can be panned, zoomed, searched and walked by keyboard.
+function mountMap(element, previous) {
+  const SMALLEST_READABLE = 0.6;
+  const SMALLEST_PICTURE = 24; // Pixels. Smaller ones say nothing, and are not worth loading.
+  const CAPTION = 34;
+  const svg = element.querySelector("svg");
+  const world = svg.querySelector(".world");
+  const search = element.querySelector("input");
+  const [width, height] = [Number(svg.dataset.width), Number(svg.dataset.height)];
+  const nodes = new Map([...svg.querySelectorAll(".node")].map((link) => {
+    const [x, y] = link.getAttribute("transform").match(/\d+/g).map(Number);
+    const { screen, parent, targets, words } = link.dataset;
+    const name = link.querySelector("title").textContent.toLowerCase();
+    return [screen, { id: screen, link, x, y, parent, targets: targets.split(" "), name, words: words.toLowerCase() }];
+  }));
+  const all = [...nodes.values()];
+  const view = { x: 0, y: 0, scale: 1, isMoved: false };
+  let found = [];
+
+  function draw() {
+    world.setAttribute("transform", `translate(${view.x} ${view.y}) scale(${view.scale})`);
+    if (width * view.scale < SMALLEST_PICTURE) return;
+    const frame = svg.getBoundingClientRect();
+    for (const node of all) {
+      if (node.isLoaded || !isInSight(node, frame, 200)) continue;
+      const image = node.link.querySelector("image");
+      image.setAttribute("href", image.dataset.source);
+      node.isLoaded = true;
+    }
+  }
+
+  function isInSight(node, frame, margin) {
+    const [x, y] = [view.x + node.x * view.scale, view.y + node.y * view.scale];
+    return x >= -margin && x + width * view.scale <= frame.width + margin &&
+      y >= -margin && y + (height + CAPTION) * view.scale <= frame.height + margin;
+  }
+
+  function fit(smallest) {
+    if (!all.length) return;
+    const frame = svg.getBoundingClientRect();
+    const right = all.reduce((most, node) => Math.max(most, node.x), 0) + width;
+    const bottom = all.at(-1).y + height + CAPTION;
+    const whole = Math.min((frame.width - 32) / right, (frame.height - 24) / bottom, 1.3);
+    view.scale = Math.max(whole, smallest, 0.002);
+    const spare = frame.width - right * view.scale;
+    const onStart = frame.width / 2 - (all[0].x + width / 2) * view.scale;
+    view.x = spare >= 0 ? spare / 2 : Math.min(16, Math.max(onStart, spare - 16));
+    view.y = 16;
+    draw();
+  }
+
+  function zoom(factor, x = svg.clientWidth / 2, y = svg.clientHeight / 2) {
+    const by = Math.min(Math.max(view.scale * factor, 0.002), 6) / view.scale;
+    Object.assign(view, { x: x - (x - view.x) * by, y: y - (y - view.y) * by, scale: view.scale * by, isMoved: true });
+    draw();
+  }
+
+  function pan(across, down) {
+    Object.assign(view, { x: view.x + across, y: view.y + down, isMoved: true });
+    draw();
+  }
+
+  function reveal(node) {
+    const frame = svg.getBoundingClientRect();
+    if (view.scale >= SMALLEST_READABLE / 2 && isInSight(node, frame, 0)) return;
+    view.scale = Math.max(view.scale, SMALLEST_READABLE);
+    pan(frame.width / 2 - (node.x + width / 2) * view.scale - view.x, frame.height / 2 - (node.y + height / 2) * view.scale - view.y);
+  }
+
+  function edge(from, to, kind) {
+    const [down, half] = [Math.sign(to.y - from.y), width / 2];
+    const start = from.y + (down > 0 ? height + CAPTION : 0);
+    const end = to.y + (down < 0 ? height + CAPTION : 0);
+    const path = document.createElementNS(svg.namespaceURI, "path");
+    path.setAttribute("d", `M${from.x + half} ${start}C${from.x + half} ${start + (down || -1) * 36} ${to.x + half} ${end - (down || 1) * 36} ${to.x + half} ${end}`);
+    path.classList.add(kind);
+    return path;
+  }
+
+  function select(id) {
+    const chosen = nodes.get(id);
+    for (const node of all) node.link.classList.toggle("selected", node === chosen);
+    const outward = chosen ? all.filter((node) => chosen.targets.includes(node.id)) : [];
+    const inward = chosen ? all.filter((node) => node.targets.includes(id)) : [];
+    world.querySelector(".others").replaceChildren(
+      ...inward.map((node) => edge(node, chosen, "inward")),
+      ...outward.map((node) => edge(chosen, node, "outward")),
+    );
+    if (!view.isMoved) fit(SMALLEST_READABLE);
+    if (chosen) reveal(chosen);
+    return chosen?.link;
+  }
+
+  function find() {
+    const wanted = search.value.trim().toLowerCase();
+    const named = all.filter((node) => node.name.includes(wanted));
+    found = wanted ? [...new Set([...named, ...all.filter((node) => node.words.includes(wanted))])] : [];
+    for (const node of all) node.link.classList.remove("found");
+    for (const node of found) node.link.classList.add("found");
+    svg.classList.toggle("searching", Boolean(wanted));
+    element.querySelector("output").value = wanted && `${found.length || "None"} found${found.length ? "; Enter opens the next" : ""}`;
+  }
+
+  search.addEventListener("input", () => {
+    find();
+    if (found.length) reveal(found[0]);
+  });
+  search.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !found.length) return;
+    location.hash = `screen-${found[0].id}`;
+    found.push(found.shift());
+  });
+  for (const button of element.querySelectorAll("[data-zoom]")) {
+    button.addEventListener("click", () => (Number(button.dataset.zoom) ? zoom(Number(button.dataset.zoom)) : fit(0)));
+  }
+
+  // A plain wheel goes on scrolling the page. A pinch on a trackpad comes as one with Control held.
+  svg.addEventListener("wheel", (event) => {
+    const frame = svg.getBoundingClientRect();
+    if (event.ctrlKey || event.metaKey) zoom(Math.exp(-Math.max(-40, Math.min(40, event.deltaY)) / 150), event.clientX - frame.left, event.clientY - frame.top);
+    else if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) pan(-event.deltaX, 0);
+    else return;
+    event.preventDefault();
+  }, { passive: false });
+
+  let last = null;
+  svg.addEventListener("pointerdown", (event) => { last = event; });
+  svg.addEventListener("dragstart", (event) => event.preventDefault());
+  svg.addEventListener("pointermove", (event) => {
+    if (!last || !event.buttons) return;
+    const [across, down] = [event.clientX - last.clientX, event.clientY - last.clientY];
+    if (!svg.hasPointerCapture(event.pointerId) && Math.hypot(across, down) < 5) return;
+    svg.setPointerCapture(event.pointerId); // which also keeps the drag from ending in a click on a node
+    pan(across, down);
+    last = event;
+  });
+
+  svg.addEventListener("keydown", (event) => {
+    const node = nodes.get(event.target.dataset.screen);
+    if (!node || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === "+" || event.key === "-") zoom(event.key === "+" ? 1.33 : 0.75);
+    const next = {
+      ArrowUp: nodes.get(node.parent),
+      ArrowDown: all.find((other) => other.parent === node.id),
+      ArrowLeft: all[all.indexOf(node) - 1],
+      ArrowRight: all[all.indexOf(node) + 1],
+    };
+    if (!(event.key in next)) return;
+    event.preventDefault();
+    next[event.key]?.link.focus({ preventScroll: true });
+  });
+  for (const node of all) {
+    node.link.onfocus = () => {
+      for (const other of all) other.link.setAttribute("tabindex", other === node ? 0 : -1);
+      if (node.link.matches(":focus-visible")) reveal(node);
+    };
+  }
+
+  if (previous?.view.isMoved) Object.assign(view, previous.view);
+  search.value = previous?.search.value ?? "";
+  find();
+  new ResizeObserver(() => (view.isMoved ? draw() : fit(SMALLEST_READABLE))).observe(svg);
+  return { select, view, search };
+}
