@@ -7,10 +7,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from textwrap import wrap
 
 from markupsafe import Markup
 
+from tapwalk.report.drawing import Drawing
 from tapwalk.report.holdbacks import holdbacks_of
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.report.pictures import Pictures
@@ -19,12 +19,10 @@ from tapwalk.report.templating import templates
 from tapwalk.report.tree import tree_of
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Item, Outcome, PlayedStep, Sent
+from tapwalk.store.records import Item, Outcome, PlayedStep, Sent, Status
 from tapwalk.ui.action import Verb
-from tapwalk.ui.text import one_line
 
-_PHONE_NODE, _WIDE_NODE = (88, 140), (150, 94)
-_PIXELS_PER_LETTER = 6
+_WORST_FIRST = (Status.FAILED, Status.PENDING, Status.DONE, Status.SKIPPED)
 
 
 def report_page(report: Report, files: str | None = None) -> str:
@@ -61,7 +59,7 @@ class Page:
         self.holdbacks = holdbacks_of(self.report)
         self.findings_on = Counter(finding.screen for finding in self.report.findings)
         self.items_on: defaultdict[str, list[Item]] = defaultdict(list)
-        for item in self.report.items.values():
+        for item in sorted(self.report.items.values(), key=lambda i: _WORST_FIRST.index(i.status)):
             self.items_on[item.screen].append(item)
         self.targets_of: defaultdict[str, dict[str, None]] = defaultdict(dict)
         for step in self.report.transitions:
@@ -93,17 +91,10 @@ class Page:
         return time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(self.report.run.started_at))
 
     @cached_property
-    def node_size(self) -> tuple[int, int]:
+    def drawing(self) -> Drawing:
         display = self.pictures.display(next(iter(self.tree), ""))
         is_wide = display.width > display.height or "://" in self.report.run.app
-        return _WIDE_NODE if is_wide else _PHONE_NODE
-
-    def caption(self, screen: str) -> list[str]:
-        """Its name in two lines. The picture shows whether it is a dialog."""
-        name = self.names[screen].removeprefix("Dialog: ")
-        letters = (self.node_size[0] + 10) // _PIXELS_PER_LETTER
-        first, *rest = wrap(name, letters) or [""]
-        return [first, *([one_line(" ".join(rest), letters)] if rest else [])]
+        return Drawing(self.tree.values(), is_wide=is_wide)
 
     @property
     def plots(self) -> list[Plot]:

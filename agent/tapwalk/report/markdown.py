@@ -115,7 +115,7 @@ def finding_page(report: Report, finding: Finding) -> str:
     ]
     if finding.flow:
         verdict = finding.replay or "not replayed yet"
-        lines.append(f"\nIts flow was {escape(verdict)}.\n\n    {report.replay_command(finding)}")
+        lines.append(f"\nIt was {escape(verdict)}.\n\n    {report.replay_command(finding)}")
     picture = RunFolder(report.folder).screenshot(finding.screen)
     if picture.exists():
         lines.append(f"\n![The last screen](../{picture.relative_to(report.folder)})")

@@ -30,8 +30,13 @@ def templates(*packages: str) -> Environment:
         return Markup("".join(environment.loader.get_source(environment, n)[0] for n in names))
 
     environment.globals["source"] = source
-    environment.filters["clock"] = lambda at: time.strftime("%H:%M:%S", time.localtime(at))
-    environment.filters |= {"duration": duration, "counted": _counted, "script_hash": _script_hash}
+    environment.filters |= {
+        "clock": lambda at: time.strftime("%H:%M:%S", time.localtime(at)),
+        "counted": _counted,
+        "duration": duration,
+        "script_hash": _script_hash,
+        "sentence": lambda text: text[:1].upper() + text[1:],
+    }
     return environment
 
 

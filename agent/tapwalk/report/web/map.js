@@ -1,12 +1,13 @@
 // Makes the map of map.html one that can be panned, zoomed, searched and walked by keyboard.
 function mountMap(element, previous) {
-  const SMALLEST_READABLE = 0.6;
+  const SMALLEST_READABLE = 0.7;
   const SMALLEST_PICTURE = 24; // Pixels. Smaller ones say nothing, and are not worth loading.
   const CAPTION = 34;
   const svg = element.querySelector("svg");
   const world = svg.querySelector(".world");
   const search = element.querySelector("input");
   const [width, height] = [Number(svg.dataset.width), Number(svg.dataset.height)];
+  const isSideways = "sideways" in svg.dataset;
   const nodes = new Map([...svg.querySelectorAll(".node")].map((link) => {
     const [x, y] = link.getAttribute("transform").match(/\d+/g).map(Number);
     const { screen, parent, targets, words } = link.dataset;
@@ -39,13 +40,16 @@ function mountMap(element, previous) {
     if (!all.length) return;
     const frame = svg.getBoundingClientRect();
     const right = all.reduce((most, node) => Math.max(most, node.x), 0) + width;
-    const bottom = all.at(-1).y + height + CAPTION;
+    const bottom = all.reduce((most, node) => Math.max(most, node.y), 0) + height + CAPTION;
     const whole = Math.min((frame.width - 32) / right, (frame.height - 24) / bottom, 1.3);
-    view.scale = Math.max(whole, smallest, 0.002);
-    const spare = frame.width - right * view.scale;
-    const onStart = frame.width / 2 - (all[0].x + width / 2) * view.scale;
-    view.x = spare >= 0 ? spare / 2 : Math.min(16, Math.max(onStart, spare - 16));
-    view.y = 16;
+    view.scale = whole > smallest * 0.8 ? Math.max(whole, 0.002) : smallest;
+    // In the middle if it fits, and else with the start screen in sight.
+    const offset = (room, size, start) => {
+      const spare = room - size * view.scale;
+      return spare >= 0 ? spare / 2 : Math.min(16, Math.max(room / 2 - start * view.scale, spare - 16));
+    };
+    view.x = offset(frame.width, right, all[0].x + width / 2);
+    view.y = offset(frame.height, bottom, all[0].y + height / 2);
     draw();
   }
 
@@ -68,11 +72,15 @@ function mountMap(element, previous) {
   }
 
   function edge(from, to, kind) {
-    const [down, half] = [Math.sign(to.y - from.y), width / 2];
-    const start = from.y + (down > 0 ? height + CAPTION : 0);
-    const end = to.y + (down < 0 ? height + CAPTION : 0);
+    const axis = isSideways ? "x" : "y";
+    const onward = Math.sign(to[axis] - from[axis]);
+    // The middle of a node's near side (-1) or far side (1), and a point further out from there.
+    const side = ({ x, y }, which, out) => (isSideways
+      ? [x + (which > 0 ? width : 0) + which * out, y + height / 2]
+      : [x + width / 2, y + (which > 0 ? height + CAPTION : 0) + which * out]);
+    const [leaves, enters] = [onward || -1, -onward || -1];
     const path = document.createElementNS(svg.namespaceURI, "path");
-    path.setAttribute("d", `M${from.x + half} ${start}C${from.x + half} ${start + (down || -1) * 36} ${to.x + half} ${end - (down || 1) * 36} ${to.x + half} ${end}`);
+    path.setAttribute("d", `M${side(from, leaves, 0)} C${side(from, leaves, 40)} ${side(to, enters, 40)} ${side(to, enters, 0)}`);
     path.classList.add(kind);
     return path;
   }
@@ -139,11 +147,12 @@ function mountMap(element, previous) {
     const node = nodes.get(event.target.dataset.screen);
     if (!node || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key === "+" || event.key === "-") zoom(event.key === "+" ? 1.33 : 0.75);
+    const [up, down, back, on] = isSideways ? ["Left", "Right", "Up", "Down"] : ["Up", "Down", "Left", "Right"];
     const next = {
-      ArrowUp: nodes.get(node.parent),
-      ArrowDown: all.find((other) => other.parent === node.id),
-      ArrowLeft: all[all.indexOf(node) - 1],
-      ArrowRight: all[all.indexOf(node) + 1],
+      [`Arrow${up}`]: nodes.get(node.parent),
+      [`Arrow${down}`]: all.find((other) => other.parent === node.id),
+      [`Arrow${back}`]: all[all.indexOf(node) - 1],
+      [`Arrow${on}`]: all[all.indexOf(node) + 1],
     };
     if (!(event.key in next)) return;
     event.preventDefault();
