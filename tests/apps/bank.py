@@ -176,7 +176,9 @@ def build(number=1, inbox=None, *, enrolled=False):
     @app.screen
     def statements(ui):
         banner = Text("Something went wrong. Try again later.", id="banner")
-        return Page("Statements", banner, Button("Older", fail("statements") if number > 2 else None))
+        return Page(
+            "Statements", banner, Button("Older", fail("statements") if number > 2 else None)
+        )
 
     @app.screen
     def offers(ui):

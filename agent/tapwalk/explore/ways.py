@@ -200,8 +200,7 @@ class Ways:
 
     def _with_first_run(self, way: Way) -> Way:
         """A history begins on a used phone. A fresh one may have a welcome or a login first."""
-        screen = way[1].screen if way[1:] else NOWHERE
-        hops = self._search(self._starts[:1], lambda view: self._graph.screen_of(view) == screen)
+        hops = way[1:] and self._search(self._starts[:1], lambda view: self._offers(view, way[1]))
         if not hops:
             return [way[0], *self._marked(way[1:], NOWHERE)] if self._starts else way
         welcome = [replace(m, is_first_run=True) for hop in hops for m in self._moves_of(hop)]
@@ -209,10 +208,16 @@ class Ways:
 
     def _marked(self, moves: Way, goal: str) -> Way:
         """Mark what comes before a screen on which later launches began."""
-        first, *later = map(self._graph.screen_of, self._starts)
-        screens = [*(move.screen for move in moves), goal]
-        skipped = next((n for n, screen in enumerate(screens) if screen in set(later) - {first}), 0)
+        first = self._graph.screen_of(self._starts[0])
+        later = [view for view in self._starts if self._graph.screen_of(view) != first]
+        places = enumerate([*moves, Move({}, "", goal)])
+        skipped = next((n for n, move in places if any(self._offers(v, move) for v in later)), 0)
         return [replace(move, is_first_run=n < skipped) for n, move in enumerate(moves)]
+
+    def _offers(self, view: str, move: Move) -> bool:
+        """One login can be due on several screens: a PIN pad after signing up, and at a launch."""
+        is_due = move.login is not None and move.key in self._graph.views[view].keys
+        return is_due or self._graph.screen_of(view) == move.screen
 
     def _search(self, starts: Sequence[str], is_goal: Callable[[str], bool]) -> list[Hop] | None:
         """By edges that were really travelled. The router's guesses are for trying, not telling."""

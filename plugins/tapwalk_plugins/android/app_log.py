@@ -18,7 +18,7 @@ MOST_LINES = 5000
 _LOGCAT = "logcat -b main -b system -b crash -v threadtime -d"
 _STARTED = re.compile(r"Start proc (?P<pid>\d+):(?P<package>[\w.]+)")
 _CRASHED = re.compile(r"Process: (?P<package>[\w.]+)\S*, PID: (?P<pid>\d+)")
-_DIED = re.compile(r"Process \S+ \(pid (?P<pid>\d+)\) has died")
+_DIED = re.compile(r"(?:Killing |Process \S+ \(pid )(?P<pid>\d+)(?::|\) has died)")
 
 
 class AppLog:

@@ -111,8 +111,11 @@ def _java_crash(report: list[str]) -> tuple[str, Problem] | None:
     frames = [m[1] for text in report[root:] + report[:root] if (m := _JAVA_FRAME.match(text))]
     frames = [lasting_name(frame) for frame in frames if not is_bridge(frame)]
     own = [frame for frame in frames if not frame.startswith(_PLATFORM)]
-    # Messages hold data and line numbers move, so the type and the place make the cause.
-    cause = ("java", lasting_name(exception), *frames[:1], *own[:1])
+    vendor = ".".join(process[1].partition(":")[0].split(".")[:2]) + "."
+    callers = [frame for frame in own if frame.startswith(vendor)]
+    # Messages hold data and line numbers move, so the type and the place make the cause. Many
+    # faults are thrown by one library or helper, so the place takes in the app's calling code.
+    cause = ("java", lasting_name(exception), *frames[:1], *own[:1], *callers[:2])
     return process[1], Problem("crash", report[2], "\n".join(report), cause)
 
 

@@ -1,0 +1,28 @@
+"""What is refused before a phone is needed. tests/android has the APKs and mapping files."""
+
+import pytest
+
+from tapwalk import api
+from tests.harness import settings_with, tapwalk
+
+
+@pytest.mark.parametrize(
+    ("assignment", "message"),
+    [
+        ("findings.log_patterns=Sync(", "log_patterns.0.: not a regular expression: missing"),
+        ("privacy.mask=[{pattern='[0-9'}]", "mask.0..pattern: not a regular expression"),
+        ("privacy.mask=[{pattern='x*'}]", "fits an empty text"),
+        ("findings.known=crash", "a fingerprint is 12"),
+    ],
+)
+def test_an_invalid_setting_is_named(assignment, message):
+    with pytest.raises(api.InputError, match=message):
+        settings_with(assignment)
+
+
+def test_a_file_that_is_no_mapping_is_refused_with_no_phone_and_is_not_quoted(tmp_path):
+    (tmp_path / "secrets.env").write_text("# mine\nBANK_PIN=739184\n")
+    result = tapwalk("explore", "org.example", "--set=android.mapping=secrets.env", cwd=tmp_path)
+    assert (result.returncode, "739184" in result.stderr) == (2, False)
+    assert "secrets.env: line 2: not an R8 mapping file: expected a class" in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["secrets.env"]
