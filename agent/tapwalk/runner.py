@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -13,6 +14,7 @@ from tapwalk.device.protocol import Device
 from tapwalk.errors import InputError
 from tapwalk.explore.expedition import run_expedition
 from tapwalk.explore.ledger import Ledger
+from tapwalk.explore.lessons import Lessons, read_lessons
 from tapwalk.explore.logins import BeforeFlows, load_before
 from tapwalk.explore.strategy import Strategy
 from tapwalk.flows.secrets import Secrets
@@ -25,6 +27,8 @@ from tapwalk.settings import ExploreSettings, Settings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Outcome, Play, Position, Run
+
+log = logging.getLogger(__name__)
 
 MOST_DEVICES = 32
 
@@ -40,6 +44,8 @@ def explore(
     """Explore an app until its checklist is done. Arguments are as for `tapwalk explore`."""
     settings = settings or registry.default_settings()
     before = _checked(settings)
+    earlier = settings[ExploreSettings].learn_from
+    lessons = read_lessons(earlier) if earlier else None
     settings = settings.with_absolute_paths()
     addresses = [device] if isinstance(device, str) else list(device) or [""]
     if len(addresses) > MOST_DEVICES:
@@ -55,11 +61,13 @@ def explore(
                 (Position(number, info.address, info.model, info.system, info.build), opened)
             )
         run = _new_run([opened for _, opened in crew], settings)
+        if lessons and lessons.app != run.app and "://" not in run.app:  # a site can move
+            raise InputError(f"--from {earlier} is a run of {lessons.app}, and not of {run.app}.")
         stack.enter_context(folder.owned())
         folder.require_unused()
         folder.create(run, *(position for position, _ in crew))
         store = stack.enter_context(folder.open())
-        return _carry_on(store, folder, settings, before, crew, watcher)
+        return _carry_on(store, folder, settings, before, lessons, crew, watcher)
 
 
 def resume(
@@ -86,7 +94,7 @@ def resume(
         crew = reopen(store, folder, settings, stack, allow_changed_build)
         if settings[ExploreSettings].strategy != stored[ExploreSettings].strategy:
             crew = [(replace(position, strategy={}), device) for position, device in crew]
-        return _carry_on(store, folder, settings, before, crew, watcher)
+        return _carry_on(store, folder, settings, before, _lessons_again(settings), crew, watcher)
 
 
 def _checked(settings: Settings) -> BeforeFlows:
@@ -94,6 +102,15 @@ def _checked(settings: Settings) -> BeforeFlows:
     registry.find_strategy(settings[ExploreSettings].strategy)
     registry.check_ocr_engine(settings)
     return load_before(settings[ExploreSettings].before, Secrets(settings))
+
+
+def _lessons_again(settings: Settings) -> Lessons | None:
+    earlier = settings[ExploreSettings].learn_from
+    try:
+        return read_lessons(earlier) if earlier else None
+    except InputError as error:
+        log.warning("Going on without the earlier run. %s", error)
+        return None
 
 
 def _new_run(devices: list[Device], settings: Settings) -> Run:
@@ -120,6 +137,7 @@ def _carry_on(
     folder: RunFolder,
     settings: Settings,
     before: BeforeFlows,
+    lessons: Lessons | None,
     crew: list[tuple[Position, Device]],
     watcher: Watcher | None,
 ) -> Report:
@@ -128,7 +146,7 @@ def _carry_on(
     depth = strategy.default_max_depth if chosen.max_depth is None else chosen.max_depth
 
     def work() -> tuple[Outcome, str]:
-        ledger = Ledger(store, folder, settings, depth, before)
+        ledger = Ledger(store, folder, settings, depth, before, lessons)
         rigs = [(place, rig_of(device, settings, before.secrets.veil)) for place, device in crew]
         return run_expedition(ledger, rigs, strategy, watcher or Watcher())
 

@@ -63,7 +63,7 @@ class Table(BaseModel):
 
 
 class ExploreSettings(Table):
-    path_keys = ("before",)
+    path_keys = ("before", "learn_from")
 
     strategy: str = "frontier"
     seed: int = 0
@@ -76,6 +76,7 @@ class ExploreSettings(Table):
     start: Texts = ()
     companions: Texts = ()
     clear_data: bool = False
+    learn_from: Text | None = None
 
 
 class RequireSettings(Table):

@@ -48,6 +48,12 @@ from tapwalk.cli.options import (
 )
 @secrets_option
 @click.option(
+    "--from",
+    "learn_from",
+    metavar="RUN",
+    help="Learn from an earlier run: go to its screens first, skip its traps, leave its duds last.",
+)
+@click.option(
     "--start",
     multiple=True,
     metavar="URI",

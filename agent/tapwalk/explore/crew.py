@@ -67,6 +67,10 @@ class Seat:
     def others_claims(self) -> Iterator[str]:
         return (item for seat in self._crew.seats if seat is not self for item in seat._claims)
 
+    @property
+    def is_first(self) -> bool:
+        return self is self._crew.seats[0]
+
     def is_last_at_work(self) -> bool:
         return not any(seat.is_at_work for seat in self._crew.seats if seat is not self)
 

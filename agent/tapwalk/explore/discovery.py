@@ -8,10 +8,12 @@ from tapwalk.drive.reading import Offer, Reading
 from tapwalk.explore import ranking
 from tapwalk.explore.checklist import MOST_STUMBLES, Checklist, item_id
 from tapwalk.explore.graph import Graph
+from tapwalk.explore.lessons import TRAP, Lessons
 from tapwalk.explore.limits import Limits
 from tapwalk.explore.links import Links
 from tapwalk.store.records import Hold, Item, Rank, Screen
 from tapwalk.ui import forms
+from tapwalk.ui.element import Element
 from tapwalk.ui.node import Role
 from tapwalk.ui.snapshot import Window, WindowKind
 from tapwalk.ui.text import digest
@@ -27,7 +29,15 @@ class Discovered:
 
 
 class Discovery:
-    def __init__(self, checklist: Checklist, graph: Graph, limits: Limits, links: Links) -> None:
+    def __init__(
+        self,
+        checklist: Checklist,
+        graph: Graph,
+        limits: Limits,
+        links: Links,
+        lessons: Lessons | None,
+    ) -> None:
+        self._lessons = lessons
         self._links = links
         self._checklist = checklist
         self._graph = graph
@@ -89,7 +99,7 @@ class Discovery:
             kind=element.node.short_class,
             stable_id=element.node.stable_id,
             score=element.node.stability_score,
-            rank=ranking.rank(element, window),
+            rank=self._rank(screen, element, window),
             number=len(self._checklist.items),
             series="" if element.verb.is_scroll else element.series,
             commits=forms.commits(element, window),
@@ -98,9 +108,23 @@ class Discovery:
             rules=offer.verdict.rules,
         )
 
+    def _rank(self, screen: Screen, element: Element, window: Window) -> Rank:
+        rank, lessons = ranking.rank(element, window), self._lessons
+        if lessons is None or rank is Rank.SECOND_PASS:
+            return rank
+        if lessons.is_dud(screen, element.key):
+            return Rank.DUD
+        is_news = rank is Rank.LIKELY and not element.series and lessons.is_new(screen, element.key)
+        return Rank.NAVIGATION if is_news else rank
+
+    def _trap(self, item: Item) -> str | None:
+        if self._lessons is None or item.rules:  # the user's own rule has the last word
+            return item.reason if item.reason.startswith(TRAP) else None
+        return self._lessons.trap(self._graph.screens[item.screen], item.key)
+
     def _review(self, item: Item, offer: Offer, out_of_bounds: str | None, is_new: bool) -> None:
         """Skip an item that cannot be tried, and bring back one that now can."""
-        obstacle = offer.obstacle or out_of_bounds
+        obstacle = offer.obstacle or out_of_bounds or self._trap(item)
         if obstacle and (is_new or item.hold is Hold.SIGHT):
             self._checklist.skip([item], obstacle, Hold.SIGHT)
         elif not obstacle and item.hold is Hold.SIGHT and item.stumbles < MOST_STUMBLES:

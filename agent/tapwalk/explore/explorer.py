@@ -70,7 +70,7 @@ class Explorer:
         self._must_stop = self._must_clear or (device.info.app_is_running and not position.trail)
         # What one state hands to the next.
         self._is_fresh = False
-        self._choice: Choice = LookAgain()
+        self._choice: Choice | Step = LookAgain()
         self._step = _PUT_KEYBOARD_AWAY
         self._aimed = hands.Aimed(self._step.action)
         self._is_begun = False
@@ -134,6 +134,9 @@ class Explorer:
             return self._take(login)
         if start := self._planner.due_start():
             return self._take(start)
+        if touring := self._planner.tour_step():
+            self._choice = touring
+            return Trigger.TRAVEL
         self._choice = choice = self._planner.choose()
         if isinstance(choice, Finish):
             self._planner.give_up(choice.reason)
@@ -158,7 +161,8 @@ class Explorer:
         return Trigger.LOOK_AGAIN
 
     def _back(self) -> Trigger:
-        step = self._planner.hop_toward(self._choice)
+        choice = self._choice
+        step = choice if isinstance(choice, Step) else self._planner.hop_toward(choice)
         # A login is not backed away from. Only a known way forward passes it by.
         if (
             step

@@ -78,6 +78,10 @@ class Graph:
         known = self._find(source, key, target)
         self._put(replace(known, misses=known.misses + 1))
 
+    def shun(self, source: str, key: str, target: str) -> None:
+        """Keep every route off this edge, even one from a fresh launch."""
+        self._put(replace(self._find(source, key, target), misses=2))
+
     def _find(self, source: str, key: str, target: str) -> Edge:
         known = (edge for edge in self.edges(source, key) if edge.target == target)
         return next(known, None) or Edge(source, key, target)

@@ -15,10 +15,12 @@ from tapwalk.explore.checklist import Checklist
 from tapwalk.explore.crew import Crew
 from tapwalk.explore.discovery import Discovery
 from tapwalk.explore.graph import Graph
+from tapwalk.explore.lessons import Lessons
 from tapwalk.explore.limits import Limits
 from tapwalk.explore.links import Links
 from tapwalk.explore.logins import BeforeFlows, Logins
 from tapwalk.explore.second_pass import SecondPass
+from tapwalk.explore.tour import Tour
 from tapwalk.explore.ways import Ways
 from tapwalk.settings import ExploreSettings, LimitSettings, Settings
 from tapwalk.store.database import Store
@@ -42,6 +44,7 @@ class Ledger:
         settings: Settings,
         max_depth: int | None,
         before: BeforeFlows,
+        lessons: Lessons | None,
     ) -> None:
         self.store = store
         self.folder = folder
@@ -51,7 +54,9 @@ class Ledger:
         self.graph = Graph(store)
         self.limits = Limits(settings[LimitSettings], max_depth, self.checklist, self.graph)
         self.links = Links(self.checklist, self.graph)
-        self.discovery = Discovery(self.checklist, self.graph, self.limits, self.links)
+        self.lessons = lessons
+        self.tour = Tour(lessons, self.graph, max_depth) if lessons else None
+        self.discovery = Discovery(self.checklist, self.graph, self.limits, self.links, lessons)
         self.second_pass = SecondPass(self.checklist, self.graph)
         self.findings = {finding.id: finding for finding in store.select(Finding)}
         self.actions: int = store.query("select coalesce(max(id), 0) from actions")[0][0]

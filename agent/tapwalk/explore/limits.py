@@ -9,6 +9,7 @@ from tapwalk.store.records import Hold, Item, Rank, Result, Screen, Status
 from tapwalk.ui.action import Verb
 from tapwalk.ui.layout import is_caption
 
+BACK_TRAP = "one of many look-alike pages that ignore BACK"
 # A page that ignores BACK costs a restart for each look, so its look-alikes get a small share.
 _TRAP_SHARE = 4
 _SUSPICIOUS_DEPTH = 10
@@ -35,7 +36,7 @@ class Limits:
             most = self._settings.alike_screens
             return f"more than {most} look-alike screens (limits.alike_screens)"
         if size > _TRAP_SHARE and screen.family in self._graph.trap_families:
-            return "one of many look-alike pages that ignore BACK"
+            return BACK_TRAP
         return None
 
     def suspects_trap(self, screen: Screen) -> bool:

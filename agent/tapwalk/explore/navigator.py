@@ -22,10 +22,15 @@ class Navigator:
         self._goal: Item | str | None = None
         self._ahead: list[Hop] = []
         self._expected = ""
+        self.offers_duds = False
 
     def work_on(self, screen: str) -> list[Item]:
         """What is pending there, and not claimed by another device."""
-        return [item for item in self.checklist.pending(screen) if self._seat.may_take(item.id)]
+        return [
+            item
+            for item in self.checklist.pending(screen)
+            if self._seat.may_take(item.id) and (self.offers_duds or item.rank is not Rank.DUD)
+        ]
 
     def work_in(self, view: View) -> list[Item]:
         return [item for item in self.work_on(view.screen) if self.can_try(item, view)]

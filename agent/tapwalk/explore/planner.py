@@ -19,7 +19,7 @@ from tapwalk.explore.step import Step
 from tapwalk.explore.strategy import Choice, GoBack, Goto, Strategy, Try
 from tapwalk.explore.tracker import Tracker
 from tapwalk.settings import ExploreSettings, InputSettings
-from tapwalk.store.records import Edge, Hold, Item, Purpose, Status
+from tapwalk.store.records import Edge, Hold, Item, Purpose, Rank, Status
 from tapwalk.ui import forms
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.element import Element
@@ -56,6 +56,9 @@ class Planner:
         self._seat.claim(None)
         if self._can_reach_work() or self._unopened_start():
             return True
+        if self._checklist.pending_ranks[Rank.DUD] and not self._navigator.offers_duds:
+            self._navigator.offers_duds = True
+            return self.has_work()
         if self._settings.second_pass:
             self._ledger.second_pass.open()
             if self._can_reach_work():
@@ -156,6 +159,15 @@ class Planner:
         self._navigator.forget_route()
         return _opening(uri, Purpose.TRY)
 
+    def tour_step(self) -> Step | None:
+        """One hop toward a screen of the earlier run. One device goes round them."""
+        tour = self._ledger.tour
+        hop = tour and self._seat.is_first and tour.next_hop(self._tracker.trail)
+        if not hop:
+            return None
+        self._navigator.forget_route()
+        return self._step_of(hop)
+
     def wait(self) -> None:
         """The last choice must wait its turn, which is no fault of the strategy."""
         self._navigator.forget_route()
@@ -180,19 +192,23 @@ class Planner:
         return next((u for u in starts if not self._ledger.graph.edges(NOWHERE, OPEN + u)), None)
 
     def _follow(self, hop: Hop) -> Step:
-        if hop.key == BACK:
-            return replace(_GO_BACK, hop=hop)
-        if hop.key == LAUNCH:
-            return Step(Action(Verb.STOP), Purpose.ROUTE, hop=hop, note="to restart")
-        if hop.source == NOWHERE:
-            return replace(_opening(hop.key.removeprefix(OPEN), Purpose.ROUTE), hop=hop)
         reading = self._tracker.reading
-        element = reading.offers[hop.key].element
-        is_guess = not self._ledger.graph.was_tried(hop.source, hop.key)
-        fill = self._fill_before(element, reading) if is_guess else None
+        is_guess = hop.key in reading.offers and not self._ledger.graph.was_tried(
+            hop.source, hop.key
+        )
+        fill = self._fill_before(reading.offers[hop.key].element, reading) if is_guess else None
         if fill:  # the guess passes to the filled form, and is not to be made from here again
             self._ledger.graph.mark_missed(hop.source, hop.key, hop.target)
-        return fill or replace(self._operate(element, Purpose.ROUTE), hop=hop)
+        return fill or replace(self._step_of(hop), hop=hop)
+
+    def _step_of(self, hop: Hop) -> Step:
+        if hop.key == BACK:
+            return _GO_BACK
+        if hop.key == LAUNCH:
+            return Step(Action(Verb.STOP), Purpose.ROUTE, note="to restart")
+        if hop.source == NOWHERE:
+            return _opening(hop.key.removeprefix(OPEN), Purpose.ROUTE)
+        return self._operate(self._tracker.reading.offers[hop.key].element, Purpose.ROUTE)
 
     def _fill_before(self, element: Element, reading: Reading) -> Step | None:
         window = reading.snapshot.front

@@ -6,15 +6,15 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from tapwalk.drive.judgement import NO_SECRETS, PIN_PAD, STRICT
-from tapwalk.drive.reading import GUARDED, NEEDS_SECRET
+from tapwalk.drive.judgement import STRICT
+from tapwalk.drive.reading import GUARDED
 from tapwalk.explore.ledger import TRIED_AGAIN
+from tapwalk.explore.lessons import LOGIN_WALLS, TRAP
 from tapwalk.explore.links import SAME_LINK
 from tapwalk.report.model import Report
 from tapwalk.store.records import Item, Status
 
 _NAMED_SETTING = re.compile(r"(.*) \((\w+\.\w+|--[\w-]+)\)")
-_LOGIN_WALLS = (GUARDED + NO_SECRETS, GUARDED + PIN_PAD, NEEDS_SECRET)
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,14 @@ def holdbacks_of(report: Report) -> list[Holdback]:
 
 
 def _kind_of(reason: str) -> tuple[str, str]:
-    if reason in _LOGIN_WALLS:
+    if reason in LOGIN_WALLS:
         return "a login wall", "--before FLOW"
     if reason.startswith(GUARDED + STRICT):
         return "forms and switches, in strict mode", "guard.mode"
     if reason.startswith(f"{GUARDED}your rule"):
         return "guarded by your own rules", "[[guard.deny]]"
+    if reason.startswith(TRAP):
+        return "traps of the earlier run", "[[guard.allow]]"
     if reason.startswith(GUARDED):
         return reason.partition(":")[0].replace(",", ":", 1), "[[guard.allow]]"
     named = _NAMED_SETTING.fullmatch(reason)

@@ -41,6 +41,7 @@ class Rank(IntEnum):
     UNLIKELY = 3  # switches, long taps
     LEAVING = 4  # Up, Cancel, the tab that is already open
     SECOND_PASS = 5
+    DUD = 6  # it did nothing in the run that this one learns from
 
 
 class Result(StrEnum):

@@ -12,6 +12,7 @@ _DOUBT_BY_RANK = {
     Rank.UNLIKELY: 3,
     Rank.LEAVING: 5,
     Rank.SECOND_PASS: 14,
+    Rank.DUD: 14,
 }
 _DOUBT_PER_DULL_ROW = 3
 _DOUBT_PER_REPEAT = 2
