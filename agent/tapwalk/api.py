@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from tapwalk.playing import play
     from tapwalk.progress import Progress, Watcher
     from tapwalk.recording import record
+    from tapwalk.report.diff.outputs import Diff, diff
     from tapwalk.report.model import Report, read_report
     from tapwalk.runner import explore, resume
     from tapwalk.settings import Settings, Table, VisionSettings
@@ -53,6 +54,8 @@ if TYPE_CHECKING:
 # Every plugin imports this module, even for `tapwalk --help`, so what is slow loads on first use.
 _LOADED_ON_USE = {
     "ClickResult": "tapwalk.vision.polling",
+    "Diff": "tapwalk.report.diff.outputs",
+    "diff": "tapwalk.report.diff.outputs",
     "Match": "tapwalk.vision.matching",
     "Progress": "tapwalk.progress",
     "Report": "tapwalk.report.model",
@@ -90,6 +93,7 @@ __all__ = [
     "DeviceInfo",
     "DeviceRequest",
     "DeviceTimeout",
+    "Diff",
     "Finish",
     "GoBack",
     "Goto",
@@ -135,6 +139,7 @@ __all__ = [
     "closest",
     "default_settings",
     "describe_invalid",
+    "diff",
     "exclusively",
     "explore",
     "hookimpl",

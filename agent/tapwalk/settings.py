@@ -139,6 +139,7 @@ class LimitSettings(Table):
     rows: Count = 100
     late_controls: Count = 25
     alike_screens: Count = 1000
+    idle_repeats: Count = 300
 
 
 class SettleSettings(Table):

@@ -10,8 +10,8 @@ from tapwalk import registry
 from tapwalk.errors import TapwalkError
 
 _OWN_COMMANDS = (
-    *("explore", "resume", "play", "record", "goto", "report", "inspect", "ocr", "doctor"),
-    *("daemon", "submit", "status", "stop"),
+    *("explore", "resume", "play", "record", "goto", "report", "diff", "inspect", "ocr", "doctor"),
+    *("daemon", "submit", "status", "stop", "ui"),
 )
 
 

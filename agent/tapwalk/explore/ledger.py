@@ -57,7 +57,9 @@ class Ledger:
         self.lessons = lessons
         self.tour = Tour(lessons, self.graph, max_depth) if lessons else None
         self.discovery = Discovery(self.checklist, self.graph, self.limits, self.links, lessons)
-        self.second_pass = SecondPass(self.checklist, self.graph)
+        self.second_pass = SecondPass(
+            self.checklist, self.graph, settings[LimitSettings].idle_repeats
+        )
         self.findings = {finding.id: finding for finding in store.select(Finding)}
         self.actions: int = store.query("select coalesce(max(id), 0) from actions")[0][0]
         dumps = store.query("select id, screen from dumps")

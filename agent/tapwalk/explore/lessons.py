@@ -40,8 +40,8 @@ class Lessons:
         for screen in self.graph.screens.values():
             self._namesakes[screen.activity, screen.name].append(screen.id)
         self._traps = dict(_Traps(store, self.graph, self._items).all())
-        for screen, key in self._traps:
-            for source in self.graph.sources(screen).get(key, ()):
+        for name, key in self._traps:
+            for source in self.graph.sources(name).get(key, ()):
                 for edge in self.graph.edges(source, key):
                     self.graph.shun(edge.source, key, edge.target)
 

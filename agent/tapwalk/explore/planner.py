@@ -54,6 +54,8 @@ class Planner:
     def has_work(self) -> bool:
         """Whether this device can try anything, in the first pass or else in the second."""
         self._seat.claim(None)
+        discoveries = len(self._ledger.graph.screens) + len(self._ledger.findings)
+        self._ledger.second_pass.note_progress(discoveries, self._ledger.actions)
         if self._can_reach_work() or self._unopened_start():
             return True
         if self._checklist.pending_ranks[Rank.DUD] and not self._navigator.offers_duds:

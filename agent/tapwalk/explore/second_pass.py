@@ -19,10 +19,23 @@ _REPEATABLE = (Verb.TAP, Verb.TYPE, Verb.ENTER)
 
 
 class SecondPass:
-    def __init__(self, checklist: Checklist, graph: Graph) -> None:
+    def __init__(self, checklist: Checklist, graph: Graph, most_idle: int) -> None:
+        self._most_idle = most_idle
+        self._news = (0, 0)  # how many screens and findings there are, and since which action
+        self._is_spent = False
         self._checklist = checklist
         self._graph = graph
         self._examined: dict[str, tuple[int, int]] = {}
+
+    def note_progress(self, discoveries: int, action: int) -> None:
+        """On a web page with many toggles there are states without end, and little in them."""
+        if discoveries != self._news[0] or not self._examined:
+            self._news = (discoveries, action)
+        elif action - self._news[1] >= self._most_idle and not self._is_spent:
+            self._is_spent = True
+            for screen in self._checklist.screens_with_work():
+                repeats = (item for item in self._checklist.pending(screen) if item.state)
+                self._checklist.skip(repeats, "the second pass found nothing (limits.idle_repeats)")
 
     def open(self) -> None:
         """Add work to every screen on which something has happened since the last time."""
@@ -33,7 +46,7 @@ class SecondPass:
                 self._examined[screen] = mark
                 self._release_swipes(items)
                 self._sample_rows(items)
-                self._add_repeats(screen, items)
+                self._add_repeats(screen, [] if self._is_spent else items)
 
     def _release_swipes(self, items: list[Item]) -> None:
         for item in items:

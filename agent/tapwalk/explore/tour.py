@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tapwalk.explore.graph import BACK, NOWHERE, Graph
 from tapwalk.explore.lessons import Lessons
 from tapwalk.explore.routes import Hop, Router
+from tapwalk.store.records import Edge
 
 _SPARE_HOPS = 6
 
@@ -15,7 +17,7 @@ class Tour:
     def __init__(self, lessons: Lessons, graph: Graph, max_depth: int | None) -> None:
         self._lessons = lessons
         self._now, self._then = graph, lessons.graph
-        self._router = Router(self._then, lessons.commits)
+        self._router = _WaryRouter(self._then, lessons.commits)
         self._ahead = {
             screen.id
             for screen in self._then.screens.values()
@@ -67,3 +69,14 @@ class Tour:
         now = self._now.views[view]
         earlier = self._lessons.like(now, self._now.screens[now.screen])
         return earlier.id if earlier else NOWHERE
+
+
+class _WaryRouter(Router):
+    """A whole run has shown which controls depend on state, and nothing is guessed of those."""
+
+    def _guesses(
+        self, own: Sequence[Edge], key: str, sources: Sequence[str]
+    ) -> Iterator[tuple[str, float]]:
+        edges = (edge for source in sources for edge in self._graph.edges(source, key))
+        if len({self._graph.screen_of(edge.target) for edge in edges if edge.count}) == 1:
+            yield from super()._guesses(own, key, sources)

@@ -239,8 +239,8 @@
       if (values.text === undefined) {
         inner ??= element.childElementCount ? this.contents(element, { ...here, isPointer: true }).nodes.filter(holdsControl) : [];
         values.text = tidy(element.innerText || (element.childElementCount || element.shadowRoot ? "" : element.textContent));
-        const icon = values.text ? null : element.querySelector("img[alt], svg title");
-        values.description = captionOf(element) || tidy(icon?.alt || icon?.textContent || (values.text ? "" : element.getAttribute("title")));
+        const icon = values.text ? null : element.querySelector("img[alt], svg title, [title]");
+        values.description = captionOf(element) || tidy(icon?.alt || icon?.getAttribute("title") || icon?.textContent || (values.text ? "" : element.getAttribute("title")));
       }
       if (values.shows) inner = [{ ref: -1, class: "option", role: "text", box, text: tidy(values.shows) }];
       const node = this.node(element, box, {

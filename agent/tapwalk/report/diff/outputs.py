@@ -1,0 +1,88 @@
+"""A comparison as text, as JSON and as a page, and whether it fails a job."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from tapwalk.errors import InputError
+from tapwalk.report.diff.changes import Change, Kind, changes_between
+from tapwalk.report.model import Report, read_report
+from tapwalk.report.pictures import Pictures
+from tapwalk.report.templating import templates
+from tapwalk.store.folder import RunFolder
+
+_OF_FINDINGS = {Kind.ADDED: "new", Kind.GONE: "no longer seen"}
+_DOUBTS = (Kind.NOT_REACHED, Kind.NEWLY_REACHED)
+
+
+@dataclass(frozen=True)
+class Diff:
+    old: Report
+    new: Report
+    changes: list[Change]
+
+    def failing(self, gates: Collection[str]) -> list[Change]:
+        """`gates` are "findings", for those that are new and not known, and kinds of change."""
+        return [
+            change
+            for change in self.changes
+            if (change.subject != "finding" and change.kind in gates)
+            or (
+                (change.subject, change.kind) == ("finding", Kind.ADDED)
+                and "findings" in gates
+                and change.fingerprint not in self.new.known
+            )
+        ]
+
+    @property
+    def headline(self) -> str:
+        doubts = sum(change.kind in _DOUBTS for change in self.changes)
+        sure = len(self.changes) - doubts
+        headline = f"{sure or 'No'} change{'s' * (sure != 1)}"
+        return f"{headline}, and {doubts} that only one run reached" if doubts else headline
+
+    def summary(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        runs = {
+            side: {"run": str(r.folder), "app_version": r.run.app_version, "outcome": r.run.outcome}
+            for side, r in (("old", self.old), ("new", self.new))
+        }
+        changes = [asdict(change) | {"kind": word_for(change)} for change in self.changes]
+        return {"app": self.new.run.app, **runs, "changes": changes}
+
+    def text(self) -> str:
+        lines = [f"{self.headline}."]
+        for change in sorted(self.changes, key=lambda change: change.kind in _DOUBTS):
+            place = f" on {change.screen}" if change.screen and change.subject != "screen" else ""
+            what = f'"{change.name}"{place}{change.detail and ": "}{change.detail}'
+            lines.append(f"  {word_for(change):<15}{change.subject:<8} {what}")
+        return "\n".join(lines) + "\n"
+
+    def page(self) -> str:
+        """It holds its pictures, since they come from two folders."""
+        groups = defaultdict(list)
+        for change in sorted(self.changes, key=lambda change: change.kind in _DOUBTS):
+            groups[change.old_screen, change.new_screen].append(change)
+        with RunFolder(self.old.folder).open() as old, RunFolder(self.new.folder).open() as new:
+            pictures = [Pictures(self.old.folder, old, None), Pictures(self.new.folder, new, None)]
+        template = templates().get_template("diff.html")
+        return template.render(diff=self, groups=groups, pictures=pictures, word_for=word_for)
+
+
+def word_for(change: Change) -> str:
+    return (
+        _OF_FINDINGS.get(change.kind, change.kind) if change.subject == "finding" else change.kind
+    )
+
+
+def diff(old: Path | str, new: Path | str) -> Diff:
+    """Compare two runs of one app, as `tapwalk diff` does."""
+    before, after = read_report(old), read_report(new)
+    apps = (before.run.app, after.run.app)
+    if apps[0] != apps[1] and not all("://" in app for app in apps):  # a site can move
+        raise InputError(f"{old} is a run of {apps[0]}, and {new} of {apps[1]}.")
+    return Diff(before, after, changes_between(before, after))

@@ -1,0 +1,95 @@
+"""Which screen of one run is which of another, and which of the rest it would have reached."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from tapwalk.report.diff.sightings import Control, Sighting, Sightings
+from tapwalk.store.records import Outcome, Rank
+
+_LIKE_ENOUGH = 1.5
+
+
+def pair_screens(old: Sightings, new: Sightings) -> dict[str, str]:
+    """From old ids to new. A screen whose controls or title change gets another id."""
+    pairs = {id: id for id in old.screens if id in new.screens}
+    unpaired: defaultdict[str, dict[str, Sighting]] = defaultdict(dict)
+    for id, sighting in new.screens.items():
+        if id not in pairs:
+            unpaired[sighting.screen.activity][id] = sighting
+    old_doors, new_doors = _doors(old), _doors(new)
+
+    def likeness(before: Sighting, after: Sighting) -> float:
+        own = [
+            {name for name, c in each.controls.items() if c.item.rank is not Rank.LEAVING}
+            for each in (before, after)
+        ]
+        shared = len(own[0] & own[1]) / len(own[0] | own[1]) if any(own) else 0.25
+        doors = {(pairs.get(screen, ""), name) for screen, name in old_doors[before.screen.id]}
+        same_door = bool(doors & new_doors[after.screen.id]) or (before.is_root and after.is_root)
+        # Two of the three: its name, the way in, and half of its controls.
+        return (before.screen.name == after.screen.name) + same_door + 2 * shared
+
+    for least in (3, 2.5, 2, _LIKE_ENOUGH):  # the surest first, as each pair vouches for the next
+        for id, before in old.screens.items():
+            others = unpaired[before.screen.activity] if id not in pairs else {}
+            after = max(others.values(), key=lambda each: likeness(before, each), default=None)
+            if after and likeness(before, after) >= least:
+                pairs[id] = others.pop(after.screen.id).screen.id
+    return pairs
+
+
+def would_have_shown(control: Control, other: Sighting) -> bool:
+    """Whether the other run did on this screen what it takes to see the control."""
+    if control.box and not control.is_rows:
+        return True
+    if control.is_rows or control.item.is_by_sight:
+        return False  # the list may be empty today, and OCR may have missed it
+    if control.item.is_late:
+        causes = (other.controls.get(name) for name in control.shown_by)
+        return any(cause and not cause.is_open for cause in causes)
+    return other.is_finished
+
+
+def out_of_reach(run: Sightings, other: Sightings, pairs: dict[str, str]) -> set[str]:
+    """The screens of `run` that `other` may have too, behind something that it did not try."""
+    is_complete = other.report.run.outcome is Outcome.COMPLETE
+
+    def is_shut(screen: str, name: str) -> bool:
+        control, counterpart = run.screens[screen].controls[name], other.screens[pairs[screen]]
+        if (same := counterpart.controls.get(name)) is None:
+            return would_have_shown(control, counterpart)
+        depends_on_state = len(control.outcomes) > 1 and not is_complete
+        return bool(same.outcomes) and not (same.is_open or depends_on_state or control.is_rows)
+
+    doors = _doors(run)
+    fresh = {
+        id
+        for id, sighting in run.screens.items()
+        if id not in pairs
+        and (
+            sighting.is_root
+            or not doors[id]
+            or any(screen in pairs and not is_shut(screen, name) for screen, name in doors[id])
+        )
+    }
+    reached: set[str] = set()
+    while fresh:
+        reached |= fresh
+        controls = (c for id in fresh for c in run.screens[id].controls.values())
+        fresh = (
+            {id for c in controls for id in c.outcomes if id in run.screens} - reached - {*pairs}
+        )
+    return reached
+
+
+def _doors(run: Sightings) -> defaultdict[str, set[tuple[str, str]]]:
+    """For each screen, the controls that led to it. Up and Cancel only lead back."""
+    doors: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+    for id, sighting in run.screens.items():
+        for name, control in sighting.controls.items():
+            for target in control.outcomes.intersection(run.screens):
+                is_onward = run.screens[target].screen.found_at > sighting.screen.found_at
+                if is_onward or control.item.rank is not Rank.LEAVING:
+                    doors[target].add((id, name))
+    return doors
