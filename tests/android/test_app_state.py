@@ -89,6 +89,14 @@ def test_a_link_is_never_logged_or_quoted(device, caplog):
     assert device.type_text("s3cret") and "s3cret" not in caplog.text
 
 
+def test_a_reading_that_is_repeated_revives_the_server(device, opened):
+    node = next(node for node in device.snapshot().nodes if node.label == "Say")
+    opened[1].shell("pkill -f com.wetest.uia2.Main")
+    with pytest.raises(api.DeviceError):
+        device.locate(node)
+    assert device.locate(node) == node.bounds
+
+
 def test_a_refusal_to_clear_gives_the_phones_reason(device):
     with pytest.raises(api.InputError, match=r"protected package: org\.example\.talker$"):
         device.clear_data()

@@ -4,10 +4,14 @@ import os
 
 import pytest
 
+from tapwalk import api
+from tapwalk.flows import finder
+from tapwalk.flows.format import Target
 from tests.apps import bank
 from tests.daemon.conftest import start_daemon  # noqa: F401
 from tests.harness import files_holding, flow_file
 from tests.nightly.night import BLIND, LOGIN, SECRETS, UNLOCK, Night
+from tests.screens import page, snapshot, view
 
 
 def test_a_night_spent_on_the_login_screen_is_red_and_says_why(shelf):
@@ -15,6 +19,11 @@ def test_a_night_spent_on_the_login_screen_is_red_and_says_why(shelf):
     assert (report.exit_status, shelf.effects, shelf.touched()) == (1, [], [])
     least, named = report.unmet
     assert "require.min_screens is 5, and the run reached 1" in least and '"Accounts"' in named
+
+
+def test_an_empty_password_field_is_found_where_its_hint_is_its_text():
+    shown = snapshot(page(view("EditText", "Password", password=True, clickable=True)))
+    assert finder.find(Target(text="Password"), shown, finder.Want.FIELD)
 
 
 def test_a_companion_is_explored_but_no_login_is_guessed(tmp_path):
@@ -44,6 +53,14 @@ def test_a_wrong_pin_is_tried_twice_at_most(shelf, tmp_path):
     report = shelf.explore(f"explore.before={UNLOCK}", stale, "flows.timeout_s=0")
     assert (report.exit_status, shelf.effects) == (1, ["failed-login"] * 2)
     assert files_holding(shelf.folder, "135790") == []
+
+
+def test_a_pin_that_was_cut_off_is_not_tapped_onto_its_own_first_digits(shelf):
+    shelf.explore(f"explore.before={UNLOCK}", "explore.max_actions=4")
+    assert (len(shelf.touched()), shelf.effects) == (3, [])
+    more = ["explore.max_actions=14", "flows.timeout_s=0"]
+    api.resume(shelf.folder, change=lambda settings: settings.with_assignments(more))
+    assert shelf.effects == ["unlocked"]
 
 
 def test_a_daemon_job_names_its_secrets_file_and_the_queue_holds_none(tmp_path, start_daemon):  # noqa: F811

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tapwalk import registry
-from tapwalk.api import Rect
+from tapwalk.api import Rect, Watcher
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Purpose, Sent
 from tapwalk.vision.picture import decode
@@ -141,6 +141,18 @@ def test_the_command_that_a_finding_gives_replays_a_crash_behind_a_link(first, t
     assert [each["fingerprint"] for each in result.json["findings"]] == [crash.id], result.stderr
     assert set(Explored(tmp_path).effects) == {"enrolled", "unlocked"}
     assert files_holding(tmp_path, *SECRETS, *MASKED) == []
+
+
+def test_replays_go_on_after_trouble_with_the_phone(shelf):
+    hiccups = iter(["pkill -f com.wetest.uia2.Main"])
+
+    def disturb(progress):
+        if progress.screen.startswith("replaying") and (command := next(hiccups, None)):
+            shelf.shell(command)
+
+    settings = ("explore.start=bank://offers", "findings.replay=true")
+    report = shelf.explore(*settings, watcher=Watcher(on_progress=disturb))
+    assert ([each.reproduced for each in report.findings], list(hiccups)) == ([True], [])
 
 
 def test_a_rebuild_with_other_names_and_lines_is_green(first, tmp_path):

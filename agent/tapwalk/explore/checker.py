@@ -10,8 +10,11 @@ from dataclasses import replace
 from itertools import pairwise
 from threading import Event
 
+from tapwalk.device.errors import DeviceError
+from tapwalk.device.protocol import Problem
 from tapwalk.drive.findings import result_of
 from tapwalk.drive.hands import Aimed
+from tapwalk.drive.outage import Outage
 from tapwalk.drive.rig import Rig
 from tapwalk.errors import TapwalkError
 from tapwalk.explore.attempt import Attempt
@@ -21,7 +24,7 @@ from tapwalk.flows.file import step_from
 from tapwalk.flows.format import Flow
 from tapwalk.flows.player import Player
 from tapwalk.flows.stage import LATE_CRASH_SECONDS, Stage, StepFailed, Witness
-from tapwalk.settings import ExploreSettings, FindingSettings
+from tapwalk.settings import ExploreSettings, FindingSettings, RecoverySettings
 from tapwalk.store.database import StoreError
 from tapwalk.store.records import Finding, Purpose, Result, Sent, Verdict
 from tapwalk.ui.snapshot import Snapshot
@@ -33,6 +36,7 @@ Switches = dict[tuple[str, str], tuple[Sent, bool]]
 _SECONDS_FOR_A_CHECK = 120
 _MOST_TIME_FOR_CHECKS = 0.1
 _TARGET_SECONDS = 3.0
+_MOST_DISTURBED_CHECKS = 2
 
 
 def share_for_checks(ledger: Ledger) -> float:
@@ -62,6 +66,8 @@ class Checker(Witness):
         self._on_step = on_step
         self._settings = ledger.settings[FindingSettings]
         self._stage = Stage(rig, ledger.settings, self)
+        self._outage = Outage(ledger.settings[RecoverySettings], self._stage.clock)
+        self._was_disturbed = False
         timeout = 0.0 if rig.info.is_instant else _TARGET_SECONDS
         flow = Flow(answer_permissions=True, timeout_seconds=timeout)
         self._player = Player(self._stage, flow, ledger.logins.secrets)
@@ -82,7 +88,7 @@ class Checker(Witness):
             self._standing = self._ways.switches()
         for finding in map(self._ways.with_shortest, unchecked):
             try:
-                finding = finding if hindrance else self._checked(finding)
+                finding = finding if hindrance else self._checked_patiently(finding)
             except StoreError:
                 raise
             except TapwalkError as error:
@@ -92,6 +98,19 @@ class Checker(Witness):
             log.info("%s: %s", finding.error, finding.replay)
             self._ledger.put_finding(finding)
             self._ledger.commit()
+
+    def _checked_patiently(self, finding: Finding) -> Finding:
+        """A check that failed amid trouble with the device says nothing, and is made again."""
+        for _ in range(_MOST_DISTURBED_CHECKS):
+            self._was_disturbed = False
+            try:
+                checked = self._checked(finding)
+            except DeviceError as error:  # nobody knows whether an input landed
+                self.wait_out(error)
+                continue
+            if checked.reproduced or not self._was_disturbed:
+                return checked
+        return replace(finding, replay="not replayed: the device kept failing")
 
     def _checked(self, finding: Finding) -> Finding:
         self._on_step(f"replaying {finding.error}")
@@ -213,6 +232,11 @@ class Checker(Witness):
         if self._stop.is_set():
             self._require_leave()
 
+    def wait_out(self, error: DeviceError) -> list[Problem]:
+        self._was_disturbed = True
+        self.pulse()
+        return self._outage.wait_out(error, self._stage.rig)
+
     def before(self, aimed: Aimed, label: str) -> None:
         ledger = self._ledger
         self._require_leave()
@@ -229,6 +253,7 @@ class Checker(Witness):
 
     def after(self, snapshot: Snapshot) -> None:
         assert self._sent is not None
+        self._outage.end()
         result = result_of(self._stage.problems) or (
             Result.CHANGED if snapshot.in_app else Result.OUTSIDE
         )

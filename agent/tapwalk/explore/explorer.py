@@ -114,6 +114,7 @@ class Explorer:
     def _scrape(self) -> Trigger:
         if self._device.holdup():
             return Trigger.WAIT
+        self._must_stop |= self._porter.take_need_to_restart()
         if self._must_stop:
             return Trigger.TROUBLE
         if not self._is_fresh:

@@ -49,6 +49,10 @@ class BeforeFlow:
         valued = (step for _, step in self.flow.all_steps() if isinstance(step, steps.Valued))
         return any(step.takes_value for step in valued)
 
+    @property
+    def uses_keypad(self) -> bool:
+        return any(isinstance(step, steps.Keypad) for _, step in self.flow.all_steps())
+
     def showing(self, snapshot: Snapshot) -> list[Node]:
         """The nodes of its first targets, for as far as they are all on this screen."""
         plain = snapshot.unmasked or snapshot

@@ -31,6 +31,15 @@ class Porter(Witness):
         self._move: tuple[Step, Attempt] | None = None
         self._unproven: Attempt | None = None  # it ended well, as far as could be seen
         self._has_sent = False
+        self._may_have_left_digits = any(  # before the run was resumed
+            flow.uses_keypad and self._logins.records[name].in_doubt
+            for name, flow in self._logins.flows.items()
+        )
+
+    def take_need_to_restart(self) -> bool:
+        """A keypad that was left half filled would make a wrong PIN of the right one."""
+        needed, self._may_have_left_digits = self._may_have_left_digits, False
+        return needed
 
     def is_urgent(self) -> bool:
         """Until a flow has passed once, nothing else on its screen is tried."""
@@ -63,6 +72,8 @@ class Porter(Witness):
         return True
 
     def abandon(self) -> None:
+        if self._move and self._has_sent and self._unproven is None:
+            self._may_have_left_digits |= self._logins.flows[self._move[0].label].uses_keypad
         self._move = None
         if self._logins.holder is self:
             self._logins.holder = None

@@ -97,7 +97,10 @@ def _saying(nodes: list[Node], text: str, want: Want) -> list[Node]:
 
 def _said_by(node: Node, want: Want, is_singled_out: bool) -> Iterator[str]:
     # What was typed into a search field is not the result that bears the same name.
-    is_typed = node.role is Role.FIELD and bool(node.hint or node.password)
+    # Android 7 has no hint attribute, and an empty field's only name is its text.
+    is_typed = node.role is Role.FIELD and bool(
+        node.hint or (node.password and want is not Want.FIELD)
+    )
     yield from filter(None, ("" if is_typed else node.text, node.description, node.hint))
     if node.role is Role.FIELD and want is Want.FIELD:
         yield layout.caption_of(node)

@@ -88,9 +88,7 @@ class AndroidDevice:
 
     def snapshot(self) -> Snapshot:
         self._latest = Snapshot(None)
-        if not self._server.is_sound:
-            self._server.restart()
-            self._stay_awake.begin()
+        self._revive()
         try:
             # A dump does not name the activity. Asking for both at once costs the time of one.
             with self._link.open(f"shell:{self._ask_focus}") as focus:
@@ -110,6 +108,7 @@ class AndroidDevice:
         return self._latest
 
     def screenshot(self) -> bytes | None:
+        self._revive()
         encoded = self._server.call("takeScreenshot", 1, _JPEG_QUALITY)
         try:
             return base64.b64decode(encoded) if encoded else None
@@ -117,6 +116,7 @@ class AndroidDevice:
             raise DeviceError("The phone sent a screenshot that cannot be read") from error
 
     def locate(self, node: Node) -> Rect | None:
+        self._revive()
         mark = landmark(node)
         try:
             found = self._server.call("objInfo", self._selector(mark))
@@ -233,6 +233,12 @@ class AndroidDevice:
 
     def checks(self) -> Iterable[Check]:
         return PhoneChecks(self, self._link).all()
+
+    def _revive(self) -> None:
+        """Before any reading, since a caller may repeat just that one until it is answered."""
+        if not self._server.is_sound:
+            self._server.restart()
+            self._stay_awake.begin()
 
     def _selector(self, node: Node) -> dict[str, object]:
         if self._latest.front is None:
