@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
+from pathlib import Path
 from shlex import quote
 from typing import Any
 
@@ -43,6 +44,11 @@ class Client:
 
     def stop(self, number: int) -> Json:
         return self._call("POST", f"jobs/{number}/stop")
+
+    def login_url(self, flows: Path, flow: str | None) -> str:
+        """An address that logs one browser in."""
+        body = json.dumps({"flows": str(flows), "flow": flow})
+        return str(self._call("POST", "logins", body)["url"])
 
     def _call(self, method: str, path: str, body: str | None = None) -> Json:
         home = self._home

@@ -12,13 +12,17 @@ from contextlib import closing, contextmanager
 
 import uvicorn
 
+from tapwalk.daemon.desk import Desk
 from tapwalk.daemon.gate import Gate
 from tapwalk.daemon.home import HOST, Home
 from tapwalk.daemon.lookout import Lookout
+from tapwalk.daemon.pages.app import pages_app
+from tapwalk.daemon.pages.recordings import Recordings
 from tapwalk.daemon.policy import Policy
 from tapwalk.daemon.queue import Queue
 from tapwalk.daemon.routes import Routes
 from tapwalk.daemon.supervisor import Supervisor
+from tapwalk.daemon.visits import Visits
 from tapwalk.errors import InputError
 from tapwalk.settings import Settings
 
@@ -44,13 +48,11 @@ def serve(
         port = listener.getsockname()[1]
         lookout = Lookout()
         supervisor = Supervisor(queue, lookout, policy)
-        app = Gate(
-            Routes(queue, supervisor, lookout, settings.with_absolute_paths()).app(),
-            home.issue_token(),
-            port,
-        )
+        desk = Desk(queue, supervisor, lookout, settings.with_absolute_paths())
+        visits, recordings = Visits(), Recordings(desk.settings)
+        api, pages = Routes(desk, visits).app(), pages_app(desk, recordings)
         config = uvicorn.Config(
-            app,
+            Gate(api, pages, visits, home.issue_token(), port),
             lifespan="off",
             ws="none",
             log_config=None,
@@ -59,13 +61,18 @@ def serve(
             server_header=False,
             timeout_graceful_shutdown=2,
         )
+        web = _WebServer(config)
         asyncio.run(
-            _run(supervisor, _WebServer(config), listener, lambda: on_ready(home.publish(port)))
+            _run(supervisor, recordings, web, listener, lambda: on_ready(home.publish(port)))
         )
 
 
 async def _run(
-    supervisor: Supervisor, web: _WebServer, listener: socket.socket, announce: Callable[[], None]
+    supervisor: Supervisor,
+    recordings: Recordings,
+    web: _WebServer,
+    listener: socket.socket,
+    announce: Callable[[], None],
 ) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, supervisor.close)
@@ -73,6 +80,7 @@ async def _run(
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(web.serve([listener]))
         await supervisor.run()
+        await recordings.close()
         web.should_exit = True
     log.info("The daemon has ended. Unfinished jobs go on at its next start.")
 

@@ -1,0 +1,155 @@
+"""A flow as the editor shows it: its steps or its fault, and its CSV file's mapping."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+
+from tapwalk.daemon.pages.changes import step_mark
+from tapwalk.daemon.pages.folder import Draft, FlowFolder
+from tapwalk.daemon.pages.step_forms import TITLES
+from tapwalk.errors import InputError
+from tapwalk.flows.file import FlowFile
+from tapwalk.flows.format import (
+    BaseStep,
+    ConditionalClick,
+    Expect,
+    Flow,
+    If,
+    Key,
+    Launch,
+    Open,
+    Scroll,
+    Sighting,
+    Tap,
+    Type,
+    Valued,
+)
+from tapwalk.flows.job import PlayJob, with_rows
+from tapwalk.flows.typist import names_a_secret
+from tapwalk.ui.snapshot import MASK
+from tapwalk.ui.text import one_line
+
+
+@dataclass
+class Setup:
+    """What a flow is played with. Its file has no place for this."""
+
+    csv: str = ""
+    encoding: str = "utf-8"
+    device: str = ""
+
+
+@dataclass(frozen=True)
+class StepView:
+    step: BaseStep
+    number: int
+    mark: str = ""
+    column: str | None = None
+
+    @property
+    def title(self) -> str:
+        return TITLES[self.step.do]
+
+    @property
+    def subject(self) -> str:
+        """What a person would call the thing that it acts on."""
+        match step := self.step:
+            case ConditionalClick():
+                return ", ".join(step.terms or ["the default terms"])
+            case Key():
+                return step.key
+            case Launch():
+                return "the app" if step.restart else "the app, as it was left"
+            case Scroll():
+                return step.direction + f", {step.times} times" * (step.times > 1)
+            case Open(value=str(address)):
+                return one_line(address, 80)
+            case Expect(on=None, screen=str(screen)):
+                return f"the screen {screen}"
+        return step.label or (step.on.name if step.on else "")
+
+    @property
+    def details(self) -> list[str]:
+        step = self.step
+        is_said = step.on and not step.label and step.on.written().keys() == {"text"}
+        details = [str(step.on)] if step.on and not is_said else []
+        if self.column is not None:
+            details.append(f"takes {self.column}")
+        elif isinstance(step, Valued) and step.is_secret:
+            details.append(f"takes {step.source}")
+        elif isinstance(step, Valued) and step.value is not None and not isinstance(step, Open):
+            is_secret = step.do == "keypad" or names_a_secret(f"{step.label} {step.on}")
+            details.append(f"value {MASK}" if is_secret else f'value "{one_line(step.value, 80)}"')
+        if isinstance(step, Expect) and step.absent:
+            details.append("until it has gone")
+        if isinstance(step, Tap) and step.checked is not None:
+            details.append("turns it on" if step.checked else "turns it off")
+        return [*details, one_line(step.note, 200)] if step.note else details
+
+    @property
+    def inner(self) -> list[StepView]:
+        return [StepView(s, 0) for s in self.step.then] if isinstance(self.step, If) else []
+
+    @property
+    def vision(self) -> Sighting | None:
+        return self.step.vision if isinstance(self.step, Tap | Type) else None
+
+    @property
+    def coordinates(self) -> tuple[int, int, int, int] | None:
+        """Where it was seen: x, y, width and height."""
+        on = self.step.on
+        if box := (self.vision and self.vision.box) or (on and on.box):
+            return box[0], box[1], box[2] - box[0], box[3] - box[1]
+        return (*on.point, 0, 0) if on and on.point else None
+
+
+@dataclass
+class FlowView:
+    draft: Draft
+    flow: Flow | None = None
+    fault: str = ""
+    steps: list[StepView] = field(default_factory=list)
+    plan: PlayJob | None = None
+    csv_fault: str = ""
+
+    @property
+    def fault_line(self) -> str:
+        match = re.search(r"\bline (\d+)", self.fault)
+        return match[1] if match else ""
+
+
+def view_of(folder: FlowFolder, name: str, setup: Setup) -> FlowView:
+    draft = folder.read(name)
+    try:
+        path = folder.csv(setup.csv) if setup.csv else None
+        facts = path and path.stat()
+    except (InputError, OSError) as error:
+        return replace(_view(draft, None, "", None), csv_fault=str(error))
+    return _view(draft, path, setup.encoding, facts and (facts.st_mtime_ns, facts.st_size))
+
+
+@lru_cache(maxsize=8)
+def _view(draft: Draft, csv: Path | None, encoding: str, _csv_version: object) -> FlowView:
+    """Kept, since the page asks every second and a CSV file is read to its end."""
+    try:
+        view = FlowView(draft, draft.flow)
+    except InputError as error:
+        return FlowView(draft, fault=str(error))
+    columns = {}
+    if csv:
+        try:
+            view.plan = with_rows(FlowFile(draft.source, draft.flow), csv, encoding)
+        except InputError as error:
+            view.csv_fault = (
+                str(error).replace(str(csv), csv.name).replace("--encoding", "Encoding")
+            )
+        else:
+            columns = {s["step"]: s["source"] for s in view.plan.mapping()["steps"] if s["column"]}
+    view.steps = [
+        StepView(step, index + 1, step_mark(draft, index), columns.get(index + 1))
+        for index, step in enumerate(draft.flow.steps)
+    ]
+    return view

@@ -1,0 +1,125 @@
+"""A job as the pages word it, and what a play has done so far."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections import Counter, defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from tapwalk.daemon.jobs import Job, State
+from tapwalk.errors import TapwalkError
+from tapwalk.progress import Progress
+from tapwalk.store.folder import RunFolder
+from tapwalk.store.records import Outcome, Play, PlayedStep, Row, Verdict
+
+_ROWS_SHOWN = 50
+_TONES = {State.RUNNING: "info", State.STOPPING: "warn", State.STOPPED: "warn", State.FAILED: "bad"}
+
+
+@dataclass
+class Played:
+    """The rows of a play: the latest, and the first of those that did not pass."""
+
+    play: Play
+    rows: list[Row]
+    verdicts: Counter[str]
+    steps: list[PlayedStep]  # of the last row that ended
+    tallies: dict[tuple[int, str], Counter[str]] = field(default_factory=dict)
+
+
+class JobView:
+    def __init__(self, job: Job) -> None:
+        self.job = job.model_copy()  # It is rendered in a thread, while the job goes on.
+        self.progress = Progress(**job.progress) if job.progress else None
+
+    @property
+    def title(self) -> str:
+        order = self.job.order
+        if order.flow:
+            return Path(order.flow).name
+        app = self.progress.app if self.progress else order.app
+        return app or self.devices or self.job.folder.name
+
+    @property
+    def devices(self) -> str:
+        return ", ".join(address or "the only phone" for address in self.job.devices)
+
+    @property
+    def submitted(self) -> str:
+        return time.strftime("%b %d, %H:%M", time.localtime(self.job.submitted_at))
+
+    @property
+    def status(self) -> tuple[str, str]:
+        """A word or two, and their tone."""
+        job, result = self.job, self.job.result or {}
+        if job.state is not State.DONE:
+            return job.state.value, _TONES.get(job.state, "")
+        if "rows" in result:
+            return result["outcome"], "bad" if job.exit_status else "good"
+        if not job.exit_status:
+            return "done", "good"
+        return "has findings" if result.get("findings") else "requirement unmet", "bad"
+
+    @property
+    def why(self) -> str:
+        return self.job.why[:1].upper() + self.job.why[1:]
+
+    @property
+    def can_stop(self) -> bool:
+        return self.job.state in (State.WAITING, State.RUNNING)
+
+    @property
+    def can_resume(self) -> bool:
+        is_spent = (self.job.result or {}).get("outcome") == Outcome.BUDGET
+        is_cut_short = self.job.exit_status == TapwalkError.exit_status
+        return self.job.has_ended and (is_cut_short or is_spent) and self.job.has_run
+
+    @property
+    def place(self) -> tuple[int, int] | None:
+        """The row and the step that are being played."""
+        if self.job.has_ended or not self.progress or self.progress.unit != "rows":
+            return None
+        match = re.fullmatch(r"row (\d+), step (\d+)", self.progress.screen)
+        return (int(match[1]), int(match[2])) if match else None
+
+    @property
+    def picture(self) -> str | None:
+        """Of the screen that it is on, within the run's folder."""
+        screen = self.progress and self.progress.screen_id
+        if screen and (path := RunFolder(self.job.folder).screenshot(screen)).is_file():
+            return path.relative_to(self.job.folder).as_posix()
+        return None
+
+    @property
+    def stamp(self) -> str:
+        """Changes whenever the map or the findings may have."""
+        now = self.progress
+        counts = f"{now.screens}-{now.settled}-{now.findings}" if now else ""
+        return f"{self.job.state}-{counts}"
+
+    @cached_property
+    def played(self) -> Played | None:
+        if not self.job.has_run:
+            return None
+        with suppress(TapwalkError), RunFolder(self.job.folder).open() as store, store.frozen():
+            for play in store.select(Play):
+                latest = f"select id from rows order by id desc limit {_ROWS_SHOWN}"
+                worst = f"select id from rows where verdict != ? order by id limit {_ROWS_SHOWN}"
+                rows = store.select(Row, f"id in ({latest}) or id in ({worst})", Verdict.PASSED)
+                tallies: defaultdict[tuple[int, str], Counter[str]] = defaultdict(Counter)
+                for number, what, verdict, count in store.query(
+                    "select number, what, verdict, count(*) from steps group by 1, 2, 3"
+                ):
+                    tallies[number, what][verdict] = count
+                return Played(
+                    play,
+                    sorted(rows, key=lambda row: row.id),
+                    Counter(dict(store.query("select verdict, count(*) from rows group by 1"))),
+                    list(store.select(PlayedStep, "row = (select max(row) from steps)")),
+                    dict(tallies),
+                )
+        return None

@@ -1,0 +1,144 @@
+"""Recordings in progress. Each has a process, whose steps are appended to a flow as they come."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import sys
+from asyncio.subprocess import PIPE, Process
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from tapwalk.daemon.pages.folder import Draft, FlowFolder
+from tapwalk.daemon.policy import GRACE_SECONDS
+from tapwalk.errors import Busy, InputError
+from tapwalk.flows.editing import FlowText
+from tapwalk.flows.file import flow_text, step_from
+from tapwalk.settings import Settings
+
+_LONGEST_MESSAGE = 64 * 2**20
+_Steps = list[dict[str, Any]]
+
+
+class Recording:
+    def __init__(self, folder: FlowFolder, name: str, order: dict[str, object]) -> None:
+        self.is_ready = False
+        self.trouble = ""
+        self._folder, self._name = folder, name
+        self._stopping = asyncio.Event()
+        self._app = ""
+        self._heard: _Steps = []
+        self._saved: _Steps = []
+        self.task = asyncio.create_task(self._run(order))
+
+    @property
+    def is_on(self) -> bool:
+        return not self.task.done()
+
+    @property
+    def is_stopping(self) -> bool:
+        return self._stopping.is_set()
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    async def _run(self, order: dict[str, object]) -> None:
+        try:
+            process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", "tapwalk.daemon.pages.recorder"),
+                stdin=PIPE,
+                stdout=PIPE,
+                limit=_LONGEST_MESSAGE,
+                start_new_session=True,  # A terminal's Ctrl-C is for the daemon.
+            )
+        except OSError as error:
+            self.trouble = f"The recorder could not be started: {error.strerror}"
+            return
+        assert process.stdin and process.stdout
+        process.stdin.write(json.dumps(order).encode() + b"\n")
+        stopper = asyncio.create_task(self._end_when_asked(process))
+        failure = ""
+        async for line in process.stdout:
+            with suppress(ValueError):  # Something printed while it was starting.
+                match json.loads(line):
+                    case {"app": str(app), "steps": list(steps)}:
+                        self._app, self._heard = app, steps
+                        await asyncio.to_thread(self._save)
+                        self.is_ready = True
+                    case {"error": str(message)}:
+                        failure = message
+        if await process.wait() and not failure:
+            failure = "The recorder died. The daemon's log says why."
+        stopper.cancel()
+        process.stdin.close()
+        await asyncio.to_thread(self._save_at_last)
+        self.trouble = f"{failure} {self.trouble}".strip()
+
+    async def _end_when_asked(self, process: Process) -> None:
+        assert process.stdin
+        await self._stopping.wait()
+        process.stdin.close()
+        await asyncio.sleep(GRACE_SECONDS)
+        with suppress(ProcessLookupError):
+            process.kill()
+
+    def _save(self) -> None:
+        if self._saved == self._heard:
+            return
+        try:
+            self._folder.change(self._name, self._appended)
+        except InputError as error:
+            self.trouble = f"The latest steps are not saved yet. {error}"
+        else:
+            self._saved, self.trouble = self._heard, ""
+
+    def _save_at_last(self) -> None:
+        """Steps that the flow's own file cannot take are kept in another."""
+        self._save()
+        if self._saved != self._heard:
+            text = flow_text({"app": self._app}, map(step_from, self._heard))
+            with suppress(InputError):
+                name = f"{self._name[: -len('.toml')]}-recorded.toml"
+                name = self._folder.keep(name, ".toml", text.encode())
+                self.trouble = f"{self._name} could not take the steps. They are in {name}."
+
+    def _appended(self, draft: Draft) -> str:
+        """The recorder revises its last steps, as typing goes on. One that was edited stays."""
+        flow, text = draft.flow, FlowText(draft.text)
+        if not (self._saved or flow.app):
+            text = text.with_top(app=self._app)
+        pairs = enumerate(zip(self._saved, self._heard, strict=False))
+        same = next((n for n, (a, b) in pairs if a != b), min(len(self._saved), len(self._heard)))
+        for step in reversed(self._saved[same:]):
+            if text.steps[-1:] == [step]:
+                text = text.deleted(len(text.steps) - 1)
+        for step in self._heard[same:]:
+            if not (step["do"] == "launch" and text.steps[-1:] == [step]):
+                text = text.inserted(len(text.steps), step)
+        return text.text
+
+
+class Recordings:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._latest: dict[Path, Recording] = {}
+
+    def of(self, flow: Path) -> Recording | None:
+        return self._latest.get(flow)
+
+    def start(self, folder: FlowFolder, name: str, app: str | None, device: str) -> None:
+        flow = folder.flow(name)
+        if (earlier := self.of(flow)) and earlier.is_on:
+            raise Busy(f"{name} is being recorded already.")
+        order = {"app": app, "device": device, "settings": self._settings.given()}
+        self._latest[flow] = Recording(folder, name, {**order})
+
+    def forget(self, flow: Path) -> None:
+        if (recording := self.of(flow)) and not recording.is_on:
+            del self._latest[flow]
+
+    async def close(self) -> None:
+        for recording in self._latest.values():
+            recording.stop()
+        await asyncio.gather(*(recording.task for recording in self._latest.values()))

@@ -1,0 +1,139 @@
+"""The pages of devices, the queue and each run."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from markupsafe import Markup
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from tapwalk.daemon.desk import Desk
+from tapwalk.daemon.jobs import Job
+from tapwalk.daemon.pages.exchange import folder_of, page, typed_in, visit_of
+from tapwalk.daemon.pages.job_view import JobView
+from tapwalk.daemon.pages.orders import exploration, order_of, start_fields
+from tapwalk.errors import InputError
+from tapwalk.report.html import map_fragment, report_page
+from tapwalk.report.model import PlayReport, Report, read_report
+
+# A run can be put into a folder that holds other things, so only its own outputs are served.
+_OUTPUT = re.compile(
+    r"screenshots/[\w-]+\.(jpg|png)|findings/[\w-]+\.(md|toml|jpg|png|txt|log)"
+    r"|checklist\.md|graph\.(json|dot)|results\.csv|junit\.xml|tapwalk\.log"
+)
+_MEDIA_TYPES = {".jpg": "image/jpeg", ".png": "image/png", ".csv": "text/csv"}
+_CSP = "Content-Security-Policy"
+
+
+@dataclass(frozen=True)
+class Runs:
+    desk: Desk
+
+    def routes(self) -> list[Route]:
+        return [
+            Route("/", self.overview),
+            Route("/start", self.start_dialog),
+            Route("/jobs", self.start, methods=["POST"]),
+            Route("/jobs/{id}", self.job),
+            Route("/jobs/{id}/stop", self.stop, methods=["POST"]),
+            Route("/jobs/{id}/resume", self.resume, methods=["POST"]),
+            Route("/jobs/{id}/map", self.map),
+            Route("/jobs/{id}/report", self.report),
+            Route("/jobs/{id}/files/{name:path}", self.file),
+        ]
+
+    async def overview(self, request: Request) -> Response:
+        seen = await self.desk.look()
+        jobs = [JobView(job) for job in self.desk.recent()]
+        return await page(
+            request,
+            "overview.html",
+            devices=self.desk.devices(seen),
+            devices_error=seen.error,
+            queue=[view for view in jobs if not view.job.has_ended],
+            ended=[view for view in reversed(jobs) if view.job.has_ended],
+        )
+
+    async def start_dialog(self, request: Request) -> Response:
+        flows = await asyncio.to_thread(folder_of(request).flows)
+        fields = start_fields(self.desk.settings, (await self.desk.look()).phones, flows)
+        values = {
+            field.name: request.query_params.get(field.name, field.default) for field in fields
+        }
+        return await page(request, "dialogs/start.html", fields=fields, values=values)
+
+    async def start(self, request: Request) -> Response:
+        typed, folder = await typed_in(request), folder_of(request)
+        order = await asyncio.to_thread(exploration, typed, folder, self.desk.settings)
+        return _on_to(request, await self.desk.submit(order))
+
+    async def job(self, request: Request) -> Response:
+        job = self._named_job(request)
+        later = (j for j in self.desk.recent() if j.id > job.id and j.folder == job.folder)
+        editor = None
+        with suppress(InputError):
+            editor = job.order.flow and folder_of(request).name_of(Path(job.order.flow))
+        return await page(
+            request, "job.html", view=JobView(job), successor=next(later, None), editor=editor
+        )
+
+    async def stop(self, request: Request) -> Response:
+        self.desk.supervisor.stop(self._named_job(request))
+        return JSONResponse({})
+
+    async def resume(self, request: Request) -> Response:
+        order = order_of(kind="resume", run=self._named_job(request).order.run)
+        return _on_to(request, await self.desk.submit(order))
+
+    async def map(self, request: Request) -> Response:
+        """With the findings. Both need the whole run read, which the live page never waits for."""
+        job, files = self._job_with_run(request), _files(request)
+
+        def read() -> tuple[Report, Markup | None]:
+            report = read_report(job.folder)
+            return report, None if isinstance(report, PlayReport) else map_fragment(report, files)
+
+        report, drawn = await asyncio.to_thread(read)
+        return await page(request, "job_map.html", job=job, report=report, map=drawn)
+
+    async def report(self, request: Request) -> Response:
+        job, files = self._job_with_run(request), _files(request)
+        html = await asyncio.to_thread(lambda: report_page(read_report(job.folder), files))
+        # It names its own script by hash, in a policy of its own.
+        return HTMLResponse(html.encode(errors="replace"), headers={_CSP: "frame-ancestors 'none'"})
+
+    async def file(self, request: Request) -> Response:
+        folder, name = self._job_with_run(request).folder, request.path_params["name"]
+        path = folder / name
+        with suppress(OSError, RuntimeError):
+            if _OUTPUT.fullmatch(name) and path.resolve() == path and path.is_file():
+                headers = {_CSP: "sandbox; default-src 'none'; frame-ancestors 'none'"}
+                if name.startswith("screenshots/"):  # The map asks for all of them at each change.
+                    headers["Cache-Control"] = "private, max-age=60"
+                kind = _MEDIA_TYPES.get(path.suffix, "text/plain")
+                return FileResponse(path, headers=headers, media_type=kind)
+        raise HTTPException(404, "This run has no such file.")
+
+    def _named_job(self, request: Request) -> Job:
+        return self.desk.job(request.path_params["id"])
+
+    def _job_with_run(self, request: Request) -> Job:
+        job = self._named_job(request)
+        if not job.has_run:
+            raise HTTPException(404, f"Job {job.id} has no run to show.")
+        return job
+
+
+def _files(request: Request) -> str:
+    return f"{visit_of(request).root}jobs/{request.path_params['id']}/files/"
+
+
+def _on_to(request: Request, job: Job) -> Response:
+    return JSONResponse({"go": f"{visit_of(request).root}jobs/{job.id}"})

@@ -1,0 +1,57 @@
+"""Which browsers are logged in, and the flow folder that each may edit.
+
+A browser sends the cookies of 127.0.0.1 to every port. So a visit's pages live under a path that
+cannot be guessed, and its cookie is for that path only: a server on another port never gets it.
+"""
+
+from __future__ import annotations
+
+import secrets
+import time
+from dataclasses import dataclass, field
+from hmac import compare_digest
+from pathlib import Path
+
+COOKIE = "tapwalk"
+TICKET_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Visit:
+    flows: Path
+    root: str = field(default_factory=lambda: f"/ui/{secrets.token_urlsafe(12)}/")
+    cookie: str = field(default_factory=secrets.token_urlsafe, repr=False)
+
+
+@dataclass(frozen=True)
+class Ticket:
+    visit: Visit
+    page: str
+    expires_at: float
+
+
+class Visits:
+    def __init__(self) -> None:
+        self._by_folder: dict[Path, Visit] = {}
+        self._tickets: dict[str, Ticket] = {}
+
+    def invite(self, flows: Path, page: str) -> str:
+        """A ticket that logs one browser in, and takes it to the page."""
+        now, name = time.time(), secrets.token_urlsafe(24)
+        self._tickets = {key: each for key, each in self._tickets.items() if each.expires_at > now}
+        visit = self._by_folder.setdefault(flows, Visit(flows))
+        self._tickets[name] = Ticket(visit, page, now + TICKET_SECONDS)
+        return name
+
+    def redeem(self, name: str) -> Ticket | None:
+        ticket = self._tickets.pop(name, None)
+        return ticket if ticket and ticket.expires_at > time.time() else None
+
+    def find(self, path: str, cookies: list[str]) -> Visit | None:
+        for visit in self._by_folder.values():
+            owns_path = compare_digest(path[: len(visit.root)].encode(), visit.root.encode())
+            if owns_path and any(
+                compare_digest(c.encode(), visit.cookie.encode()) for c in cookies
+            ):
+                return visit
+        return None

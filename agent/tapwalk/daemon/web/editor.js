@@ -1,0 +1,65 @@
+// Reordering steps by menu, by Alt and an arrow key, or by dragging. And finding a fault in the text.
+const stepAt = (number) => main.querySelector(`.step[data-number="${number}"]`);
+let isMoving = false;
+
+async function move(row, to, values = sentWith(row)) {
+  if (isMoving || !stepAt(to) || stepAt(to) === row) return;
+  isMoving = true;
+  const isMoved = await post(row.dataset.move, () => JSON.stringify({ ...values, to: String(to) }));
+  isMoving = false;
+  if (isMoved) stepAt(to).querySelector("summary").focus();
+}
+
+const moveBy = (row, places) => move(row, Number(row.dataset.number) + places);
+
+main.addEventListener("click", ({ target }) => {
+  if (target.dataset.by) moveBy(target.closest(".step"), Number(target.dataset.by));
+});
+
+main.addEventListener("keydown", (event) => {
+  const row = event.target.closest(".step");
+  const places = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+  if (!row || !event.altKey || !places) return;
+  event.preventDefault();
+  moveBy(row, places);
+});
+
+let dragged = null;
+const stepUnder = (event) => event.target.closest?.(".step");
+const unmark = () => main.querySelector("[data-drop]")?.removeAttribute("data-drop");
+
+main.addEventListener("dragstart", (event) => {
+  const row = stepUnder(event);
+  dragged = row && { row, values: sentWith(row) };
+});
+main.addEventListener("dragover", (event) => {
+  const row = stepUnder(event);
+  unmark();
+  if (!dragged || !row || row === dragged.row) return;
+  event.preventDefault();
+  row.dataset.drop = Number(row.dataset.number) > Number(dragged.row.dataset.number) ? "below" : "above";
+});
+main.addEventListener("drop", (event) => {
+  if (!dragged) return;
+  event.preventDefault();
+  move(dragged.row, stepUnder(event).dataset.number, dragged.values);
+});
+main.addEventListener("dragend", () => {
+  unmark();
+  dragged = null;
+});
+
+function showLine(area, number) {
+  if (!area || !number) return;
+  const lines = area.value.split("\n");
+  const start = lines.slice(0, number - 1).reduce((length, line) => length + line.length + 1, 0);
+  area.focus();
+  area.setSelectionRange(start, start + (lines[number - 1] ?? "").length);
+  area.scrollTop = (number - 5) * parseFloat(getComputedStyle(area).lineHeight);
+}
+
+document.addEventListener("explained", ({ target, detail }) => {
+  showLine(target.querySelector("textarea[name=text]"), Number(/\bline (\d+)/.exec(detail)?.[1]));
+});
+const brokenText = main.querySelector("textarea[data-line]");
+showLine(brokenText, Number(brokenText?.dataset.line));

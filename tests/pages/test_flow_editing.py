@@ -1,0 +1,100 @@
+"""Edits to a flow's text change what they must, and not a byte more."""
+
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tapwalk.flows.editing import FlowText
+
+TOP = "# About it\nversion=1\nloop_start   = 2  # rows\n\n"
+LAUNCH = "# Afresh\n[[step]]\ndo = 'launch'"
+TYPE = '# Who\n  [[ step ]]  # second\n  do = "type"\n'
+TYPE += '  on = {id="a"}  # it\n  value = """\n[[step]]\n# x"""'
+IF = '[[step]]\ndo = "if"\non.text = "Hi"\n\n[[step.then]]\ndo = "back"\n# that is all'
+END = "\n\n[conditional_defaults]\nterms = [\n  'Yes', # sure\n]\n"
+TABLES = TOP + "\n\n".join([LAUNCH, TYPE, IF]) + END
+LINES = """loop_start = 2
+step = [
+  # Afresh
+  { do = "launch" },  # first
+  { do = "tap", on = "a, {b}" },
+  # Leave
+  { do = "back" }  # last
+]
+"""
+ONE_LINE = 'loop_start = 2\nstep = [{do="launch"}, {do="tap",on.id="a"}, {do="back"}] # all'
+SUBTABLE = '[[step]]\ndo = "tap"\n[step.on]\nid = "a"\n[[step]]\ndo = "back"'
+
+
+@pytest.fixture(params=["LF", "CRLF and BOM"])
+def saved(request):
+    return (lambda text: text) if request.param == "LF" else windows
+
+
+def windows(text):
+    return "\ufeff" + text.replace("\n", "\r\n")
+
+
+def test_a_value_changes_in_place(saved):
+    flow = FlowText(saved(TABLES))
+    step = flow.steps[1] | {"on": {"id": "b", "nth": 2}, "delay_seconds": 5}
+    expected = TABLES.replace('{id="a"}', '{id="b", nth = 2}')
+    expected = expected.replace('# x"""', '# x"""\n  delay_seconds = 5')
+    assert flow.with_step(1, step).text == saved(expected)
+    assert flow.with_step(1, step).with_step(1, flow.steps[1]) == flow
+
+
+def test_a_new_key_goes_above_the_steps(saved):
+    edited = FlowText(saved(TABLES)).with_top(global_delay_ms=7)
+    assert edited.text == saved(TABLES.replace("# rows\n", "# rows\nglobal_delay_ms = 7\n"))
+    assert FlowText(saved(LAUNCH)).with_top(app="a").text == saved(f'app = "a"\n\n{LAUNCH}')
+
+
+def test_comments_and_the_loop_start_move_with_their_step(saved):
+    expected = TOP.replace("= 2", "= 3") + "\n\n".join([IF, LAUNCH, TYPE]) + END
+    assert FlowText(saved(TABLES)).moved(2, 0).text == saved(expected)
+
+
+def test_a_step_is_deleted_with_its_comments(saved):
+    expected = TOP.replace("= 2", "= 1") + "\n\n".join([TYPE, IF]) + END
+    assert FlowText(saved(TABLES)).deleted(0).text == saved(expected)
+
+
+@pytest.mark.parametrize(("start", "deleted", "then"), [(2, 1, 2), (2, 2, 2), (3, 2, 2), (3, 0, 2)])
+def test_the_loop_start_stays_in_range(start, deleted, then):
+    assert FlowText(TABLES).with_top(loop_start=start).deleted(deleted).values["loop_start"] == then
+
+
+def test_an_inline_array_stays_one(saved):
+    edited = FlowText(saved(LINES)).moved(2, 0).inserted(3, {"do": "stop"}).deleted(2)
+    assert edited.text == saved(
+        'loop_start = 3\nstep = [\n  # Leave\n  { do = "back" },  # last\n'
+        '  # Afresh\n  { do = "launch" },  # first\n  { do = "stop" },\n]\n'
+    )
+
+
+@given(
+    st.sampled_from([TABLES, LINES, ONE_LINE, SUBTABLE, "", "# only", "step = []", "version = 1"]),
+    st.booleans(),
+    st.lists(st.tuples(st.sampled_from("midet"), st.integers(0, 9), st.integers(0, 9)), max_size=7),
+    st.text(st.characters(codec="utf-8"), max_size=8),
+)
+def test_any_edit_fits_any_layout(text, is_windows, edits, word):
+    """Each edit reads its result back, and raises if that is not what was meant."""
+    flow = FlowText(windows(text) if is_windows else text)
+    steps = [{"do": "back"}, {"do": "tap", "on": {"text": word}}, {"do": "tap", "on": {"nth": 1}}]
+    for edit, first, second in edits:
+        total = len(flow.steps)
+        if edit == "t":
+            flow = flow.with_top(app=word if first else None, conditional_defaults={"x": second})
+        elif edit == "i" or not total:
+            flow = flow.inserted(first % (total + 1), steps[second % 3])
+        elif edit == "m":
+            flow = flow.moved(first % total, second % total)
+        elif edit == "d":
+            flow = flow.deleted(first % total)
+        else:
+            flow = flow.with_step(first % total, steps[second % 3])
+        assert not (is_windows and "\n" in text and re.search(r"(?<!\r)\n", flow.text))
