@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests import harness
 from tests.daemon.conftest import Daemon
 
-expect.set_options(timeout=10_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """Runs in real Chromium, `tapwalk ui`, and who is refused."""
 
 import json
+import re
 import signal
 import subprocess
 from contextlib import closing
@@ -12,6 +13,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from tapwalk.daemon.pages.step_forms import ADDABLE
 from tests.harness import TAPWALK
 
 A_FLOW = '[[step]]\ndo = "launch"\n'
@@ -185,3 +187,52 @@ def test_ui_is_the_daemon_until_ctrl_c(phone, flows, tmp_path):
         finally:
             ui.send_signal(signal.SIGINT)
     assert ui.returncode == 0
+
+
+def test_each_kind_of_step_is_added_and_saved_again_unchanged(visitor, flows):
+    (flows / "a.toml").write_text("")
+    typed = {"on.text": "OK", "value": "1", "key": "Enter", "url": "/a", "terms": "Yes"}
+    for kind in ADDABLE:
+        assert visitor.ask(f"flow/dialogs/add?name=a.toml&kind={kind}").status == 200
+        form = {"kind": kind, "timeout_seconds": "1", **typed}
+        if kind in ("tap", "long_tap", "scroll_to", "conditional_click"):
+            del form["value"]
+        assert visitor.ask("flow/changes/add?name=a.toml", form).status == 200, kind
+    text = (flows / "a.toml").read_text()
+    marks = re.findall(r'"step": "([\w-]+)"', visitor.ask("flow?name=a.toml").text)
+    assert len(marks) == len(ADDABLE)
+    for mark in marks:
+        assert visitor.ask(f"flow/dialogs/edit?name=a.toml&step={mark}").status == 200
+        assert visitor.ask("flow/changes/edit?name=a.toml", {"step": mark}).status == 200
+    assert (flows / "a.toml").read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("form", "field", "message"),
+    [
+        ({"kind": "tap"}, "on.text", "Say what to look for"),
+        ({"kind": "dropdown", "value": "a"}, "on.text", "Say what to look for"),
+        ({"kind": "tap", "on.box": "9, 9, 1, 1"}, "on.box", "left, top, right, bottom"),
+        ({"kind": "tap", "on.point": "1"}, "on.point", "Give 2 numbers"),
+        ({"kind": "type", "value": "a", "env": "B"}, "value", "not both"),
+        ({"kind": "type", "env": "no name"}, "env", "environment variable"),
+        ({"kind": "key", "key": "Entr"}, "key", "Did you mean enter"),
+        ({"kind": "open"}, "url", "Fill this in"),
+        ({"kind": "scroll", "times": "nan"}, "times", "from 1 to 1,000"),
+    ],
+)
+def test_a_bad_value_is_explained_by_its_field(visitor, flows, form, field, message):
+    (flows / "a.toml").write_text(A_FLOW)
+    assert (
+        message
+        in json.loads(visitor.ask("flow/changes/add?name=a.toml", form).text)["fields"][field]
+    )
+    assert (flows / "a.toml").read_text() == A_FLOW
+
+
+def test_a_step_is_not_taken_for_its_twin_after_a_change_on_disk(visitor, flows):
+    (flows / "a.toml").write_text(A_FLOW * 2)
+    second = re.findall(r'"step": "([\w-]+)"', visitor.ask("flow?name=a.toml").text)[1]
+    (flows / "a.toml").write_text(A_FLOW)
+    assert visitor.ask("flow/changes/delete?name=a.toml", {"step": second}).status == 409
+    assert (flows / "a.toml").read_text() == A_FLOW

@@ -251,7 +251,7 @@ def test_a_broken_file_opens_as_text_and_nothing_typed_is_lost(edit, page, flows
 def test_hostile_text_stays_text(edit, page):
     editor = edit()
     editor.choose(4, "Edit")
-    for label in ("Text on screen", "Label", "Value"):
+    for label in ("Target text", "Label", "Value"):
         editor.field(label).fill(HOSTILE)
     editor.save()
     assert editor.saved["step"][3]["value"] == HOSTILE

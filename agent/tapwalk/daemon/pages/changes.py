@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from pathlib import Path
@@ -24,6 +25,16 @@ from tapwalk.flows.file import STEP_KINDS, FlowError, Source, parse_flow
 from tapwalk.flows.format import Part
 
 _NOT_SAVED = "Nothing was saved, and what you typed is still here."
+_NO_TARGET = "Say what to look for: a text, an id, or one of the other options."
+# A fault is worded for a person who writes TOML. These have other names in a form.
+_IN_A_FORM = {
+    "needs a value": "Fill this in, or give a label or a secret to take it from.",
+    "needs a target": _NO_TARGET,
+    "target needs": _NO_TARGET,
+    "It is missing": _NO_TARGET,
+    "value or env": "Give a value or a secret, not both.",
+    "has no use for": "This step has no use for a value or a secret as it is set up.",
+}
 
 
 def shown(fields: Iterable[Field], part: Part | None) -> dict[str, str]:
@@ -39,19 +50,24 @@ def fingerprint(values: Mapping[str, Any]) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def step_mark(draft: Draft, index: int) -> str:
-    """Names a step, so that it is found again in a file that has changed around it."""
-    return f"{index}-{fingerprint(draft.flow.steps[index].written())}"
+def step_marks(draft: Draft) -> list[str]:
+    """Each names a step, so that it is found again in a file that has changed around it.
+
+    Only its place tells a step from its twin, so the mark of one holds for this version alone.
+    """
+    prints = [fingerprint(step.written()) for step in draft.flow.steps]
+    alike = Counter(prints)
+    return [
+        each if alike[each] == 1 else f"{draft.version}-{index}"
+        for index, each in enumerate(prints)
+    ]
 
 
 def find_step(draft: Draft, typed: Typed) -> int:
-    index, _, wanted = typed.get("step", "").partition("-")
-    fitting = [n for n, s in enumerate(draft.flow.steps) if fingerprint(s.written()) == wanted]
-    if typed.get("version") == draft.version:  # only then does its place tell it from a twin
-        fitting = [n for n in fitting if str(n) == index]
-    if len(fitting) != 1:
+    marks = step_marks(draft)
+    if typed.get("step") not in marks:
         raise Conflict(f"This step was changed or removed on disk meanwhile. {_NOT_SAVED}")
-    return fitting[0]
+    return marks.index(typed["step"])
 
 
 def new_kind(typed: Typed) -> str:
@@ -193,6 +209,7 @@ def _valid(text: FlowText, fields: tuple[Field, ...], typed: Typed) -> str:
         parse_flow(Source(Path(), text.text.removeprefix("\ufeff")))
     except FlowError as error:
         cause = error.cause[:1].upper() + error.cause[1:].removesuffix(".") + "."
+        cause = next((plain for said, plain in _IN_A_FORM.items() if said in cause), cause)
         showing = [field for field in fields if field.applies(typed)]
         raise Faults({_blamed(error, showing): cause}) from error
     return text.text

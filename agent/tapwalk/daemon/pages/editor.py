@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -135,7 +136,7 @@ class Editor:
                 fields = step_forms.fields_of(step.do, draft.flow)
                 fields = (step_forms.DELAY,) if dialog == "delay" else fields
                 values |= {"fields": fields, "values": changes.shown(fields, step)}
-                values["row"] = StepView(step, index + 1, changes.step_mark(draft, index))
+                values["row"] = StepView(step, index + 1, changes.step_marks(draft)[index])
             case _:
                 raise HTTPException(404)
         return await page(request, f"dialogs/{dialog}.html", 200, **values)
@@ -147,8 +148,9 @@ class Editor:
             raise HTTPException(404)
         edit = folder_of(request).change
         before, after = await asyncio.to_thread(edit, name, lambda draft: change(draft, typed))
-        if before != after:
-            self._last_changes[path] = before, after
+        with suppress(InputError):  # There is no going back to a file that was broken.
+            if before != after and before.flow:
+                self._last_changes[path] = before, after
         return JSONResponse({"said": "Saved"})
 
     async def undo(self, request: Request) -> Response:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
-from tapwalk.daemon.pages.changes import step_mark
+from tapwalk.daemon.pages.changes import step_marks
 from tapwalk.daemon.pages.folder import Draft, FlowFolder
 from tapwalk.daemon.pages.step_forms import TITLES
 from tapwalk.errors import InputError
@@ -74,7 +74,7 @@ class StepView:
     @property
     def details(self) -> list[str]:
         step = self.step
-        is_said = step.on and not step.label and step.on.written().keys() == {"text"}
+        is_said = step.on and not step.label and step.on.written().keys() in ({"text"}, {"desc"})
         details = [str(step.on)] if step.on and not is_said else []
         if self.column is not None:
             details.append(f"takes {self.column}")
@@ -148,8 +148,9 @@ def _view(draft: Draft, csv: Path | None, encoding: str, _csv_version: object) -
             )
         else:
             columns = {s["step"]: s["source"] for s in view.plan.mapping()["steps"] if s["column"]}
+    marks = step_marks(draft)
     view.steps = [
-        StepView(step, index + 1, step_mark(draft, index), columns.get(index + 1))
+        StepView(step, index + 1, marks[index], columns.get(index + 1))
         for index, step in enumerate(draft.flow.steps)
     ]
     return view

@@ -24,7 +24,9 @@ from tapwalk.store.folder import RunFolder
 
 _MOST_FOLDERS_SEARCHED = 2000
 _DEEPEST_SEARCH = 3
-_LOOKS_LIKE_A_FLOW = re.compile(rb"^\W*(\[\s*step\s*\]|step\s*=|version\s*=\s*1\s*(#|$))", re.M)
+_LOOKS_LIKE_A_FLOW = re.compile(
+    rb"^[^\w\n]*(\[\s*step\s*\]|step\s*=|version\s*=\s*1\s*(#|$))", re.M
+)
 _one_writer = Lock()
 
 

@@ -44,14 +44,14 @@ _TIMEOUT = Field(
     "timeout_seconds", "Timeout", "number", limits=(0, LONGEST_TIMEOUT_S), unit="seconds"
 )
 _TERMS = Field("terms", "Search Terms", "terms", "Text to search for on screen")
-_LABEL = Field("label", "Label", help="The step takes the CSV column of this name.")
+_LABEL = Field("label", "Label", help="The step takes the CSV column of this name")
 _ENV = Field("env", "Secret", help="An environment variable, in place of a value", hint="PASSWORD")
 _NOTE = Field("note", "Note", "lines", is_extra=True)
 
 _TARGET = (
-    Field("on.text", "Text on screen", help="The whole label, description or hint"),
-    Field("on.id", "Id"),
-    Field("on.desc", "Description", is_extra=True),
+    Field("on.text", "Target text", help="The whole label, description or hint"),
+    Field("on.id", "Target id"),
+    Field("on.desc", "Target description", is_extra=True),
     Field("on.css", "CSS selector", is_extra=True),
     Field("on.row", "In the row that says", is_extra=True),
     Field("on.nth", "Number among equals", "whole", limits=(1, 1_000_000), is_extra=True),

@@ -55,6 +55,7 @@ async function ask(address, options) {
 
 // `body` is called when its turn has come. Resolves to whether the change was made.
 function post(address, body, form) {
+  const typed = form && JSON.stringify(typedIn(form));
   return inTurn(async () => {
     const answer = await ask(address, { method: "POST", body: body() });
     const { go, said } = answer.error ? {} : JSON.parse(answer.text);
@@ -65,11 +66,14 @@ function post(address, body, form) {
     }
     if (go) return location.assign(go);
     shownTag = "";
+    justSent = answer.error ? null : form;
     await refresh();
+    justSent = null;
     if (said || (answer.error && !form)) toast(said ?? answer.error, Boolean(answer.error));
     if (answer.error) return false;
     if (dialog.contains(form)) dialog.close();
-    else if (form && !form.isBeingTypedIn) form.reset();
+    else if (form && JSON.stringify(typedIn(form)) === typed) form.reset();
+    else if (form?.querySelector("input[name]:focus")) form.isBeingTypedIn = true;
     return true;
   });
 }
@@ -133,6 +137,7 @@ document.addEventListener("change", ({ target }) => {
   if (target.dataset.upload && target.files.length) {
     const [file] = target.files;
     post(`${target.dataset.upload}&file=${encodeURIComponent(file.name)}`, () => file, target.form);
+    target.value = ""; // so that the same file can be chosen again
   } else if (target.form.hasAttribute("data-at-once")) {
     submit(target.form);
   }
@@ -155,6 +160,20 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener("focusin", ({ target }) => {
   for (const menu of document.querySelectorAll(".menu[open]")) if (!menu.contains(target)) menu.open = false;
+});
+
+document.addEventListener("focusout", ({ target }) => {
+  if (!target.matches("[data-at-once] input[name]") || target.value !== target.defaultValue) return;
+  // What was typed has been taken back, and no change will come to say so.
+  if (target.validity.badInput || target.form.sending) return;
+  target.form.isBeingTypedIn = false;
+  target.form.reset();
+  explain(target.form, {});
+});
+
+// Escape is easily pressed, and a whole file may have been typed.
+dialog.addEventListener("cancel", (event) => {
+  if (dialog.querySelector("[data-holds]")?.isBeingTypedIn && !confirm("Discard your changes?")) event.preventDefault();
 });
 
 dialog.addEventListener("close", () => {

@@ -4,6 +4,9 @@ const main = document.querySelector("main");
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 const NO_ANSWER = "The daemon does not answer. If it has ended, run `tapwalk ui` again.";
 
+let justSent = null; // A form whose change is saved, and which must learn so even if typing goes on.
+const isHeld = (form) => form?.isBeingTypedIn && form !== justSent;
+
 function dropped(node) {
   const next = node.nextSibling;
   node.remove();
@@ -15,7 +18,7 @@ function morph(old, fresh) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
     return;
   }
-  if (old.isBeingTypedIn || old.hasAttribute("data-own") || old.isEqualNode(fresh)) return;
+  if (isHeld(old) || old.hasAttribute("data-own") || old.isEqualNode(fresh)) return;
   for (const name of old.getAttributeNames()) {
     if (!fresh.hasAttribute(name) && !["open", "aria-invalid"].includes(name)) old.removeAttribute(name);
   }
@@ -46,7 +49,7 @@ async function refresh() {
   try {
     const response = await fetch(location.href, { headers: { "If-None-Match": shownTag } });
     const text = await response.text();
-    if (response.status === 200 && !main.querySelector("form[data-holds]")?.isBeingTypedIn) {
+    if (response.status === 200 && !isHeld(main.querySelector("form[data-holds]"))) {
       const fresh = parse(text);
       shownTag = response.headers.get("ETag");
       document.title = fresh.title;
