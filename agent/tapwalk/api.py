@@ -29,7 +29,7 @@ from tapwalk.explore.strategy import Choice, Finish, GoBack, Goto, LookAgain, St
 from tapwalk.hookspecs import Offer, hookimpl
 from tapwalk.locks import exclusively
 from tapwalk.registry import default_settings, open_device, read_screens, strategy_names
-from tapwalk.store.records import Item, Rank, Result, Screen
+from tapwalk.store.records import Finding, Item, Rank, Result, Screen
 from tapwalk.ui.action import Verb
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.identity import identify
@@ -39,12 +39,22 @@ from tapwalk.vision.engine import OcrEngine, TextLine, Word
 
 if TYPE_CHECKING:
     from tapwalk.console.watch import watch_run
+    from tapwalk.drive.events import (
+        ActionDone,
+        Event,
+        FindingMade,
+        RunEnded,
+        RunStarted,
+        ScreenFound,
+    )
+    from tapwalk.drive.extensions import Remark, Sight
     from tapwalk.looking import open_vision, vision_of
     from tapwalk.playing import play
     from tapwalk.progress import Progress, Watcher
     from tapwalk.recording import record
     from tapwalk.report.diff.outputs import Diff, diff
     from tapwalk.report.model import Report, read_report
+    from tapwalk.report.states import Move, State, read_states
     from tapwalk.runner import explore, resume
     from tapwalk.settings import Settings, Table, VisionSettings
     from tapwalk.vision.by_sight import Vision
@@ -53,35 +63,40 @@ if TYPE_CHECKING:
 
 # Every plugin imports this module, even for `tapwalk --help`, so what is slow loads on first use.
 _LOADED_ON_USE = {
-    "ClickResult": "tapwalk.vision.polling",
-    "Diff": "tapwalk.report.diff.outputs",
-    "diff": "tapwalk.report.diff.outputs",
-    "Match": "tapwalk.vision.matching",
-    "Progress": "tapwalk.progress",
-    "Report": "tapwalk.report.model",
-    "Settings": "tapwalk.settings",
-    "Table": "tapwalk.settings",
-    "Vision": "tapwalk.vision.by_sight",
-    "VisionSettings": "tapwalk.settings",
-    "Watcher": "tapwalk.progress",
-    "explore": "tapwalk.runner",
-    "open_vision": "tapwalk.looking",
-    "play": "tapwalk.playing",
-    "record": "tapwalk.recording",
-    "read_report": "tapwalk.report.model",
-    "resume": "tapwalk.runner",
-    "vision_of": "tapwalk.looking",
-    "watch_run": "tapwalk.console.watch",
+    "tapwalk.console.watch": ["watch_run"],
+    "tapwalk.drive.events": [
+        "ActionDone",
+        "Event",
+        "FindingMade",
+        "RunEnded",
+        "RunStarted",
+        "ScreenFound",
+    ],
+    "tapwalk.drive.extensions": ["Remark", "Sight"],
+    "tapwalk.looking": ["open_vision", "vision_of"],
+    "tapwalk.playing": ["play"],
+    "tapwalk.progress": ["Progress", "Watcher"],
+    "tapwalk.recording": ["record"],
+    "tapwalk.report.diff.outputs": ["Diff", "diff"],
+    "tapwalk.report.model": ["Report", "read_report"],
+    "tapwalk.report.states": ["Move", "State", "read_states"],
+    "tapwalk.runner": ["explore", "resume"],
+    "tapwalk.settings": ["Settings", "Table", "VisionSettings"],
+    "tapwalk.vision.by_sight": ["Vision"],
+    "tapwalk.vision.matching": ["Match"],
+    "tapwalk.vision.polling": ["ClickResult"],
 }
 
 
 def __getattr__(name: str) -> object:
-    if name not in _LOADED_ON_USE:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return resolve_name(f"{_LOADED_ON_USE[name]}:{name}")
+    for module, names in _LOADED_ON_USE.items():
+        if name in names:
+            return resolve_name(f"{module}:{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 __all__ = [
+    "ActionDone",
     "Busy",
     "Caution",
     "Check",
@@ -94,6 +109,9 @@ __all__ = [
     "DeviceRequest",
     "DeviceTimeout",
     "Diff",
+    "Event",
+    "Finding",
+    "FindingMade",
     "Finish",
     "GoBack",
     "Goto",
@@ -101,6 +119,7 @@ __all__ = [
     "Item",
     "LookAgain",
     "Match",
+    "Move",
     "Node",
     "NotDelivered",
     "OcrEngine",
@@ -113,15 +132,21 @@ __all__ = [
     "Prompt",
     "Rank",
     "Rect",
+    "Remark",
     "ReplyLost",
     "Report",
     "Result",
     "Role",
+    "RunEnded",
+    "RunStarted",
     "Scheme",
     "Screen",
+    "ScreenFound",
     "Settings",
     "SettingsSource",
+    "Sight",
     "Snapshot",
+    "State",
     "Strategy",
     "Survey",
     "Table",
@@ -153,6 +178,7 @@ __all__ = [
     "print_json",
     "read_report",
     "read_screens",
+    "read_states",
     "record",
     "resume",
     "settings_options",

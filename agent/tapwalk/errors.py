@@ -26,6 +26,10 @@ class Busy(InputError):
     """Another process holds the run or the device."""
 
 
+class PluginError(TapwalkError):
+    """A plugin raised, hung or returned nonsense. The message names it."""
+
+
 def describe_invalid(source: object, error: ValidationError) -> str:
     """Say in one line what is first wrong in a document: its source, the place and the cause."""
     fault = error.errors()[0]

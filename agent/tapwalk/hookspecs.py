@@ -55,11 +55,38 @@ def tapwalk_commands() -> Offer:
 
 @hookspec
 def tapwalk_reports() -> Offer:
-    """Functions from a `Report` to text, by the name that `tapwalk report --format` takes."""
+    """Functions from a `Report` to text, by the name that `tapwalk report --format` takes.
+
+    One that makes a folder returns a dict from the paths within it to bytes.
+    """
     return {}
 
 
 @hookspec
 def tapwalk_checks() -> Offer:
     """Checks of the installation for `tapwalk doctor`, by name: the `run` of a `Check`."""
+    return {}
+
+
+@hookspec
+def tapwalk_guard_rules() -> Offer:
+    """Functions `(sight, verb, node)` that give a reason to leave a control alone, or None."""
+    return {}
+
+
+@hookspec
+def tapwalk_input_values() -> Offer:
+    """Functions `(sight, field)` that give the text to type into a field, or None."""
+    return {}
+
+
+@hookspec
+def tapwalk_screen_checks() -> Offer:
+    """Functions `(sight)` that yield a `Remark` for each flaw that they see on a screen."""
+    return {}
+
+
+@hookspec
+def tapwalk_listeners() -> Offer:
+    """Functions `(event, settings)` that hear each `Event` of a run, once it is saved."""
     return {}

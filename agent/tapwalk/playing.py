@@ -87,4 +87,4 @@ def _carry_on(
 ) -> Report:
     rig = rig_of(device, settings, secrets.veil)
     batch = Batch(job, rig, store, folder, settings, secrets, watcher or Watcher())
-    return concluded(store, folder, batch.run)
+    return concluded(store, folder, rig.extensions, batch.run)

@@ -1,24 +1,24 @@
-"""Finds plugins, and hands out what they offer."""
+"""Hands out what the plugins offer: strategies, settings, devices, OCR engines and readers."""
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import cache
-from importlib.metadata import entry_points
 from pathlib import Path
-from pkgutil import resolve_name
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
-import pluggy
-
-from tapwalk import hookspecs
-from tapwalk.errors import InputError, suggest
+from tapwalk.catalog import Offered, offered, usable
+from tapwalk.errors import InputError, PluginError, suggest
+from tapwalk.ui.geometry import Rect
+from tapwalk.vision.engine import TextLine
+from tapwalk.watchdog import watched
 
 if TYPE_CHECKING:
+    from PIL.Image import Image
+
     from tapwalk.device.protocol import Device, DeviceRequest, Scheme
     from tapwalk.settings import Settings
     from tapwalk.ui.snapshot import Snapshot
@@ -26,58 +26,53 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_SECONDS_TO_READ = 120
+
 _engines: dict[str, OcrEngine] = {}
 _loading_an_engine = Lock()
-
-
-@cache
-def _manager() -> pluggy.PluginManager:
-    manager = pluggy.PluginManager("tapwalk")
-    manager.add_hookspecs(hookspecs)
-    # One by one, because pluggy's own loader gives up at the first plugin that fails.
-    for entry in entry_points(group="tapwalk"):
-        try:
-            manager.register(entry.load(), entry.name)
-            manager.check_pending()
-        except Exception as error:
-            if manager.has_plugin(entry.name):
-                manager.unregister(name=entry.name)
-            log.warning("The plugin %s was left out: %s", entry.name, error)
-    return manager
-
-
-def plugins() -> dict[str, bool]:
-    """Each installed plugin, and whether it loaded."""
-    return {e.name: _manager().has_plugin(e.name) for e in entry_points(group="tapwalk")}
-
-
-def offered(kind: str) -> dict[str, object]:
-    """What the plugins return from the hook `tapwalk_<kind>`, with nothing imported yet."""
-    offers = getattr(_manager().hook, f"tapwalk_{kind}")()
-    return {name: thing for offer in offers for name, thing in offer.items()}
-
-
-def load(thing: object) -> Any:
-    return resolve_name(thing) if isinstance(thing, str) else thing
 
 
 def strategy_names() -> list[str]:
     return sorted(offered("strategies"))
 
 
-def find_strategy(name: str) -> Any:
+def find_strategy(name: str) -> Offered:
+    from tapwalk.explore.strategy import Strategy
+
     strategies = offered("strategies")
     if name not in strategies:
         raise InputError(f"There is no strategy called {name}. {suggest(name, strategies)}")
-    return load(strategies[name])
+    offer = strategies[name]
+    if not (isinstance(offer.thing, type) and issubclass(offer.thing, Strategy)):
+        raise PluginError(f"{offer} is no subclass of tapwalk.api.Strategy.")
+    return offer
 
 
 def default_settings() -> Settings:
     """The defaults of every table, the plugins' included."""
     from tapwalk.settings import CORE_TABLES, Settings  # pydantic is too slow for `--help`
 
-    tables = {name: load(table) for name, table in offered("settings").items()}
+    tables = {name: offer.thing for name, offer in usable("settings").items() if _is_table(offer)}
     return Settings.defaults({**tables, **CORE_TABLES})
+
+
+def stored_settings(given: Mapping[str, Any], source: object) -> Settings:
+    """A run's own, less the tables of plugins that have been removed since."""
+    defaults = default_settings()
+    for name in given.keys() - defaults.table_names:
+        log.warning("The run's settings [%s] are left out, as no plugin takes them now.", name)
+    return defaults.updated({n: given[n] for n in given if n in defaults.table_names}, source)
+
+
+def _is_table(offer: Offered) -> bool:
+    from tapwalk.settings import Table
+
+    is_table = isinstance(offer.thing, type) and issubclass(offer.thing, Table)
+    if is_table and not any(key.is_required() for key in offer.thing.model_fields.values()):
+        return True
+    log.warning("%s is left out: it must be a Table with a default for every key.", offer)
+    offer.thing = None
+    return False
 
 
 def has_scheme(address: str) -> bool:
@@ -88,16 +83,15 @@ def has_scheme(address: str) -> bool:
 
 def _scheme_of(address: str) -> tuple[Scheme, str]:
     prefix, _, rest = address.partition(":") if has_scheme(address) else ("", "", address)
-    return load(offered("devices")[prefix]), rest
+    return offered("devices")[prefix].thing, rest
 
 
 def address_for(app: str | None, address: str) -> str:
     """The device that is meant when none is named: a URL is for the browser."""
     if address or not app:
         return address
-    return next(
-        (name for name, kind in offered("devices").items() if name and load(kind).claims(app)), ""
-    )
+    kinds = usable("devices").items()
+    return next((name for name, kind in kinds if name and kind.thing.claims(app)), "")
 
 
 def open_device(request: DeviceRequest) -> AbstractContextManager[Device]:
@@ -112,7 +106,7 @@ def portable_address(address: str) -> str:
 
 
 def attached_devices(settings: Settings) -> list[str]:
-    schemes: list[Scheme] = list(map(load, offered("devices").values()))
+    schemes: list[Scheme] = [offer.thing for offer in usable("devices").values()]
     return [address for scheme in schemes for address in scheme.attached(settings)]
 
 
@@ -133,8 +127,20 @@ def ocr_engine(settings: Settings) -> OcrEngine:
     key = repr((name, vision.get("threads"), vision.get("providers"), given.get(name)))
     with _loading_an_engine:
         if key not in _engines:
-            _engines[key] = load(offered("ocr_engines")[name])(settings)
+            _engines[key] = _WatchedEngine(offered("ocr_engines")[name], settings)
     return _engines[key]
+
+
+class _WatchedEngine:
+    def __init__(self, offer: Offered, settings: Settings) -> None:
+        self._who = str(offer)
+        self._engine: OcrEngine = watched(self._who, _SECONDS_TO_READ, offer.thing, settings)
+
+    def read(self, image: Image, area: Rect) -> list[TextLine]:
+        lines = watched(self._who, _SECONDS_TO_READ, lambda: list(self._engine.read(image, area)))
+        if not all(isinstance(line, TextLine) for line in lines):
+            raise PluginError(f"{self._who} must return a list of TextLine")
+        return lines
 
 
 def read_screens(path: Path) -> Iterable[tuple[str, Snapshot]]:
@@ -146,5 +152,5 @@ def read_screens(path: Path) -> Iterable[tuple[str, Snapshot]]:
     if ending not in readers:
         known = " or ".join(sorted(name for name in readers if name != "/"))
         raise InputError(f"{path}: expected a folder, or a file that ends in {known}")
-    screens: Iterable[tuple[str, Snapshot]] = load(readers[ending])(path)
+    screens: Iterable[tuple[str, Snapshot]] = readers[ending].thing(path)
     return screens

@@ -7,22 +7,23 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from tapwalk import registry
 from tapwalk.device.protocol import Device
 from tapwalk.errors import InputError
+from tapwalk.explore.adviser import Adviser
 from tapwalk.explore.expedition import run_expedition
 from tapwalk.explore.ledger import Ledger
 from tapwalk.explore.lessons import Lessons, read_lessons
 from tapwalk.explore.logins import BeforeFlows, load_before
-from tapwalk.explore.strategy import Strategy
 from tapwalk.flows.secrets import Secrets
 from tapwalk.playing import resume_play
 from tapwalk.progress import Watcher
 from tapwalk.report.model import Report, report_of
 from tapwalk.report.outputs import write_outputs
-from tapwalk.runs import concluded, new_folder, reopen, request_for, rig_of
+from tapwalk.runs import concluded, extensions_for, new_folder, reopen, request_for, rig_of
 from tapwalk.settings import ExploreSettings, Settings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
@@ -82,7 +83,7 @@ def resume(
     with folder.open() as store, folder.owned(), ExitStack() as stack:
         store.check_integrity()
         earlier = store.only(Run)
-        stored = registry.default_settings().updated(earlier.settings, folder.database)
+        stored = registry.stored_settings(earlier.settings, folder.database)
         settings = change(_without_spent_budget(stored, earlier, store)).with_absolute_paths()
         if earlier.outcome is Outcome.COMPLETE:
             report = report_of(store, folder)
@@ -101,6 +102,7 @@ def _checked(settings: Settings) -> BeforeFlows:
     """Refuse what can be known to be wrong before a device is touched."""
     registry.find_strategy(settings[ExploreSettings].strategy)
     registry.check_ocr_engine(settings)
+    extensions_for(settings)
     return load_before(settings[ExploreSettings].before, Secrets(settings))
 
 
@@ -142,12 +144,14 @@ def _carry_on(
     watcher: Watcher | None,
 ) -> Report:
     chosen = settings[ExploreSettings]
-    strategy: type[Strategy] = registry.find_strategy(chosen.strategy)
-    depth = strategy.default_max_depth if chosen.max_depth is None else chosen.max_depth
+    strategy, extensions = registry.find_strategy(chosen.strategy), extensions_for(settings)
+    depth = strategy.thing.default_max_depth if chosen.max_depth is None else chosen.max_depth
 
     def work() -> tuple[Outcome, str]:
-        ledger = Ledger(store, folder, settings, depth, before, lessons)
-        rigs = [(place, rig_of(device, settings, before.secrets.veil)) for place, device in crew]
-        return run_expedition(ledger, rigs, strategy, watcher or Watcher())
+        ledger = Ledger(store, folder, settings, depth, before, lessons, extensions)
+        veil = before.secrets.veil
+        rigs = [(place, rig_of(device, settings, veil, extensions)) for place, device in crew]
+        adviser = partial(Adviser, strategy.thing, str(strategy), ledger)
+        return run_expedition(ledger, rigs, adviser, watcher or Watcher())
 
-    return concluded(store, folder, work)
+    return concluded(store, folder, extensions, work)

@@ -12,18 +12,27 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from tapwalk import registry
+from tapwalk import catalog, registry
 from tapwalk.device.protocol import Device, DeviceRequest
+from tapwalk.drive.events import RunEnded, RunStarted
+from tapwalk.drive.extensions import Extension, Extensions
 from tapwalk.drive.rig import Rig
 from tapwalk.drive.veil import Veil
-from tapwalk.errors import Busy, InputError, TapwalkError
+from tapwalk.errors import Busy, InputError, PluginError, TapwalkError, suggest
 from tapwalk.report.model import Report, report_of
 from tapwalk.report.outputs import write_outputs
-from tapwalk.settings import ExploreSettings, PrivacySettings, Settings
+from tapwalk.settings import (
+    ExploreSettings,
+    PluginSettings,
+    PrivacySettings,
+    RequireSettings,
+    Settings,
+)
 from tapwalk.store.database import Store, StoreError
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.log import logging_to
 from tapwalk.store.records import Outcome, Position, Run
+from tapwalk.watchdog import explained
 
 log = logging.getLogger(__name__)
 
@@ -41,9 +50,28 @@ def new_folder(out: Path | str | None) -> RunFolder:
     return folder
 
 
-def rig_of(device: Device, settings: Settings, veil: Veil | None = None) -> Rig:
-    veil = veil or Veil(settings[PrivacySettings])
-    return Rig(device, settings, partial(registry.ocr_engine, settings), veil)
+def extensions_for(settings: Settings) -> Extensions:
+    disabled = set(settings[PluginSettings].disabled)
+    offers = [
+        offer
+        for kind in Extensions.KINDS
+        for offer in catalog.offered(kind).values()
+        if disabled.isdisjoint([offer.name, offer.plugin.name]) and catalog.can_load(offer)
+    ]
+    checks = [offer.name for offer in offers if offer.kind == "screen_checks"]
+    for name in set(settings[RequireSettings].checks).difference(checks):
+        raise InputError(f"require.checks: no check called {name} is on. {suggest(name, checks)}")
+    return Extensions(settings, [Extension(o.kind, o.name, str(o), o.thing) for o in offers])
+
+
+def rig_of(
+    device: Device,
+    settings: Settings,
+    veil: Veil | None = None,
+    extensions: Extensions | None = None,
+) -> Rig:
+    engine, veil = partial(registry.ocr_engine, settings), veil or Veil(settings[PrivacySettings])
+    return Rig(device, settings, engine, veil, extensions or extensions_for(settings))
 
 
 def request_for(
@@ -88,15 +116,32 @@ def reopen(
     return crew
 
 
-def concluded(store: Store, folder: RunFolder, work: Callable[[], tuple[Outcome, str]]) -> Report:
+def concluded(
+    store: Store, folder: RunFolder, extensions: Extensions, work: Callable[[], tuple[Outcome, str]]
+) -> Report:
     """Do a run's work with its log open, and then write its outputs."""
-    try:
-        with logging_to(folder.log):
-            outcome, why = work()
+
+    def started() -> tuple[Outcome, str]:
+        extensions.note(RunStarted(folder.path, store.only(Run).app))
+        extensions.tell()
+        return work()
+
+    def written(outcome: Outcome, why: str) -> Report:
+        store.commit()
         gc.collect()  # the report is as large again, and can have the work's memory
         report = report_of(store, folder)
         report = replace(report, run=replace(report.run, outcome=outcome, why=why))
         write_outputs(report)
+        return report
+
+    try:
+        with logging_to(folder.log):
+            report = written(*_unless_a_plugin_fails(started))
+            extensions.note(RunEnded(folder.path, report.run.outcome, report.exit_status))
+            try:
+                extensions.tell()
+            except PluginError as error:
+                report = written(Outcome.INTERRUPTED, str(error))
         # Last, so that a run whose outputs are missing is resumed within its budget.
         store.put(report.run)
         store.commit()
@@ -105,3 +150,16 @@ def concluded(store: Store, folder: RunFolder, work: Callable[[], tuple[Outcome,
         why = f"{error}. Nothing that was saved is lost; make room, and resume"
         return replace(report, run=replace(report.run, outcome=Outcome.INTERRUPTED, why=why))
     return report
+
+
+def _unless_a_plugin_fails(work: Callable[[], tuple[Outcome, str]]) -> tuple[Outcome, str]:
+    try:
+        return work()
+    except PluginError as error:
+        return Outcome.INTERRUPTED, str(error)
+    except Exception as error:
+        # A device is not called through the watchdog, since its calls have deadlines of their own.
+        if isinstance(error, TapwalkError) or not (plugin := catalog.blamed_for(error)):
+            raise
+        log.info("The plugin %s failed", plugin.name, exc_info=True)
+        return Outcome.INTERRUPTED, f"The plugin {plugin.name} failed: {explained(error)}"

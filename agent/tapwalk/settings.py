@@ -82,6 +82,12 @@ class ExploreSettings(Table):
 class RequireSettings(Table):
     min_screens: Annotated[int, Field(ge=0)] = 0
     screens: Texts = ()
+    checks: Texts = ()
+
+
+class PluginSettings(Table):
+    disabled: Texts = ()
+    timeout_s: Annotated[Seconds, Field(gt=0)] = 20
 
 
 class FlowSettings(Table):
@@ -227,6 +233,7 @@ CORE_TABLES: Mapping[str, type[Table]] = {
     "privacy": PrivacySettings,
     "permissions": PermissionSettings,
     "inputs": InputSettings,
+    "plugins": PluginSettings,
 }
 
 T = TypeVar("T", bound=Table)
@@ -244,6 +251,10 @@ class Settings:
 
     def __getitem__(self, kind: type[T]) -> T:
         return next(table for table in self._tables.values() if isinstance(table, kind))
+
+    @property
+    def table_names(self) -> set[str]:
+        return set(self._tables)
 
     def given(self) -> dict[str, Any]:
         """The values that somebody set, as JSON. The rest follow the defaults."""

@@ -12,7 +12,7 @@ from importlib.metadata import version
 
 import click
 
-from tapwalk import api, registry
+from tapwalk import api, catalog
 from tapwalk.device.protocol import Checkable
 
 
@@ -60,15 +60,14 @@ def _of_installation() -> Iterator[api.Check]:
     versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
     yield api.Check("tapwalk", lambda: f"{version('tapwalk')}, {versions}, {platform.platform()}")
     yield api.Check("plugins", _plugins)
-    for name, run in registry.offered("checks").items():
-        yield api.Check(name, registry.load(run))
+    for name, offer in catalog.usable("checks").items():
+        yield api.Check(name, offer.thing)
 
 
 def _plugins() -> str:
-    plugins = registry.plugins()
-    if broken := [name for name, is_loaded in plugins.items() if not is_loaded]:
-        raise api.TapwalkError(f"could not be loaded: {', '.join(broken)}")
-    return ", ".join(plugins)
+    if broken := [plugin.name for plugin in catalog.plugins() if plugin.error]:
+        raise api.TapwalkError(f"could not be loaded: {', '.join(broken)}. See `tapwalk plugins`.")
+    return ", ".join(plugin.name for plugin in catalog.plugins())
 
 
 def _open(request: api.DeviceRequest, stack: ExitStack, checks: list[api.Check]) -> str:

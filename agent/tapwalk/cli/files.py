@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import click
@@ -15,6 +16,19 @@ def write_output(path: Path, text: str, *runs: Path) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8", newline="")
+    except OSError as error:
+        raise api.InputError(f"Cannot write {path}: {error.strerror}") from error
+    click.echo(f"Wrote {path}", err=True)
+
+
+def write_folder(path: Path, files: Mapping[str, bytes]) -> None:
+    try:
+        # It may replace an earlier folder of its own kind, which its first file marks.
+        if path.exists() and any(path.iterdir()) and not (path / next(iter(files))).exists():
+            raise api.InputError(f"{path} holds other files. Choose another --out.")
+        for name, content in files.items():
+            (path / name).parent.mkdir(parents=True, exist_ok=True)
+            (path / name).write_bytes(content)
     except OSError as error:
         raise api.InputError(f"Cannot write {path}: {error.strerror}") from error
     click.echo(f"Wrote {path}", err=True)

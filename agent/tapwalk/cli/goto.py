@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from tapwalk import api
+from tapwalk import api, registry
 from tapwalk.cli.files import write_output
 
 
@@ -42,7 +42,7 @@ def goto(
     trip = plan_trip(run, screen)
     file, failure, arrived = trip.flows[0], None, None
     if device is not None or path is None:
-        settings = config.apply(api.default_settings().updated(trip.run.settings, run))
+        settings = config.apply(registry.stored_settings(trip.run.settings, run))
         file, failure = travel(trip, trip.address if device is None else device, settings)
         arrived = failure is None
         outcome = f"Did not reach {trip.screen.name}: {failure}" if failure else None

@@ -48,9 +48,10 @@ def _read_device(address: str, settings: Settings) -> tuple[str, Snapshot]:
 
 def _describe(source: str, snapshot: Snapshot, settings: Settings) -> dict[str, Any]:
     from tapwalk.drive.reading import Reading
+    from tapwalk.runs import extensions_for
     from tapwalk.ui.element import controls_of
 
-    reading = Reading(snapshot, settings)
+    reading = Reading(snapshot, settings, extensions_for(settings))
     return {
         "source": source,
         "screen": reading.identity.id,

@@ -2,30 +2,43 @@
 
 from __future__ import annotations
 
+from pkgutil import resolve_name
 from typing import Any
 
 import click
 
-from tapwalk import registry
+from tapwalk import catalog
 from tapwalk.errors import TapwalkError
+from tapwalk.watchdog import explained
 
 _OWN_COMMANDS = (
-    *("explore", "resume", "play", "record", "goto", "report", "diff", "inspect", "ocr", "doctor"),
+    *(
+        "explore",
+        "resume",
+        "play",
+        "record",
+        "goto",
+        "report",
+        "diff",
+        "inspect",
+        "ocr",
+        "doctor",
+        "plugins",
+    ),
     *("daemon", "submit", "status", "stop", "ui"),
 )
 
 
 class _Commands(click.Group):
-    def _offered(self) -> dict[str, object]:
-        own = {name: f"tapwalk.cli.{name}:{name}" for name in _OWN_COMMANDS}
-        return own | dict(sorted(registry.offered("commands").items())) | own
-
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self._offered())
+        return list(dict.fromkeys([*_OWN_COMMANDS, *sorted(catalog.usable("commands"))]))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        command: click.Command | None = registry.load(self._offered().get(cmd_name))
-        return command
+        if cmd_name in _OWN_COMMANDS:
+            command = resolve_name(f"tapwalk.cli.{cmd_name}:{cmd_name}")
+        else:
+            command = (offer := catalog.offered("commands").get(cmd_name)) and offer.thing
+        return command if isinstance(command, click.Command) else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -35,6 +48,13 @@ class _Commands(click.Group):
             ctx.exit(error.exit_status)
         except KeyboardInterrupt:
             click.echo("\nInterrupted.", err=True)
+            ctx.exit(TapwalkError.exit_status)
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            if (plugin := catalog.blamed_for(error)) is None:
+                raise
+            click.echo(f"Error: The plugin {plugin.name} failed: {explained(error)}", err=True)
             ctx.exit(TapwalkError.exit_status)
 
 

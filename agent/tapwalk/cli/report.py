@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from tapwalk import api, registry
-from tapwalk.cli.files import write_output
+from tapwalk import api, catalog
+from tapwalk.cli.files import write_folder, write_output
 
 _BY_ENDING = {".html": "html", ".json": "json", ".dot": "dot", ".xml": "junit"}
 
@@ -15,7 +15,10 @@ _BY_ENDING = {".html": "html", ".json": "json", ".dot": "dot", ".xml": "junit"}
 @click.command()
 @click.argument("run", type=click.Path(path_type=Path))
 @click.option(
-    "--format", "name", metavar="FORMAT", help="html, markdown, json, junit, dot or a plugin's."
+    "--format",
+    "name",
+    metavar="FORMAT",
+    help="html, markdown, json, junit, dot, recording or a plugin's.",
 )
 @click.option(
     "--out", type=click.Path(path_type=Path), help="Write the format here, not to standard output."
@@ -31,7 +34,7 @@ def report(run: Path, name: str | None, out: Path | None, as_json: bool) -> None
     from tapwalk.console.summary import print_summary
     from tapwalk.report.outputs import FORMATS, write_outputs
 
-    formats = registry.offered("reports") | FORMATS
+    formats = [*FORMATS, *catalog.offered("reports")]
     if out and not name:
         name = _BY_ENDING.get(out.suffix, "markdown")
     if name and name not in formats:
@@ -39,10 +42,14 @@ def report(run: Path, name: str | None, out: Path | None, as_json: bool) -> None
     found = api.read_report(run)
     if not name:
         write_outputs(found)
-    elif out:
-        write_output(out, registry.load(formats[name])(found), run)
-    elif not as_json:
-        click.echo(registry.load(formats[name])(found), nl=False)
+    else:
+        written = (FORMATS.get(name) or catalog.offered("reports")[name].thing)(found)
+        if not isinstance(written, str):
+            write_folder(out or run / name, written)
+        elif out:
+            write_output(out, written, run)
+        elif not as_json:
+            click.echo(written, nl=False)
     if as_json:
         api.print_json(found.summary())
     elif not name:

@@ -15,6 +15,7 @@ from tapwalk.cli.options import max_actions_option, max_minutes_option, secrets_
 
 @click.command()
 @click.argument("run", type=click.Path(path_type=Path))
+@click.option("--strategy", metavar="NAME", help="Carry on with another strategy.")
 @max_actions_option
 @max_minutes_option
 @click.option(

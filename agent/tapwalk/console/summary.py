@@ -102,6 +102,8 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
             f"{clicks.attempted}: {success:.1%} success, "
             f"{clicks.fallback} by gesture fallback, {clicks.stale} stale",
         )
+    if checks := Counter(remark.checker for remark in report.remarks):
+        yield "Remarks", ", ".join(f"{count} on {check}" for check, count in checks.items())
     if run.outages:
         yield "Outages", f"{run.outages} times a device stopped answering; see tapwalk.log"
     for place, login in enumerate(report.logins):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 from tapwalk.drive import permissions
+from tapwalk.drive.extensions import Extensions, Sight
 from tapwalk.drive.judgement import Judgement
 from tapwalk.drive.veil import without_quotes
 from tapwalk.settings import GuardSettings, PermissionSettings, Rule, Settings
@@ -31,14 +32,19 @@ def rule_names(settings: GuardSettings) -> list[str]:
 class Guard:
     """Judges what may be done on one snapshot."""
 
-    def __init__(self, settings: Settings, snapshot: Snapshot, identity: Identity) -> None:
+    def __init__(
+        self, settings: Settings, snapshot: Snapshot, identity: Identity, extensions: Extensions
+    ) -> None:
+        self.sight = Sight(snapshot, identity, settings)
+        self._extensions = extensions
         self._settings = settings[GuardSettings]
         self._policy = settings[PermissionSettings]
         self._snapshot = snapshot
         self._identity = identity
         self._judgement = Judgement(snapshot.front, snapshot.activity) if snapshot.front else None
         # An amount that is masked is still an amount to be confirmed.
-        self._unmasked = Guard(settings, snapshot.unmasked, identity) if snapshot.unmasked else None
+        true = snapshot.unmasked
+        self._unmasked = Guard(settings, true, identity, extensions) if true else None
 
     def judge(self, verb: Verb, node: Node) -> Verdict:
         verdict = self._judge(verb, node)
@@ -67,6 +73,7 @@ class Guard:
                 objection = self._judgement.objection(verb, node)
             if self._settings.mode == "strict":
                 objection = objection or self._judgement.strict_objection(verb, node)
+            objection = objection or self._extensions.objection(self.sight, verb, node)
         return Verdict(objection, (*denying, *allowing))
 
     def _outside_the_app(self, window: Window, node: Node) -> str | None:

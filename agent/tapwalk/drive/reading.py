@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from tapwalk.drive.extensions import Extensions
 from tapwalk.drive.guard import Guard, Verdict
 from tapwalk.drive.harms import SIGN_IN
 from tapwalk.drive.judgement import NO_SECRETS
@@ -52,12 +53,13 @@ class Reading:
         self,
         snapshot: Snapshot,
         settings: Settings,
+        extensions: Extensions | None = None,
         due_on: Callable[[Snapshot, Identity], DueFlow | None] | None = None,
     ) -> None:
         self.snapshot = snapshot
         self.identity = identify(snapshot)
         self.due = due_on(snapshot, self.identity) if due_on else None
-        self.guard = Guard(settings, snapshot, self.identity)
+        self.guard = Guard(settings, snapshot, self.identity, extensions or Extensions(settings))
 
     @cached_property
     def offers(self) -> dict[str, Offer]:

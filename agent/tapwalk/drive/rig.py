@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from tapwalk.device.protocol import Clearable, Device, Opener, Problem, Selecting, Typist
 from tapwalk.device.relay import Relay
 from tapwalk.drive.alerts import Alerts
+from tapwalk.drive.extensions import Extensions
 from tapwalk.drive.veil import Veil
 from tapwalk.drive.warden import Holdup, Warden
 from tapwalk.errors import InputError
@@ -47,11 +48,17 @@ class _WithCompanions(Relay):
 
 class Rig(Relay):
     def __init__(
-        self, device: Device, settings: Settings, engine: Callable[[], OcrEngine], veil: Veil
+        self,
+        device: Device,
+        settings: Settings,
+        engine: Callable[[], OcrEngine],
+        veil: Veil,
+        extensions: Extensions,
     ) -> None:
         vision, scoped = settings[VisionSettings], _WithCompanions(device, settings)
         super().__init__(SightedDevice(scoped, vision, engine) if vision.explore else scoped)
         self.veil = veil
+        self.extensions = extensions
         self.warden = Warden(settings[CareSettings], device)
         self._alerts = Alerts(settings[FindingSettings], device, veil)
         self.may_be_running = device.info.app_is_running

@@ -16,7 +16,7 @@ from tapwalk.drive.findings import result_of
 from tapwalk.drive.hands import Aimed
 from tapwalk.drive.outage import Outage
 from tapwalk.drive.rig import Rig
-from tapwalk.errors import TapwalkError
+from tapwalk.errors import PluginError, TapwalkError
 from tapwalk.explore.attempt import Attempt
 from tapwalk.explore.ledger import Ledger
 from tapwalk.explore.ways import LONGEST_HISTORY, Move, Way, Ways
@@ -89,7 +89,7 @@ class Checker(Witness):
         for finding in map(self._ways.with_shortest, unchecked):
             try:
                 finding = finding if hindrance else self._checked_patiently(finding)
-            except StoreError:
+            except (StoreError, PluginError):
                 raise
             except TapwalkError as error:
                 hindrance = str(error).rstrip(".")

@@ -50,7 +50,6 @@ class Discovery:
         assert window is not None
         is_new = reading.identity.id not in self._graph.screens
         screen = self._place(reading, window, came_from, action)
-        self._graph.add_view(reading.view)
         out_of_bounds = self._limits.against_screen(screen)
         known_series = {item.series for item in self._checklist.on_screen(screen.id)} - {""}
         added = []

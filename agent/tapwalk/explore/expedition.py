@@ -3,28 +3,34 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Callable
 from concurrent.futures import Future, as_completed
 from threading import Thread
+from typing import Any
 
 from tapwalk.drive.rig import Rig
-from tapwalk.errors import TapwalkError
+from tapwalk.errors import PluginError, TapwalkError
+from tapwalk.explore.adviser import Adviser
 from tapwalk.explore.checker import Checker
 from tapwalk.explore.explorer import Explorer
 from tapwalk.explore.ledger import Ledger
-from tapwalk.explore.strategy import Strategy
 from tapwalk.progress import Progress, Watcher
 from tapwalk.store.database import StoreError
 from tapwalk.store.records import Outcome, Position, Status
 
 log = logging.getLogger(__name__)
 
+_END_THE_RUN = (StoreError, PluginError)  # and not only one device's part in it
 Ending = tuple[Outcome, str]
 # One device that finished the checklist speaks for the run, even if another was lost.
 _PRECEDENCE = (Outcome.COMPLETE, Outcome.BUDGET, Outcome.INTERRUPTED)
 
 
 def run_expedition(
-    ledger: Ledger, crew: list[tuple[Position, Rig]], strategy: type[Strategy], watcher: Watcher
+    ledger: Ledger,
+    crew: list[tuple[Position, Rig]],
+    adviser: Callable[[dict[str, Any]], Adviser],
+    watcher: Watcher,
 ) -> Ending:
     ledger.update_run(outcome=Outcome.RUNNING, why="", settings=ledger.settings.given())
     ledger.close_open_actions()
@@ -38,7 +44,7 @@ def run_expedition(
                 device,
                 ledger,
                 position,
-                strategy(position.strategy),
+                adviser(position.strategy),
                 stop=watcher.stop,
                 on_step=lambda screen: watcher.on_progress(_progress(ledger, screen)),
             )
@@ -67,7 +73,7 @@ def _run_all(explorers: list[Explorer], ledger: Ledger) -> list[Ending]:
             try:
                 ending.set_result(explorer.run())
             except BaseException as error:
-                if isinstance(error, TapwalkError) and not isinstance(error, StoreError):
+                if isinstance(error, TapwalkError) and not isinstance(error, _END_THE_RUN):
                     if len(explorers) > 1:
                         log.warning("A device has dropped out. %s", error)
                     ending.set_result((Outcome.INTERRUPTED, str(error)))

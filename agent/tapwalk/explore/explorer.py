@@ -17,6 +17,7 @@ from tapwalk.drive.reading import Reading
 from tapwalk.drive.rig import Rig
 from tapwalk.drive.settle import Settler
 from tapwalk.errors import TapwalkError
+from tapwalk.explore.adviser import Adviser
 from tapwalk.explore.checker import share_for_checks
 from tapwalk.explore.ledger import Ledger
 from tapwalk.explore.machine import Loop, State, Trigger
@@ -24,7 +25,7 @@ from tapwalk.explore.planner import Planner
 from tapwalk.explore.porter import Porter
 from tapwalk.explore.recovery import Recovery
 from tapwalk.explore.step import Step
-from tapwalk.explore.strategy import Choice, Finish, LookAgain, Strategy
+from tapwalk.explore.strategy import Choice, Finish, LookAgain
 from tapwalk.explore.tracker import Tracker
 from tapwalk.settings import ExploreSettings, PermissionSettings, RecoverySettings
 from tapwalk.store.records import Hold, Outcome, Position, Purpose
@@ -46,7 +47,7 @@ class Explorer:
         device: Rig,
         ledger: Ledger,
         position: Position,
-        strategy: Strategy,
+        strategy: Adviser,
         *,
         stop: Event,
         on_step: Callable[[str], None],

@@ -39,8 +39,7 @@ class Graph:
         return screen
 
     def add_view(self, view: View) -> None:
-        if view.id not in self.views:
-            self._index_view(self._store.put(view))
+        self._index_view(self._store.put(view))
 
     def screen_of(self, view: str) -> str:
         return self.views[view].screen if view else NOWHERE

@@ -9,6 +9,8 @@ from dataclasses import replace
 from typing import Any
 
 from tapwalk.device.protocol import Problem
+from tapwalk.drive.events import ActionDone, FindingMade
+from tapwalk.drive.extensions import Extensions
 from tapwalk.drive.findings import counted
 from tapwalk.drive.reading import Reading
 from tapwalk.explore.checklist import Checklist
@@ -25,10 +27,10 @@ from tapwalk.explore.ways import Ways
 from tapwalk.settings import ExploreSettings, LimitSettings, Settings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Dump, Finding, Purpose, Result, Run, Sent, Status
+from tapwalk.store.records import Dump, Finding, Flaw, Purpose, Result, Run, Sent, Status
 from tapwalk.ui import codec
 from tapwalk.ui.snapshot import Snapshot
-from tapwalk.ui.text import digest
+from tapwalk.ui.text import digest, one_line
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +47,9 @@ class Ledger:
         max_depth: int | None,
         before: BeforeFlows,
         lessons: Lessons | None,
+        extensions: Extensions,
     ) -> None:
+        self.extensions = extensions
         self.store = store
         self.folder = folder
         self.settings = settings
@@ -78,7 +82,7 @@ class Ledger:
         return time.monotonic() - self._clock_zero
 
     def read(self, snapshot: Snapshot) -> Reading:
-        return Reading(snapshot, self.settings, self.logins.due_on)
+        return Reading(snapshot, self.settings, self.extensions, self.logins.due_on)
 
     def update_run(self, **changes: Any) -> None:
         self.run = replace(self.run, **changes)
@@ -86,6 +90,7 @@ class Ledger:
     def commit(self) -> None:
         self.run = self.store.put(replace(self.run, seconds=self.seconds))
         self.store.commit()
+        self.extensions.tell()
 
     def close_open_actions(self) -> None:
         """Deal with the actions whose end nobody saw, because the run was cut off."""
@@ -115,6 +120,7 @@ class Ledger:
             what = " ".join(filter(None, [sent.verb, sent.label and f'"{sent.label}"', sent.note]))
             where = f" on device {sent.device}" if len(self.crew.seats) > 1 else ""
             log.info("#%d %s %s%s: %s (%s)", sent.id, sent.purpose, what, where, result, place)
+            self.extensions.note(ActionDone(sent.id, sent.verb, sent.label, sent.screen, result))
         return self.store.put(replace(sent, result=result, led_to=led_to))
 
     def interrupt(self, sent: Sent) -> None:
@@ -126,10 +132,12 @@ class Ledger:
             self.checklist.update(item, status=Status.PENDING, reason=TRIED_AGAIN)
             self.checklist.stumble(item, "interrupted while it was being tried")
 
-    def keep_dump(self, snapshot: Snapshot, screen: str) -> str:
+    def keep_dump(self, snapshot: Snapshot, screen: str, *, is_of_new_view: bool = False) -> str:
         """The name of this dump. It is stored unless its screen has enough of them."""
         name = digest(snapshot.pose, [node.text + node.description for node in snapshot.nodes])
-        if name not in self._dumps and self._dumps_per_screen[screen] < DUMPS_PER_SCREEN:
+        # A ticking clock makes new dumps too, and must leave room for those of new views.
+        room = DUMPS_PER_SCREEN if is_of_new_view else DUMPS_PER_SCREEN // 4
+        if name not in self._dumps and self._dumps_per_screen[screen] < room:
             self.store.put(Dump(name, screen, codec.pack(snapshot)))
             self._dumps.add(name)
             self._dumps_per_screen[screen] += 1
@@ -137,11 +145,27 @@ class Ledger:
 
     def add_finding(self, problem: Problem, action: int) -> Finding:
         """Count a problem that showed up after the action with this number."""
-        self.commit()  # its flow is made from the saved actions
+        self.store.commit()  # its flow is made from the saved actions
         finding = counted(self.findings.get(problem.fingerprint), problem, action)
         if not finding.reproduced:
             finding = Ways(self.store, self.graph).with_shortest(finding)
+        self.extensions.note(FindingMade(finding))
         return self.put_finding(finding)
+
+    def check(self, reading: Reading) -> None:
+        """Have the screen checks look at a new view."""
+        screen = reading.identity.id
+        for check, remark in list(self.extensions.remarks(reading.guard.sight)):
+            message = one_line(remark.message, 300)
+            self.store.put(
+                Flaw(
+                    digest(screen, check, message),
+                    screen,
+                    check,
+                    message,
+                    tuple(remark.node.bounds) if remark.node else (),
+                )
+            )
 
     def put_finding(self, finding: Finding) -> Finding:
         self.findings[finding.id] = self.store.put(finding)

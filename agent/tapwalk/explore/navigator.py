@@ -10,6 +10,7 @@ from tapwalk.explore.checklist import Checklist
 from tapwalk.explore.crew import Seat
 from tapwalk.explore.graph import Graph
 from tapwalk.explore.routes import Hop, Route, Router
+from tapwalk.settings import Settings
 from tapwalk.store.records import Item, Rank, Result, Screen, Status, View
 
 
@@ -88,7 +89,10 @@ class Navigator:
 class RunSurvey:
     """The `Survey` that strategies are given, good for one choice."""
 
-    def __init__(self, navigator: Navigator, trail: tuple[str, ...], seed: str) -> None:
+    def __init__(
+        self, navigator: Navigator, trail: tuple[str, ...], seed: str, settings: Settings
+    ) -> None:
+        self.settings = settings
         self._navigator = navigator
         self._checklist = navigator.checklist
         self._trail = trail

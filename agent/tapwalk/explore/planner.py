@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import logging
 from collections import Counter
 from dataclasses import replace
 
 from tapwalk.drive.reading import Reading
-from tapwalk.errors import TapwalkError
 from tapwalk.explore import values
+from tapwalk.explore.adviser import Adviser
 from tapwalk.explore.checklist import MOST_STUMBLES
 from tapwalk.explore.crew import Seat
 from tapwalk.explore.graph import BACK, LAUNCH, NOWHERE, OPEN
@@ -16,15 +15,14 @@ from tapwalk.explore.ledger import Ledger
 from tapwalk.explore.navigator import Navigator, RunSurvey
 from tapwalk.explore.routes import Hop
 from tapwalk.explore.step import Step
-from tapwalk.explore.strategy import Choice, GoBack, Goto, Strategy, Try
+from tapwalk.explore.strategy import Choice, GoBack, Goto, Try
 from tapwalk.explore.tracker import Tracker
 from tapwalk.settings import ExploreSettings, InputSettings
 from tapwalk.store.records import Edge, Hold, Item, Purpose, Rank, Status
 from tapwalk.ui import forms
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.element import Element
-
-log = logging.getLogger(__name__)
+from tapwalk.ui.node import Node
 
 UNREACHABLE = "it was not seen again on any known route"
 # Since an item last came closer to an outcome:
@@ -35,7 +33,7 @@ _GO_BACK = Step(Action(Verb.BACK), Purpose.ROUTE, key=BACK)
 
 
 class Planner:
-    def __init__(self, ledger: Ledger, tracker: Tracker, strategy: Strategy, seat: Seat) -> None:
+    def __init__(self, ledger: Ledger, tracker: Tracker, strategy: Adviser, seat: Seat) -> None:
         self._seat = seat
         self._ledger = ledger
         self._checklist = ledger.checklist
@@ -80,10 +78,7 @@ class Planner:
             self._typed_on, self._typed = self._tracker.reading.identity.id, set()
         self._idle_choices += 1
         if self._idle_choices > _MOST_CHOICES:
-            raise TapwalkError(
-                f"The strategy {self._settings.strategy} made {_MOST_CHOICES} choices in a row "
-                "without trying anything."
-            )
+            raise self._strategy.fault(f"made {_MOST_CHOICES} choices without trying anything")
         survey = self._survey()
         if self._ledger.limits.suspects_trap(survey.screen):
             return GoBack()
@@ -94,14 +89,7 @@ class Planner:
             return Try(submit)
         if submit:  # such as "Choose all", once a filter has left nothing to choose
             self._lost_by_filling.add(submit.id)
-        try:
-            choice = self._strategy.choose(survey)
-        except Exception as error:
-            log.info("The strategy failed", exc_info=True)
-            name = self._settings.strategy
-            raise TapwalkError(
-                f"The strategy {name} failed: {error!r}. See tapwalk.log."
-            ) from error
+        choice = self._strategy.choose(survey)
         if isinstance(choice, Try):
             self._seat.claim(choice.item.id)
         self._tracker.position = replace(self._tracker.position, strategy=self._strategy.memory)
@@ -216,11 +204,10 @@ class Planner:
         window = reading.snapshot.front
         if window is None or not forms.submits(element, window):
             return None
-        inputs = self._ledger.settings[InputSettings]
         for key, offer in reading.offers.items():
             field = offer.element
             is_open = field.verb is Verb.TYPE and not offer.obstacle and key not in self._typed
-            if is_open and values.needs_filling(field.node, inputs):
+            if is_open and values.needs_filling(field.node, self._value_for):
                 return self._operate(field, Purpose.FILL)
         return None
 
@@ -230,7 +217,7 @@ class Planner:
             self._typed.clear()
         if element.verb is Verb.TYPE:
             self._typed.add(element.key)
-            text = values.value_for(element.node, self._ledger.settings[InputSettings])
+            text = self._value_for(element.node)
         if item is None:  # what is done on the way is done for the checklist too
             view = self._tracker.reading.view
             item = next((i for i in self._navigator.work_in(view) if i.key == element.key), None)
@@ -239,9 +226,15 @@ class Planner:
         action = Action(element.verb, element.node, text)
         return Step(action, purpose, element.label, element.key, item)
 
+    def _value_for(self, field: Node) -> str:
+        value = values.given_for(field, self._ledger.settings[InputSettings])
+        if value is None:
+            value = self._ledger.extensions.value_for(self._tracker.reading.guard.sight, field)
+        return values.suited_to(field) if value is None else value
+
     def _survey(self) -> RunSurvey:
         seed = f"{self._settings.seed} {self._ledger.actions}"
-        return RunSurvey(self._navigator, self._tracker.trail, seed)
+        return RunSurvey(self._navigator, self._tracker.trail, seed, self._ledger.settings)
 
     def _can_reach_work(self) -> bool:
         survey = self._survey()

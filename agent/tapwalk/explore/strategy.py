@@ -6,9 +6,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from random import Random
-from typing import Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from tapwalk.store.records import Item, Rank, Result, Screen
+
+if TYPE_CHECKING:
+    from tapwalk.settings import Settings
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +70,10 @@ class Survey(Protocol):
     @property
     def random(self) -> Random:
         """The same numbers at the same point of a run with the same seed, resumed or not."""
+
+    @property
+    def settings(self) -> Settings:
+        """The run's. `settings[MyTable]` gives a plugin's own."""
 
     def pending(self, screen: str) -> list[Item]:
         """The pending items of any screen, within reach or not."""

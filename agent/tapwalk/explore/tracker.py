@@ -7,6 +7,7 @@ import time
 from dataclasses import replace
 
 from tapwalk.device.protocol import Problem
+from tapwalk.drive.events import ScreenFound
 from tapwalk.drive.findings import result_of
 from tapwalk.drive.hands import Aimed
 from tapwalk.explore.discovery import Discovered
@@ -183,15 +184,20 @@ class Tracker:
 
     def _discover(self) -> Discovered:
         passage = self._passage
-        if self.reading.view.id not in self._graph.views:
-            self._ledger.keep_dump(self.reading.snapshot, self.reading.identity.id)
+        if (view := self.reading.view).id not in self._graph.views:
+            self._ledger.check(self.reading)
+            dump = self._ledger.keep_dump(self.reading.snapshot, view.screen, is_of_new_view=True)
+            self._graph.add_view(replace(view, dump=dump))
         source = passage.source if passage else next(reversed(self.trail), NOWHERE)
-        return self._ledger.discovery.take_in(
+        discovered = self._ledger.discovery.take_in(
             self.reading,
             came_from=self._graph.screens.get(self._graph.screen_of(source)),
             action=self._ledger.actions,
             by_scrolling=passage is not None and passage.sent.verb.is_scroll,
         )
+        if discovered.is_new_screen:
+            self._ledger.extensions.note(ScreenFound(self._graph.screens[self.reading.identity.id]))
+        return discovered
 
     def _note(self, problems: list[Problem]) -> Result | None:
         cut_off = self._ledger.cut_off.pop(self.position.id, None)

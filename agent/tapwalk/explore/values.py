@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from tapwalk.settings import InputSettings
 from tapwalk.ui.layout import purpose_of
 from tapwalk.ui.node import Node
@@ -48,21 +50,29 @@ _BY_PURPOSE = [
 _OTHERWISE = "test"
 
 
-def value_for(field: Node, settings: InputSettings) -> str:
-    """The user's own value if one of their keys names the field, or else one that suits it."""
-    # The field's own name says more than a caption that may belong to a neighbour.
-    clues = (f"{field.wording} {field.id_name}", purpose_of(field), field.short_class)
+def given_for(field: Node, settings: InputSettings) -> str | None:
+    """The user's own value, if one of their keys names the field."""
     keys = sorted(settings.values, key=len, reverse=True)
-    for clue in clues:
+    for clue in _clues_to(field):
         for key in keys:
             if key == field.resource_id or has_words(clue, key):
                 return settings.values[key]
+    return None
+
+
+def suited_to(field: Node) -> str:
+    clues = _clues_to(field)
     suited = (value for clue in clues for purpose, value in _BY_PURPOSE if purpose.find(clue))
     return next(suited, _OTHERWISE)
 
 
-def needs_filling(field: Node, settings: InputSettings) -> bool:
+def needs_filling(field: Node, value_for: Callable[[Node], str]) -> bool:
     if field.hint:
         return field.text in ("", field.hint)
     # With no hint to compare, the text may be a hint itself.
-    return not field.text or field.text != value_for(field, settings)
+    return not field.text or field.text != value_for(field)
+
+
+def _clues_to(field: Node) -> tuple[str, ...]:
+    """The field's own name says more than a caption that may belong to a neighbour."""
+    return f"{field.wording} {field.id_name}", purpose_of(field), field.short_class

@@ -14,6 +14,7 @@ from itertools import islice
 from tapwalk.device.clock import Clock
 from tapwalk.device.errors import DeviceError
 from tapwalk.device.protocol import Problem
+from tapwalk.drive.events import FindingMade
 from tapwalk.drive.findings import counted, fault_among
 from tapwalk.drive.hands import Aimed
 from tapwalk.drive.outage import Outage
@@ -140,6 +141,7 @@ class Batch(Witness):
         self._row = self._store.put(row)
         self._done, self._is_in_flight = row.id, False
         self._commit()
+        self._rig.extensions.tell()
         self._report_progress()
         return row
 
@@ -232,6 +234,7 @@ class Batch(Witness):
                 steps = [fit_to_store(step, self._player.public, cell) for step, cell in played]
                 finding = self._with_flow(finding, steps, row)
             self._findings[finding.id] = self._store.put(finding)
+            self._rig.extensions.note(FindingMade(finding))
 
     def _with_flow(self, finding: Finding, steps: list[BaseStep], row: Row) -> Finding:
         if not isinstance(steps[0], Launch):

@@ -103,7 +103,11 @@ class Stage:
 
     def aim(self, action: Action) -> hands.Aimed:
         """Raises `hands.Refusal`."""
-        guard = Reading(self.screen, self.settings).guard if self.is_guarded else None
+        guard = (
+            Reading(self.screen, self.settings, self.rig.extensions).guard
+            if self.is_guarded
+            else None
+        )
         return hands.aim_on(action, self.screen, guard)
 
     def send(self, aimed: hands.Aimed, label: str = "") -> bool:

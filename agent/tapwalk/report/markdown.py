@@ -69,6 +69,11 @@ def _header(report: Report) -> Iterator[str]:
         for found in report.findings:
             times = f"{found.kind}, {len(found.actions)}×" + ", known" * (found.id in report.known)
             yield f"- [{escape(found.error)}](findings/{found.id}.md) ({times})"
+    if report.remarks:
+        yield "\n## Remarks"
+        for remark in report.remarks:
+            screen = report.screen_names.get(remark.screen, "")
+            yield f"- {escape(f'{screen}: {remark.message} ({remark.checker})')}"
     if report.rule_matches:
         yield "\n## Your Rules"
         yield from (f"- {escape(rule)}: matched {n}" for rule, n in report.rule_matches.items())

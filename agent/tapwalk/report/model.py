@@ -18,6 +18,7 @@ from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import (
     Edge,
     Finding,
+    Flaw,
     Item,
     Login,
     Outcome,
@@ -76,6 +77,7 @@ class Report:
     permissions: list[str]  # how each request was answered
     logins: list[Login]
     requirements: list[Requirement]
+    remarks: list[Flaw]
 
     @cached_property
     def counts(self) -> Counter[Status]:
@@ -156,6 +158,15 @@ class Report:
                 for login in self.logins
             ],
             "unmet": self.unmet,
+            "remarks": [
+                {
+                    "check": r.checker,
+                    "screen": r.screen,
+                    "message": r.message,
+                    "bounds": r.bounds or None,
+                }
+                for r in self.remarks
+            ],
         }
 
     def _shared_summary(self) -> dict[str, Any]:
@@ -288,6 +299,7 @@ def report_of(store: Store, folder: RunFolder) -> Report:
         permissions=[note for (note,) in answers],
         logins=list(store.select(Login)),
         requirements=list(requirements_of(store, run, screens)),
+        remarks=list(store.select(Flaw)),
     )
     for play in store.select(Play):
         inputs = store.query("select coalesce(sum(inputs), 0) from steps")[0][0]

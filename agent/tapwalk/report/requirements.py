@@ -31,6 +31,10 @@ def requirements_of(store: Store, run: Run, screens: Mapping[str, Screen]) -> It
         lack = f'require.screens: no screen has the name or the text "{name}"'
         lack += f'. The nearest is "{near}"' * bool(near)
         yield Requirement(f'the screen "{name}"', lack if name in missing else None)
+    for check in required.checks:
+        ((remarks,),) = store.query("select count(*) from flaws where checker = ?", check)
+        lack = f"require.checks: the check {check} has {remarks} remarks"
+        yield Requirement(f"the check {check}", lack if remarks else None)
     for login in store.select(Login):
         yield Requirement(f"the flow {login.id}", trouble_of(login))
     for uri in ExploreSettings.model_validate(run.settings.get("explore", {})).start:

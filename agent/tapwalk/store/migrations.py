@@ -27,6 +27,19 @@ def add_logs_and_login_times(db: Database) -> None:
     db.execute("alter table play add failed_logins integer not null default 0")
 
 
+@migrations()
+def add_flaws_and_dumps_of_views(db: Database) -> None:
+    db.execute("alter table views add dump text not null default ''")
+    db.execute(
+        "update views set dump = first.dump from (select view, dump, min(id) from actions "
+        "where dump != '' group by view) as first where first.view = views.id"
+    )
+    db.execute(
+        "create table flaws (id text primary key, screen text not null, checker text not null, "
+        "message text not null, bounds text not null)"
+    )
+
+
 def _run(db: Database, script: str) -> None:
     for statement in script.split(";"):
         db.execute(statement)

@@ -136,6 +136,7 @@ class View(Record):
     screen: str
     state: str  # the same for views that differ only in the rows in sight
     keys: tuple[str, ...]  # of the elements within reach
+    dump: str = ""  # that it was first seen in, which is kept unless its screen has enough
 
 
 @dataclass(frozen=True, slots=True)
@@ -236,6 +237,19 @@ class Finding(Record):
     reproduced: bool | None = None  # by playing that flow
     replay: str = ""  # how that went, or why it was not tried
     log: str = ""  # the app's last lines, at its first occurrence
+
+
+@dataclass(frozen=True, slots=True)
+class Flaw(Record):
+    """A remark of a screen check."""
+
+    table = "flaws"
+
+    id: str
+    screen: str
+    checker: str
+    message: str
+    bounds: tuple[int, ...]  # of its node, if it has one
 
 
 @dataclass(frozen=True, slots=True)

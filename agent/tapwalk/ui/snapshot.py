@@ -85,6 +85,7 @@ class Snapshot:
     display: Rect | None = None
     unmasked: Snapshot | None = field(default=None, repr=False)  # if this one hides something
     is_between_screens: bool = False  # the device is waiting for the next, within its own deadline
+    density: float | None = None  # pixels in a dp, on a device that is touched with a finger
 
     def original(self, node: Node) -> Node:
         """One of its nodes as the device gave it."""

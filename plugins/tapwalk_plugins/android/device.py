@@ -43,6 +43,7 @@ _FOCUSED_APP = re.compile(r"mFocusedApp=.*?\bu\d+ ([\w.]+/[\w.$]+)")
 _ROTATION = re.compile(r'rotation="([0-3])"')
 _MS_PER_SWIPE_STEP = 5
 _JPEG_QUALITY = 70
+_DOTS_AT_ONE_PIXEL_A_DP = 160
 # NEW_TASK | RESET_TASK_IF_NEEDED, as a launcher sends: a running task comes back as it was left.
 _LAUNCH_FLAGS = "0x10200000"
 _FIRST_API_WITH_FOCUS_PER_DISPLAY = 29
@@ -75,9 +76,16 @@ class AndroidDevice:
         api_level = properties.get("ro.build.version.sdk", "")
         is_old = api_level.isdecimal() and int(api_level) < _FIRST_API_WITH_FOCUS_PER_DISPLAY
         self._ask_focus = f"dumpsys window {'windows' if is_old else 'displays'} | grep mFocusedApp"
-        sizes = re.findall(r"size: (\d+)x(\d+)", link.shell("wm size"))  # an override comes last
+        display = link.shell("wm size; wm density")  # an override comes last in each
+        sizes = re.findall(r"size: (\d+)x(\d+)", display)
+        dots = re.findall(r"density: ([1-9]\d*)", display)
         size = (int(sizes[-1][0]), int(sizes[-1][1])) if sizes else None
-        self._scene = Scene(app=self.info.app or None, home=find_home(link), size=size)
+        self._scene = Scene(
+            app=self.info.app or None,
+            home=find_home(link),
+            size=size,
+            density=int(dots[-1]) / _DOTS_AT_ONE_PIXEL_A_DP if dots else None,
+        )
         self._latest = Snapshot(None)
         self.rotation = 0  # of the latest dump, in quarter turns
         self._log = LogWatch(link, self.info.app, bookmark, mapping)

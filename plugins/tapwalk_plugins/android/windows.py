@@ -39,6 +39,7 @@ class Scene:
     component: str = ""  # of the focused activity, such as `org.example/.Main`
     home: str | None = None
     size: tuple[int, int] | None = None
+    density: float | None = None
 
 
 def activity_of(component: str) -> str:
@@ -58,7 +59,9 @@ def arrange(roots: list[tuple[Node, str]], scene: Scene, *, is_rotated: bool) ->
         if front is not None and window is not front and _lies_over(window, front)
     ]
     overlays.sort(key=lambda window: window.root.bounds)
-    return Snapshot(front, tuple(overlays), activity_of(scene.component), display)
+    return Snapshot(
+        front, tuple(overlays), activity_of(scene.component), display, density=scene.density
+    )
 
 
 def _display(boxes: list[Rect], scene: Scene, is_rotated: bool) -> Rect:

@@ -23,6 +23,12 @@ def tapwalk_readers() -> Offer:
 def tapwalk_commands() -> Offer:
     return {
         "bench": "tapwalk_plugins.phone.bench_command:bench",
+        "check-strategy": "tapwalk_plugins.phone.trial_command:check_strategy",
         "demo": "tapwalk_plugins.phone.demo_command:demo",
         "phone": "tapwalk_plugins.phone.command:phone",
     }
+
+
+@hookimpl
+def tapwalk_reports() -> Offer:
+    return {"recording": "tapwalk_plugins.phone.export:recording_of"}

@@ -1,0 +1,117 @@
+"""The plugins' guard rules, input values, screen checks and listeners, as a run calls them."""
+
+from __future__ import annotations
+
+import reprlib
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from tapwalk.drive.events import Event
+from tapwalk.errors import PluginError
+from tapwalk.settings import PluginSettings, Settings
+from tapwalk.ui.action import Verb
+from tapwalk.ui.identity import Identity
+from tapwalk.ui.node import Node
+from tapwalk.ui.snapshot import Snapshot
+from tapwalk.ui.text import one_line
+from tapwalk.watchdog import watched
+
+_MOST_REMARKS = 100  # of one check on one view
+
+
+@dataclass(frozen=True, slots=True)
+class Sight:
+    """What a plugin is shown of one moment."""
+
+    snapshot: Snapshot
+    screen: Identity
+    settings: Settings
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """A flaw that a screen check has seen. Equal messages on one screen count once."""
+
+    message: str
+    node: Node | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Extension:
+    kind: str
+    name: str
+    who: str  # for a message
+    call: Callable[..., Any]
+
+
+class Extensions:
+    KINDS = ("guard_rules", "input_values", "screen_checks", "listeners")
+
+    def __init__(self, settings: Settings, extensions: Sequence[Extension] = ()) -> None:
+        self._settings = settings
+        self._of = {kind: [e for e in extensions if e.kind == kind] for kind in self.KINDS}
+        self._unheard: deque[Event] = deque()
+
+    def objection(self, sight: Sight, verb: Verb, node: Node) -> str | None:
+        for rule in self._of["guard_rules"]:
+            if reason := self._text_from(rule, sight, verb, node):
+                return f"{rule.name}: {one_line(reason, 200)}"
+        return None
+
+    def value_for(self, sight: Sight, field: Node) -> str | None:
+        values = (self._text_from(source, sight, field) for source in self._of["input_values"])
+        return next((value for value in values if value is not None), None)
+
+    def remarks(self, sight: Sight) -> Iterator[tuple[str, Remark]]:
+        """Each with the name of its check."""
+        for check in self._of["screen_checks"]:
+            for remark in self._call(check, _first_remarks, check.call, sight):
+                is_whole = isinstance(remark, Remark) and isinstance(remark.message, str)
+                if not (is_whole and isinstance(remark.node, Node | None)):
+                    raise _nonsense(check, remark, "a Remark")
+                yield check.name, remark
+
+    def note(self, event: Event) -> None:
+        """For the listeners to hear once it is saved."""
+        if self._of["listeners"]:
+            self._unheard.append(event)
+
+    def tell(self) -> None:
+        while self._unheard:
+            event = self._unheard.popleft()
+            for listener in self._of["listeners"]:
+                try:
+                    self._call(listener, listener.call, event, self._settings)
+                except PluginError:
+                    self._of["listeners"].remove(listener)  # so that the run can be wound up
+                    raise
+
+    def _text_from(self, extension: Extension, *arguments: object) -> str | None:
+        answer = self._call(extension, extension.call, *arguments)
+        if not isinstance(answer, str | None):
+            raise _nonsense(extension, answer, "a text or None")
+        return answer
+
+    def _call(self, extension: Extension, call: Callable[..., Any], *arguments: object) -> Any:
+        try:
+            return watched(
+                extension.who, self._settings[PluginSettings].timeout_s, call, *arguments
+            )
+        except PluginError as error:
+            raise PluginError(f"{error}. {_way_out(extension)}") from error
+
+
+def _first_remarks(check: Callable[[Sight], Iterable[Remark] | None], sight: Sight) -> list[Remark]:
+    return list(islice(check(sight) or (), _MOST_REMARKS))
+
+
+def _nonsense(extension: Extension, answer: object, wanted: str) -> PluginError:
+    said = f"{extension.who} gave {reprlib.repr(answer)}, and must give {wanted}"
+    return PluginError(f"{said}. {_way_out(extension)}")
+
+
+def _way_out(extension: Extension) -> str:
+    return f"To go on without it, resume with --set plugins.disabled={extension.name}"

@@ -1,0 +1,175 @@
+"""A run as a machine of states: the dumps that it kept, and the moves that led between them."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tapwalk.explore.graph import BACK, LAUNCH, NOWHERE, Graph
+from tapwalk.flows import finder
+from tapwalk.flows.format import Target
+from tapwalk.report.model import Report
+from tapwalk.store.database import Store
+from tapwalk.store.folder import RunFolder
+from tapwalk.store.records import Dump, Edge, Login, Result, Screen, Sent
+from tapwalk.ui import codec
+from tapwalk.ui.action import Verb
+from tapwalk.ui.element import elements_of
+from tapwalk.ui.node import Node, Role
+from tapwalk.ui.snapshot import Snapshot
+
+_FAULTS = (Result.CRASH, Result.ANR)
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    verb: Verb
+    node: Node | None  # None for BACK
+    to: str  # a state, "crash" or "anr"
+    error: str | None = None
+
+
+@dataclass
+class State:
+    """One view of a screen."""
+
+    id: str
+    screen: Screen
+    snapshot: Snapshot
+    picture: Path | None
+    moves: dict[tuple[Verb, Node | None], Move] = field(default_factory=dict)
+    is_reachable: bool = False  # from the first state, by the moves
+
+
+def read_states(report: Report) -> list[State]:
+    """The first is where the run's first launch led."""
+    with RunFolder(report.folder).open() as store:
+        return _Machine(report, store).states()
+
+
+class _Machine:
+    def __init__(self, report: Report, store: Store) -> None:
+        self._graph = Graph(store)
+        self._logins = {login.id: login for login in store.select(Login)}
+        self._errors = {
+            (sent.view, sent.key): found.error
+            for found in report.findings
+            for number in found.actions[:50]
+            for sent in store.select(Sent, "id = ?", number)
+        }
+        self._states: dict[str, State] = {}
+        self._of_screen: defaultdict[str, list[str]] = defaultdict(list)
+        for view, dump in store.query("select id, dump from views order by rowid"):
+            screen = self._graph.screens[self._graph.screen_of(view)]
+            # A run from before views named their dumps has at least one for each screen.
+            where = (
+                ("id = ?", dump)
+                if dump or self._of_screen[screen.id]
+                else ("screen = ?", screen.id)
+            )
+            for kept in list(store.select(Dump, *where))[:1]:
+                shown = codec.unpack(kept.packed)
+                picture = RunFolder(report.folder).screenshot(screen.id)
+                is_drawn = any(node.role is Role.SEEN for node in shown.nodes)
+                fits = picture.is_file() and (is_drawn or not self._of_screen[screen.id])
+                self._states[view] = State(view, screen, shown, picture if fits else None)
+                self._of_screen[screen.id].append(view)
+        self._nodes = {
+            view: {element.key: element.node for element in elements_of(state.snapshot)}
+            for view, state in self._states.items()
+        }
+
+    def states(self) -> list[State]:
+        launches = (edge.target for edge in self._graph.edges(NOWHERE, LAUNCH))
+        start = next(filter(None, map(self._stand_in, launches)), None)
+        if start is None:
+            return []
+        edges = list(self._edges())
+        # What a control did in this very view counts first, and then what it did in others.
+        for edge in sorted(edges, key=lambda edge: not self._leads_on(edge)):
+            self._add(edge.source, edge)
+        for edge in filter(self._leads_on, edges):
+            for view in self._of_screen[self._graph.screen_of(edge.source)]:
+                self._add(view, edge)
+        self._connect(start, edges)
+        return sorted(self._states.values(), key=lambda state: state.id != start)
+
+    def _edges(self) -> Iterator[Edge]:
+        for screen in self._graph.screens:
+            for key, sources in self._graph.sources(screen).items():
+                edges = [e for source in sources for e in self._graph.edges(source, key) if e.count]
+                # Where BACK has varied, the phone's own back stack will know better.
+                if key != BACK or len({self._graph.screen_of(e.target) for e in edges}) == 1:
+                    yield from edges
+
+    def _leads_on(self, edge: Edge) -> bool:
+        screens = map(self._graph.screen_of, (edge.source, edge.target))
+        return edge.via in _FAULTS or (bool(edge.target) and len(set(screens)) > 1)
+
+    def _add(self, view: str, edge: Edge) -> None:
+        to = edge.via if edge.via in _FAULTS else self._stand_in(edge.target)
+        if to and view in self._states and (place := self._place(view, edge.key)):
+            error = self._errors.get((edge.source, edge.key)) if to == Result.CRASH else None
+            self._states[view].moves.setdefault(place, Move(*place, to, error))
+
+    def _connect(self, start: str, edges: list[Edge]) -> None:
+        """Lead to each screen whose way went through Enter, or through a view with no dump."""
+        arrivals = defaultdict(list)
+        for edge in edges:
+            arrivals[edge.target].append(edge)
+        self._reach(start)
+        for views in self._of_screen.values():
+            if views and not any(self._states[view].is_reachable for view in views):
+                self._lead_to(views[0], arrivals)
+
+    def _lead_to(self, goal: str, arrivals: defaultdict[str, list[Edge]]) -> None:
+        """Take over the last move on the way there whose loss costs no other screen."""
+        queue, seen = deque([goal]), {goal}
+        while queue:
+            for edge in arrivals[queue.popleft()]:
+                state = self._states.get(edge.source)
+                place = self._place(edge.source, edge.key) if state and state.is_reachable else None
+                if state and place and self._is_spare(state, place):
+                    state.moves[place] = Move(*place, goal)
+                    self._reach(goal)
+                    return
+                if edge.source not in seen:
+                    seen.add(edge.source)
+                    queue.append(edge.source)
+
+    def _is_spare(self, state: State, place: tuple[Verb, Node | None]) -> bool:
+        target = self._states.get(state.moves[place].to) if place in state.moves else state
+        return target is not None and target.screen.found_at <= state.screen.found_at
+
+    def _reach(self, view: str) -> None:
+        ahead = [view]
+        while ahead:
+            state = self._states.get(ahead.pop())
+            if state and not state.is_reachable:
+                state.is_reachable = True
+                ahead += [move.to for move in state.moves.values()]
+
+    def _place(self, view: str, key: str) -> tuple[Verb, Node | None] | None:
+        verb, _, name = key.partition(" ")
+        if verb == Verb.FLOW:
+            return self._last_tap_of(name, self._states[view].snapshot)
+        if verb == Verb.BACK:
+            return Verb.BACK, None
+        node = self._nodes[view].get(key)
+        return (Verb(verb), node) if node and verb != Verb.ENTER else None
+
+    def _last_tap_of(self, login: str, shown: Snapshot) -> tuple[Verb, Node] | None:
+        steps = self._logins[login].step["then"] if login in self._logins else ()
+        taps = (Target.model_validate(s["on"]) for s in steps if s["do"] == "tap" and "on" in s)
+        nodes = [n for on in taps for n in finder.find(on, shown, finder.Want.CONTROL)[:1]]
+        return (Verb.TAP, finder.control_of(nodes[-1]) or nodes[-1]) if nodes else None
+
+    def _stand_in(self, view: str) -> str | None:
+        """The view or, if its dump was not kept, the one of its screen that is most like it."""
+        if not view or view in self._states:
+            return view or None
+        keys = set(self._graph.views[view].keys)
+        others = self._of_screen[self._graph.screen_of(view)]
+        return max(others, key=lambda other: len(keys & self._nodes[other].keys()), default=None)

@@ -1,0 +1,79 @@
+"""Calls a plugin's code so that it can neither hang tapwalk nor end it with a traceback."""
+
+from __future__ import annotations
+
+import logging
+import threading
+import traceback
+import weakref
+from collections.abc import Callable
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
+
+from tapwalk.errors import PluginError, TapwalkError
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+_Answer = tuple[Any, BaseException | None]
+_NAME = "watched plugin"
+_own = threading.local()
+
+
+def watched(who: str, seconds: float, call: Callable[..., T], *arguments: object) -> T:
+    """Raises `PluginError`, which begins with `who`, or any `TapwalkError` that the call raises."""
+    if threading.current_thread().name == _NAME:
+        return call(*arguments)  # the outer call is watched
+    deputy: _Deputy = getattr(_own, "deputy", None) or _Deputy()
+    _own.deputy = None  # one that is left in the midst of a call must get no other
+    deputy.calls.put(lambda: call(*arguments))
+    try:
+        answer: T
+        answer, error = deputy.answers.get(timeout=seconds)
+    except Empty:
+        deputy.dismiss()
+        raise PluginError(f"{who} gave no answer in {seconds:g} s") from None
+    _own.deputy = deputy
+    if isinstance(error, TapwalkError):
+        raise error
+    if error is not None:
+        log.info("%s failed", who, exc_info=error)
+        raise PluginError(f"{who} failed: {explained(error)}") from error
+    return answer
+
+
+def explained(error: BaseException) -> str:
+    """One line, with the place at which it was raised."""
+    said = traceback.format_exception_only(error)[-1].strip().partition("\n")[0][:300]
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename[0] != "<"]
+    if isinstance(error, SyntaxError):
+        return f"{said} ({error.filename}, line {error.lineno})"
+    return f"{said} ({frames[-1].filename}, line {frames[-1].lineno})" if frames else said
+
+
+class _Deputy:
+    """A thread that makes one other thread's calls, and ends with it."""
+
+    def __init__(self) -> None:
+        self.calls: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
+        self.answers: SimpleQueue[_Answer] = SimpleQueue()
+        queues = (self.calls, self.answers)
+        self._thread = threading.Thread(target=_serve, args=queues, name=_NAME, daemon=True)
+        self._thread.start()
+        weakref.finalize(self, self.calls.put, None)
+
+    def dismiss(self) -> None:
+        """An endless loop would go on taking half of the processor."""
+        import ctypes
+
+        thread, ending = ctypes.c_ulong(self._thread.ident or 0), ctypes.py_object(SystemExit)
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ending)
+
+
+def _serve(calls: SimpleQueue[Callable[[], object] | None], answers: SimpleQueue[_Answer]) -> None:
+    while call := calls.get():
+        try:
+            answers.put((call(), None))
+        except BaseException as error:
+            answers.put((None, error))
+        del call  # which may hold a whole run
