@@ -73,7 +73,7 @@ def _resuming(order: Order) -> Job:
     if order.app or order.devices:
         raise InputError("A run that is resumed keeps its app and its devices. Give neither.")
     report = read_report(order.run)
-    stored = registry.default_settings().updated(report.run.settings, order.run)
+    stored = registry.stored_settings(report.run.settings, order.run)
     is_complete = report.run.outcome is Outcome.COMPLETE
     return Job(
         order=order.model_copy(update={"app": report.run.app}),

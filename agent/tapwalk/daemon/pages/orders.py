@@ -35,8 +35,15 @@ def start_fields(settings: Settings, phones: list[str], flows: list[str]) -> tup
     return (
         APP,
         device_field(phones),
-        Field("max_actions", "Most actions", "whole", hint="No limit", limits=(1, 10**9)),
-        Field("max_minutes", "Most minutes", "number", hint="No limit", limits=(0.01, 10**6)),
+        Field("max_actions", "Action limit", "whole", hint="No limit", limits=(1, 10**9)),
+        Field(
+            "max_minutes",
+            "Time limit",
+            "number",
+            unit="minutes",
+            hint="No limit",
+            limits=(0.01, 10**6),
+        ),
         Field(
             "strategy",
             "Strategy",

@@ -70,7 +70,7 @@ _OF_SOME_KINDS = (
         choices=choices("down", "up", "left", "right"),
     ),
     Field("times", "Times", "whole", default="1", limits=(1, 1000)),
-    Field("max_scrolls", "Most scrolls", "whole", default="30", limits=(1, 1000)),
+    Field("max_scrolls", "Scroll limit", "whole", default="30", limits=(1, 1000)),
     Field("screen", "Screen", help="By its name or id", is_extra=True),
     Field("absent", "Wait for it to go", "flag", default="false"),
     Field(
@@ -165,7 +165,7 @@ def _conditional(flow: Flow) -> tuple[Field, ...]:
             is_extra=True,
         ),
         Field(
-            "max_clicks", "Most clicks", "whole", default="100", limits=(1, 100_000), is_extra=True
+            "max_clicks", "Click limit", "whole", default="100", limits=(1, 100_000), is_extra=True
         ),
         replace(_LABEL, is_extra=True),
         replace(_ENV, is_extra=True),

@@ -49,6 +49,15 @@ main.addEventListener("dragend", () => {
   dragged = null;
 });
 
+// A step that is added or recorded comes last, which in a long flow is out of sight.
+const allSteps = main.getElementsByClassName("step");
+let [stepsShown, lastShown] = [allSteps.length, allSteps[allSteps.length - 1]?.dataset.send];
+main.addEventListener("refreshed", () => {
+  const marks = [...allSteps].map((row) => row.dataset.send);
+  if (marks.length > stepsShown && marks.at(-1) !== lastShown) allSteps[marks.length - 1].scrollIntoView({ block: "nearest" });
+  [stepsShown, lastShown] = [marks.length, marks.at(-1)];
+});
+
 function showLine(area, number) {
   if (!area || !number) return;
   const lines = area.value.split("\n");
