@@ -1,13 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup sites demo test test-old-ocr lint
+.PHONY: setup sites demo docs test test-old-ocr lint
 
 setup: .venv/.installed
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --editable '.[dev]' --editable plugins/example
 	touch $@
 
 # Web apps that the browser's tests and benchmark run against. Without them, those tests skip.
@@ -24,6 +24,9 @@ sites: .venv/sites/monaco .venv/sites/todomvc
 
 demo: setup
 	$(BIN)/tapwalk demo
+
+docs: setup
+	$(BIN)/python -m tools.commands > docs/commands.md
 
 test: setup
 	$(BIN)/pytest --numprocesses=3 --dist=loadfile

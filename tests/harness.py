@@ -21,7 +21,7 @@ TAPWALK = [sys.executable, "-m", "tapwalk"]
 
 
 def app_path(app):
-    return app if isinstance(app, Path) or app == "demo" else APPS / f"{app}.py"
+    return app if isinstance(app, Path) or app in ("demo", "course") else APPS / f"{app}.py"
 
 
 def settings_with(*assignments):

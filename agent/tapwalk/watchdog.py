@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 import threading
 import traceback
 import weakref
@@ -18,6 +19,7 @@ T = TypeVar("T")
 _Answer = tuple[Any, BaseException | None]
 _NAME = "watched plugin"
 _own = threading.local()
+os.register_at_fork(after_in_child=lambda: vars(_own).clear())  # threads do not survive a fork
 
 
 def watched(who: str, seconds: float, call: Callable[..., T], *arguments: object) -> T:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -87,7 +87,10 @@ class _Machine:
         if start is None:
             return []
         edges = list(self._edges())
-        # What a control did in this very view counts first, and then what it did in others.
+        # A control's first move holds. What it did in this very view beats what it did in others.
+        for edge in self._only_ways_in(edges):
+            for view in self._of_screen[self._graph.screen_of(edge.source)]:
+                self._add(view, edge)
         for edge in sorted(edges, key=lambda edge: not self._leads_on(edge)):
             self._add(edge.source, edge)
         for edge in filter(self._leads_on, edges):
@@ -103,6 +106,19 @@ class _Machine:
                 # Where BACK has varied, the phone's own back stack will know better.
                 if key != BACK or len({self._graph.screen_of(e.target) for e in edges}) == 1:
                     yield from edges
+
+    def _only_ways_in(self, edges: list[Edge]) -> Iterator[Edge]:
+        """Those that must hold in every view, or it would take luck to find their screen again."""
+        screens, screen_of = self._graph.screens, self._graph.screen_of
+        doors: defaultdict[str, dict[tuple[str, str], Edge]] = defaultdict(dict)
+        for edge in filter(lambda edge: edge.target, edges):
+            source, target = screens[screen_of(edge.source)], screens[screen_of(edge.target)]
+            if source.found_at < target.found_at:
+                doors[target.id][source.id, edge.key] = edge
+        sole = [door for found in doors.values() if len(found) == 1 for door in found.items()]
+        claims = Counter(control for control, _ in sole)
+        claims.update((screen_of(edge.source), edge.key) for edge in edges if edge.via in _FAULTS)
+        return (edge for control, edge in sole if claims[control] == 1)
 
     def _leads_on(self, edge: Edge) -> bool:
         screens = map(self._graph.screen_of, (edge.source, edge.target))
