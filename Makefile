@@ -8,6 +8,7 @@ setup: .venv/.installed
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]' --editable plugins/example
+	$(BIN)/python -m compileall -q agent plugins
 	touch $@
 
 # Web apps that the browser's tests and benchmark run against. Without them, those tests skip.

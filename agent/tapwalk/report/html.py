@@ -19,7 +19,7 @@ from tapwalk.report.templating import templates
 from tapwalk.report.tree import tree_of
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Item, Outcome, PlayedStep, Sent, Status
+from tapwalk.store.records import Item, Outcome, PlayedStep, Result, Sent, Status
 from tapwalk.ui.action import Verb
 
 _WORST_FIRST = (Status.FAILED, Status.PENDING, Status.DONE, Status.SKIPPED)
@@ -59,7 +59,9 @@ class Page:
         self.holdbacks = holdbacks_of(self.report)
         self.findings_on = Counter(finding.screen for finding in self.report.findings)
         self.items_on: defaultdict[str, list[Item]] = defaultdict(list)
-        for item in sorted(self.report.items.values(), key=lambda i: _WORST_FIRST.index(i.status)):
+        for item in sorted(
+            self.report.items.values(), key=lambda i: _WORST_FIRST.index(self.tone_of(i))
+        ):
             self.items_on[item.screen].append(item)
         self.targets_of: defaultdict[str, dict[str, None]] = defaultdict(dict)
         for step in self.report.transitions:
@@ -100,6 +102,10 @@ class Page:
     def plots(self) -> list[Plot]:
         times = self.store.query("select at from actions order by id")
         return plots_of(self.report, [at for (at,) in times])
+
+    @staticmethod
+    def tone_of(item: Item) -> Status:
+        return Status.FAILED if item.result in (Result.CRASH, Result.ANR) else item.status
 
     def actions(self) -> Iterator[Sent]:
         return self.store.select(Sent)
