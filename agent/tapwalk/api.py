@@ -53,10 +53,12 @@ if TYPE_CHECKING:
     from tapwalk.progress import Progress, Watcher
     from tapwalk.recording import record
     from tapwalk.report.diff.outputs import Diff, diff
-    from tapwalk.report.model import Report, read_report
+    from tapwalk.report.model import Report
+    from tapwalk.report.reader import read_report
     from tapwalk.report.states import Move, State, read_states
     from tapwalk.runner import explore, resume
-    from tapwalk.settings import Settings, Table, VisionSettings
+    from tapwalk.settings import Settings
+    from tapwalk.tables import Table, VisionSettings
     from tapwalk.vision.by_sight import Vision
     from tapwalk.vision.matching import Match
     from tapwalk.vision.polling import ClickResult
@@ -78,10 +80,12 @@ _LOADED_ON_USE = {
     "tapwalk.progress": ["Progress", "Watcher"],
     "tapwalk.recording": ["record"],
     "tapwalk.report.diff.outputs": ["Diff", "diff"],
-    "tapwalk.report.model": ["Report", "read_report"],
+    "tapwalk.report.model": ["Report"],
+    "tapwalk.report.reader": ["read_report"],
     "tapwalk.report.states": ["Move", "State", "read_states"],
     "tapwalk.runner": ["explore", "resume"],
-    "tapwalk.settings": ["Settings", "Table", "VisionSettings"],
+    "tapwalk.settings": ["Settings"],
+    "tapwalk.tables": ["Table", "VisionSettings"],
     "tapwalk.vision.by_sight": ["Vision"],
     "tapwalk.vision.matching": ["Match"],
     "tapwalk.vision.polling": ["ClickResult"],

@@ -15,10 +15,11 @@ from tapwalk.flows.secrets import Secrets
 from tapwalk.progress import Watcher
 from tapwalk.report.model import Report
 from tapwalk.runs import concluded, new_folder, reopen, rig_of
-from tapwalk.settings import ExploreSettings, Settings
+from tapwalk.settings import Settings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Play, Position, Run
+from tapwalk.tables import ExploreSettings
 
 
 def play(

@@ -50,7 +50,8 @@ def find_strategy(name: str) -> Offered:
 
 def default_settings() -> Settings:
     """The defaults of every table, the plugins' included."""
-    from tapwalk.settings import CORE_TABLES, Settings  # pydantic is too slow for `--help`
+    from tapwalk.settings import Settings
+    from tapwalk.tables import CORE_TABLES  # pydantic is too slow for `--help`
 
     tables = {name: offer.thing for name, offer in usable("settings").items() if _is_table(offer)}
     return Settings.defaults({**tables, **CORE_TABLES})
@@ -65,7 +66,7 @@ def stored_settings(given: Mapping[str, Any], source: object) -> Settings:
 
 
 def _is_table(offer: Offered) -> bool:
-    from tapwalk.settings import Table
+    from tapwalk.tables import Table
 
     is_table = isinstance(offer.thing, type) and issubclass(offer.thing, Table)
     if is_table and not any(key.is_required() for key in offer.thing.model_fields.values()):
@@ -112,7 +113,7 @@ def attached_devices(settings: Settings) -> list[str]:
 
 def check_ocr_engine(settings: Settings) -> str:
     """The name of the chosen engine, which must be one that a plugin offers."""
-    from tapwalk.settings import VisionSettings
+    from tapwalk.tables import VisionSettings
 
     name, engines = settings[VisionSettings].engine, offered("ocr_engines")
     if name not in engines:

@@ -21,13 +21,15 @@ from tapwalk.explore.logins import BeforeFlows, load_before
 from tapwalk.flows.secrets import Secrets
 from tapwalk.playing import resume_play
 from tapwalk.progress import Watcher
-from tapwalk.report.model import Report, report_of
+from tapwalk.report.model import Report
 from tapwalk.report.outputs import write_outputs
+from tapwalk.report.reader import report_of
 from tapwalk.runs import concluded, extensions_for, new_folder, reopen, request_for, rig_of
-from tapwalk.settings import ExploreSettings, Settings
+from tapwalk.settings import Settings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Outcome, Play, Position, Run
+from tapwalk.tables import ExploreSettings
 
 log = logging.getLogger(__name__)
 

@@ -19,19 +19,15 @@ from tapwalk.drive.extensions import Extension, Extensions
 from tapwalk.drive.rig import Rig
 from tapwalk.drive.veil import Veil
 from tapwalk.errors import Busy, InputError, PluginError, TapwalkError, suggest
-from tapwalk.report.model import Report, report_of
+from tapwalk.report.model import Report
 from tapwalk.report.outputs import write_outputs
-from tapwalk.settings import (
-    ExploreSettings,
-    PluginSettings,
-    PrivacySettings,
-    RequireSettings,
-    Settings,
-)
+from tapwalk.report.reader import report_of
+from tapwalk.settings import Settings
 from tapwalk.store.database import Store, StoreError
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.log import logging_to
 from tapwalk.store.records import Outcome, Position, Run
+from tapwalk.tables import ExploreSettings, PluginSettings, PrivacySettings, RequireSettings
 from tapwalk.watchdog import explained
 
 log = logging.getLogger(__name__)

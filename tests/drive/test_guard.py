@@ -7,7 +7,7 @@ import pytest
 from tapwalk import api
 from tapwalk.drive import permissions
 from tapwalk.drive.reading import Reading
-from tapwalk.settings import PermissionSettings
+from tapwalk.tables import PermissionSettings
 from tests.harness import settings_with
 from tests.screens import button, dialog, field, listing, page, read, row, text, view
 

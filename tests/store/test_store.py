@@ -11,7 +11,7 @@ from tapwalk import api
 from tapwalk.explore.checklist import Checklist
 from tapwalk.report import markdown
 from tapwalk.report.graph import graph_dot
-from tapwalk.report.model import report_of
+from tapwalk.report.reader import report_of
 from tapwalk.store import records
 from tapwalk.store.database import StoreError
 from tapwalk.store.folder import RunFolder

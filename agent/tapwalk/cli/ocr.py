@@ -48,7 +48,7 @@ def ocr(
 
     With no image, this reads the screen of the only attached device.
     """
-    from tapwalk.settings import VisionSettings
+    from tapwalk.tables import VisionSettings
     from tapwalk.vision import drawing, matching
     from tapwalk.vision.picture import BadPicture
     from tapwalk.vision.reader import FrameReader

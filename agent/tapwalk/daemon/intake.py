@@ -11,10 +11,11 @@ from tapwalk.errors import InputError
 from tapwalk.explore.logins import load_before
 from tapwalk.flows.job import plan_play
 from tapwalk.flows.secrets import Secrets
-from tapwalk.report.model import read_report
-from tapwalk.settings import CORE_TABLES, ExploreSettings, Settings
+from tapwalk.report.reader import read_report
+from tapwalk.settings import Settings
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Outcome
+from tapwalk.tables import CORE_TABLES, ExploreSettings
 
 
 def job_for(order: Order, base: Settings) -> Job:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from tapwalk.device.errors import DeviceError
 from tapwalk.device.protocol import Device, Logging, Problem, Toasting
 from tapwalk.drive.veil import Veil
-from tapwalk.settings import FindingSettings
+from tapwalk.tables import FindingSettings
 from tapwalk.ui.identity import identify
 from tapwalk.ui.node import Role
 from tapwalk.ui.snapshot import Snapshot

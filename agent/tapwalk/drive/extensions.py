@@ -11,7 +11,8 @@ from typing import Any
 
 from tapwalk.drive.events import Event
 from tapwalk.errors import PluginError
-from tapwalk.settings import PluginSettings, Settings
+from tapwalk.settings import Settings
+from tapwalk.tables import PluginSettings
 from tapwalk.ui.action import Verb
 from tapwalk.ui.identity import Identity
 from tapwalk.ui.node import Node

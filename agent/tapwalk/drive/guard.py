@@ -9,7 +9,8 @@ from tapwalk.drive import permissions
 from tapwalk.drive.extensions import Extensions, Sight
 from tapwalk.drive.judgement import Judgement
 from tapwalk.drive.veil import without_quotes
-from tapwalk.settings import GuardSettings, PermissionSettings, Rule, Settings
+from tapwalk.settings import Settings
+from tapwalk.tables import GuardSettings, PermissionSettings, Rule
 from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.identity import Identity

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from tapwalk.settings import PermissionSettings, Topic
+from tapwalk.tables import PermissionSettings, Topic
 from tapwalk.ui.node import Node
 from tapwalk.ui.snapshot import Prompt
 from tapwalk.ui.text import Phrases

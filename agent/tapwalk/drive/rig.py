@@ -14,13 +14,8 @@ from tapwalk.drive.extensions import Extensions
 from tapwalk.drive.veil import Veil
 from tapwalk.drive.warden import Holdup, Warden
 from tapwalk.errors import InputError
-from tapwalk.settings import (
-    CareSettings,
-    ExploreSettings,
-    FindingSettings,
-    Settings,
-    VisionSettings,
-)
+from tapwalk.settings import Settings
+from tapwalk.tables import CareSettings, ExploreSettings, FindingSettings, VisionSettings
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.node import Node
 from tapwalk.ui.snapshot import Owner, Snapshot, WindowKind

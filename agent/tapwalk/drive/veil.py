@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from functools import partial
 from urllib.parse import quote_plus
 
-from tapwalk.settings import PrivacySettings
+from tapwalk.tables import PrivacySettings
 from tapwalk.ui.node import Node
 from tapwalk.ui.snapshot import MASK, Snapshot
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from tapwalk.device.protocol import Device, Monitored, Vitals
 from tapwalk.errors import TapwalkError
-from tapwalk.settings import CareSettings
+from tapwalk.tables import CareSettings
 
 log = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from tapwalk.errors import PluginError
 from tapwalk.explore.ledger import Ledger
 from tapwalk.explore.strategy import Choice, Finish, GoBack, Goto, LookAgain, Strategy, Survey, Try
-from tapwalk.settings import PluginSettings
 from tapwalk.store.records import Item, Status
+from tapwalk.tables import PluginSettings
 from tapwalk.ui.text import one_line
 from tapwalk.watchdog import watched
 

@@ -24,9 +24,9 @@ from tapwalk.flows.file import step_from
 from tapwalk.flows.format import Flow
 from tapwalk.flows.player import Player
 from tapwalk.flows.stage import LATE_CRASH_SECONDS, Stage, StepFailed, Witness
-from tapwalk.settings import ExploreSettings, FindingSettings, RecoverySettings
 from tapwalk.store.database import StoreError
 from tapwalk.store.records import Finding, Purpose, Result, Sent, Verdict
+from tapwalk.tables import ExploreSettings, FindingSettings, RecoverySettings
 from tapwalk.ui.snapshot import Snapshot
 
 log = logging.getLogger(__name__)

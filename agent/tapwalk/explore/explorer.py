@@ -27,8 +27,8 @@ from tapwalk.explore.recovery import Recovery
 from tapwalk.explore.step import Step
 from tapwalk.explore.strategy import Choice, Finish, LookAgain
 from tapwalk.explore.tracker import Tracker
-from tapwalk.settings import ExploreSettings, PermissionSettings, RecoverySettings
 from tapwalk.store.records import Hold, Outcome, Position, Purpose
+from tapwalk.tables import ExploreSettings, PermissionSettings, RecoverySettings
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.snapshot import Snapshot
 

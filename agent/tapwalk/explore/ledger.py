@@ -24,10 +24,11 @@ from tapwalk.explore.logins import BeforeFlows, Logins
 from tapwalk.explore.second_pass import SecondPass
 from tapwalk.explore.tour import Tour
 from tapwalk.explore.ways import Ways
-from tapwalk.settings import ExploreSettings, LimitSettings, Settings
+from tapwalk.settings import Settings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Dump, Finding, Flaw, Purpose, Result, Run, Sent, Status
+from tapwalk.tables import ExploreSettings, LimitSettings
 from tapwalk.ui import codec
 from tapwalk.ui.snapshot import Snapshot
 from tapwalk.ui.text import digest, one_line

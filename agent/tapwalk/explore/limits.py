@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from tapwalk.explore.checklist import Checklist
 from tapwalk.explore.graph import Graph
-from tapwalk.settings import LimitSettings
 from tapwalk.store.records import Hold, Item, Rank, Result, Screen, Status
+from tapwalk.tables import LimitSettings
 from tapwalk.ui.action import Verb
 from tapwalk.ui.layout import is_caption
 

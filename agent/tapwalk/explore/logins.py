@@ -17,9 +17,10 @@ from tapwalk.flows.file import FlowError, FlowFile, load_flow
 from tapwalk.flows.finder import Want
 from tapwalk.flows.format import Flow, Step, Target
 from tapwalk.flows.secrets import Secrets, fit_to_store
-from tapwalk.settings import CareSettings, FlowSettings, Settings
+from tapwalk.settings import Settings
 from tapwalk.store.database import Store
 from tapwalk.store.records import Login
+from tapwalk.tables import CareSettings, FlowSettings
 from tapwalk.ui.identity import Identity
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Snapshot

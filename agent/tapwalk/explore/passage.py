@@ -10,8 +10,8 @@ from tapwalk.explore.discovery import Discovered
 from tapwalk.explore.graph import BACK, NOWHERE
 from tapwalk.explore.ledger import TRIED_AGAIN, Ledger
 from tapwalk.explore.step import Step
-from tapwalk.settings import LimitSettings
 from tapwalk.store.records import Edge, Item, Rank, Result, Sent, Status
+from tapwalk.tables import LimitSettings
 from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.layout import is_pager

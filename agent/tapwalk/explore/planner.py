@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
-from tapwalk.drive.reading import Reading
-from tapwalk.explore import values
 from tapwalk.explore.adviser import Adviser
 from tapwalk.explore.checklist import MOST_STUMBLES
 from tapwalk.explore.crew import Seat
+from tapwalk.explore.filler import Filler
 from tapwalk.explore.graph import BACK, LAUNCH, NOWHERE, OPEN
 from tapwalk.explore.ledger import Ledger
 from tapwalk.explore.navigator import Navigator, RunSurvey
@@ -17,12 +16,10 @@ from tapwalk.explore.routes import Hop
 from tapwalk.explore.step import Step
 from tapwalk.explore.strategy import Choice, GoBack, Goto, Try
 from tapwalk.explore.tracker import Tracker
-from tapwalk.settings import ExploreSettings, InputSettings
 from tapwalk.store.records import Edge, Hold, Item, Purpose, Rank, Status
-from tapwalk.ui import forms
+from tapwalk.tables import ExploreSettings
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.element import Element
-from tapwalk.ui.node import Node
 
 UNREACHABLE = "it was not seen again on any known route"
 # Since an item last came closer to an outcome:
@@ -43,10 +40,7 @@ class Planner:
         self._navigator = Navigator(ledger.checklist, ledger.graph, seat)
         self._progress = -1
         self._idle_choices = 0
-        self._typed_on = ""
-        self._typed: set[str] = set()  # fields of that screen, since its form was last submitted
-        self._filling_for: Item | None = None
-        self._lost_by_filling: set[str] = set()
+        self._filler = Filler(ledger)
         self._start_tries: Counter[str] = Counter()
 
     def has_work(self) -> bool:
@@ -74,22 +68,15 @@ class Planner:
         if self._progress != self._checklist.changes:
             self._progress = self._checklist.changes
             self._idle_choices = self._tracker.surprises = 0
-        if self._typed_on != self._tracker.reading.identity.id:
-            self._typed_on, self._typed = self._tracker.reading.identity.id, set()
+        self._filler.note_screen(self._tracker.reading.identity.id)
         self._idle_choices += 1
         if self._idle_choices > _MOST_CHOICES:
             raise self._strategy.fault(f"made {_MOST_CHOICES} choices without trying anything")
         survey = self._survey()
         if self._ledger.limits.suspects_trap(survey.screen):
             return GoBack()
-        # A form that is half filled is finished, or two of them could be begun in turn for ever.
-        submit, self._filling_for = self._filling_for, None
-        if submit and any(item.id == submit.id for item in survey.here):
-            self._seat.claim(submit.id)
-            return Try(submit)
-        if submit:  # such as "Choose all", once a filter has left nothing to choose
-            self._lost_by_filling.add(submit.id)
-        choice = self._strategy.choose(survey)
+        submit = self._filler.unfinished(self._navigator.work_in(self._tracker.reading.view))
+        choice = Try(submit) if submit else self._strategy.choose(survey)
         if isinstance(choice, Try):
             self._seat.claim(choice.item.id)
         self._tracker.position = replace(self._tracker.position, strategy=self._strategy.memory)
@@ -104,11 +91,9 @@ class Planner:
             return None
         self._navigator.forget_route()
         element = reading.offers[item.key].element
-        # A repeat is meant for one state, such as the form still empty.
-        is_as_it_is = item.state or item.id in self._lost_by_filling
-        fill = None if is_as_it_is else self._fill_before(element, reading)
-        self._filling_for = item if fill else None
-        return fill or self._operate(element, Purpose.TRY, item)
+        if field := self._filler.field_before(element, reading, item):
+            return self._operate(field, Purpose.FILL)
+        return self._operate(element, Purpose.TRY, item)
 
     def hop_toward(self, choice: Choice) -> Step | None:
         """One hop: BACK, a known edge or a restart. None if there is no way, which is noted."""
@@ -166,7 +151,7 @@ class Planner:
     def start_over(self) -> None:
         """After trouble with the device, take nothing that was planned as done."""
         self._navigator.forget_route()
-        self._typed.clear()
+        self._filler.forget()
 
     def abandon(self, step: Step, reason: str = "") -> None:
         """Keep routes off an edge that cannot be taken."""
@@ -182,14 +167,15 @@ class Planner:
         return next((u for u in starts if not self._ledger.graph.edges(NOWHERE, OPEN + u)), None)
 
     def _follow(self, hop: Hop) -> Step:
-        reading = self._tracker.reading
-        is_guess = hop.key in reading.offers and not self._ledger.graph.was_tried(
-            hop.source, hop.key
-        )
-        fill = self._fill_before(reading.offers[hop.key].element, reading) if is_guess else None
-        if fill:  # the guess passes to the filled form, and is not to be made from here again
-            self._ledger.graph.mark_missed(hop.source, hop.key, hop.target)
-        return fill or replace(self._step_of(hop), hop=hop)
+        reading, graph = self._tracker.reading, self._ledger.graph
+        is_guess = hop.key in reading.offers and not graph.was_tried(hop.source, hop.key)
+        if is_guess and (
+            field := self._filler.field_before(reading.offers[hop.key].element, reading)
+        ):
+            # The guess passes to the filled form, and is not to be made from here again.
+            graph.mark_missed(hop.source, hop.key, hop.target)
+            return self._operate(field, Purpose.FILL)
+        return replace(self._step_of(hop), hop=hop)
 
     def _step_of(self, hop: Hop) -> Step:
         if hop.key == BACK:
@@ -200,24 +186,8 @@ class Planner:
             return _opening(hop.key.removeprefix(OPEN), Purpose.ROUTE)
         return self._operate(self._tracker.reading.offers[hop.key].element, Purpose.ROUTE)
 
-    def _fill_before(self, element: Element, reading: Reading) -> Step | None:
-        window = reading.snapshot.front
-        if window is None or not forms.submits(element, window):
-            return None
-        for key, offer in reading.offers.items():
-            field = offer.element
-            is_open = field.verb is Verb.TYPE and not offer.obstacle and key not in self._typed
-            if is_open and values.needs_filling(field.node, self._value_for):
-                return self._operate(field, Purpose.FILL)
-        return None
-
     def _operate(self, element: Element, purpose: Purpose, item: Item | None = None) -> Step:
-        text = ""
-        if self._checklist.commits(self._typed_on, element.key):
-            self._typed.clear()
-        if element.verb is Verb.TYPE:
-            self._typed.add(element.key)
-            text = self._value_for(element.node)
+        text = self._filler.text_for(element, self._tracker.reading)
         if item is None:  # what is done on the way is done for the checklist too
             view = self._tracker.reading.view
             item = next((i for i in self._navigator.work_in(view) if i.key == element.key), None)
@@ -225,12 +195,6 @@ class Planner:
             self._seat.claim(item.id, also=True)
         action = Action(element.verb, element.node, text)
         return Step(action, purpose, element.label, element.key, item)
-
-    def _value_for(self, field: Node) -> str:
-        value = values.given_for(field, self._ledger.settings[InputSettings])
-        if value is None:
-            value = self._ledger.extensions.value_for(self._tracker.reading.guard.sight, field)
-        return values.suited_to(field) if value is None else value
 
     def _survey(self) -> RunSurvey:
         seed = f"{self._settings.seed} {self._ledger.actions}"

@@ -7,8 +7,8 @@ from itertools import takewhile
 from tapwalk.drive import permissions
 from tapwalk.errors import TapwalkError
 from tapwalk.explore.step import Step
-from tapwalk.settings import PermissionSettings
 from tapwalk.store.records import Purpose
+from tapwalk.tables import PermissionSettings
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.node import Node
 from tapwalk.ui.snapshot import Prompt, Snapshot, WindowKind

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from tapwalk.settings import InputSettings
+from tapwalk.tables import InputSettings
 from tapwalk.ui.layout import purpose_of
 from tapwalk.ui.node import Node
 from tapwalk.ui.text import Phrases, has_words

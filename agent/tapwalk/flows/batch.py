@@ -30,10 +30,11 @@ from tapwalk.flows.secrets import Secrets, fit_to_store
 from tapwalk.flows.sheet import DataRow
 from tapwalk.flows.stage import LATE_CRASH_SECONDS, Stage, StepFailed, Witness
 from tapwalk.progress import Progress, Watcher
-from tapwalk.settings import ExploreSettings, FlowSettings, RecoverySettings, Settings
+from tapwalk.settings import Settings
 from tapwalk.store.database import Store, StoreError
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Finding, Outcome, PlayedStep, Position, Row, Run, Verdict
+from tapwalk.tables import ExploreSettings, FlowSettings, RecoverySettings
 from tapwalk.ui.action import Verb
 from tapwalk.ui.snapshot import MASK, Snapshot
 from tapwalk.ui.text import one_line

@@ -9,9 +9,9 @@ from tapwalk.errors import TapwalkError
 from tapwalk.flows.format import Step
 from tapwalk.flows.player import Played, Player
 from tapwalk.flows.stage import Stage, StepFailed
-from tapwalk.settings import FlowSettings
 from tapwalk.store.database import Store
 from tapwalk.store.records import Play
+from tapwalk.tables import FlowSettings
 from tapwalk.ui.identity import identify
 from tapwalk.ui.snapshot import WindowKind
 

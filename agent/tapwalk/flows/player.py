@@ -16,8 +16,8 @@ from tapwalk.flows.secrets import Secrets
 from tapwalk.flows.seeker import Missing
 from tapwalk.flows.stage import AppFailed, Stage, StepFailed
 from tapwalk.flows.typist import names_a_secret
-from tapwalk.settings import FlowSettings
 from tapwalk.store.records import Verdict
+from tapwalk.tables import FlowSettings
 from tapwalk.ui.action import Verb
 from tapwalk.ui.node import Role
 from tapwalk.vision.polling import ClickResult, keep_clicking

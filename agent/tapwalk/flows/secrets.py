@@ -18,7 +18,8 @@ from tapwalk.errors import InputError
 from tapwalk.flows.file import FlowError, FlowFile
 from tapwalk.flows.format import BaseStep, If, Valued
 from tapwalk.flows.stage import StepFailed
-from tapwalk.settings import FlowSettings, PrivacySettings, Settings, read_text_file
+from tapwalk.settings import Settings, read_text_file
+from tapwalk.tables import FlowSettings, PrivacySettings
 from tapwalk.ui.text import words
 
 

@@ -15,7 +15,8 @@ from tapwalk.drive.reading import Reading
 from tapwalk.drive.rig import Rig
 from tapwalk.drive.settle import Settler
 from tapwalk.errors import InputError
-from tapwalk.settings import PermissionSettings, Settings
+from tapwalk.settings import Settings
+from tapwalk.tables import PermissionSettings
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.snapshot import Snapshot, WindowKind
 

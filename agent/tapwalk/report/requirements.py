@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from tapwalk.errors import closest
 from tapwalk.explore.graph import NOWHERE, OPEN
-from tapwalk.settings import ExploreSettings, RequireSettings
 from tapwalk.store.database import Store
 from tapwalk.store.records import Dump, Edge, Login, Result, Run, Screen
+from tapwalk.tables import ExploreSettings, RequireSettings
 from tapwalk.ui import codec, layout
 from tapwalk.ui.text import folded, mentions
 

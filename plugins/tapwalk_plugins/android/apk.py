@@ -12,8 +12,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pyaxmlparser.axmlprinter import AXMLPrinter
-
 from tapwalk.api import InputError
 
 log = logging.getLogger(__name__)
@@ -45,6 +43,8 @@ class ApkSet:
 
 
 def read_apk(path: Path, name: str = "", shown_as: str = "") -> Apk:
+    from pyaxmlparser.axmlprinter import AXMLPrinter  # slow, and most runs install nothing
+
     shown_as = shown_as or str(path)
     try:
         with zipfile.ZipFile(path) as archive, archive.open("AndroidManifest.xml") as manifest:

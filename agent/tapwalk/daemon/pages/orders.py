@@ -15,8 +15,9 @@ from tapwalk.daemon.pages.fields import Faults, Field, Typed, beside, choices, r
 from tapwalk.daemon.pages.folder import FlowFolder
 from tapwalk.device.protocol import is_app_file
 from tapwalk.errors import InputError, describe_invalid
-from tapwalk.settings import ExploreSettings, Settings
+from tapwalk.settings import Settings
 from tapwalk.store.folder import RunFolder
+from tapwalk.tables import ExploreSettings
 
 APP = Field("app", "App", help="A package, an APK or a URL. A virtual device brings its own.")
 DEVICE = Field(

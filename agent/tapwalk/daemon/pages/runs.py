@@ -21,7 +21,8 @@ from tapwalk.daemon.pages.job_view import JobView
 from tapwalk.daemon.pages.orders import exploration, order_of, start_fields
 from tapwalk.errors import InputError
 from tapwalk.report.html import map_fragment, report_page
-from tapwalk.report.model import PlayReport, Report, read_report
+from tapwalk.report.model import PlayReport, Report
+from tapwalk.report.reader import read_report
 
 # A run can be put into a folder that holds other things, so only its own outputs are served.
 _OUTPUT = re.compile(

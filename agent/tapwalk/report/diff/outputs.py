@@ -10,8 +10,9 @@ from typing import Any
 
 from tapwalk.errors import InputError
 from tapwalk.report.diff.changes import Change, Kind, changes_between
-from tapwalk.report.model import Report, read_report
+from tapwalk.report.model import Report
 from tapwalk.report.pictures import Pictures
+from tapwalk.report.reader import read_report
 from tapwalk.report.templating import templates
 from tapwalk.store.folder import RunFolder
 

@@ -1,0 +1,108 @@
+"""Reads a run as it stands in run.db, whether it has ended, is going on or was killed."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+from tapwalk.report.model import Clicks, PlayReport, Report, Transition
+from tapwalk.report.requirements import requirements_of
+from tapwalk.store.database import Store
+from tapwalk.store.folder import RunFolder
+from tapwalk.store.records import (
+    Edge,
+    Finding,
+    Flaw,
+    Item,
+    Login,
+    Outcome,
+    Play,
+    PlayedStep,
+    Position,
+    Row,
+    Run,
+    Screen,
+    Verdict,
+)
+
+
+def read_report(path: Path | str) -> Report:
+    """Read the run in this folder. It needs no device."""
+    folder = RunFolder(Path(path))
+    with folder.open() as store:
+        is_live = folder.is_owned()
+        with store.frozen():
+            store.check_integrity()
+            report = report_of(store, folder)
+    if report.run.outcome is Outcome.RUNNING and not is_live:
+        killed = replace(report.run, outcome=Outcome.INTERRUPTED, why="its process was killed")
+        report = replace(report, run=killed)
+        if isinstance(report, PlayReport) and report.verdicts[Verdict.IN_FLIGHT]:
+            return replace(report, rows=[*report.rows[:-1], report.rows[-1].cut_off()])
+    return report
+
+
+def report_of(store: Store, folder: RunFolder) -> Report:
+    run = store.only(Run)
+    items = {item.id: item for item in store.select(Item, "state = ''")}
+    taps = Counter(
+        dict(
+            store.query(
+                "select iif(result = 'not delivered', 'undelivered', "
+                "iif(is_fallback, 'fallback', 'landed')), count(*) "
+                "from actions where verb = 'tap' group by 1"
+            )
+        )
+    )
+    answers = store.query(
+        "select note from actions where purpose = 'recover' and verb = 'tap' and note != ''"
+    )
+    screens = {screen.id: screen for screen in store.select(Screen)}
+    report = Report(
+        folder=folder.path,
+        run=run,
+        devices=list(store.select(Position)),
+        screens=screens,
+        items=items,
+        transitions=_transitions(store, items),
+        findings=list(store.select(Finding)),
+        actions=store.query("select count(*) from actions")[0][0],
+        clicks=Clicks(taps["landed"], taps["fallback"], taps["undelivered"], run.stale),
+        permissions=[note for (note,) in answers],
+        logins=list(store.select(Login)),
+        requirements=list(requirements_of(store, run, screens)),
+        remarks=list(store.select(Flaw)),
+    )
+    for play in store.select(Play):
+        inputs = store.query("select coalesce(sum(inputs), 0) from steps")[0][0]
+        return PlayReport(
+            **vars(replace(report, actions=inputs, requirements=[])),
+            play=play,
+            rows=list(store.select(Row)),
+            conditionals=list(store.select(PlayedStep, "clicks is not null")),
+        )
+    return report
+
+
+def _transitions(store: Store, items: dict[str, Item]) -> list[Transition]:
+    screen_of = dict(store.query("select id, screen from views"))
+    outcomes: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for edge in store.select(Edge, "count > 0 and source != ''"):
+        source, target = screen_of[edge.source], screen_of.get(edge.target, "")
+        stayed = target in ("", source)
+        outcomes[source, edge.key][edge.via if edge.via and stayed else target] += edge.count
+    labels = {(item.screen, item.key): item.label for item in items.values()}
+    return [
+        Transition(
+            source,
+            target,
+            key.partition(" ")[0],
+            labels.get((source, key), ""),
+            count,
+            len(led) > 1,
+        )
+        for (source, key), led in outcomes.items()
+        for target, count in led.items()
+        if target not in ("", source)
+    ]
