@@ -7,7 +7,7 @@ setup: .venv/.installed
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[dev]' --editable plugins/example
+	$(BIN)/pip install --quiet --editable '.[dev]'
 	$(BIN)/python -m compileall -q agent plugins
 	touch $@
 
@@ -29,7 +29,11 @@ demo: setup
 docs: setup
 	$(BIN)/python -m tools.commands > docs/commands.md
 
-test: setup
+# The example plugin goes into a folder of its own, so that only its test sees it.
+.venv/example: .venv/.installed $(wildcard plugins/example/*.*)
+	rm -rf $@ && $(BIN)/pip install --quiet --no-deps --target $@ ./plugins/example
+
+test: setup .venv/example
 	$(BIN)/pytest --numprocesses=3 --dist=loadfile
 
 # rapidocr-onnxruntime brings another build of OpenCV, so it gets an environment of its own.

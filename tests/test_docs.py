@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import click
@@ -15,6 +16,7 @@ from tests.harness import tapwalk
 from tools.commands import reference
 
 ROOT = Path(__file__).parents[1]
+INSTALLED_EXAMPLE = Path(sys.prefix, "example")
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -79,11 +81,17 @@ def test_the_tutorial_is_the_example_and_its_commands_work(tmp_path):
     source = (example / "tapwalk_buttons_first.py").read_text()
     assert blocks(page, "python", "toml") == [source, (example / "pyproject.toml").read_text()]
     assert len(source.splitlines()) < 40
+    assert INSTALLED_EXAMPLE.is_dir(), "run `make .venv/example`"
     for command in commands(page):
         brief = {"demo": "--set=explore.max_actions=15", "bench": "--max-actions=10"}.get(
             command[0]
         )
-        result = tapwalk(*command, *filter(None, [brief]), cwd=tmp_path)
+        result = tapwalk(
+            *command,
+            *filter(None, [brief]),
+            cwd=tmp_path,
+            env={"PYTHONPATH": str(INSTALLED_EXAMPLE)},
+        )
         assert result.returncode == 0, result.stderr
     assert "buttons-first" in result.stdout
 

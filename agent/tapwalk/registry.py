@@ -51,7 +51,7 @@ def find_strategy(name: str) -> Offered:
 def default_settings() -> Settings:
     """The defaults of every table, the plugins' included."""
     from tapwalk.settings import Settings
-    from tapwalk.tables import CORE_TABLES  # pydantic is too slow for `--help`
+    from tapwalk.tables import CORE_TABLES
 
     tables = {name: offer.thing for name, offer in usable("settings").items() if _is_table(offer)}
     return Settings.defaults({**tables, **CORE_TABLES})

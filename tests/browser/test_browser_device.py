@@ -1,6 +1,7 @@
 """The browser as a device, judged by what the server heard."""
 
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -87,10 +88,11 @@ def test_a_profile_keeps_cookies_and_a_crashed_tab_is_a_finding(pages, tmp_path)
             device.launch()
             (context,) = playwright.chromium.connect_over_cdp(f"http://127.0.0.1:{port}").contexts
             (page,) = (page for page in context.pages if "second" in page.url)
+            page.wait_for_load_state()
             kept.append(page.evaluate("document.cookie"))
             page.evaluate("document.cookie = 'visit=1; max-age=999'")
             if kept[-1]:
-                with pytest.raises(Error):
+                with page.expect_event("crash"), suppress(Error):
                     page.goto("chrome://crash")
                 while device.snapshot().in_app:
                     pass

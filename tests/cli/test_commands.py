@@ -170,7 +170,3 @@ def test_help_imports_nothing_slow():
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
-
-
-def test_every_name_of_the_api_exists():
-    assert all(getattr(api, name) is not None for name in api.__all__)

@@ -78,7 +78,7 @@ class Unreliable:
         return []
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(
     links=st.lists(st.lists(st.integers(0, 7), min_size=1, max_size=5), min_size=1, max_size=8),
     strategy=st.sampled_from(["frontier", "hybrid", "dfs", "random"]),

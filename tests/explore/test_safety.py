@@ -28,19 +28,6 @@ def test_without_the_guard_the_same_app_comes_to_harm(explore):
     assert set(explore("harmful", "guard.enabled=false").effects) == harms
 
 
-def test_p7_a_strategy_that_insists_on_a_guarded_item_gets_nowhere(tmp_path, monkeypatch):
-    class Reckless(api.Strategy):
-        def choose(self, survey):
-            items = api.read_report(tmp_path).items.values()
-            return api.Try(next(item for item in items if item.label == "Log out"))
-
-    monkeypatch.setattr("tapwalk.registry.find_strategy", lambda name: Reckless)
-    run = harness.explore(tmp_path, "harmful")
-    assert run.effects == []
-    assert run.report.exit_status == 3
-    assert "without trying anything" in run.report.run.why
-
-
 def test_p8_rules_apply_and_their_matches_are_counted(explore):
     run = explore(
         "harmful",

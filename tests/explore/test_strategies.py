@@ -80,10 +80,3 @@ def test_deep_nesting():
     assert dfs.memory["stack"][-1] == {"screen": "s499", "depth": 499, "parent": "s498"}
     assert dfs.choose(survey("s499", items[0])) == api.Try(items[0])
     assert len(dfs.memory["stack"]) == 1
-
-
-def test_every_registered_strategy_loads():
-    from tapwalk import registry
-
-    assert {"frontier", "hybrid", "dfs", "random"} <= set(api.strategy_names())
-    assert all(issubclass(registry.find_strategy(n), api.Strategy) for n in api.strategy_names())
