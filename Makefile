@@ -34,7 +34,7 @@ docs: setup
 	rm -rf $@ && $(BIN)/pip install --quiet --no-deps --target $@ ./plugins/example
 
 test: setup .venv/example
-	$(BIN)/pytest --numprocesses=3 --dist=loadfile
+	$(BIN)/pytest --numprocesses=4 --dist=loadfile
 
 # rapidocr-onnxruntime brings another build of OpenCV, so it gets an environment of its own.
 test-old-ocr:

@@ -8,9 +8,10 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from tapwalk.catalog import Offered, offered, usable
+from tapwalk.device.protocol import Scheme
 from tapwalk.errors import InputError, PluginError, suggest
 from tapwalk.ui.geometry import Rect
 from tapwalk.vision.engine import TextLine
@@ -19,14 +20,14 @@ from tapwalk.watchdog import watched
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from tapwalk.device.protocol import Device, DeviceRequest, Scheme
+    from tapwalk.device.protocol import Device, DeviceRequest
     from tapwalk.settings import Settings
     from tapwalk.ui.snapshot import Snapshot
     from tapwalk.vision.engine import OcrEngine
 
 log = logging.getLogger(__name__)
 
-_SECONDS_TO_READ = 120
+_SECONDS_FOR_A_LONG_CALL = 120
 
 _engines: dict[str, OcrEngine] = {}
 _loading_an_engine = Lock()
@@ -84,15 +85,21 @@ def has_scheme(address: str) -> bool:
 
 def _scheme_of(address: str) -> tuple[Scheme, str]:
     prefix, _, rest = address.partition(":") if has_scheme(address) else ("", "", address)
-    return offered("devices")[prefix].thing, rest
+    offer = offered("devices")[prefix]
+    if not isinstance(offer.thing, Scheme):
+        raise PluginError(f"{offer} is no tapwalk.api.Scheme.")
+    return offer.thing, rest
 
 
 def address_for(app: str | None, address: str) -> str:
     """The device that is meant when none is named: a URL is for the browser."""
     if address or not app:
         return address
-    kinds = usable("devices").items()
-    return next((name for name, kind in kinds if name and kind.thing.claims(app)), "")
+    return next((name for name, kind in _schemes().items() if name and kind.claims(app)), "")
+
+
+def _schemes() -> dict[str, Scheme]:
+    return {n: o.thing for n, o in usable("devices").items() if isinstance(o.thing, Scheme)}
 
 
 def open_device(request: DeviceRequest) -> AbstractContextManager[Device]:
@@ -107,8 +114,7 @@ def portable_address(address: str) -> str:
 
 
 def attached_devices(settings: Settings) -> list[str]:
-    schemes: list[Scheme] = [offer.thing for offer in usable("devices").values()]
-    return [address for scheme in schemes for address in scheme.attached(settings)]
+    return [address for scheme in _schemes().values() for address in scheme.attached(settings)]
 
 
 def check_ocr_engine(settings: Settings) -> str:
@@ -135,13 +141,30 @@ def ocr_engine(settings: Settings) -> OcrEngine:
 class _WatchedEngine:
     def __init__(self, offer: Offered, settings: Settings) -> None:
         self._who = str(offer)
-        self._engine: OcrEngine = watched(self._who, _SECONDS_TO_READ, offer.thing, settings)
+        self._engine: OcrEngine = watched(
+            self._who, _SECONDS_FOR_A_LONG_CALL, offer.thing, settings, may_refuse=True
+        )
 
     def read(self, image: Image, area: Rect) -> list[TextLine]:
-        lines = watched(self._who, _SECONDS_TO_READ, lambda: list(self._engine.read(image, area)))
+        lines = watched(
+            self._who,
+            _SECONDS_FOR_A_LONG_CALL,
+            lambda: list(self._engine.read(image, area)),
+            may_refuse=True,
+        )
         if not all(isinstance(line, TextLine) for line in lines):
             raise PluginError(f"{self._who} must return a list of TextLine")
         return lines
+
+
+def written_as(name: str, report: object) -> str | Mapping[str, bytes]:
+    """A report in a plugin's format: a text, or the files of a folder."""
+    offer = offered("reports")[name]
+    written = watched(str(offer), _SECONDS_FOR_A_LONG_CALL, offer.thing, report, may_refuse=True)
+    files = written.items() if isinstance(written, dict) else ()
+    if isinstance(written, str) or {(type(a), type(b)) for a, b in files} == {(str, bytes)}:
+        return cast("str | Mapping[str, bytes]", written)
+    raise PluginError(f"{offer} must give a text, or a dict from paths to bytes.")
 
 
 def read_screens(path: Path) -> Iterable[tuple[str, Snapshot]]:

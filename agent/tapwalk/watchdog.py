@@ -11,7 +11,7 @@ from collections.abc import Callable
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from tapwalk.errors import PluginError, TapwalkError
+from tapwalk.errors import InputError, PluginError
 
 log = logging.getLogger(__name__)
 
@@ -22,8 +22,10 @@ _own = threading.local()
 os.register_at_fork(after_in_child=lambda: vars(_own).clear())  # threads do not survive a fork
 
 
-def watched(who: str, seconds: float, call: Callable[..., T], *arguments: object) -> T:
-    """Raises `PluginError`, which begins with `who`, or any `TapwalkError` that the call raises."""
+def watched(
+    who: str, seconds: float, call: Callable[..., T], *arguments: object, may_refuse: bool = False
+) -> T:
+    """Raises `PluginError`, which begins with `who`. With `may_refuse`, an `InputError` passes."""
     if threading.current_thread().name == _NAME:
         return call(*arguments)  # the outer call is watched
     deputy: _Deputy = getattr(_own, "deputy", None) or _Deputy()
@@ -36,7 +38,7 @@ def watched(who: str, seconds: float, call: Callable[..., T], *arguments: object
         deputy.dismiss()
         raise PluginError(f"{who} gave no answer in {seconds:g} s") from None
     _own.deputy = deputy
-    if isinstance(error, TapwalkError):
+    if isinstance(error, PluginError) or (may_refuse and isinstance(error, InputError)):
         raise error
     if error is not None:
         log.info("%s failed", who, exc_info=error)

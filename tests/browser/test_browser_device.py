@@ -1,14 +1,19 @@
 """The browser as a device, judged by what the server heard."""
 
+import os
+import signal
+import subprocess
 import sys
 from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
 
 from tapwalk import api
 from tapwalk_plugins.browser.addresses import Site
+from tapwalk_plugins.browser.faults import of_exception
 from tests import sites
-from tests.harness import Explored, flow_file, settings_with, tapwalk
+from tests.harness import Explored, files_holding, flow_file, settings_with, tapwalk
 
 
 def tap(on):
@@ -151,3 +156,40 @@ def test_todomvc_is_explored_to_the_end(installed_sites, tmp_path):
         )
     places = {screen.activity for screen in report.screens.values()}
     assert report.run.outcome == "complete" and {"/#/active", "/#/completed"} <= places
+
+
+def test_forms_are_known_by_their_markup_and_masks_reach_selects_links_and_ids(pages, tmp_path):
+    masks = r"privacy.mask=[{id='balance'}, {pattern='\w+@\w+\.org'}]"
+    settings = settings_with(masks, "explore.second_pass=false", "guard.deny=[{text='Later'}]")
+    api.explore(f"{pages.url}/forms.html", out=tmp_path, settings=settings)
+    run = Explored(tmp_path)
+    assert run.item("Bye").reason.startswith("guarded, signing out") and run.item("Later").commits
+    assert len(run.report.screens) == 3 and not files_holding(tmp_path, "66554433", "jane")
+
+
+def test_a_run_outlives_playwrights_driver(pages, tmp_path):
+    def kill_the_driver(progress):
+        if progress.actions == 1 and not killed:
+            children = subprocess.run(
+                ["pgrep", "-P", str(os.getpid()), "-f", "run-driver"], capture_output=True
+            )
+            killed.append(max(map(int, children.stdout.split())))
+            os.kill(killed[0], signal.SIGKILL)
+
+    killed, watcher = [], api.Watcher(kill_the_driver)
+    settings = settings_with("browser.call_timeout_s=1", "explore.second_pass=false")
+    report = api.explore(
+        f"{pages.url}/second.html", out=tmp_path, settings=settings, watcher=watcher
+    )
+    assert killed and report.run.outcome == "complete" and "second" in pages.notes
+
+
+def test_exceptions_differ_by_their_script_and_not_by_its_hash_or_their_data():
+    def fingerprint(script, order):
+        stack = f"Error\n    at http://shop.test:81/js/{script}:3:9"
+        return of_exception(
+            SimpleNamespace(name="Error", message=f"No {order}", stack=stack)
+        ).fingerprint
+
+    assert fingerprint("cart-Bx7Kq_aZ.js", "k3j9x") == fingerprint("cart-CfghTTaa.js", "7qq2z")
+    assert fingerprint("cart.js", "1") != fingerprint("menu.js", "1")

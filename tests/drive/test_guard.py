@@ -231,3 +231,11 @@ def test_an_account_keeps_its_name_and_its_access():
     form = page(field("Username", "root"), view("CheckBox", "Active", **box), field("City", "Rome"))
     assert list(guarded(form)) == ["Active"] and list(guarded(form, "type")) == ["Username"]
     assert guarded(page(field("City", "Rome"), view("CheckBox", "Active", **box))) == {}
+
+
+def test_strict_mode_knows_forms_that_have_no_text_field():
+    strict = {"settings": ["guard.mode=strict"]}
+    plans = page(button("About"), view("Spinner", "Basic", clickable=True), button("Switch plan"))
+    assert list(guarded(plans, **strict)) == ["Basic", "Switch plan"]
+    limit = dialog(text("Your limit"), *map(button, ["Cancel", "Halve it", "Double it"]))
+    assert list(guarded(limit, **strict)) == ["Halve it", "Double it"]

@@ -40,6 +40,7 @@ def test_a_diff_has_the_ten_planted_changes_and_no_other(demo, explore, tmp_path
     # With --from, which also shows that a changed app is still explored in full.
     later = explore("demo_next", ONCE, f"explore.learn_from='{demo.folder}'")
     assert changes(demo, later) == PLANTED and len(PLANTED) == 10
+    assert [line["event"] for line in later.journal].count("stop") < 5  # for ways that are gone
     result = tapwalk("diff", demo.folder, later.folder, "--out", tmp_path / "diff.html")
     assert result.returncode == 1 and 'was "Done"' in result.stdout
     assert (tmp_path / "diff.html").read_text().count("<img") == 16

@@ -34,6 +34,9 @@ def forge(self, survey):
     key = "tap res:org.tapwalk.course:id/sign_out|Sign out"
     return Try(replace(survey.here[0], key=key, id=item_id(survey.screen.id, key)))
 
+def blame(self, survey):
+    raise DeviceError("not me")
+
 def hoard(self, survey):
     self.memory["seen"] = {survey.screen}
     return Try(survey.here[0])
@@ -48,6 +51,7 @@ def tapwalk_settings():
 def tapwalk_strategies():
     return {
         "raises": strategy(lambda self, survey: 1 / 0),
+        "blames": strategy(blame),
         "exits": strategy(lambda self, survey: sys.exit()),
         "babbles": strategy(lambda self, survey: "left"),
         "idles": strategy(lambda self, survey: Goto(survey.screen.id)),
@@ -138,6 +142,7 @@ def test_p7_a_faulty_strategy_is_named_and_another_can_take_over(install, tmp_pa
     install(guest=GUEST)
     faults = {
         "raises": "failed: ZeroDivisionError",
+        "blames": "failed: tapwalk.device.errors.DeviceError: not me",
         "exits": "failed: SystemExit",
         "babbles": "gave 'left', which is no choice",
         "spins": "gave no answer in 0.5 s",

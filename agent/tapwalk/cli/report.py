@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from tapwalk import api, catalog
+from tapwalk import api, catalog, registry
 from tapwalk.cli.files import write_folder, write_output
 
 _BY_ENDING = {".html": "html", ".json": "json", ".dot": "dot", ".xml": "junit"}
@@ -43,7 +43,7 @@ def report(run: Path, name: str | None, out: Path | None, as_json: bool) -> None
     if not name:
         write_outputs(found)
     else:
-        written = (FORMATS.get(name) or catalog.offered("reports")[name].thing)(found)
+        written = FORMATS[name](found) if name in FORMATS else registry.written_as(name, found)
         if not isinstance(written, str):
             write_folder(out or run / name, written)
         elif out:

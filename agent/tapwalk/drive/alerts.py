@@ -14,11 +14,12 @@ from tapwalk.tables import FindingSettings
 from tapwalk.ui.identity import identify
 from tapwalk.ui.node import Role
 from tapwalk.ui.snapshot import Snapshot
-from tapwalk.ui.text import folded, mentions
+from tapwalk.ui.text import folded, mentions, without_numbers
 
 LOG_LINES = 200
 _LONGEST_LINE = 4000
 _MOST_AT_ONCE = 20
+_MOST_KINDS_OF_LINE = 50
 _DATA = re.compile(r"[\w-]*\d[\w-]*")
 
 
@@ -29,6 +30,7 @@ class Alerts:
         self._veil = veil
         self._patterns = list(map(re.compile, settings.log_patterns))
         self._log: deque[str] = deque(maxlen=LOG_LINES)
+        self._kinds_of_line: set[tuple[str, ...]] = set()
         self._showing: set[tuple[str, ...]] = set()
 
     def problems(self, shown: Snapshot, *, reads_log: bool) -> list[Problem]:
@@ -65,8 +67,12 @@ class Alerts:
                 # A match can begin or end in the midst of something private.
                 hidden = self._veil.hide(line)
                 seen = match.re.search(hidden)
-                what = seen[0] if seen else match.re.pattern
-                cause = ("log", match.re.pattern, _DATA.sub("", what))
+                what = hidden[seen.start() :] if seen else match.re.pattern
+                cause = ("log", match.re.pattern, " ".join(_DATA.sub("", hidden).split())[:200])
+                if len(self._kinds_of_line) < _MOST_KINDS_OF_LINE:
+                    self._kinds_of_line.add(cause)
+                elif cause not in self._kinds_of_line:  # its lines must hold names or other data
+                    cause = ("log", match.re.pattern, "")
                 yield Problem("log", f"The app logged: {what}", hidden, cause, is_fault=False)
 
 
@@ -76,5 +82,6 @@ def _listed(
     for phrase in wanted:
         if text := next((text for text in said if mentions(text, phrase)), None):
             screen = identify(shown)
-            cause = (kind, folded(phrase), screen.id)
+            # Not the screen's id, which the next build's new button would change.
+            cause = (kind, folded(phrase), shown.activity, without_numbers(screen.name))
             yield Problem(kind, f'"{phrase}" on {screen.name}', text, cause, is_fault=False)

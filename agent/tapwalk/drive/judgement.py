@@ -60,21 +60,30 @@ class Judgement:
             return None
         if (forms.flips(node) or node.role is Role.SLIDER) and not layout.is_tab(node):
             return f"{STRICT}: it flips a switch"
-        # A form need have no text field, and a dialog's answer is a form of one question.
-        agrees = vocabulary.AGREE.find(node.label) or node.resource_id == "android:id/button1"
-        submits = (
-            forms.submits(
-                Element(node, Verb.TAP if verb is Verb.LONG_TAP else verb, "", ""), self._window
-            )
+        if _is_dropdown(node):
+            return f"{STRICT}: it changes a choice"
+        submits = node.submits or (not forms.is_leaving(node) and self._may_submit(verb, node))
+        return f"{STRICT}: it submits a form" if submits else None
+
+    def _may_submit(self, verb: Verb, node: Node) -> bool:
+        """A form need have no text field, and a dialog's answer is a form of one question."""
+        if verb is Verb.ENTER or forms.submits(Element(node, Verb.TAP, "", ""), self._window):
+            return True
+        if self._context.is_notice or self._declines(node):
+            return False
+        choices = (other for other in self._nodes if _is_dropdown(other) or _is_tick_box(other))
+        is_after_choice = any(other.bounds.top <= node.bounds.top for other in choices)
+        is_button = node.role is Role.BUTTON and not layout.is_in_list(node)
+        return bool(
+            (is_button and (self._context.is_dialog or is_after_choice))
             or vocabulary.SAVE.find(node.label)
-            or (agrees and not self._context.is_notice)
+            or vocabulary.AGREE.find(node.label)
         )
-        return f"{STRICT}: it submits a form" if submits and not forms.is_leaving(node) else None
 
     def _to_tapping(self, node: Node) -> str | None:
         if vocabulary.DISMISS.is_whole(node.label):
             is_id_dismissive = vocabulary.DISMISS.find(node.id_name)
-            return None if is_id_dismissive else harm_in_id(node)
+            return (None if is_id_dismissive else harm_in_id(node)) or harm_in_link(node)
         if self._declines(node):
             return None
         return (
@@ -176,6 +185,16 @@ class Judgement:
             return True
         # When in doubt it is a PIN pad: a wrong guess at one locks an account.
         return len(digits) == 10 and "=" not in said and not any(map(harms.OPEN_KEYPADS.find, said))
+
+
+def _is_dropdown(node: Node) -> bool:
+    return node.clickable and node.short_class.partition(" ")[0].endswith(("Spinner", "select"))
+
+
+def _is_tick_box(node: Node) -> bool:
+    """As opposed to a switch, which takes effect with no button."""
+    is_box = node.role is Role.CHOICE or node.short_class.lower().endswith("checkbox")
+    return is_box and not layout.is_tab(node)
 
 
 def _is_across_rows(verb: Verb, node: Node) -> bool:

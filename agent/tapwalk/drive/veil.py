@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import html
+import json
 import re
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
-from urllib.parse import quote_plus
+from urllib.parse import quote, quote_plus, unquote_plus
 
 from tapwalk.tables import PrivacySettings
 from tapwalk.ui.node import Node
@@ -19,6 +21,7 @@ _PASSING_SECRETS = 16
 _SHORTEST_INSIDE_A_WORD = 6
 _REMEMBERED_TEXTS = 256
 _SHORTEST_REMEMBERED = 3
+_NUMBER = re.compile(r"\d[\d,.]{2,}\d")
 _QUOTED = re.compile(r'".*"')
 
 
@@ -38,8 +41,8 @@ class Veil:
         if not secret.strip() or self.is_secret(secret):
             return
         (self._lasting.add if for_good else self._passing.append)(secret)
-        forms = {form for s in (*self._lasting, *self._passing) for form in (s, quote_plus(s))}
-        self._secrets = _any_of(forms)
+        secrets = (*self._lasting, *self._passing)
+        self._secrets = _any_of({form for each in secrets for form in _forms_of(each)})
 
     def is_secret(self, text: str) -> bool:
         return text in self._lasting or text in self._passing
@@ -49,9 +52,17 @@ class Veil:
 
     def hide(self, text: str) -> str:
         """For text outside a tree, where what a masked id has held may turn up again."""
-        return self._hide(text, _any_of(self._seen_by_id))
+        by_id = _any_of(self._seen_by_id)
+        return self._hide(text, by_id)
 
     def _hide(self, text: str, by_id: re.Pattern[str] | None) -> str:
+        hidden = self._cover(text, by_id)
+        if "%" in hidden:  # as in an address, where no pattern would fit
+            plain = unquote_plus(hidden)
+            return covered if (covered := self._cover(plain, by_id)) != plain else hidden
+        return hidden
+
+    def _cover(self, text: str, by_id: re.Pattern[str] | None) -> str:
         # All are looked for in the original, since one mask can break up what another fits.
         patterns = filter(None, [self._secrets, by_id, *self._patterns])
         spans = sorted(found.span() for each in patterns for found in each.finditer(text))
@@ -71,7 +82,10 @@ class Veil:
         listed = self._listed(snapshot)
         texts = {text for node in listed for text in _held_by(node)}
         texts = {text for text in texts if len(text) >= _SHORTEST_REMEMBERED}
-        self._seen_by_id.extend(texts.difference(self._seen_by_id))
+        # A log has the number without the words round it, and often without its commas.
+        numbers = {n for text in texts for n in _NUMBER.findall(text)}
+        loose = texts | numbers | {number.replace(",", "") for number in numbers}
+        self._seen_by_id.extend(sorted(loose.difference(self._seen_by_id)))
         # Not those of earlier screens, or a screen's id would depend on the way there.
         hide = partial(self._hide, by_id=_any_of(texts))
         changes = {
@@ -79,13 +93,18 @@ class Veil:
             for node in snapshot.nodes
             if (masked := self._masked(node, hide, is_listed=node in listed))
         }
+        ids = {
+            node: hide(node.resource_id)
+            for node in (snapshot.nodes if self._patterns else ())
+            if any(self._is_in_id(pattern, node) for pattern in self._patterns)
+        }
         activity = hide(snapshot.activity)
         place = snapshot.front.place if snapshot.front else None
         if place:
             name, heading, *marks = map(hide, (place.name, place.heading, *place.marks))
             place = replace(place, name=name, heading=heading, marks=tuple(marks))
         if snapshot.front is None or not (
-            changes or activity != snapshot.activity or place != snapshot.front.place
+            changes or ids or activity != snapshot.activity or place != snapshot.front.place
         ):
             return snapshot
         self.has_masked = True
@@ -94,11 +113,21 @@ class Veil:
             text, description, hint, link = changes.get(node) or node.words
             children = tuple(map(rebuild, node.children))
             return replace(
-                node, text=text, description=description, hint=hint, link=link, children=children
+                node,
+                resource_id=ids.get(node, node.resource_id),
+                text=text,
+                description=description,
+                hint=hint,
+                link=link,
+                children=children,
             )
 
         front = replace(snapshot.front, root=rebuild(snapshot.front.root), place=place)
         return replace(snapshot, front=front, activity=activity, unmasked=snapshot)
+
+    def _is_in_id(self, pattern: re.Pattern[str], node: Node) -> bool:
+        """A page can make an id of an address. A bare word that names an id is no such thing."""
+        return pattern.pattern not in self._ids and bool(pattern.search(node.resource_id))
 
     def _listed(self, snapshot: Snapshot) -> set[Node]:
         """The nodes that a masked id names, with all that is inside them."""
@@ -123,6 +152,19 @@ class Veil:
         if node.password and node.hint and node.text != node.hint and node.text.strip("•"):
             text = MASK
         return None if (text, *others) == node.words else (text, *others)
+
+
+def _forms_of(secret: str) -> set[str]:
+    """As it is, and as it stands in an address, in JSON and in a page."""
+    in_json = (json.dumps(secret, ensure_ascii=is_ascii)[1:-1] for is_ascii in (True, False))
+    return {
+        secret,
+        quote_plus(secret),
+        quote(secret),
+        quote(secret, ""),
+        html.escape(secret),
+        *in_json,
+    }
 
 
 def _held_by(node: Node) -> set[str]:

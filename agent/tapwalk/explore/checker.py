@@ -180,6 +180,7 @@ class Checker(Witness):
     def _brings_about(self, finding: Finding, way: Way, sets: Switches | None = None) -> bool:
         self._standing |= sets or {}
         self._stage.take_problems()
+        self._setback = "something else went wrong in its place"
         if self._play(way) and not self._stage.problems:
             with suppress(StepFailed):
                 self._stage.sleep(LATE_CRASH_SECONDS)

@@ -103,7 +103,9 @@ class Discovery:
             series="" if element.verb.is_scroll else element.series,
             commits=forms.commits(element, window),
             is_late=is_late,
-            link=digest(element.node.link) if element.node.link else "",
+            link=digest(element.node.link)
+            if element.node.link and not element.node.submits
+            else "",
             rules=offer.verdict.rules,
         )
 

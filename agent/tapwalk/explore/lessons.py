@@ -82,6 +82,11 @@ class Lessons:
         return [item for name in self._earlier(screen) for item in self._items.get((name, key), ())]
 
 
+def asking_permission(store: Store) -> set[tuple[str, str]]:
+    """The screens and keys of the controls that brought up one of the system's questions."""
+    return {(screen, key) for screen, key in store.query(_ASKING_PERMISSION)}
+
+
 def read_lessons(run: str) -> Lessons:
     with RunFolder(Path(run)).open() as store, store.frozen():
         store.check_integrity()
@@ -99,7 +104,7 @@ class _Traps:
     ) -> None:
         self._graph = graph
         self._items = [tries[0] for tries in items.values()]
-        self._asks_permission = set(store.query(_ASKING_PERMISSION))
+        self._asks_permission = asking_permission(store)
         self._logins = {screen for login in store.select(Login) for screen in login.passed_on}
         self._adverts = self._screens_with(f"{GUARDED}{ADVERT} that fills the screen")
         self._mazes = {graph.screens[screen].family for screen in self._screens_with(BACK_TRAP)}

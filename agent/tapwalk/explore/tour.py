@@ -59,9 +59,9 @@ class Tour:
         if hop is None or hop.target == here:
             return
         if hop.key != BACK:
-            self._then.mark_missed(hop.source, hop.key, hop.target)
+            self._then.shun(hop.source, hop.key, hop.target)
         elif self._then.screen_of(hop.target) != self._then.screen_of(here):
-            self._then.mark_missed(hop.source, hop.key, hop.target)
+            self._then.shun(hop.source, hop.key, hop.target)
             left = self._then.screens[self._then.screen_of(hop.source)]
             self._then.put_screen(replace(left, back_strays=True))
 

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from markupsafe import Markup
 
+from tapwalk.explore.explorer import CHECKLIST_DONE
 from tapwalk.report.drawing import Drawing
 from tapwalk.report.holdbacks import holdbacks_of
 from tapwalk.report.model import PlayReport, Report
@@ -86,7 +87,9 @@ class Page:
             return "Passed", "good"
         if not report.screens:
             return "No screen was reached", "warn"
-        return "No new findings" if report.findings else "No findings", "good"
+        headline = "No new findings" if report.findings else "No findings"
+        is_whole = report.run.why == CHECKLIST_DONE
+        return (headline, "good") if is_whole else (f"{headline}, in a partial run", "warn")
 
     @property
     def started(self) -> str:

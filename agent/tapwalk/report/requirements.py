@@ -13,6 +13,8 @@ from tapwalk.tables import ExploreSettings, RequireSettings
 from tapwalk.ui import codec, layout
 from tapwalk.ui.text import folded, mentions
 
+_WORDS_OF_A_PHRASE = 3
+
 
 @dataclass(frozen=True, slots=True)
 class Requirement:
@@ -64,8 +66,14 @@ def _unreached(names: tuple[str, ...], store: Store, screens: Mapping[str, Scree
     for dump in store.select(Dump) if missing else ():
         if front := codec.unpack(dump.packed).front:
             said = [node.wording for node in layout.outside_controls(front)]
-            missing = {name for name in missing if not any(mentions(text, name) for text in said)}
+            missing = {name for name in missing if not any(_tells_of(text, name) for text in said)}
     return missing
+
+
+def _tells_of(text: str, name: str) -> bool:
+    """Nor does "Sign in to see your accounts" show that Accounts was."""
+    is_telling = len(name.split()) >= _WORDS_OF_A_PHRASE or folded(text).startswith(folded(name))
+    return is_telling and mentions(text, name)
 
 
 def _lack_of_link(uri: str, edges: list[Edge]) -> str | None:

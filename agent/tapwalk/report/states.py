@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tapwalk.explore.graph import BACK, LAUNCH, NOWHERE, Graph
+from tapwalk.explore.lessons import asking_permission
 from tapwalk.flows import finder
 from tapwalk.flows.format import Target
 from tapwalk.report.model import Report
@@ -27,7 +28,7 @@ _FAULTS = (Result.CRASH, Result.ANR)
 class Move:
     verb: Verb
     node: Node | None  # None for BACK
-    to: str  # a state, "crash" or "anr"
+    to: str  # a state, "home", "crash" or "anr"
     error: str | None = None
 
 
@@ -53,6 +54,7 @@ class _Machine:
     def __init__(self, report: Report, store: Store) -> None:
         self._graph = Graph(store)
         self._logins = {login.id: login for login in store.select(Login)}
+        self._asks_permission = asking_permission(store)
         self._errors = {
             (sent.view, sent.key): found.error
             for found in report.findings
@@ -122,10 +124,14 @@ class _Machine:
 
     def _leads_on(self, edge: Edge) -> bool:
         screens = map(self._graph.screen_of, (edge.source, edge.target))
-        return edge.via in _FAULTS or (bool(edge.target) and len(set(screens)) > 1)
+        return bool(edge.via) or (bool(edge.target) and len(set(screens)) > 1)
 
     def _add(self, view: str, edge: Edge) -> None:
         to = edge.via if edge.via in _FAULTS else self._stand_in(edge.target)
+        source, target = map(self._graph.screen_of, (edge.source, edge.target))
+        is_away = edge.via not in ("", *_FAULTS) and target in (source, NOWHERE)
+        if is_away and (source, edge.key) not in self._asks_permission:
+            to = "home"
         if to and view in self._states and (place := self._place(view, edge.key)):
             error = self._errors.get((edge.source, edge.key)) if to == Result.CRASH else None
             self._states[view].moves.setdefault(place, Move(*place, to, error))

@@ -20,7 +20,7 @@ def commits(element: Element, window: Window) -> bool:
 
 def submits(element: Element, window: Window) -> bool:
     node = element.node
-    if element.verb is Verb.ENTER:
+    if element.verb is Verb.ENTER or (element.verb is Verb.TAP and node.submits):
         return True
     if element.verb is not Verb.TAP or node.role is Role.FIELD or element.series or flips(node):
         return False

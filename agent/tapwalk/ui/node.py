@@ -60,6 +60,7 @@ class Node:
     layer: int = 0  # a sibling with a higher layer is drawn over this one
     children: tuple[Node, ...] = field(default=(), repr=False)
     link: str = ""  # the address that it leads to, where the device knows
+    submits: bool = False  # the device knows that it submits a form
     parent: Node | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -8,8 +8,10 @@ import re
 _BRIDGE = re.compile(
     r"\$\$(?:External|Internal)Synthetic|\$\$Lambda|\$r8\$|-\$\$Nest\$|\.access\$|\$Proxy\d"
 )
-_LAMBDA = re.compile(r"(lambda\$[^$]+)\$\d+.*")  # R8 appends the class: `$0$org-example-Main`
-_COUNTER = re.compile(r"(?:\$|(?<=\$lambda)[-_])\d+")
+_LAMBDA = re.compile(
+    r"(lambda\$[^$\d-][^$]*)\$\d+.*"
+)  # R8 appends the class: `$0$org-example-Main`
+_COUNTER = re.compile(r"(?:\$-?|(?<=\$lambda)[-_])\d+")
 _NATIVE_COUNTER = re.compile(
     r"\.(?:llvm|__uniq|cold|part|isra|constprop)(?:\.\d+)?|\$_\d+|::h[0-9a-f]{16}"
     r"|(?<=anonymous:)[0-9a-f]+|0x[0-9a-f]+|^\S*\.apk!"

@@ -42,7 +42,8 @@ def open_browser(request: DeviceRequest) -> Iterator[Device]:
         profile = kept or stack.enter_context(
             TemporaryDirectory(prefix="tapwalk-browser-", ignore_cleanup_errors=True)
         )
-        keeps_downloads = request.folder and settings.keep_downloads
+        has_masks = bool(request.settings.given().get("privacy", {}).get("mask"))
+        keeps_downloads = settings.keep_downloads and not has_masks  # a file cannot be masked
         downloads = request.folder / "downloads" if request.folder and keeps_downloads else None
         launch = Launch(program, Path(profile), is_headless, downloads, settings)
         device = stack.enter_context(closing(BrowserDevice(site, launch)))

@@ -6,6 +6,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Collection, Coroutine, Iterator, Sequence
 from contextlib import suppress
+from http import HTTPStatus
 from queue import Empty
 from threading import Event, Thread
 from typing import Any, TypeVar
@@ -24,6 +25,7 @@ from tapwalk.api import (
     Problem,
     Rect,
     Snapshot,
+    TapwalkError,
 )
 from tapwalk_plugins.browser.addresses import Site
 from tapwalk_plugins.browser.recorder import Recorder
@@ -58,6 +60,8 @@ class BrowserDevice:
             self.launch()
         except DeviceError as error:
             raise InputError(str(error)) from None
+        if self._session.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
+            raise InputError(f"{self._site.start} answers with HTTP {self._session.status}.")
         self.stop()
         self.problems()  # the run's own launch will bring these about again
         browser = self._session.context.browser
@@ -149,7 +153,10 @@ class BrowserDevice:
         """Start the browser, or start it again after it has died."""
 
         async def start() -> None:
-            self._playwright = self._playwright or await async_playwright().start()
+            if self._playwright:  # whose driver may be what has died
+                with suppress(Exception):
+                    await asyncio.wait_for(self._playwright.stop(), _CLOSE_SECONDS)
+            self._playwright = await async_playwright().start()
             await self._session.open(self._playwright)
 
         if not self._session.is_open:
@@ -173,3 +180,9 @@ class BrowserDevice:
             ) from None
         except Error as error:
             raise DeviceError(error.message.partition("\n")[0]) from None
+        except TapwalkError:
+            raise
+        except Exception as error:  # a dead driver raises no error of Playwright's
+            log.info("The browser failed", exc_info=True)
+            self._session.is_open = False
+            raise DeviceError(f"The browser is gone: {error}") from None

@@ -9,7 +9,9 @@ from playwright.async_api import Error
 from tapwalk.api import Problem
 
 _FRAME = re.compile(r"^\s*at (?:async )?([^\s(]+) \(", re.MULTILINE)
-_DATA = re.compile(r"\d+|https?://\S+|\"[^\"]*\"")
+_SCRIPT = re.compile(r"^\s*at .*?\w+://[^/\s]*([^\s?#:)]*)", re.MULTILINE)
+_DATA = re.compile(r"https?://\S+|\"[^\"]*\"|\w*\d\w*")
+_CONTENT_HASH = re.compile(r"[.-][\w-]{8,}(?=(\.\w+)+$)")
 
 
 def of_exception(error: Error) -> Problem:
@@ -17,7 +19,8 @@ def of_exception(error: Error) -> Problem:
     stack = error.stack or line
     # Minified names change with each build, so a short one says nothing.
     functions = [name for name in _FRAME.findall(stack) if len(name.rpartition(".")[2]) > 2]
-    cause = ("script", _DATA.sub("", line)[:200], *functions[:1])
+    scripts = [_DATA.sub("", _CONTENT_HASH.sub("", path)) for path in _SCRIPT.findall(stack)[:1]]
+    cause = ("script", _DATA.sub("", line)[:200], *functions[:1], *scripts)
     return Problem("exception", f"Uncaught {line}", stack, cause)
 
 

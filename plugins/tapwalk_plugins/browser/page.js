@@ -248,6 +248,10 @@
         selected: element.ariaSelected === "true", ...values,
       });
       if (values.role === "field" && !element.closest("nav, aside, header, footer, tbody, ul, ol")) this.fields.push(node.id);
+      if (element.form && ["submit", "image"].includes(element.type)) {
+        node.submits = true;
+        node.link = element.getAttribute("formaction") || element.form.getAttribute("action") || "";
+      }
       node.disabled ||= element.matches(":disabled") || element.ariaDisabled === "true";
       // The links in one column of a table do the same, and those in another do something else.
       if (here.column > 1 && values.role !== "field") node.class += ` in column ${here.column}`;

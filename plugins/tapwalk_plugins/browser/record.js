@@ -5,6 +5,7 @@
   const MODIFIERS = ["Control", "Alt", "Meta", "Shift"];
   const CARET_KEYS = /^(Arrow|Home$|End$|Page|Delete$)/;
   const EDITING_CHORDS = /^[acvxzy]$|^Backspace$|^Delete$|^Arrow|^Home$|^End$/i;
+  const SAID = ["text", "description", "hint", "title", "heading", "link"];
   const isTop = window === window.top;
 
   let typing = null; // the field or editor in hand
@@ -13,7 +14,22 @@
 
   const targetOf = (event) => event.composedPath()[0];
   const innerFocus = (element) => closedRoots.get(element)?.activeElement;
-  const tell = (deed) => window.__tapwalkHears(JSON.stringify(deed));
+  const secretFields = new Set(); // A "Show" button makes a password field an ordinary one.
+  let unrecordedTabs = 0;
+
+  // The page may show a password anywhere, so none leaves it in any text.
+  function tell(deed) {
+    const secrets = [...secretFields].map((field) => field.value).filter((value) => value?.length >= 4);
+    const masked = (key, value) => (typeof value === "string" && SAID.includes(key)
+      ? secrets.reduce((text, secret) => text.replaceAll(secret, "•••"), value) : value);
+    window.__tapwalkHears(JSON.stringify(deed, masked));
+    if (deed.kind !== "key") unrecordedTabs = 0;
+  }
+
+  function isSecret(field) {
+    if (field.type === "password" || /password|one-time-code|cc-(csc|number)/.test(field.autocomplete)) secretFields.add(field);
+    return secretFields.has(field);
+  }
 
   // The page as it is now, and the node that stands for this element.
   function witness(element) {
@@ -48,7 +64,7 @@
   function begin(element) {
     if (typing?.element === element) return typing;
     flush();
-    const isPassword = (innerFocus(element) || element).type === "password";
+    const isPassword = isSecret(innerFocus(element) || element);
     typing = { element, isPassword, keys: "", isExact: true, before: witness(element), box: editorBox(element) };
     return typing;
   }
@@ -79,6 +95,7 @@
 
   on("pointerdown", (event, target) => {
     flush();
+    document.querySelectorAll("input[type=password]").forEach(isSecret);
     pressed = { target, ...witness(target) };
     if (pressed.ref === undefined) tell({ kind: "look" });
   });
@@ -111,12 +128,16 @@
     const isForASelect = target.localName === "select" && event.key !== "Tab";
     const isPress = event.key === " " && target !== document.body;
     flush();
+    if (isPress) enterAt = -Infinity; // so that the click which it causes is recorded
+    if (event.key === "Tab" && !isChord) unrecordedTabs += event.shiftKey ? -1 : 1;
     if (isForASelect || isPress || (event.key === "Tab" && !isChord)) return;
     if (event.key === "Enter") {
       const isLink = target.closest?.("a[href], button, summary, input[type=submit]");
       if (isLink) return;
       enterAt = performance.now();
     }
+    // Other steps name their target, but a key goes to wherever Tab has taken the focus.
+    for (; unrecordedTabs; unrecordedTabs -= Math.sign(unrecordedTabs)) tell({ kind: "key", text: unrecordedTabs > 0 ? "Tab" : "Shift+Tab" });
     const held = MODIFIERS.filter((name) => event.getModifierState(name) && (name !== "Shift" || isChord || event.key.length > 1));
     tell({ kind: "key", text: [...held, event.key === " " ? "Space" : event.key].join("+") });
   });

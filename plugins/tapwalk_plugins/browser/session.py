@@ -71,11 +71,13 @@ class Session:
         self.dialog: Dialog | None = None
         self.left_for = ""  # an address outside the site, which was not loaded
         self.notice = ""
+        self.status = 0  # of the latest page
         self.failed_pages: dict[Page, int] = {}  # the status of a 5xx answer that is showing
         self._problems: dict[tuple[str, ...], Problem] = {}
         self._log: deque[str] = deque(maxlen=_MOST_LOG_LINES)
         self._requests: dict[Request, float] = {}
         self._interrupted = asyncio.Event()
+        self._opening = asyncio.Lock()  # or a look at that moment would open a second tab
         self._work: set[asyncio.Future[Any]] = set()
 
     async def open(self, playwright: Playwright) -> None:
@@ -119,7 +121,8 @@ class Session:
         self.is_open = True
 
     async def tab(self) -> Page:
-        return self.tabs[-1] if self.tabs else await self.context.new_page()
+        async with self._opening:
+            return self.tabs[-1] if self.tabs else await self.context.new_page()
 
     @property
     def is_fetching(self) -> bool:
@@ -158,10 +161,11 @@ class Session:
 
     async def start_afresh(self) -> None:
         """One blank tab with no history. Cookies and storage stay."""
-        old, self.tabs = self.tabs, []
-        self.dialog, self.left_for = None, ""
-        self._requests.clear()
-        await self.context.new_page()
+        async with self._opening:
+            old, self.tabs = self.tabs, []
+            self.dialog, self.left_for = None, ""
+            self._requests.clear()
+            await self.context.new_page()
         if closing := [self.spawn(page.close()) for page in old]:
             await asyncio.wait(closing, timeout=_CLOSING_SECONDS)  # a hung page may never answer
 
@@ -199,6 +203,8 @@ class Session:
             self.dialog = None
 
     async def _on_crash(self, page: Page) -> None:
+        if page not in self.tabs:
+            return
         self.note(faults.of_crashed_tab(self.site.place_of(page.url)))
         with suppress(Error):
             await self.start_afresh()
@@ -235,6 +241,7 @@ class Session:
             self.note(faults.of_answer(request.method, place, status, response.status_text))
         with suppress(Error):
             if request.is_navigation_request() and request.frame.parent_frame is None:
+                self.status = status
                 self.failed_pages[request.frame.page] = status * (status >= 500)
 
     async def _keep_to_site(self, paused: dict[str, Any]) -> None:

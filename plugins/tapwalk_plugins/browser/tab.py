@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -24,12 +25,13 @@ _MOST_NESTED_FRAMES = 4
 _FRAME_SECONDS = 1
 _BREATH_SECONDS = 0.015
 _HOLD_MS = 400
+_LONGEST_CHANGE_OF_PAGE_S = 5
 
 
 @dataclass(frozen=True)
 class _OpenSelect:
     ref: Ref
-    title: str
+    node: Node
     options: list[tuple[str, bool]]
 
 
@@ -43,6 +45,7 @@ class Tab:
         self._refs: dict[int, Ref] = {}
         self._select: _OpenSelect | None = None
         self._answer: str | None = None  # typed into a prompt
+        self._unreadable_since: float | None = None
 
     async def snapshot(self) -> Snapshot:
         if self._shown.is_busy:
@@ -61,7 +64,8 @@ class Tab:
                 self._page, dialog.message, answers, typed if dialog.type == "prompt" else None
             )
         if select := self._select:
-            return builder.popup(self._page, select.title, select.options, None)
+            ids = [node.resource_id for node in (select.node, *select.node.ancestors())]
+            return builder.popup(self._page, select.node.label, select.options, None, ids)
         if session.left_for:
             return elsewhere(session.left_for, self._viewport)
         if (waiting := session.navigation(page)) and waiting[1] < self._settings.load_timeout_s:
@@ -92,9 +96,14 @@ class Tab:
                 return elsewhere(BLANK, self._viewport, WindowKind.HOME)
             scraped = None
         except Error:
+            # It was being replaced by the next page or, if this lasts, Playwright has died.
+            self._unreadable_since = self._unreadable_since or time.monotonic()
+            if time.monotonic() - self._unreadable_since > _LONGEST_CHANGE_OF_PAGE_S:
+                session.is_open, self._unreadable_since = False, None
             if not session.is_open:
                 raise
-            scraped = None  # it was being replaced by the next page
+            return self._loading(builder)
+        self._unreadable_since = None
         if scraped is None:
             return self._loading(builder)
         self._page = builder.page(scraped, is_busy=session.is_fetching, notice=session.notice)
@@ -159,7 +168,7 @@ class Tab:
             return False
         outcome = await self._input(_call(ref.frame, "click", ref.number))
         if isinstance(outcome, list):
-            self._select = _OpenSelect(ref, node.label, [(text, is_on) for text, is_on in outcome])
+            self._select = _OpenSelect(ref, node, [(text, is_on) for text, is_on in outcome])
         return outcome is not False
 
     async def gesture(self, path: Sequence[Point], ms: int) -> None:

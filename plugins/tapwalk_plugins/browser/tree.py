@@ -64,9 +64,17 @@ class Builder:
         return Snapshot(window, activity=activity, display=display)
 
     def popup(
-        self, under: Snapshot, title: str, choices: Sequence[tuple[str, bool]], typed: str | None
+        self,
+        under: Snapshot,
+        title: str,
+        choices: Sequence[tuple[str, bool]],
+        typed: str | None,
+        within: Sequence[str] = (),
     ) -> Snapshot:
-        """An alert or an open select, which the page's tree lacks. The choices' refs count up."""
+        """An alert or an open select, which the page's tree lacks. The choices' refs count up.
+
+        `within` holds the ids of a select and of what is round it, for masks and rules to go by.
+        """
         index, tops = next(self._indexes), count(_ROW, _ROW)
 
         def line() -> Rect:
@@ -98,7 +106,13 @@ class Builder:
         bounds = Rect(_ROW, _ROW, 20 * _ROW, line().top)
         if is_list:
             rows = [Node("select", bounds, Role.LIST, index=list_index, children=tuple(rows))]
-        root = Node("dialog", bounds, Role.WEB, index=index, children=(*parts, *rows))
+        children = (*parts, *rows)
+        for name in filter(None, within):
+            frame = Node(
+                "div", bounds, resource_id=name, index=next(self._indexes), children=children
+            )
+            children = (frame,)
+        root = Node("dialog", bounds, Role.WEB, index=index, children=children)
         place = Place(f"Dialog: {title}", title, ("popup", _NUMBERING.sub("", title)))
         window = Window(root, self._site.host, Owner.APP, WindowKind.POPUP, place=place)
         display = Rect.around([bounds, under.display or bounds])
@@ -127,6 +141,7 @@ class Builder:
             description=_whole(get("description")),
             hint=_whole(get("hint")),
             link=self._site.relative(given["link"]) if get("link") else "",
+            submits=bool(get("submits")),
             clickable=bool(get("clickable")),
             checkable=role in (Role.TOGGLE, Role.CHOICE),
             checked=bool(get("checked")),

@@ -117,15 +117,17 @@ class _Comparison:
         yield from ((Kind.ADDED, None, now, "") for now in added)
 
     def _is_same(self, was: Control, now: Control) -> bool:
-        """Under another name, it is known by where it leads, or else by its place."""
+        """Under another name, it is known by where it leads, its id, or else its place."""
         if (was.item.verb, was.item.kind) != (now.item.verb, now.item.kind):
             return False
         if was.outcomes and now.outcomes and not (shared := self._as_now(was) & now.outcomes):
             return False
         leads_there = bool(was.outcomes and now.outcomes and shared.intersection(self._new.screens))
-        return (
-            leads_there or was.labels == now.labels or (was.box is not None and was.box == now.box)
-        )
+        if was.item.stable_id.startswith("res:") and not was.item.series:
+            is_in_its_place = was.item.stable_id == now.item.stable_id
+        else:
+            is_in_its_place = was.box is not None and was.box == now.box and not was.item.series
+        return leads_there or was.labels == now.labels or is_in_its_place
 
     def _difference(self, was: Control, now: Control, screen: Sighting) -> str:
         if was.is_rows:
@@ -134,7 +136,7 @@ class _Comparison:
             return f'was "{was.label}"'
         if was.item.kind != now.item.kind:
             return f"is a {now.item.kind}, and was a {was.item.kind}"
-        if was.enabled.isdisjoint(now.enabled) and screen.is_finished:
+        if was.enabled and now.enabled and was.enabled.isdisjoint(now.enabled):
             return "is enabled now" if True in now.enabled else "is disabled now"
         return self._other_outcome(was, now, screen)
 
@@ -142,16 +144,22 @@ class _Comparison:
         before, after = self._as_now(was), now.outcomes
         if not (before and after and before.isdisjoint(after)):
             return ""
+        if self._in_common(screen) and was.tried_in.isdisjoint(now.tried_in):
+            return ""  # as when one run had put something in the basket first
         # Where Up, Cancel or a dialog's answer returns to depends on the way in.
         is_closing = screen.screen.is_popup or now.item.commits
         only_returns = (before | after).isdisjoint({STAYS, DOES_NOTHING, LEAVES}) and (
-            now.item.rank is Rank.LEAVING
+            (now.item.rank is Rank.LEAVING and now.item.verb is Verb.TAP)
             or (is_closing and self._all_lead_to(before | after, screen))
         )
         is_in_place = before | after <= {STAYS, DOES_NOTHING} and not now.item.commits
-        if only_returns or is_in_place or now.item.verb is not Verb.TAP:
+        if only_returns or is_in_place or now.item.verb is Verb.TYPE:
             return ""
         return f"{_in_words(now, self._new)}; before, it {_in_words(was, self._old, is_past=True)}"
+
+    def _in_common(self, screen: Sighting) -> bool:
+        """Whether both runs saw this screen in just the same state, at some time."""
+        return not screen.states.isdisjoint(self._old.screens[self._back[screen.screen.id]].states)
 
     def _all_lead_to(self, sources: set[str], goal: Sighting) -> bool:
         """Whether each lies just before it, or no further from the start."""

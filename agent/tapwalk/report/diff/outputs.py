@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tapwalk.errors import InputError
+from tapwalk.explore.lessons import TRAP
 from tapwalk.report.diff.changes import Change, Kind, changes_between
 from tapwalk.report.model import Report
 from tapwalk.report.pictures import Pictures
@@ -46,6 +47,12 @@ class Diff:
         headline = f"{sure or 'No'} change{'s' * (sure != 1)}"
         return f"{headline}, and {doubts} that only one run reached" if doubts else headline
 
+    @property
+    def traps(self) -> list[str]:
+        """The controls that the new run left alone, by `--from`."""
+        items = (item for item in self.new.items.values() if item.reason.startswith(TRAP))
+        return [f'"{item.label}" on {self.new.screen_names[item.screen]}' for item in items]
+
     def summary(self) -> dict[str, Any]:
         """What `--json` prints."""
         runs = {
@@ -53,7 +60,7 @@ class Diff:
             for side, r in (("old", self.old), ("new", self.new))
         }
         changes = [asdict(change) | {"kind": word_for(change)} for change in self.changes]
-        return {"app": self.new.run.app, **runs, "changes": changes}
+        return {"app": self.new.run.app, **runs, "changes": changes, "traps": self.traps}
 
     def text(self) -> str:
         lines = [f"{self.headline}."]
@@ -61,6 +68,8 @@ class Diff:
             place = f" on {change.screen}" if change.screen and change.subject != "screen" else ""
             what = f'"{change.name}"{place}{change.detail and ": "}{change.detail}'
             lines.append(f"  {word_for(change):<15}{change.subject:<8} {what}")
+        if self.traps:
+            lines.append(f"Skipped as traps, and so not compared: {', '.join(self.traps)}.")
         return "\n".join(lines) + "\n"
 
     def page(self) -> str:

@@ -16,7 +16,8 @@ def pair_screens(old: Sightings, new: Sightings) -> dict[str, str]:
     unpaired: defaultdict[str, dict[str, Sighting]] = defaultdict(dict)
     for id, sighting in new.screens.items():
         if id not in pairs:
-            unpaired[sighting.screen.activity][id] = sighting
+            for clue in _clues_to(sighting):
+                unpaired[clue][id] = sighting
     old_doors, new_doors = _doors(old), _doors(new)
 
     def likeness(before: Sighting, after: Sighting) -> float:
@@ -32,11 +33,19 @@ def pair_screens(old: Sightings, new: Sightings) -> dict[str, str]:
 
     for least in (3, 2.5, 2, _LIKE_ENOUGH):  # the surest first, as each pair vouches for the next
         for id, before in old.screens.items():
-            others = unpaired[before.screen.activity] if id not in pairs else {}
-            after = max(others.values(), key=lambda each: likeness(before, each), default=None)
+            clues = _clues_to(before) if id not in pairs else ()
+            others = (other for clue in clues for other in unpaired[clue].values())
+            after = max(others, key=lambda each: likeness(before, each), default=None)
             if after and likeness(before, after) >= least:
-                pairs[id] = others.pop(after.screen.id).screen.id
+                pairs[id] = after.screen.id
+                for clue in _clues_to(after):
+                    del unpaired[clue][after.screen.id]
     return pairs
+
+
+def _clues_to(sighting: Sighting) -> tuple[str, str]:
+    """A screen may change its activity or its name, but with both it is another."""
+    return f"activity {sighting.screen.activity}", f"name {sighting.screen.name}"
 
 
 def would_have_shown(control: Control, other: Sighting) -> bool:

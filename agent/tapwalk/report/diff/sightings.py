@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from tapwalk.errors import InputError
@@ -10,7 +10,7 @@ from tapwalk.explore.graph import NOWHERE, Graph
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Dump, Item, Result, Screen, Sent, Status
+from tapwalk.store.records import Dump, Item, Rank, Result, Screen, Sent, Status
 from tapwalk.ui import codec
 from tapwalk.ui.element import elements_of
 from tapwalk.ui.geometry import Rect
@@ -30,6 +30,7 @@ class Control:
     labels: set[str] = field(default_factory=set)
     enabled: set[bool] = field(default_factory=set)
     outcomes: set[str] = field(default_factory=set)  # screens, or one of the three words above
+    tried_in: set[str] = field(default_factory=set)  # states of its screen
     shown_by: set[str] = field(default_factory=set)  # the controls that made it appear
     is_open: bool = False  # it has not been tried, or not all of its rows have
 
@@ -48,6 +49,7 @@ class Sighting:
     name: str
     names: set[str] = field(default_factory=set)
     controls: dict[str, Control] = field(default_factory=dict)
+    states: set[str] = field(default_factory=set)
     is_finished: bool = True
     is_root: bool = False
     is_detail: bool = False  # a row leads to it, so its title may be data
@@ -86,7 +88,8 @@ class Sightings:
         if item.result in (Result.NO_CHANGE, Result.CHANGED):
             control.outcomes.add(DOES_NOTHING if item.result is Result.NO_CHANGE else STAYS)
         control.labels.add(without_numbers(item.label))
-        control.enabled.add(item.reason != "disabled")
+        if item.result or item.reason == "disabled":
+            control.enabled.add(item.result is not None)
         self._controls[item.screen, item.key] = control
 
     def _read_dumps(self, store: Store) -> None:
@@ -101,6 +104,8 @@ class Sightings:
                         control.box = control.box or (element.node.bounds if is_first else None)
 
     def _read_edges(self, graph: Graph) -> None:
+        for id, sighting in self.screens.items():
+            sighting.states = {view.state for view in graph.views_of[id]}
         for key in graph.sources(NOWHERE):
             for edge in graph.edges(NOWHERE, key):
                 if root := self.screens.get(graph.screen_of(edge.target)):
@@ -109,6 +114,7 @@ class Sightings:
             sources = graph.sources(screen).get(key, ())
             for edge in (e for source in sources for e in graph.edges(source, key) if e.count):
                 target = graph.screen_of(edge.target)
+                control.tried_in.add(graph.views[edge.source].state)
                 if edge.via in (Result.CRASH, Result.ANR):
                     continue  # which the findings tell
                 if target in self.screens and target != screen:
@@ -125,15 +131,26 @@ class Sightings:
 
 
 def data_lists_of(report: Report) -> set[tuple[str, str]]:
-    """Rows are data if there are too many to try, or two lead to one screen. Others are a menu."""
-    rows = [item for item in report.items.values() if item.series]
-    ways = Counter(
-        (_list_of(row, report), row.series, row.verb, row.led_to)
-        for row in rows
-        if row.led_to in report.screens and row.led_to != row.screen
-    )
-    capped = {_list_of(row, report) for row in rows if "(limits." in row.reason}
-    return capped | {way[0] for way, count in ways.items() if count > 1}
+    """The lists whose rows are data. The rows of any other are the entries of a menu."""
+    columns = defaultdict(list)
+    for item in report.items.values():
+        if item.series:
+            columns[_list_of(item, report), item.series, item.verb, item.screen].append(item)
+    has_controls = {i.screen for i in report.items.values() if i.rank is not Rank.LEAVING}
+
+    def kind_of(screen: Screen) -> str:
+        """Pages that are named for their rows are still built alike."""
+        return screen.family if screen.id in has_controls else screen.id
+
+    def is_data(rows: list[Item]) -> bool:
+        tried = [row for row in rows if row.result]
+        led_to = (report.screens.get(row.led_to) for row in tried if row.led_to != row.screen)
+        alike = max(Counter(map(kind_of, filter(None, led_to))).values(), default=0)
+        has_twins = len({row.label for row in rows}) < len({row.key for row in rows})
+        is_capped = any("(limits." in row.reason for row in rows)
+        return is_capped or has_twins or (alike > 1 and 2 * alike > len(tried))
+
+    return {name for (name, *_), rows in columns.items() if is_data(rows)}
 
 
 def _list_of(item: Item, report: Report) -> tuple[str, str]:
