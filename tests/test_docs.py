@@ -36,7 +36,8 @@ def test_every_command_parses_and_its_settings_exist(page):
     for name, *arguments in commands(page):
         command = main.get_command(click.Context(main), name)
         given = command.make_context(name, arguments).params
-        api.default_settings().with_assignments(given.get("assignments", ()))
+        if page.stem != "first-strategy":  # whose commands are run below, with its plugin
+            api.default_settings().with_assignments(given.get("assignments", ()))
 
 
 @each_page

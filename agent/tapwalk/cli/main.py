@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from pkgutil import resolve_name
 from typing import Any
 
@@ -11,6 +12,8 @@ from tapwalk import catalog
 from tapwalk.errors import TapwalkError
 from tapwalk.watchdog import explained
 
+# With Python's 700, a fifth of the time for loading a long run goes on looking for garbage.
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 _OWN_COMMANDS = (
     *(
         "explore",
@@ -62,3 +65,4 @@ class _Commands(click.Group):
 @click.version_option(package_name="tapwalk")
 def main() -> None:
     """Explore an Android app unattended. To see it work with no phone, run `tapwalk demo`."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from markupsafe import Markup
 
@@ -16,11 +17,11 @@ from tapwalk.report.holdbacks import holdbacks_of
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.report.pictures import Pictures
 from tapwalk.report.plot import Plot, plots_of
-from tapwalk.report.templating import templates
+from tapwalk.report.templating import templates, tone_of
 from tapwalk.report.tree import tree_of
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Item, Outcome, PlayedStep, Result, Sent, Status
+from tapwalk.store.records import Item, Outcome, PlayedStep, Status
 from tapwalk.ui.action import Verb
 
 _WORST_FIRST = (Status.FAILED, Status.PENDING, Status.DONE, Status.SKIPPED)
@@ -57,11 +58,13 @@ class Page:
     def __post_init__(self) -> None:
         self.tree = tree_of(self.report)
         self.names = self.report.screen_names
+        link = Markup('<a href="#screen-{}">{}</a>')
+        self.links = {id: link.format(id, name) for id, name in self.names.items()}
         self.holdbacks = holdbacks_of(self.report)
         self.findings_on = Counter(finding.screen for finding in self.report.findings)
         self.items_on: defaultdict[str, list[Item]] = defaultdict(list)
         for item in sorted(
-            self.report.items.values(), key=lambda i: _WORST_FIRST.index(self.tone_of(i))
+            self.report.items.values(), key=lambda i: _WORST_FIRST.index(tone_of(i))
         ):
             self.items_on[item.screen].append(item)
         self.targets_of: defaultdict[str, dict[str, None]] = defaultdict(dict)
@@ -106,12 +109,17 @@ class Page:
         times = self.store.query("select at from actions order by id")
         return plots_of(self.report, [at for (at,) in times])
 
-    @staticmethod
-    def tone_of(item: Item) -> Status:
-        return Status.FAILED if item.result in (Result.CRASH, Result.ANR) else item.status
+    def actions(self) -> list[tuple[Any, ...]]:
+        """As bare rows, since there can be a hundred thousand."""
+        columns = "id, at, purpose, verb, label, note, screen, result, led_to"
+        return self.store.query(f"select {columns} from actions order by id")
 
-    def actions(self) -> Iterator[Sent]:
-        return self.store.select(Sent)
+    def tried_on(self, screen: str) -> float:
+        items = self.items_on[screen]
+        return sum(item.status is Status.DONE for item in items) / len(items) if items else 1
+
+    def words_on(self, screen: str) -> str:
+        return " | ".join({item.label: None for item in self.items_on[screen]})
 
     def steps_of(self, row: int) -> Iterator[PlayedStep]:
         return self.store.select(PlayedStep, "row = ?", row)

@@ -6,6 +6,7 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.store.folder import RunFolder
@@ -21,6 +22,7 @@ _HEADINGS = {
 _MARKUP = re.compile(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])|:(?=//)")
 
 
+@lru_cache(maxsize=4096)
 def escape(text: str) -> str:
     """Text from an app stays text: no link, picture, tag or emphasis comes of it."""
     plain = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

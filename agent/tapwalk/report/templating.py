@@ -8,9 +8,11 @@ from functools import cache
 from hashlib import sha256
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from tapwalk.progress import duration
+from tapwalk.store.records import Item, Result, Status
+from tapwalk.ui.geometry import Rect
 
 
 @cache
@@ -34,10 +36,27 @@ def templates(*packages: str) -> Environment:
         "clock": lambda at: time.strftime("%H:%M:%S", time.localtime(at)),
         "counted": _counted,
         "duration": duration,
+        "placed": _placed,
+        "spaced": _spaced,
+        "tone": lambda item: _spaced(tone_of(item)),
         "script_hash": _script_hash,
         "sentence": lambda text: text[:1].upper() + text[1:],
     }
     return environment
+
+
+def tone_of(item: Item) -> Status:
+    return Status.FAILED if item.result in (Result.CRASH, Result.ANR) else item.status
+
+
+@cache
+def _spaced(word: str) -> Markup:
+    """For tapwalk's own words, which are few, and in a long report come a million times."""
+    return escape(word.replace("_", " "))
+
+
+def _placed(box: Rect) -> Markup:
+    return Markup(f'x="{box.left:d}" y="{box.top:d}" width="{box.width:d}" height="{box.height:d}"')
 
 
 def _counted(number: int, noun: str = "") -> str:
