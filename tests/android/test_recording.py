@@ -79,7 +79,7 @@ def landing(x, y):
 
 
 @contextmanager
-def recording(folder, ending=signal.SIGINT, moment=0.15, **options):
+def recording(folder, ending=signal.SIGINT, moment=0.25, **options):
     with harness.attached(folder, "wallet", **options) as phone:
         command = [*harness.TAPWALK, "record", phone.package, "--out", folder / "flow.toml"]
         with subprocess.Popen(

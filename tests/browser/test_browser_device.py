@@ -81,6 +81,22 @@ def test_exceptions_5xx_answers_and_hangs_are_findings_with_flows(pages, tmp_pat
     assert [finding.id for finding in again.findings] == [thrown.id]
 
 
+def test_a_page_does_not_wait_for_the_requests_of_a_closed_tab(pages, tmp_path):
+    asking = f"<script>setInterval(() => fetch('{pages.url}/silent'), 5)</script>Stuck"
+    (tmp_path / "stuck.html").write_text(asking)
+    (tmp_path / "plain.html").write_text("Plain")
+    with (
+        sites.static(tmp_path) as site,
+        api.open_device(api.DeviceRequest("browser", f"{site.url}/", settings_with())) as device,
+    ):
+        device.open("stuck.html")
+        while "/silent" not in pages.requests:
+            device.snapshot()
+        device.stop()
+        device.open("plain.html")
+        assert not all(device.snapshot().is_busy for _ in range(20))
+
+
 def test_a_profile_keeps_cookies_and_a_crashed_tab_is_a_finding(pages, tmp_path):
     from playwright.sync_api import Error, sync_playwright
 

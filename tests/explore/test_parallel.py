@@ -90,7 +90,7 @@ flag = pathlib.Path({str(tmp_path / "died")!r})
 def answered():
     if not flag.exists():
         flag.touch()
-        os._exit(0)
+        os._exit(1)
     return "camera"
 app.screens["home"] = lambda ui: Page("Home", Button("Scan", ask("CAMERA", answered)))
 """

@@ -199,6 +199,10 @@ class Session:
     def _drop_tab(self, page: Page) -> None:
         self.tabs = [tab for tab in self.tabs if tab is not page]
         self.failed_pages.pop(page, None)
+        for request in list(self._requests):  # those of a closed tab are never said to end
+            with suppress(Error):  # a worker's request has no frame
+                if request.frame.page is page:
+                    del self._requests[request]
         if self.dialog and self.dialog.page is page:
             self.dialog = None
 
