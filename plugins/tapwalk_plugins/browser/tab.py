@@ -245,9 +245,8 @@ class Tab:
         else:
             session.failed_pages.pop(page, None)
             url = page.url
-            with suppress(Error):  # the page that it comes to says what went wrong
-                await session.unless_interrupted(page.go_back(wait_until="commit"))
-            if page.url == url and len(session.tabs) > 1:
+            await self._input(page.go_back(wait_until="commit"))  # which may never come
+            if page.url == url and len(session.tabs) > 1 and not session.navigation(page):
                 await page.close()
 
     async def _outlasts_escape(self, page: Page) -> bool:
