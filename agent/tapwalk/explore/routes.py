@@ -7,6 +7,7 @@ has to search, however large the app is.
 from __future__ import annotations
 
 import heapq
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -76,13 +77,14 @@ class Router:
         queue = [(route.cost, next(order), route) for route in starts]
         heapq.heapify(queue)
         reached: set[str] = set()
+        guessed: defaultdict[str, set[str]] = defaultdict(set)
         while queue:
             route = heapq.heappop(queue)[2]
             if route.view.id in reached:
                 continue
             reached.add(route.view.id)
             yield route
-            for key, target, cost in self._moves(route.view, is_fresh):
+            for key, target, cost in self._moves(route.view, is_fresh, guessed[route.view.screen]):
                 if target not in reached:
                     hop = Hop(route.view.id, key, target)
                     onward = Route(self._graph.views[target], route.cost + cost, hop, route)
@@ -104,7 +106,10 @@ class Router:
             for target, cost in _outcomes(self._graph.edges(NOWHERE, key), is_fresh):
                 yield Route(self._graph.views[target], base + cost, Hop(NOWHERE, key, target), here)
 
-    def _moves(self, view: View, is_fresh: bool) -> Iterator[tuple[str, str, float]]:
+    def _moves(
+        self, view: View, is_fresh: bool, guessed: set[str]
+    ) -> Iterator[tuple[str, str, float]]:
+        """`guessed` holds the keys that a nearer view of the screen has made every guess for."""
         known = self._graph.sources(view.screen)
         keys = [key for key in view.keys if key in known]
         # Where BACK leads depends on the way in, so its record counts only where the trail failed.
@@ -114,6 +119,10 @@ class Router:
             own = self._graph.edges(view.id, key)
             if len(own) == 1 and own[0].target == view.id and own[0].count:
                 continue  # most controls lead nowhere, and are not worth costing
+            if not own:
+                if key in guessed:
+                    continue
+                guessed.add(key)
             toll = 1 + _COMMIT_COST * self._commits(view.screen, key)
             for target, cost in (*_outcomes(own, is_fresh), *self._guesses(own, key, known[key])):
                 yield key, target, toll + cost
