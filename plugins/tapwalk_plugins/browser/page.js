@@ -218,13 +218,16 @@
       let count = 0;
       const isClosed = element.localName === "details" && !element.open;
       const isRow = element.localName === "tr";
-      for (const child of childrenOf(element)) {
+      const inherited = { ...here, isRow: isList };
+      const children = childrenOf(element);
+      for (let i = 0, total = children.length; i < total; i++) { // A NodeList's iterator is slow.
+        const child = children[i];
         if (child.nodeType === Node.TEXT_NODE) {
           if (!isClosed && text.length < LONGEST_TEXT * 4) text += child.data;
         } else if (child.nodeType === Node.ELEMENT_NODE && (!isClosed || child.localName === "summary")) {
           count += 1;
           if (isWindowed && count > 3 && isFarFromSight(child)) continue;
-          const found = this.visit(child, { ...here, isRow: isList, column: isRow ? count : here.column });
+          const found = this.visit(child, isRow ? { ...inherited, column: count } : inherited);
           if (found.length === 1 && found[0].isInline) text += child.textContent.replace(/\S(.*\S)?/s, () => found[0].text);
           else {
             nodes.push(...found);
