@@ -36,6 +36,14 @@ def steps_of(flow):
     return tomli.loads(flow.read_text())["step"]
 
 
+def wait_for_step(page, flow, do):
+    for _ in range(400):
+        if steps_of(flow)[-1]["do"] == do:
+            return
+        page.wait_for_timeout(50)
+    raise AssertionError(f"no {do} step was recorded")
+
+
 def test_a_recording_is_readable_survives_a_kill_and_plays_back(pages, tmp_path, monkeypatch):
     flow = tmp_path / "flow.toml"
     with recording(f"{pages.url}/widgets.html", flow, signal.SIGKILL) as page:
@@ -52,8 +60,10 @@ def test_a_recording_is_readable_survives_a_kill_and_plays_back(pages, tmp_path,
             page.click(f"text={label}")
         page.frame_locator("iframe").get_by_text("In frame").click()
         page.goto(f"{pages.url}/second.html")
+        wait_for_step(page, flow, "open")
         page.click("text=Wave")
         page.go_back()
+        wait_for_step(page, flow, "back")
     assert steps_of(flow) == [
         {"do": "launch"},
         {"do": "type", "on": {"id": "name"}, "label": "Name", "value": "Ann"},

@@ -15,6 +15,7 @@ from tapwalk_plugins.browser.session import Session, script
 from tapwalk_plugins.browser.tab import Tab
 from tapwalk_plugins.browser.tree import Builder, Scraped
 
+_HISTORY = "Page.getNavigationHistory"
 _BY_HAND = ("typed", "address_bar", "auto_bookmark", "generated", "keyword")
 
 
@@ -49,7 +50,7 @@ class Recorder:
     async def _follow(self, page: Page) -> None:
         with suppress(Error):
             cdp = await self._session.context.new_cdp_session(page)
-            await self._note_history(page, cdp)
+            self._note_history(page, await cdp.send(_HISTORY))
             await cdp.send("Page.enable")
             cdp.on("Page.javascriptDialogClosed", self._on_answer)
             page.on("framenavigated", lambda frame: self._on_navigation(frame, cdp))
@@ -68,14 +69,14 @@ class Recorder:
 
     async def _on_navigation(self, frame: Frame, cdp: CDPSession) -> None:
         if frame.parent_frame is None:
+            history = self._session.spawn(cdp.send(_HISTORY))  # now, for it may soon move on
             async with self._in_order:
                 with suppress(Error):
-                    for deed in await self._note_history(frame.page, cdp):
+                    for deed in self._note_history(frame.page, await history):
                         self.deeds.put(deed)
 
-    async def _note_history(self, page: Page, cdp: CDPSession) -> list[Deed]:
+    def _note_history(self, page: Page, history: dict[str, Any]) -> list[Deed]:
         """Only the address bar and the Back and Forward buttons count: a click is known already."""
-        history = await cdp.send("Page.getNavigationHistory")
         entries = history["entries"][: history["currentIndex"] + 1]
         before, self._history[page] = self._history.get(page), [each["id"] for each in entries]
         entry = entries[-1]
