@@ -14,6 +14,7 @@
     treeitem: "group", combobox: "group", checkbox: "toggle", switch: "toggle",
     menuitemcheckbox: "toggle", radio: "choice", menuitemradio: "choice", slider: "slider",
   };
+  const { TEXT_NODE, ELEMENT_NODE } = Node; // A lookup on `window` is slow.
   const PRESSES = new Set(["click", "mousedown", "mouseup", "pointerdown", "pointerup"]);
   const MADE_UP_ID = /^[:«_]r\w*[:»_]|^(ember|mui-|radix-|headlessui-|react-|ext-|yui_)|\d{4}|[0-9a-f]{8}/;
 
@@ -222,9 +223,10 @@
       const children = childrenOf(element);
       for (let i = 0, total = children.length; i < total; i++) { // A NodeList's iterator is slow.
         const child = children[i];
-        if (child.nodeType === Node.TEXT_NODE) {
+        const type = child.nodeType;
+        if (type === TEXT_NODE) {
           if (!isClosed && text.length < LONGEST_TEXT * 4) text += child.data;
-        } else if (child.nodeType === Node.ELEMENT_NODE && (!isClosed || child.localName === "summary")) {
+        } else if (type === ELEMENT_NODE && (!isClosed || child.localName === "summary")) {
           count += 1;
           if (isWindowed && count > 3 && isFarFromSight(child)) continue;
           const found = this.visit(child, isRow ? { ...inherited, column: count } : inherited);

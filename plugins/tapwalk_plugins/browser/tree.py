@@ -174,11 +174,7 @@ def _moved(box: Sequence[int], by: Sequence[int]) -> Rect:
 
 def _whole(text: str | None) -> str:
     """JavaScript can cut a text in the middle of a character."""
-    return (
-        text
-        if text is not None and text.isascii()
-        else (text or "").encode(errors="replace").decode()
-    )
+    return text.encode(errors="replace").decode() if text else ""
 
 
 def _place(root: Node, tree: Json, activity: str) -> Place:
