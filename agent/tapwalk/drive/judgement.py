@@ -133,7 +133,7 @@ class Judgement:
     @cached_property
     def _user_names(self) -> list[Node]:
         fields = (node for node in self._nodes if node.role is Role.FIELD and node.hint)
-        return [f for f in fields if f.text not in ("", f.hint) and harms.USER_NAME.find(f.hint)]
+        return [f for f in fields if f.content and harms.USER_NAME.find(f.hint)]
 
     @cached_property
     def _is_account_page(self) -> bool:

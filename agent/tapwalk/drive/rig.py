@@ -159,4 +159,4 @@ class Rig(Relay):
 
 def _passwords(shown: Snapshot) -> list[Rect]:
     """A phone shows the last character typed."""
-    return [n.bounds for n in shown.nodes if n.password and n.text not in ("", n.hint)]
+    return [n.bounds for n in shown.nodes if n.password and n.content]

@@ -149,7 +149,7 @@ class Veil:
         private = _held_by(node) if is_listed else ()
         text, *others = (MASK if said in private else said and hide(said) for said in node.words)
         # Web views and Compose can report a password in the clear.
-        if node.password and node.hint and node.text != node.hint and node.text.strip("•"):
+        if node.password and node.hint and node.content.strip("•"):
             text = MASK
         return None if (text, *others) == node.words else (text, *others)
 

@@ -15,12 +15,11 @@ from tapwalk.explore.graph import LAUNCH, NOWHERE, Graph
 from tapwalk.explore.limits import BACK_TRAP
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Edge, Item, Login, Rank, Result, Run, Screen, View
+from tapwalk.store.records import FAULTS, Edge, Item, Login, Rank, Result, Run, Screen, View
 from tapwalk.ui.action import Verb
 
 TRAP = "a trap in the earlier run: "
 LOGIN_WALLS = (GUARDED + NO_SECRETS, GUARDED + PIN_PAD, NEEDS_SECRET)
-_FAULTS = (Result.CRASH, Result.ANR)
 _ASKING_PERMISSION = """
     select asking.screen, asking.key from actions as asking join actions as answer
     on answer.id = asking.id + 1 where answer.purpose = 'recover' and answer.verb = 'tap'
@@ -116,7 +115,7 @@ class _Traps:
         for item in self._items:
             if item.reason.startswith(TRAP):
                 yield (item.screen, item.key), item.reason
-            elif item.result and item.result not in _FAULTS and (why := self._why(item)):
+            elif item.result and item.result not in FAULTS and (why := self._why(item)):
                 yield (item.screen, item.key), f"{TRAP}{why}"
 
     def _why(self, item: Item) -> str | None:
@@ -135,7 +134,7 @@ class _Traps:
             return harm  # the guard was off
         ways = {edge.via for edge in self._edges(item) if edge.count}
         if ways and all(ways) and (item.screen, item.key) not in self._asks_permission:
-            return None if ways.intersection(_FAULTS) else f"it left the app, for {min(ways)}"
+            return None if ways.intersection(FAULTS) else f"it left the app, for {min(ways)}"
         return None
 
     @cached_property

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from tapwalk.explore.graph import BACK, LAUNCH, NOWHERE, Graph
-from tapwalk.store.records import Edge, Result, View
+from tapwalk.store.records import FAULTS, Edge, View
 
 # Costs are in actions. BACK wins a tie, because it changes nothing in the app.
 _BACK_COST = 0.95
@@ -144,7 +144,7 @@ class Router:
 def _outcomes(edges: Sequence[Edge], is_fresh: bool) -> Iterator[tuple[str, float]]:
     """Where one action from one view can be relied on to lead, and what doubt and detours add."""
     passages = sum(edge.count for edge in edges)
-    has_crashed = any(edge.via in (Result.CRASH, Result.ANR) for edge in edges)
+    has_crashed = any(edge.via in FAULTS for edge in edges)
     for edge in edges:
         is_forgiven = is_fresh and edge.misses == 1 and edge.count
         if edge.target and (is_forgiven or not edge.misses):

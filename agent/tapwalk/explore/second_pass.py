@@ -9,7 +9,7 @@ from itertools import zip_longest
 
 from tapwalk.explore.checklist import Checklist, item_id
 from tapwalk.explore.graph import Graph
-from tapwalk.store.records import Hold, Item, Rank, Result, Status
+from tapwalk.store.records import FAULTS, Hold, Item, Rank, Result, Status
 from tapwalk.ui.action import Verb
 
 SAMPLED_ROWS = 3
@@ -108,7 +108,7 @@ def _worth_repeating(items: list[Item]) -> Iterator[Item]:
         if item.state or item.status is not Status.DONE or item.verb not in _REPEATABLE:
             continue
         is_switch = item.commits and item.rank is Rank.UNLIKELY
-        if is_switch or item.link or item.result in (Result.CRASH, Result.ANR, Result.OUTSIDE):
+        if is_switch or item.link or item.result in (*FAULTS, Result.OUTSIDE):
             continue
         if not item.series or item.series not in seen_series:
             seen_series.add(item.series)

@@ -14,13 +14,12 @@ from tapwalk.explore.routes import Hop
 from tapwalk.flows.file import flow_text, step_from
 from tapwalk.flows.format import Step
 from tapwalk.store.database import Store
-from tapwalk.store.records import Finding, Login, Purpose, Result, Run, Sent
+from tapwalk.store.records import FAULTS, Finding, Login, Purpose, Result, Run, Sent
 from tapwalk.ui.action import Verb
 
 LONGEST_HISTORY = 300  # actions
 _MOST_OCCURRENCES = 50
 _BACK_COST = 6  # where BACK leads depends on the way in
-_FAULTS = (Result.CRASH, Result.ANR)
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +90,7 @@ class Ways:
         for sent in self._before(last):
             move = self._move(sent)
             is_down &= move is None or move.step != self._launch.step
-            has_ended_app = sent.result in _FAULTS and sent.led_to not in self._graph.screens
+            has_ended_app = sent.result in FAULTS and sent.led_to not in self._graph.screens
             is_down |= has_ended_app and sent.id != last.id
             if move and not is_down:
                 way.append(move)

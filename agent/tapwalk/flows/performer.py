@@ -202,7 +202,7 @@ def _target_of(step: steps.Pointing, cue: Cue) -> Target:
 
 def _text_in(node: Node) -> str:
     if node.role is Role.FIELD:
-        return "" if node.text == node.hint else node.text
+        return node.content
     return " ".join(filter(None, (part.text or part.description for part in node.walk())))
 
 

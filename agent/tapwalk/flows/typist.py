@@ -91,7 +91,7 @@ class Typist:
         now = next(same, None)
         if now is None or now.password:
             return
-        value = "" if now.text == now.hint else now.text
+        value = now.content
         held, wanted = (folded(each).replace(" ", "") for each in (value, text))
         if not value or now.text == field.text:
             # A field may empty itself once it has taken the text, but then something else changes.

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from tapwalk.errors import closest
 from tapwalk.explore.graph import NOWHERE, OPEN
 from tapwalk.store.database import Store
-from tapwalk.store.records import Dump, Edge, Login, Result, Run, Screen
+from tapwalk.store.records import FAULTS, Dump, Edge, Login, Run, Screen
 from tapwalk.tables import ExploreSettings, RequireSettings
 from tapwalk.ui import codec, layout
 from tapwalk.ui.text import folded, mentions
@@ -77,7 +77,7 @@ def _tells_of(text: str, name: str) -> bool:
 
 
 def _lack_of_link(uri: str, edges: list[Edge]) -> str | None:
-    if any(edge.target or edge.via in (Result.CRASH, Result.ANR) for edge in edges):
+    if any(edge.target or edge.via in FAULTS for edge in edges):
         return None  # a crash is a finding, which may be known
     why = edges[-1].via.rstrip(".") or "nothing came up" if edges else "it was never opened"
     return f"--start {uri} reached no screen of the app: {why}"

@@ -9,19 +9,18 @@ from pathlib import Path
 
 from tapwalk.explore.graph import BACK, LAUNCH, NOWHERE, Graph
 from tapwalk.explore.lessons import asking_permission
+from tapwalk.explore.ways import Ways
 from tapwalk.flows import finder
 from tapwalk.flows.format import Target
 from tapwalk.report.model import Report
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Dump, Edge, Login, Result, Screen, Sent
+from tapwalk.store.records import FAULTS, Dump, Edge, Login, Result, Screen
 from tapwalk.ui import codec
 from tapwalk.ui.action import Verb
 from tapwalk.ui.element import elements_of
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Snapshot
-
-_FAULTS = (Result.CRASH, Result.ANR)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,11 +54,11 @@ class _Machine:
         self._graph = Graph(store)
         self._logins = {login.id: login for login in store.select(Login)}
         self._asks_permission = asking_permission(store)
+        ways = Ways(store, self._graph)
         self._errors = {
             (sent.view, sent.key): found.error
             for found in report.findings
-            for number in found.actions[:50]
-            for sent in store.select(Sent, "id = ?", number)
+            for sent in ways.occurrences(found)
         }
         self._states: dict[str, State] = {}
         self._of_screen: defaultdict[str, list[str]] = defaultdict(list)
@@ -119,7 +118,7 @@ class _Machine:
                 doors[target.id][source.id, edge.key] = edge
         sole = [door for found in doors.values() if len(found) == 1 for door in found.items()]
         claims = Counter(control for control, _ in sole)
-        claims.update((screen_of(edge.source), edge.key) for edge in edges if edge.via in _FAULTS)
+        claims.update((screen_of(edge.source), edge.key) for edge in edges if edge.via in FAULTS)
         return (edge for control, edge in sole if claims[control] == 1)
 
     def _leads_on(self, edge: Edge) -> bool:
@@ -127,9 +126,9 @@ class _Machine:
         return bool(edge.via) or (bool(edge.target) and len(set(screens)) > 1)
 
     def _add(self, view: str, edge: Edge) -> None:
-        to = edge.via if edge.via in _FAULTS else self._stand_in(edge.target)
+        to = edge.via if edge.via in FAULTS else self._stand_in(edge.target)
         source, target = map(self._graph.screen_of, (edge.source, edge.target))
-        is_away = edge.via not in ("", *_FAULTS) and target in (source, NOWHERE)
+        is_away = edge.via not in ("", *FAULTS) and target in (source, NOWHERE)
         if is_away and (source, edge.key) not in self._asks_permission:
             to = "home"
         if to and view in self._states and (place := self._place(view, edge.key)):

@@ -11,7 +11,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from tapwalk.progress import duration
-from tapwalk.store.records import Item, Result, Status
+from tapwalk.store.records import FAULTS, Item, Status
 from tapwalk.ui.geometry import Rect
 
 
@@ -46,7 +46,7 @@ def templates(*packages: str) -> Environment:
 
 
 def tone_of(item: Item) -> Status:
-    return Status.FAILED if item.result in (Result.CRASH, Result.ANR) else item.status
+    return Status.FAILED if item.result in FAULTS else item.status
 
 
 @cache

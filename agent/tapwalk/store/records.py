@@ -57,6 +57,9 @@ class Result(StrEnum):
     ANR = "anr"
 
 
+FAULTS = (Result.CRASH, Result.ANR)
+
+
 class Purpose(StrEnum):
     TRY = "try"
     FILL = "fill"  # a field, before its form is submitted

@@ -112,6 +112,11 @@ class Node:
         return self.text, self.description, self.hint, self.link
 
     @property
+    def content(self) -> str:
+        """What a field holds. An empty one gives its hint as its text."""
+        return "" if self.text == self.hint else self.text
+
+    @property
     def wording(self) -> str:
         """What the node itself says. A field says what it is for, never what it holds."""
         if self.role is Role.FIELD:

@@ -130,7 +130,7 @@ class Vision:
         """Add text to whatever has the focus."""
         field = self._focused_field()
         if field and not field.password:
-            held = "" if field.text == field.hint else field.text
+            held = field.content
             return self._device.set_text(field, held + text)
         return isinstance(self._device, Typist) and self._device.type_text(text)
 

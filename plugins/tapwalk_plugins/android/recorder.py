@@ -214,12 +214,12 @@ class _Joiner:
         if before.activity != now.activity or not _is_recorded(now):
             return
         for name, field in _fields(now).items():
-            was, text = self._fields.get(name), _text_in(field)
+            was, text = self._fields.get(name), field.content
             if not (was and is_wanted(was) and (field.focused or was.focused)):
                 continue
             # An app that empties the field after a submit is not the person deleting it.
             is_by_app = not (text or self._is_typing) or field.password != was.password
-            if text != _text_in(was) and not is_by_app:
+            if text != was.content and not is_by_app:
                 is_secret = field.password or name in self._passwords
                 yield Deed("type", now, field, text="" if is_secret else text, is_secret=is_secret)
 
@@ -289,7 +289,3 @@ def _fields(shown: Snapshot) -> dict[FieldName, Node]:
         named[*kind, twins[kind]] = field
         twins[kind] += 1
     return named
-
-
-def _text_in(field: Node) -> str:
-    return "" if field.text == field.hint else field.text

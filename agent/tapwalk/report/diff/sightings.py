@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 
 from tapwalk.errors import InputError
 from tapwalk.explore.graph import NOWHERE, Graph
+from tapwalk.explore.ways import Ways
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Dump, Item, Rank, Result, Screen, Sent, Status
+from tapwalk.store.records import FAULTS, Dump, Item, Rank, Result, Screen, Status
 from tapwalk.ui import codec
 from tapwalk.ui.element import elements_of
 from tapwalk.ui.geometry import Rect
@@ -69,11 +70,10 @@ class Sightings:
             self._add(item)
         with RunFolder(report.folder).open() as store:
             self._read_dumps(store)
-            self._read_edges(Graph(store))
-            self.causes = {
-                found.id: [s for n in found.actions[:50] for s in store.select(Sent, "id = ?", n)]
-                for found in report.findings
-            }
+            graph = Graph(store)
+            self._read_edges(graph)
+            ways = Ways(store, graph)
+            self.causes = {found.id: ways.occurrences(found) for found in report.findings}
 
     def control_name(self, screen: str, key: str) -> str:
         control = self._controls.get((screen, key))
@@ -115,7 +115,7 @@ class Sightings:
             for edge in (e for source in sources for e in graph.edges(source, key) if e.count):
                 target = graph.screen_of(edge.target)
                 control.tried_in.add(graph.views[edge.source].state)
-                if edge.via in (Result.CRASH, Result.ANR):
+                if edge.via in FAULTS:
                     continue  # which the findings tell
                 if target in self.screens and target != screen:
                     control.outcomes.add(target)
