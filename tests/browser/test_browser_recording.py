@@ -85,6 +85,18 @@ def test_a_recording_is_readable_survives_a_kill_and_plays_back(pages, tmp_path,
     assert pages.notes == by_hand
 
 
+def test_no_move_through_the_history_is_lost(pages, tmp_path):
+    """Chromium often refuses to tell its history in the moment that a page arrives."""
+    flow = tmp_path / "flow.toml"
+    with recording(f"{pages.url}/widgets.html", flow) as page:
+        for _ in range(15):
+            page.goto(f"{pages.url}/second.html")
+            wait_for_step(page, flow, "open")
+            page.go_back()
+            wait_for_step(page, flow, "back")
+    assert [step["do"] for step in steps_of(flow)] == ["launch", *["open", "back"] * 15]
+
+
 def test_text_that_cannot_be_read_is_recorded_and_played_by_sight(
     installed_sites, pages, tmp_path, monkeypatch
 ):

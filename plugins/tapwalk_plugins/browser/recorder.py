@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import time
 from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
@@ -15,8 +16,9 @@ from tapwalk_plugins.browser.session import Session, script
 from tapwalk_plugins.browser.tab import Tab
 from tapwalk_plugins.browser.tree import Builder, Scraped
 
-_HISTORY = "Page.getNavigationHistory"
 _BY_HAND = ("typed", "address_bar", "auto_bookmark", "generated", "keyword")
+_LONGEST_ARRIVAL_S = 10
+_BETWEEN_TRIES_S = 0.01
 
 
 class Recorder:
@@ -50,7 +52,7 @@ class Recorder:
     async def _follow(self, page: Page) -> None:
         with suppress(Error):
             cdp = await self._session.context.new_cdp_session(page)
-            self._note_history(page, await cdp.send(_HISTORY))
+            self._note_history(page, await _history_of(cdp))
             await cdp.send("Page.enable")
             cdp.on("Page.javascriptDialogClosed", self._on_answer)
             page.on("framenavigated", lambda frame: self._on_navigation(frame, cdp))
@@ -69,7 +71,7 @@ class Recorder:
 
     async def _on_navigation(self, frame: Frame, cdp: CDPSession) -> None:
         if frame.parent_frame is None:
-            history = self._session.spawn(cdp.send(_HISTORY))  # now, for it may soon move on
+            history = self._session.spawn(_history_of(cdp))  # now, for it may soon move on
             async with self._in_order:
                 with suppress(Error):
                     for deed in self._note_history(frame.page, await history):
@@ -116,6 +118,18 @@ class Recorder:
             is_secret=heard.get("secret", False),
             picture=self._picture if index is None else None,
         )
+
+
+async def _history_of(cdp: CDPSession) -> dict[str, Any]:
+    """A page says that it has arrived before the browser knows, which refuses until it does."""
+    deadline = time.monotonic() + _LONGEST_ARRIVAL_S
+    while True:
+        try:
+            return await cdp.send("Page.getNavigationHistory")
+        except Error as error:
+            if "active page" not in error.message or time.monotonic() > deadline:
+                raise
+        await asyncio.sleep(_BETWEEN_TRIES_S)
 
 
 async def _offset_of(frame: Frame) -> tuple[int, int]:
