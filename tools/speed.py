@@ -19,6 +19,12 @@ def seconds(*command: str) -> float:
     return time.perf_counter() - start
 
 
+def seconds_of_steps(app: Path, guard: str) -> list[float]:
+    with tempfile.TemporaryDirectory() as out:
+        run = explore(app, Path(out), "--max-actions=150", f"--set=guard.enabled={guard}")
+        return [b["t"] - a["t"] for a, b in pairwise(run.actions)]
+
+
 def main() -> None:
     targets = Targets()
     bare = median(seconds(sys.executable, "-c", "") for _ in range(9))
@@ -30,13 +36,13 @@ def main() -> None:
     check("--help", median(seconds(*TAPWALK, "--help") for _ in range(9)), 0.3)
     with tempfile.TemporaryDirectory() as folder:
         check("demo", seconds(*TAPWALK, "demo", f"--out={folder}/demo"), 30)
-        steps = {}
-        for app in recordings():
-            run = explore(app, Path(folder, app.name), "--max-actions=150")
-            steps[app.name] = [b["t"] - a["t"] for a, b in pairwise(run.actions)]
-    check("median step", median(step for each in steps.values() for step in each), 0.05)
-    slowest = max(steps, key=lambda name: median(steps[name]))
-    check(f"median step of the slowest app, {slowest}", median(steps[slowest]), 0.05)
+    for guard in ("true", "false"):
+        steps = {app.name: seconds_of_steps(app, guard) for app in recordings()}
+        every = [step for each in steps.values() for step in each]
+        check(f"guard.enabled={guard}, median step", median(every), 0.05)
+        slowest = max(steps, key=lambda name: median(steps[name]))
+        name = f"the same on the slowest app, {slowest}, of {len(steps[slowest])} steps"
+        check(name, median(steps[slowest]), 0.05)
     targets.exit()
 
 

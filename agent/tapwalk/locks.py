@@ -6,9 +6,11 @@ import fcntl
 import hashlib
 import os
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from tapwalk.errors import Busy
 
@@ -19,13 +21,34 @@ def exclusively(name: str, if_busy: str) -> Iterator[None]:
     key = hashlib.sha256(f"{os.getuid()} {name!a}".encode()).hexdigest()[:16]
     path = Path(tempfile.gettempdir(), f"tapwalk-{key}.lock")
     with os.fdopen(os.open(path, os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW, 0o600)) as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise Busy(if_busy) from None
+        hold(lock, if_busy)
         if not os.fstat(lock.fileno()).st_nlink:  # its last holder removed it just now
             raise Busy(if_busy)
         try:
             yield
         finally:
             path.unlink(missing_ok=True)
+
+
+def hold(lock: IO[str], if_busy: str) -> None:
+    """Hold this file until it is closed, or raise `Busy` with this message."""
+    if not _take(lock, fcntl.LOCK_EX):
+        time.sleep(0.1)  # another process may only be asking `is_held`
+        if not _take(lock, fcntl.LOCK_EX):
+            raise Busy(if_busy)
+
+
+def is_held(path: Path) -> bool:
+    try:
+        with path.open() as lock:
+            return not _take(lock, fcntl.LOCK_SH)
+    except FileNotFoundError:
+        return False
+
+
+def _take(lock: IO[str], mode: int) -> bool:
+    try:
+        fcntl.flock(lock, mode | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

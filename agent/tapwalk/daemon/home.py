@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import fcntl
 import json
 import os
 import re
 import secrets
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from shlex import quote
-from typing import IO
 
-from tapwalk.errors import Busy, InputError
+from tapwalk.errors import InputError
+from tapwalk.locks import hold, is_held
 
 HOST = "127.0.0.1"
 _TOKEN = re.compile(r"[\w-]{43}", re.ASCII)
@@ -54,10 +52,7 @@ class Home:
             self._make_private()
             lock = self._lock.open("a")
         with lock:
-            if not _take(lock, fcntl.LOCK_EX):
-                time.sleep(0.1)  # A client may just be looking whether a daemon runs.
-                if not _take(lock, fcntl.LOCK_EX):
-                    raise Busy(f"A daemon is already running in {self.path}.")
+            hold(lock, f"A daemon is already running in {self.path}.")
             self.address.unlink(missing_ok=True)
             try:
                 yield
@@ -85,9 +80,8 @@ class Home:
     def live_port(self) -> int | None:
         """Where the daemon listens. A dead one's port may be anybody's, and must get no token."""
         try:
-            with self._lock.open() as lock:
-                if _take(lock, fcntl.LOCK_SH):
-                    return None
+            if not is_held(self._lock):
+                return None
             return int(json.loads(self.address.read_bytes())["port"])
         except FileNotFoundError:
             return None
@@ -126,11 +120,3 @@ class Home:
             yield
         except OSError as error:
             raise InputError(f"Cannot write to {self.path}: {error.strerror}") from error
-
-
-def _take(lock: IO[str], mode: int) -> bool:
-    try:
-        fcntl.flock(lock, mode | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

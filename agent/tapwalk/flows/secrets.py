@@ -8,6 +8,7 @@ import signal
 import subprocess
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from io import StringIO
 from pathlib import Path
 
@@ -30,13 +31,14 @@ class Secrets:
 
     def require(self, file: FlowFile, has_column: Container[int] = ()) -> None:
         """Check that every step has its value, and mask the secret ones from now on."""
+        variables = cache(self._variables)
         for index, step in _in_need(file, has_column):
             if not step.has_value:
                 cause = f'no CSV column is left for "{step.label}", and the step has no value'
                 raise FlowError(file.source, index, "label", cause)
             if step.env:
                 # CI services hand over a secret that was never defined as an empty one.
-                if not (secret := self._variables().get(step.env)):
+                if not (secret := variables().get(step.env)):
                     raise FlowError(file.source, index, "env", self._lack(step.env))
                 self.veil.keep_secret(secret, for_good=True)
 

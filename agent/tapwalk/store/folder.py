@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import fcntl
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from shlex import quote
-from typing import IO
 
-from tapwalk.errors import Busy, InputError
+from tapwalk.errors import InputError
+from tapwalk.locks import hold, is_held
 from tapwalk.store.database import Store, StoreError
 from tapwalk.store.files import replace_file
 from tapwalk.store.records import Record
@@ -59,18 +57,11 @@ class RunFolder:
         except OSError as error:
             raise InputError(f"Cannot write to {self.path}: {error.strerror}") from error
         with lock:
-            if not _take(lock):
-                time.sleep(0.1)  # a reader may just be looking whether the run is live
-                if not _take(lock):
-                    raise Busy(f"Another tapwalk is working on {self.path}.")
+            hold(lock, f"Another tapwalk is working on {self.path}.")
             yield
 
     def is_owned(self) -> bool:
-        try:
-            with (self.path / ".lock").open() as lock:
-                return not _take(lock, fcntl.LOCK_SH)
-        except FileNotFoundError:
-            return False
+        return is_held(self.path / ".lock")
 
     def create(self, *records: Record) -> None:
         """Make run.db under another name first, so that a kill leaves a whole run or none."""
@@ -94,11 +85,3 @@ class RunFolder:
             replace_file(path, content)
         except OSError as error:
             raise StoreError(f"Cannot write {path}: {error.strerror}") from error
-
-
-def _take(lock: IO[str], mode: int = fcntl.LOCK_EX) -> bool:
-    try:
-        fcntl.flock(lock, mode | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
