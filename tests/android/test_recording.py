@@ -162,6 +162,4 @@ def test_touches_on_a_canvas_are_read_by_ocr_and_survive_a_kill(tmp_path, monkey
     assert " ".join(step["do"] for step in steps) == "launch tap tap back tap keypad tap"
     assert steps[2]["on"] == {"text": "Defend"} and steps[2]["vision"]["confidence"] > 60
     assert steps[5] == {"do": "keypad", "env": "PIN"}
-    # OCR misses most lone digits, so it cannot play this pad, though it keeps the PIN secret.
-    harness.flow_file(tmp_path, *steps[:3])
-    assert played(tmp_path, monkeypatch) == ["defended"]
+    assert played(tmp_path, monkeypatch) == ["defended", "right PIN", "card tapped"]

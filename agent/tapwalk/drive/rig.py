@@ -133,9 +133,9 @@ class Rig(Relay):
     def holdup(self) -> Holdup | None:
         return self.warden.holdup()
 
-    def read_text(self, display: Rect | None, area: Rect) -> list[TextLine]:
+    def read_text(self, display: Rect | None, area: Rect, *, ink_only: bool) -> list[TextLine]:
         """What OCR is sure enough of in an area, unmasked. Raises `InputError`."""
-        lines = self._camera.read(display, area)
+        lines = self._camera.read(display, area, ink_only=ink_only)
         return [line for line in lines if line.confidence >= self._vision.confidence]
 
     def read_picture(self, picture: bytes, display: Rect | None) -> list[TextLine]:

@@ -63,7 +63,12 @@ class Seeker:
         if nodes := finder.find(target, screen, want, selected):
             return Found(nodes[0])
         is_only_text = target.text and not (target.id or target.desc or css or target.row)
-        return self._by_sight(target, want) if by_sight and is_only_text else None
+        if not (by_sight and is_only_text):
+            return None
+        found = self._by_sight(target, want)
+        if found is None and len(target.text or "") == 1:
+            return self._by_sight(target, want, ink_only=True)
+        return found
 
     def wait_for(self, target: Target, want: Want, timeout: float) -> Found:
         for _ in self.looks(timeout):
@@ -117,11 +122,13 @@ class Seeker:
         sought = target.model_copy(update={"text": veil.hide(target.text)} if target.text else {})
         return Missing(f"looked for {sought} {effort} on {one_line(place)}{outcome}{unread}")
 
-    def read(self, area: Rect) -> list[TextLine]:
+    def read(self, area: Rect, *, ink_only: bool = False) -> list[TextLine]:
         """What OCR reads there. If it cannot, the next failure says so."""
         stage, display = self._stage, self._stage.screen.display
         try:
-            self._read = stage.patiently(lambda: stage.rig.read_text(display, area))
+            self._read = stage.patiently(
+                lambda: stage.rig.read_text(display, area, ink_only=ink_only)
+            )
         except InputError as error:
             self._read, self._why_unread = [], str(error).rstrip(".")
         return self._read
@@ -140,7 +147,7 @@ class Seeker:
             hands.Aimed(Action(verb), aimed.path), label
         )
 
-    def _by_sight(self, target: Target, want: Want) -> Found | None:
+    def _by_sight(self, target: Target, want: Want, *, ink_only: bool = False) -> Found | None:
         from tapwalk.vision import matching
 
         screen = self._stage.screen
@@ -149,7 +156,7 @@ class Seeker:
         # Only the front window: what shows dimmed behind a dialog cannot be touched.
         window = screen.front.active.bounds
         area = window.largest_free_part(other.root.bounds for other in screen.overlays) or window
-        lines = self.read(area.clip(Rect(*target.box)) if target.box else area)
+        lines = self.read(area.clip(Rect(*target.box)) if target.box else area, ink_only=ink_only)
         # Where the tree has text it knows better: to OCR, C++ is C# and Item 1 may be Item l.
         known = [
             layout.visible_bounds(node)

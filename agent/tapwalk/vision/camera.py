@@ -9,6 +9,7 @@ from PIL.Image import Image
 from tapwalk.device.protocol import Device
 from tapwalk.ui.geometry import Rect
 from tapwalk.vision.engine import OcrEngine, TextLine
+from tapwalk.vision.ink import InkOnly
 from tapwalk.vision.picture import BadPicture
 from tapwalk.vision.reader import Frame, FrameReader
 
@@ -19,26 +20,30 @@ class Camera:
     def __init__(self, device: Device, engine: Callable[[], OcrEngine]) -> None:
         self._device = device
         self._reader = FrameReader(engine)
+        self._ink_reader = FrameReader(lambda: InkOnly(engine()))
 
-    def read(self, display: Rect | None, area: Rect | None = None) -> list[TextLine]:
+    def read(
+        self, display: Rect | None, area: Rect | None = None, *, ink_only: bool = False
+    ) -> list[TextLine]:
         """All the text on the display, or in an area of it. Raises `BadPicture`."""
 
         def in_image(image: Image) -> Rect:
             return area.scaled(1 / scale_of(image, display)) if area else Rect(0, 0, *image.size)
 
-        return _on_display(self._capture(in_image), display)
+        reader = self._ink_reader if ink_only else self._reader
+        return _on_display(self._capture(reader, in_image), display)
 
     def read_picture(self, picture: bytes, display: Rect | None) -> list[TextLine]:
         """The same, for a screenshot that has been taken already."""
         return _on_display(self._reader.read(picture), display)
 
-    def _capture(self, area: Callable[[Image], Rect]) -> Frame:
+    def _capture(self, reader: FrameReader, area: Callable[[Image], Rect]) -> Frame:
         for _ in range(_CAPTURES - 1):
             try:
-                return self._reader.read(self._device.screenshot(), area)
+                return reader.read(self._device.screenshot(), area)
             except BadPicture:
                 continue
-        return self._reader.read(self._device.screenshot(), area)
+        return reader.read(self._device.screenshot(), area)
 
 
 def _on_display(frame: Frame, display: Rect | None) -> list[TextLine]:
