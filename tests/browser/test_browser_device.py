@@ -62,6 +62,32 @@ def test_exploring_is_guarded_keeps_to_its_origin_and_resumes(pages, tmp_path):
     assert Explored(tmp_path).item("Partner").result == "outside the app"
 
 
+def test_the_guard_reads_addresses_titles_icons_and_markup(pages, tmp_path):
+    api.explore(
+        f"{pages.url}/harms.html", out=tmp_path, settings=settings_with("explore.second_pass=false")
+    )
+    assert set(pages.notes) - {"second"} == {"folder", "pencil"}
+    queried = {path for path in pages.requests if path.startswith(("/notes", "/second.html?"))}
+    assert queried == {"/second.html?format=json&sort=order"}
+
+
+def test_routes_cards_and_faded_dialogs_are_explored_as_a_person_sees_them(pages, tmp_path):
+    settings = settings_with("explore.second_pass=false", "findings.replay=false")
+    report = api.explore(f"{pages.url}/views.html", out=tmp_path, settings=settings)
+    routes = {screen.activity.removeprefix("/views.html") for screen in report.screens.values()}
+    assert routes == {
+        query + view for query in ("", "?page=help") for view in ("", "#stats", "#about")
+    }
+    assert set(pages.notes) == {"card", "inside"}
+    assert [finding.kind for finding in report.findings] == ["http"]
+
+
+def test_a_form_is_filled_within_the_limits_that_it_declares(pages, tmp_path):
+    settings = settings_with("explore.second_pass=false")
+    api.explore(f"{pages.url}/limits.html", out=tmp_path, settings=settings)
+    assert "saved" in pages.notes
+
+
 def test_exceptions_5xx_answers_and_hangs_are_findings_with_flows(pages, tmp_path):
     quick = ["browser.call_timeout_s=2", "browser.load_timeout_s=2", "explore.second_pass=false"]
     report = api.explore(
@@ -155,6 +181,7 @@ def test_without_the_extra_the_message_says_how_to_get_it(monkeypatch, tmp_path)
         ("https://www.shop.test/u/3f2b8c1e-77aa-4c1d-9d55-0a1b2c3d4e5f.json", "/u/*.json"),
         ("http://shop.test/api/v2/#/lists/7", "/api/v2/#/lists/*"),
         ("http://shop.test/help#returns", "/help"),
+        ("http://shop.test/index.php?q=tea&page=stats&p=3", "/index.php?page=stats"),
         ("http://shop.test.example/", None),
         ("http://shop.test:8080/", None),
         ("https://id.partner.test/login", "id.partner.test/login"),

@@ -85,6 +85,36 @@ def test_a_recording_is_readable_survives_a_kill_and_plays_back(pages, tmp_path,
     assert pages.notes == by_hand
 
 
+def test_dates_sliders_tags_suggestions_and_split_codes_play_as_they_were_done(
+    pages, tmp_path, monkeypatch
+):
+    flow = tmp_path / "flow.toml"
+    with recording(f"{pages.url}/fields.html", flow) as page:
+        page.focus("#day")
+        page.keyboard.type("05")
+        page.wait_for_timeout(700)  # over half a date
+        page.keyboard.type("052031")
+        page.click("#volume", position={"x": 115, "y": 8})
+        page.keyboard.press("ArrowLeft")
+        for field, text in [("#tags", "one,two,"), ("#city", "os")]:
+            page.click(field)
+            page.keyboard.type(text)
+        page.click("#suggestion")
+        page.click("#boxes input")
+        page.keyboard.type("918273")
+        page.click("text=Show")
+    assert [(step["do"], step.get("label") or step.get("key")) for step in steps_of(flow)] == [
+        *(("launch", None), ("type", "Day"), ("type", "Volume")),
+        *[("type", "Tags"), ("key", ",")] * 2,
+        *(("type", "City"), ("tap", None), ("type", "Code"), ("tap", None)),
+    ]
+    assert steps_of(flow)[-2].keys() == {"do", "on", "label", "env"}
+    by_hand, pages.notes = pages.notes, []
+    monkeypatch.setenv("CODE", "918273")
+    assert api.play(flow, out=tmp_path / "run").exit_status == 0
+    assert pages.notes == by_hand and by_hand[-1].endswith(",[one][two],918273")
+
+
 def test_no_move_through_the_history_is_lost(pages, tmp_path):
     """Chromium often refuses to tell its history in the moment that a page arrives."""
     flow = tmp_path / "flow.toml"

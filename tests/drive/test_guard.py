@@ -6,6 +6,7 @@ import pytest
 
 from tapwalk import api
 from tapwalk.drive import permissions
+from tapwalk.drive.harm_words import harm_in_link
 from tapwalk.drive.reading import Reading
 from tapwalk.tables import PermissionSettings
 from tests.harness import settings_with
@@ -101,6 +102,34 @@ def test_harm_is_seen_in_children_descriptions_and_ids(control):
 def test_a_bare_answer_is_judged_by_its_question(frame, says, agrees):
     window = frame(*map(text, says), button("Cancel"), button("Don’t do it"), button(agrees))
     assert list(guarded(window)) == [agrees]
+
+
+@pytest.mark.parametrize(
+    ("link", "harm"),
+    [
+        ("/notes/delete/5", "deleting"),
+        ("/delete_my_account.php", "deleting"),
+        ("/post.php?post=5&action=trash", "deleting"),
+        ("/?del=5", "deleting"),
+        ("/#/notes/5/remove", "deleting"),
+        ("/go?next=%2Fusers%2Fsign_out", "signing out"),
+        ("/cart/checkout/", "paying"),
+        ("/post/7?format=json&order=name", None),
+        ("/mail/trash", None),
+        ("/hotels/casa-del-mar", None),
+        ("/help/how-to-delete-a-note", None),
+    ],
+)
+def test_a_link_is_judged_by_each_part_of_its_address(link, harm):
+    objection = harm_in_link(link)
+    assert (objection and objection.partition(":")[0]) == harm
+
+
+@pytest.mark.parametrize(("shown", "stopped"), [("Delete selected", ["Go"]), ("Archive", [])])
+def test_a_button_does_what_the_dropdown_before_it_shows(shown, stopped):
+    dropdown = view("Spinner", "", text(shown), clickable=True)
+    objections = guarded(page(dropdown, button("Go"), button("Help")))
+    assert [label for label in objections if label != shown] == stopped
 
 
 def test_an_amount_on_a_page_guards_next():

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+import re
 from functools import lru_cache
 from unicodedata import east_asian_width
+from urllib.parse import unquote
 
 from tapwalk.drive import harms
 from tapwalk.ui.node import Node
@@ -14,6 +15,9 @@ ADVERT = "an advert"
 LONGEST_PROSE = 2000
 # Longer than this is prose, which mentions things without offering to do them.
 _LONGEST_LABEL = 80
+# The same for a part of an address: `delete-my-account` does it, and an article's name does not.
+_LONGEST_COMMAND = 3  # words
+_LINK_PART = re.compile(r"[^/?#&;]+")
 
 
 @lru_cache(maxsize=8192)
@@ -50,8 +54,8 @@ def harm_in_run_on(text: str) -> str | None:
 
 
 def harm_in_id(node: Node) -> str | None:
-    harm = harm_in(" ".join(w for w in id_words(node.id_name) if not harms.ID_NOUNS.is_whole(w)))
-    return f"{harm.partition(':')[0]}: id {one_line(node.id_name)}" if harm else None
+    harm = _named_by(node.id_name)
+    return harm and f"{harm}: id {one_line(node.id_name)}"
 
 
 def is_short(text: str) -> bool:
@@ -63,7 +67,31 @@ def is_advert_badge(text: str) -> bool:
     return harms.HARMS[ADVERT].is_whole(text)
 
 
-def harm_in_link(node: Node) -> str | None:
+@lru_cache(maxsize=8192)
+def harm_in_link(link: str) -> str | None:
     """A link such as /logout does its harm on being opened, whatever it is labelled."""
-    last = node.link.partition("?")[0].rstrip("/").rpartition("/")[2]
-    return harm_in_id(replace(node, resource_id=last, children=())) if len(last) <= 16 else None
+    parts = _LINK_PART.findall(unquote(link))
+    commands = [p for p in parts if len(words(p.partition(".")[0]).split()) <= _LONGEST_COMMAND]
+    last = unquote(link.partition("?")[0]).rstrip("/").rpartition("/")[2]
+    if last in commands and (harm := _named_by(last)):
+        return f'{harm}: "{one_line(last)}" in its link'
+    return next(filter(None, (_harm_in_code(part, "link") for part in commands)), None)
+
+
+def harm_in_markup(node: Node) -> str | None:
+    """A bin with no word beside it deletes, and one beside "Trash" opens a folder."""
+    if len(words(node.text)) < 2 and harms.BIN_ICON.search(f"{node.markup} {node.text}"):
+        return "deleting: the icon of a bin"
+    return _harm_in_code(node.markup, "markup")
+
+
+def _named_by(id: str) -> str | None:
+    harm = harm_in(" ".join(word for word in id_words(id) if not harms.ID_NOUNS.is_whole(word)))
+    return harm and harm.partition(":")[0]
+
+
+def _harm_in_code(code: str, place: str) -> str | None:
+    for harm, phrases in harms.IN_CODE.items():
+        if phrase := phrases.find(code):
+            return f'{harm}: "{phrase}" in its {place}'
+    return None

@@ -126,6 +126,16 @@ PLACES = Phrases("""
     削除済み, 削除した, 削除され, 送信済み, 購入履歴, 購入済み, 送信履歴, 発信履歴
 """)
 
+# For addresses and markup, where `order-2`, `text-reset`, `?format=json` and `/post/7` are idle.
+IN_CODE = {
+    "deleting": Phrases("""
+        delete, remove, destroy, erase, purge, deactivate, unsubscribe, action trash
+        ^del, del$, btn del
+    """),
+    "signing out": Phrases("logout, log out, signout, sign out, logoff, log off"),
+}
+BIN_ICON = re.compile("trash|wastebasket|🗑", re.IGNORECASE)
+
 # An id has no grammar: `delete_btn` and `btnDelete` both delete.
 ID_NOUNS = Phrases("button, image, icon, action, menu, item, fab, nav")
 ADVERT_CLASSES = re.compile(r"\.ads?\.|\bAd(View|Activity)|NativeAd|Interstitial|AudienceNetwork")

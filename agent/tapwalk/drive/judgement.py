@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from tapwalk.drive import harms
 from tapwalk.drive.context import Context
@@ -13,6 +14,7 @@ from tapwalk.drive.harm_words import (
     harm_in_id,
     harm_in_label,
     harm_in_link,
+    harm_in_markup,
     harm_in_run_on,
     is_advert_badge,
 )
@@ -83,7 +85,7 @@ class Judgement:
     def _to_tapping(self, node: Node) -> str | None:
         if vocabulary.DISMISS.is_whole(node.label):
             is_id_dismissive = vocabulary.DISMISS.find(node.id_name)
-            return (None if is_id_dismissive else harm_in_id(node)) or harm_in_link(node)
+            return (None if is_id_dismissive else harm_in_id(node)) or harm_in_link(node.link)
         if self._declines(node):
             return None
         return (
@@ -91,6 +93,7 @@ class Judgement:
             or self._to_access(node)
             or self._to_advert(node)
             or next(self._own_harms(node), None)
+            or self._to_running_a_choice(node)
             or self._context.objection(node)
         )
 
@@ -107,7 +110,7 @@ class Judgement:
             yield from filter(None, map(harm_in_label, (part.text, part.description)))
             if (part is node or (is_wordless and part in face)) and (harm := harm_in_id(part)):
                 yield harm
-        if node.link and (harm := harm_in_link(node)):
+        if harm := harm_in_link(node.link) or harm_in_markup(node):
             yield harm
         if node.role is Role.SEEN and (
             harm := harm_in_label(node.hint) or harm_in_run_on(node.text)
@@ -115,6 +118,18 @@ class Judgement:
             yield harm
         if node.role in (Role.BUTTON, Role.SEEN) and harms.AMOUNT.search(node.label):
             yield f'paying: "{one_line(node.label)}"'
+
+    def _to_running_a_choice(self, node: Node) -> str | None:
+        """A button such as "Go" does what the dropdown before it shows."""
+        dropdown = self._dropdown_before.get(node) if node.role is Role.BUTTON else None
+        shown = (part.text for part in dropdown.walk()) if dropdown else ()
+        harm = next(filter(None, map(harm_in_label, shown)), None)
+        return harm and f"confirms {harm}"
+
+    @cached_property
+    def _dropdown_before(self) -> dict[Node, Node]:
+        controls = (node for node in self._nodes if node.takes_touch)
+        return {node: before for before, node in pairwise(controls) if _is_dropdown(before)}
 
     def _to_typing(self, field: Node) -> str | None:
         purpose = harms.OPEN_CODES.strike(layout.purpose_of(field))

@@ -63,7 +63,7 @@ def given_for(field: Node, settings: InputSettings) -> str | None:
 def suited_to(field: Node) -> str:
     clues = _clues_to(field)
     suited = (value for clue in clues for purpose, value in _BY_PURPOSE if purpose.find(clue))
-    return next(suited, _OTHERWISE)
+    return field.example or next(suited, _OTHERWISE)
 
 
 def needs_filling(field: Node, value_for: Callable[[Node], str]) -> bool:

@@ -39,7 +39,7 @@ def find(
         nodes = _saying(nodes, target.text, want)
     preferred = {
         Want.CONTROL: lambda node: control_of(node) is not None,
-        Want.FIELD: lambda node: node.role is Role.FIELD,
+        Want.FIELD: lambda node: node.role in (Role.FIELD, Role.SLIDER),
         Want.SCROLLER: lambda node: node.scrollable or node.role in SCROLLERS,
         Want.MENTION: lambda node: True,
     }[want]

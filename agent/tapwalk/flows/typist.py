@@ -59,7 +59,7 @@ class Typist:
     def _field(self, target: Target | None, timeout: float) -> Node | None:
         if target is not None:
             node = self._seeker.wait_for(target, Want.FIELD, timeout).node
-            fields = [part for part in node.walk() if part.role is Role.FIELD]
+            fields = [part for part in node.walk() if part.role in (Role.FIELD, Role.SLIDER)]
             if len(fields) == 1:  # itself, or the frame round it that bears the name
                 return fields[0]
             self._seeker.touch(Verb.TAP, target, timeout, Want.FIELD)

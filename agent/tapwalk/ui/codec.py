@@ -11,7 +11,9 @@ from tapwalk.ui.geometry import Rect
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Owner, Place, Snapshot, Window, WindowKind
 
-_DEFAULTS = {f.name: f.default for f in fields(Node) if f.name not in ("children", "parent")}
+# The last two serve only while a node is on screen, and no mask is laid over them.
+_NOT_PLAINLY_KEPT = ("children", "parent", "markup", "example")
+_DEFAULTS = {f.name: f.default for f in fields(Node) if f.name not in _NOT_PLAINLY_KEPT}
 
 
 def pack(snapshot: Snapshot) -> bytes:

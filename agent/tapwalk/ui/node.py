@@ -61,6 +61,8 @@ class Node:
     children: tuple[Node, ...] = field(default=(), repr=False)
     link: str = ""  # the address that it leads to, where the device knows
     submits: bool = False  # the device knows that it submits a form
+    markup: str = ""  # what the app's code calls it besides its id, such as a class or an icon
+    example: str = ""  # a value that fits, for a field that declares limits
     parent: Node | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from tapwalk.api import InputError
 
@@ -13,6 +13,14 @@ DATA = "*"
 # A number, a date, a UUID or a token. A name such as `v2` or `step1` is a place.
 _DATA_SEGMENT = re.compile(r"[\d\W_]+|.*\d{3}.*|(?=.*\d)[0-9a-f-]{8,}|.{48,}|.*@.*", re.I | re.S)
 _EXTENSION = re.compile(r"(.+?)(\.[a-z]{2,5})?", re.S)
+_ROUTE_NAME = re.compile(r"[^\W\d][^=]*")  # and not `#3`, or state such as `#sort=name`
+# What sites call the part of a query that chooses the page.
+_ROUTE_KEYS = frozenset(
+    (
+        *("page", "p", "view", "screen", "tab", "section", "route", "r", "module", "controller"),
+        *("action", "act", "do", "task", "mode"),
+    )
+)
 
 
 def is_url(app: str) -> bool:
@@ -52,12 +60,19 @@ class Site:
         is_own = url.startswith(f"{self._origin}/")
         return url.removeprefix(self._origin) if is_own else "/" if url == self._origin else url
 
-    def place_of(self, url: str) -> str:
-        """The path, and any route after a #, with what is only data taken out."""
+    def place_of(self, url: str, *, is_at_anchor: bool = True) -> str:
+        """The path, and any route in the query or after a #, with what is only data taken out.
+
+        Only the page can tell whether `#returns` is a route, or an anchor to scroll to.
+        """
         parts = urlsplit(url)
-        route = parts.fragment.partition("?")[0].lstrip("!").rstrip("/")
         path = _without_data(parts.path or "/")
-        path += f"#{_without_data(route)}" if route.startswith("/") else ""
+        pairs = sorted((key, _without_data(value)) for key, value in parse_qsl(parts.query))
+        if named := [f"{key}={name}" for key, name in pairs if key in _ROUTE_KEYS and name != DATA]:
+            path += f"?{'&'.join(named)}"
+        route = parts.fragment.partition("?")[0].lstrip("!").rstrip("/")
+        if route.startswith("/") or (not is_at_anchor and _ROUTE_NAME.fullmatch(route)):
+            path += f"#{_without_data(route)}"
         return path if self._is_own(parts) else parts.netloc + path
 
     def _is_own(self, parts: SplitResult) -> bool:

@@ -7,8 +7,11 @@
   const MOST_LEVELS = 120;
   const LONGEST_TEXT = 500;
   const LONG_LIST = 30; // Of more rows than this, only those near the viewport are in the tree.
+  const CODE_LENGTHS = [4, 8]; // More boxes than this are a puzzle.
   const UNSEEN = new Set(["script", "style", "noscript", "template", "head", "br", "wbr"]);
   const BUTTONS = new Set(["button", "submit", "reset", "image", "file", "color"]);
+  const OWN_NAMES = ["class", "data-method", "data-turbo-method", "data-action"];
+  const ICON_NAMES = [...OWN_NAMES, "data-testid", "data-icon", "icon", "name", "src"];
   const ROLES = {
     button: "button", link: "group", tab: "group", menuitem: "group", option: "group",
     treeitem: "group", combobox: "group", checkbox: "toggle", switch: "toggle",
@@ -16,6 +19,7 @@
   };
   const { TEXT_NODE, ELEMENT_NODE } = Node; // A lookup on `window` is slow.
   const PRESSES = new Set(["click", "mousedown", "mouseup", "pointerdown", "pointerup"]);
+  const WORD = /\p{L}\p{L}|\p{Lo}/u; // and not a sign such as × or X
   const MADE_UP_ID = /^[:«_]r\w*[:»_]|^(ember|mui-|radix-|headlessui-|react-|ext-|yui_)|\d{4}|[0-9a-f]{8}/;
 
   // ---- What only shows as it happens: listeners, closed shadow roots and short timers.
@@ -92,20 +96,43 @@
       getComputedStyle(element).opacity !== "0";
   }
 
-  const valueOf = (field) => (field.isContentEditable ? field.innerText.replace(/\n$/, "") : field.value);
+  // A code with a box for each character is one field, which its first box stands for.
+  function boxesOf(field) {
+    for (let row = field.maxLength === 1 && field.parentElement, up = 0; row && up < 3; row = row.parentElement, up++) {
+      const boxes = [...row.querySelectorAll('input[maxlength="1"]')];
+      if (boxes.length >= CODE_LENGTHS[0]) return boxes.length <= CODE_LENGTHS[1] ? boxes : [field];
+    }
+    return [field];
+  }
+
+  const valueOf = (field) => (field.isContentEditable ? field.innerText.replace(/\n$/, "") : boxesOf(field).map((box) => box.value).join(""));
+  const holdsSecret = (field) => field.type === "password" || field.autocomplete === "one-time-code" || boxesOf(field).length > 1;
+
+  // The browser submits no form while a field is outside the limits that it declares.
+  function exampleFor(field) {
+    if (field.min || field.max) return field.min || field.max;
+    if (!field.pattern && !(field.minLength > 0 && field.type !== "email" && field.type !== "url")) return "";
+    const shortest = Math.max(field.minLength, 1);
+    const lengths = Array.from({ length: 20 }, (_, more) => shortest + more);
+    const runs = (field.type === "tel" ? "1aA" : "a1A").split("").flatMap((letter) => lengths.map((length) => letter.repeat(length)));
+    const probe = Object.assign(document.createElement("input"), { pattern: field.pattern || ".*" });
+    const fits = (value) => value.length >= shortest && !Object.assign(probe, { value }).validity.patternMismatch;
+    return [field.pattern && field.placeholder, ...runs].find((value) => value && fits(value)) || "";
+  }
 
   function describeControl(element, rect) {
     const name = element.localName;
     const type = element.type;
     if (isField(element, rect)) {
-      const caption = captionOf(element);
+      const caption = boxesOf(element).length > 1 ? "Code" : captionOf(element);
+      const password = holdsSecret(element);
       const placeholder = tidy(element.getAttribute("placeholder") || element.getAttribute("title"));
       const value = valueOf(element).slice(0, LONGEST_TEXT * 20);
       return {
-        role: "field", class: name === "input" ? `input.${type}` : name, password: type === "password",
-        text: type === "password" ? "•".repeat(value.length) : value,
+        role: "field", class: name === "input" ? `input.${type}` : name, password,
+        text: password ? "•".repeat(value.length) : value, example: exampleFor(element) || undefined,
         hint: caption || placeholder, description: caption && placeholder,
-        focused: element.getRootNode().activeElement === element, disabled: element.readOnly,
+        focused: boxesOf(element).includes(element.getRootNode().activeElement), disabled: element.readOnly,
       };
     }
     const toggle = name === "label" && element.control && !isDrawn(element.control) ? element.control : element;
@@ -130,7 +157,20 @@
 
   function isDrawn(element) {
     const rect = element.getBoundingClientRect();
-    return rect.width > 2 && rect.height > 2 && rect.right > 0;
+    return rect.width > 2 && rect.height > 2 && rect.right > 0 && !isPutAway(getComputedStyle(element));
+  }
+
+  // As a closed dialog is, that fades in. What is only transparent may show on hover.
+  const isPutAway = (style) => style.opacity === "0" && style.pointerEvents === "none";
+
+  // What its author calls a control, which is all that says what an icon does.
+  function markupOf(element, hasWords) {
+    const parts = hasWords ? [element] : [element, ...element.querySelectorAll("*")].slice(0, 8);
+    const names = parts.flatMap((part) => (hasWords ? OWN_NAMES : ICON_NAMES).map((name) => part.getAttribute(name)));
+    names.push(...parts.map((part) => part.localName === "use" && part.href?.baseVal));
+    if (element.hasAttribute("hx-delete")) names.push("hx-delete");
+    if (element.type === "submit") names.push(element.name, element.value, element.form?.elements._method?.value);
+    return tidy(names.filter(Boolean).join(" ")) || undefined;
   }
 
   function linkOf(anchor) {
@@ -155,7 +195,8 @@
       if (UNSEEN.has(name) || this.elements.length >= MOST_NODES || at.depth > MOST_LEVELS * 4) return [];
       const style = getComputedStyle(element);
       const display = style.display;
-      if (display === "none" || element.inert) return [];
+      if (display === "none" || element.inert || isPutAway(style)) return [];
+      if (name === "input" && boxesOf(element)[0] !== element) return [];
       const position = style.position;
       const here = { ...at, depth: at.depth + 1 };
       if (position !== "static") {
@@ -187,9 +228,11 @@
       const isPicture = name === "img" || name === "svg" || name === "canvas" || name === "video" || (closedRoots.has(element) && !element.childElementCount);
       const { nodes, text } = isPicture ? { nodes: [], text: "" } : this.contents(element, here, isList, isLong && !scrolls);
       const own = isShown ? tidy(text) : "";
-      const isPressed = isShown && name !== "label" && element !== document.body && !nodes.some(holdsControl) &&
-        ((isPointer && !at.isPointer) || element.onclick || (listening.has(element) && rect.height < 120));
-      if (isPressed && name !== "canvas") return [this.control(element, box, { role: "group" }, here, [])];
+      const mayBePressed = isShown && name !== "label" && name !== "canvas" && element !== document.body;
+      const invites = mayBePressed && ((isPointer && !at.isPointer) || element.onclick);
+      if (mayBePressed && (invites || (listening.has(element) && rect.height < 120)) && !nodes.some(holdsControl)) {
+        return [this.control(element, box, { role: "group" }, here, [])];
+      }
       if (isPicture) {
         const isBlind = name === "canvas" || closedRoots.has(element);
         const values = isBlind ? { role: "group", class: `${name} Canvas` } : { role: "image", description: tidy(element.getAttribute("alt")) };
@@ -207,6 +250,9 @@
         if (nodes.length === 1 && !scrolls) return nodes;
       }
       if (isBusy) nodes.push(this.node(element, box, { role: "spinner" }));
+      // A card with buttons of its own. A mere listener is more often there for their sake.
+      const isCard = invites && !scrolls && !isList && rect.height < innerHeight / 2 && nodes.some(hasOwnWords);
+      if (isCard) return [this.control(element, box, { role: "group", text: "" }, here, nodes)];
       if (!nodes.length || (nodes.length === 1 && !(isList || scrolls || id || at.isRow)) || at.depth > MOST_LEVELS) return nodes;
       return [this.node(element, scrolls ? box : around(nodes), {
         role: isList ? "list" : scrolls ? "scroll" : "group", id, scrollable: scrolls || isLong, layer: here.layer, children: nodes,
@@ -244,9 +290,11 @@
       if (values.text === undefined) {
         inner ??= element.childElementCount ? this.contents(element, { ...here, isPointer: true }).nodes.filter(holdsControl) : [];
         values.text = tidy(element.innerText || (element.childElementCount || element.shadowRoot ? "" : element.textContent));
-        const icon = values.text ? null : element.querySelector("img[alt], svg title, [title]");
-        values.description = captionOf(element) || tidy(icon?.alt || icon?.getAttribute("title") || icon?.textContent || (values.text ? "" : element.getAttribute("title")));
+        const isIcon = !WORD.test(values.text);
+        const icon = isIcon ? element.querySelector("img[alt], svg title, [title]") : null;
+        values.description = captionOf(element) || tidy(icon?.alt || icon?.getAttribute("title") || icon?.textContent || (isIcon ? element.getAttribute("title") : ""));
       }
+      if (values.role === "button" || values.role === "group") values.markup = markupOf(element, inner?.length || WORD.test(values.text));
       if (values.shows) inner = [{ ref: -1, class: "option", role: "text", box, text: tidy(values.shows) }];
       const node = this.node(element, box, {
         id: idOf(element), clickable: true, layer: here.layer, children: inner,
@@ -269,6 +317,7 @@
   }
 
   const holdsControl = (node) => node.clickable || node.frame || node.children?.some(holdsControl);
+  const hasOwnWords = (node) => !node.clickable && (node.text || node.description || node.children?.some(hasOwnWords));
 
   function isFarFromSight(row) {
     const rect = row.getBoundingClientRect();
@@ -301,6 +350,15 @@
     return isOverAPage ? middle : null;
   }
 
+  // Whether the address names a part of this page, as opposed to one view among several.
+  function isAtAnchor() {
+    const name = location.hash.slice(1);
+    if (!name || name === "top") return true;
+    const target = document.querySelector(":target") || document.getElementById(name);
+    const isOtherView = (part) => part.id && part.localName === target.localName && !isDrawn(part);
+    return Boolean(target) && !(isDrawn(target) && [...target.parentElement?.children || []].some(isOtherView));
+  }
+
   let latest = new Scrape();
   let kind = null; // Sites name the kind of page in the body's first class.
 
@@ -317,7 +375,7 @@
     }
     if (document.readyState !== "loading") kind ??= body?.classList[0] || "";
     const tree = {
-      url: location.href, title: tidy(document.title), heading: scrape.heading, fields: scrape.fields, kind, nodes,
+      url: location.href, isAtAnchor: isAtAnchor(), title: tidy(document.title), heading: scrape.heading, fields: scrape.fields, kind, nodes,
       size: [Math.max(root?.scrollWidth || 0, innerWidth), Math.max(root?.scrollHeight || 0, innerHeight)],
       dialog: dialog && nodes.length ? around(nodes) : null,
       scrolls: !isTop && root.scrollHeight > innerHeight + 4,
@@ -353,7 +411,7 @@
   }
 
   Object.defineProperty(window, "__tapwalk", { value: {
-    parts: { read, isField, valueOf, parentOf, closedRoots, later }, // for record.js
+    parts: { read, isField, boxesOf, valueOf, holdsSecret, parentOf, closedRoots, later }, // for record.js
 
     scrape(isTop) {
       const { scrape, tree } = read(isTop);
@@ -362,6 +420,8 @@
     },
 
     element: (ref) => latest.elements[ref],
+
+    boxes: (ref) => boxesOf(latest.elements[ref]),
 
     isThere: (ref) => Boolean(latest.elements[ref]?.isConnected && latest.elements[ref].getClientRects().length),
 

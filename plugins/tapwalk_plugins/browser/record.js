@@ -1,10 +1,12 @@
 // Tells tapwalk what a person does in this frame. It runs after page.js. recorder.py listens.
 (() => {
-  const { read, isField, valueOf, parentOf, closedRoots, later } = window.__tapwalk.parts;
+  const { read, isField, boxesOf, valueOf, holdsSecret, parentOf, closedRoots, later } = window.__tapwalk.parts;
   const PATIENCE_MS = 500; // for a value to become readable
   const MODIFIERS = ["Control", "Alt", "Meta", "Shift"];
   const CARET_KEYS = /^(Arrow|Home$|End$|Page|Delete$)/;
   const EDITING_CHORDS = /^[acvxzy]$|^Backspace$|^Delete$|^Arrow|^Home$|^End$/i;
+  const SEPARATORS = [",", ";", " "];
+  const SET_BY_VALUE = "select, input[type=range]"; // The outcome is recorded, and not the way there.
   const SAID = ["text", "description", "hint", "title", "heading", "link"];
   const isTop = window === window.top;
 
@@ -12,14 +14,14 @@
   let pressed = null; // what the page was like as the button went down
   let enterAt = -Infinity;
 
-  const targetOf = (event) => event.composedPath()[0];
+  const targetOf = (event) => boxesOf(event.composedPath()[0])[0];
   const innerFocus = (element) => closedRoots.get(element)?.activeElement;
   const secretFields = new Set(); // A "Show" button makes a password field an ordinary one.
   let unrecordedTabs = 0;
 
   // The page may show a password anywhere, so none leaves it in any text.
   function tell(deed) {
-    const secrets = [...secretFields].map((field) => field.value).filter((value) => value?.length >= 4);
+    const secrets = [...secretFields].map(valueOf).filter((value) => value?.length >= 4);
     const masked = (key, value) => (typeof value === "string" && SAID.includes(key)
       ? secrets.reduce((text, secret) => text.replaceAll(secret, "•••"), value) : value);
     window.__tapwalkHears(JSON.stringify(deed, masked));
@@ -27,7 +29,7 @@
   }
 
   function isSecret(field) {
-    if (field.type === "password" || /password|one-time-code|cc-(csc|number)/.test(field.autocomplete)) secretFields.add(field);
+    if (holdsSecret(field) || /password|cc-(csc|number)/.test(field.autocomplete)) secretFields.add(field);
     return secretFields.has(field);
   }
 
@@ -75,10 +77,22 @@
     typing.timer = later(report, PATIENCE_MS);
   }
 
+  // A field for tags takes a comma as a command, and empties itself.
+  function reportCommand() {
+    const last = typing?.last;
+    if (!last || valueOf(typing.element)) return;
+    const { tree, ref } = typing.before;
+    typing = null;
+    tell({ kind: "type", tree, ref, text: last.value });
+    tell({ kind: "key", text: last.letter === " " ? "Space" : last.letter });
+  }
+
   function report() {
+    reportCommand();
     if (!typing?.isNews) return;
     const { element, isPassword, keys, isExact, before, box } = typing;
     typing.isNews = false;
+    if (element.validity?.badInput) return; // such as half a date
     const value = isField(element) ? valueOf(element) : null;
     const isReadable = value !== null && before.ref !== undefined && (value !== "" || keys === "");
     // A password stays in the page.
@@ -106,7 +120,7 @@
     pressed = null;
     // A label clicks its control, and Enter clicks a form's button: the cause is recorded already.
     if (isByKey ? performance.now() - enterAt < 200 : !before) return;
-    if (target.closest?.("select") || (isByKey && target.labels?.length && document.activeElement !== target)) return;
+    if (target.closest?.(SET_BY_VALUE) || (isByKey && target.labels?.length && document.activeElement !== target)) return;
     flush();
     const { tree, ref } = before || witness(target);
     const { clientX: x, clientY: y } = event;
@@ -117,6 +131,7 @@
   on("keydown", (event, target) => {
     if (MODIFIERS.includes(event.key) || ["Dead", "Process", "Unidentified", "CapsLock"].includes(event.key)) return;
     const isChord = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+    reportCommand();
     if (takesText(target)) {
       const isMultiline = (innerFocus(target) || target).localName !== "input";
       const letter = event.key === "Enter" && isMultiline ? "\n" : [...event.key].length === 1 ? event.key : null;
@@ -125,12 +140,12 @@
         return;
       }
     }
-    const isForASelect = target.localName === "select" && event.key !== "Tab";
+    const isForAValue = target.matches?.(SET_BY_VALUE) && event.key !== "Tab";
     const isPress = event.key === " " && target !== document.body;
     flush();
     if (isPress) enterAt = -Infinity; // so that the click which it causes is recorded
     if (event.key === "Tab" && !isChord) unrecordedTabs += event.shiftKey ? -1 : 1;
-    if (isForASelect || isPress || (event.key === "Tab" && !isChord)) return;
+    if (isForAValue || isPress || (event.key === "Tab" && !isChord)) return;
     if (event.key === "Enter") {
       const isLink = target.closest?.("a[href], button, summary, input[type=submit]");
       if (isLink) return;
@@ -147,6 +162,8 @@
     const wasAllSelected = state.isAllSelected;
     state.isAllSelected = isChord && key.toLowerCase() === "a";
     state.isFromKey = Boolean(letter);
+    const value = state.element.localName === "input" && !state.isPassword && state.before.ref !== undefined && valueOf(state.element);
+    state.last = value && SEPARATORS.includes(letter) ? { value, letter } : null;
     if (state.isAllSelected || (isChord && "cv".includes(key.toLowerCase()))) {
       state.isAllSelected ||= wasAllSelected;
       return;
@@ -187,6 +204,8 @@
     const option = select.selectedOptions[select.selectedOptions.length - 1];
     if (option) tell(isList ? { kind: "tap", ...witness(option) } : { kind: "choose", text: option.label.trim(), ...witness(select) });
   }
+
+  on("change", (event, target) => target.type === "range" && tell({ kind: "type", text: target.value, ...witness(target) }));
 
   on("pagehide", flush);
   on("beforeunload", flush);

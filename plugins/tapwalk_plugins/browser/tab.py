@@ -110,7 +110,9 @@ class Tab:
         return self._page
 
     def _loading(self, builder: Builder) -> Snapshot:
-        tree: dict[str, Any] = dict.fromkeys(["title", "heading", "kind", "dialog"], "")
+        tree: dict[str, Any] = dict.fromkeys(
+            ["title", "heading", "kind", "dialog", "isAtAnchor"], ""
+        )
         tree |= {"url": self._site.start, "size": self._viewport[2:], "busy": True}
         nothing = Scraped(None, tree | {"nodes": [], "fields": []})
         return replace(builder.page(nothing), is_between_screens=True)
@@ -200,17 +202,20 @@ class Tab:
             self._answer = text
             return True
         ref = self._refs.get(node.index)
-        if ref is None or node.role is not Role.FIELD or not node.enabled:
+        if ref is None or node.role not in (Role.FIELD, Role.SLIDER) or not node.enabled:
             return False
         try:
-            handle = await ref.frame.evaluate_handle("ref => __tapwalk.element(ref)", ref.number)
-            if (field := handle.as_element()) is None:
+            found = await ref.frame.evaluate_handle("ref => __tapwalk.boxes(ref)", ref.number)
+            boxes = list((await found.get_properties()).values())
+            parts = [text] if len(boxes) == 1 else [*text, *[""] * (len(boxes) - len(text))]
+            if len(parts) > len(boxes):
                 return False
-            await self._session.unless_interrupted(field.fill(text, force=True))
+            for box, part in zip(boxes, parts, strict=True):
+                await self._session.unless_interrupted(box.fill(part, force=True))
         except Error:  # such as letters for a number. Its message would quote the text.
             return False
         # Filling presses no key, and many a search box waits for one to come up.
-        self._session.spawn(field.dispatch_event("keyup"))
+        self._session.spawn(box.dispatch_event("keyup", {"key": text[-1:] or "Backspace"}))
         return True
 
     async def type_text(self, text: str) -> bool:

@@ -59,7 +59,7 @@ class Builder:
             children.append(self._made_up(Role.SPINNER, Rect(0, 0, 2, 2)))
         root = Node("page", bounds, Role.WEB, index=index, children=tuple(children))
         kind = WindowKind.POPUP if tree["dialog"] else WindowKind.PAGE
-        activity = self._site.place_of(tree["url"])
+        activity = self._site.place_of(tree["url"], is_at_anchor=tree["isAtAnchor"])
         window = Window(root, self._site.host, Owner.APP, kind, place=_place(root, tree, activity))
         return Snapshot(window, activity=activity, display=display)
 
@@ -142,6 +142,8 @@ class Builder:
             hint=_whole(get("hint")),
             link=self._site.relative(given["link"]) if get("link") else "",
             submits=bool(get("submits")),
+            markup=_whole(get("markup")),
+            example=_whole(get("example")),
             clickable=bool(get("clickable")),
             checkable=role in (Role.TOGGLE, Role.CHOICE),
             checked=bool(get("checked")),
