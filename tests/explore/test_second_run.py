@@ -56,6 +56,12 @@ def test_another_seed_differs_in_nothing_and_a_short_run_in_nothing_gone(demo, e
     assert not api.diff(demo.folder, short.folder).failing(["gone", "changed", "added", "findings"])
 
 
+def test_a_screen_behind_a_state_that_was_not_tried_is_not_gone(explore):
+    assert changes(explore("validated"), explore("validated", ONCE)) == {
+        ("not reached", "screen", "Dialog: Name missing")
+    }
+
+
 def test_an_exported_run_gives_the_same_screens_and_its_crash(demo, explore, tmp_path):
     assert (
         tapwalk("report", demo.folder, "--format=recording", "--out", tmp_path / "app").returncode

@@ -83,7 +83,7 @@ class SecondPass:
         # The state that it brought about itself is no reason to press it again.
         own = (edge.target for view in views for edge in self._graph.edges(view.id, item.key))
         covered |= {self._graph.views[target].state for target in own if target}
-        for view in views:
+        for view in reversed(views):  # an old state may be gone, if the app remembers a choice
             if view.state not in covered and not self._checklist.find(
                 item.screen, item.key, view.state
             ):

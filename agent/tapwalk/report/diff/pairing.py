@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from tapwalk.report.diff.sightings import Control, Sighting, Sightings
-from tapwalk.store.records import Outcome, Rank
+from tapwalk.store.records import Rank
 
 _LIKE_ENOUGH = 1.5
 
@@ -62,14 +62,15 @@ def would_have_shown(control: Control, other: Sighting) -> bool:
 
 def out_of_reach(run: Sightings, other: Sightings, pairs: dict[str, str]) -> set[str]:
     """The screens of `run` that `other` may have too, behind something that it did not try."""
-    is_complete = other.report.run.outcome is Outcome.COMPLETE
 
-    def is_shut(screen: str, name: str) -> bool:
+    def is_shut(screen: str, name: str, goal: str) -> bool:
         control, counterpart = run.screens[screen].controls[name], other.screens[pairs[screen]]
         if (same := counterpart.controls.get(name)) is None:
             return would_have_shown(control, counterpart)
-        depends_on_state = len(control.outcomes) > 1 and not is_complete
-        return bool(same.outcomes) and not (same.is_open or depends_on_state or control.is_rows)
+        # Save may lead there only from an empty form.
+        states = {state for state, target in control.led_to if target == goal}
+        was_not_the_case = len(control.outcomes) > 1 and states.isdisjoint(same.tried_in)
+        return bool(same.outcomes) and not (same.is_open or was_not_the_case or control.is_rows)
 
     doors = _doors(run)
     fresh = {
@@ -79,7 +80,7 @@ def out_of_reach(run: Sightings, other: Sightings, pairs: dict[str, str]) -> set
         and (
             sighting.is_root
             or not doors[id]
-            or any(screen in pairs and not is_shut(screen, name) for screen, name in doors[id])
+            or any(screen in pairs and not is_shut(screen, name, id) for screen, name in doors[id])
         )
     }
     reached: set[str] = set()

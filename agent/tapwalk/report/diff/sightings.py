@@ -32,6 +32,7 @@ class Control:
     enabled: set[bool] = field(default_factory=set)
     outcomes: set[str] = field(default_factory=set)  # screens, or one of the three words above
     tried_in: set[str] = field(default_factory=set)  # states of its screen
+    led_to: set[tuple[str, str]] = field(default_factory=set)  # from such a state, to a screen
     shown_by: set[str] = field(default_factory=set)  # the controls that made it appear
     is_open: bool = False  # it has not been tried, or not all of its rows have
 
@@ -114,11 +115,13 @@ class Sightings:
             sources = graph.sources(screen).get(key, ())
             for edge in (e for source in sources for e in graph.edges(source, key) if e.count):
                 target = graph.screen_of(edge.target)
-                control.tried_in.add(graph.views[edge.source].state)
+                state = graph.views[edge.source].state
+                control.tried_in.add(state)
                 if edge.via in FAULTS:
                     continue  # which the findings tell
                 if target in self.screens and target != screen:
                     control.outcomes.add(target)
+                    control.led_to.add((state, target))
                     self.screens[target].is_detail |= control.is_rows
                 elif edge.via:
                     control.outcomes.add(LEAVES)
