@@ -125,8 +125,7 @@ def concluded(
     def written(outcome: Outcome, why: str) -> Report:
         store.commit()
         gc.collect()  # the report is as large again, and can have the work's memory
-        report = report_of(store, folder)
-        report = replace(report, run=replace(report.run, outcome=outcome, why=why))
+        report = report_of(store, folder, replace(store.only(Run), outcome=outcome, why=why))
         write_outputs(report)
         return report
 

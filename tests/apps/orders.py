@@ -56,11 +56,19 @@ class Digits(TextField):
         return super().place(rect, context)
 
 
+class Phone(TextField):
+    def place(self, rect, context):
+        digits = "".join(filter(str.isdigit, context.visit.fields.get("phone", "")))[:7]
+        context.visit.fields["phone"] = digits and f"({digits[:3]}) {digits[3:]}"
+        return super().place(rect, context)
+
+
 @app.screen
 def picky(ui):
     bomb = after(0.3, crash("java.lang.Error: late"), real_time=True)
     send = Button("Send", bomb if ui.text("digits") == "13" else [])
-    return Page("Picky", Digits("Digits"), Text("Owed: -1.50"), Dropdown("Size", ["Small"]), send)
+    fields = Digits("Digits"), Phone("Phone")
+    return Page("Picky", *fields, Text("Owed: -1.50"), Dropdown("Size", ["Small"]), send)
 
 
 @app.screen

@@ -268,3 +268,12 @@ def test_strict_mode_knows_forms_that_have_no_text_field():
     assert list(guarded(plans, **strict)) == ["Basic", "Switch plan"]
     limit = dialog(text("Your limit"), *map(button, ["Cancel", "Halve it", "Double it"]))
     assert list(guarded(limit, **strict)) == ["Halve it", "Double it"]
+
+
+def test_strict_mode_knows_rows_that_flip_or_submit():
+    strict = {"settings": ["guard.mode=strict"]}
+    switch = view("Switch", desc="On", clickable=True, checkable=True)
+    assert "Freeze" in guarded(page(row("Freeze", switch)), **strict)
+    address = listing(field("Street"), field("City"), row("Use this address"))
+    assert list(guarded(page(address), **strict)) == ["Use this address"]
+    assert not guarded(page(listing(field("Town"), row("Oslo"), row("Bergen"))), **strict)

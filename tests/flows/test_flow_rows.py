@@ -162,8 +162,24 @@ def test_a_wrong_password_is_tried_twice_and_an_empty_one_gives_none_away(tmp_pa
         {"do": "type", "on": "Password", "label": "Word"},
         *({"do": "tap", "on": label} for label in ("Let me in", "Reports")),
     ]
-    rows = "Email,Word\nbo,\n" + "ann,hunter22\n" * 4
+    rows = "Email,Word\nbo,\n" + "".join(f"ann,hunter22{n}\n" for n in range(4))
     assert play_rows(tmp_path, "members", steps, rows).exit_status == 1
     assert api.resume(tmp_path / "run").exit_status == 1
     assert harness.Explored(tmp_path / "run").effects == ["refused"] * 3
     assert not files_holding(tmp_path / "run", "hunter22")
+
+
+def test_a_value_that_fits_a_mask_is_not_in_a_findings_flow(tmp_path):
+    (tmp_path / "in.csv").write_text("Digits\n13\n")
+    digits = {"do": "type", "on": "Digits", "label": "Digits"}
+    steps = [{"do": "launch"}, {"do": "tap", "on": "Picky"}, digits, {"do": "tap", "on": "Send"}]
+    report = api.play(
+        flow_file(tmp_path, *steps, {"do": "back", "delay_seconds": 0.5}),
+        device=f"virtual:{harness.app_path('orders')}",
+        csv=tmp_path / "in.csv",
+        out=tmp_path / "run",
+        settings=harness.settings_with(
+            "privacy.mask=[{pattern='^13$'}]", "explore.screenshots=false"
+        ),
+    )
+    assert 'env = "DIGITS"' in report.findings[0].flow and '"13"' not in report.findings[0].flow

@@ -195,6 +195,11 @@ def test_auto_detect_clicks_only_when_asked_and_says_so(play, is_on, caplog):
     assert ('Auto-detect clicked "Allow"' in caplog.text) == is_on
 
 
+def test_a_field_may_add_signs_of_its_own_but_lose_no_digit(play):
+    play("Picky", *({"do": "type", "on": "Phone", "value": v} for v in ("555-0123", "15550123")))
+    assert play.verdicts == ["passed", "failed"]
+
+
 def test_what_is_dropped_or_only_looks_alike_does_not_pass(play):
     typed = ({"do": "type", "on": "Digits", "value": value} for value in ("7", "ten"))
     numbers = ({"do": "expect", "on": value} for value in ("-1.50", "50", "1.50", "1"))

@@ -3,6 +3,9 @@
 import pytest
 
 from tapwalk import api
+from tapwalk.flows.file import step_from
+from tapwalk.flows.secrets import Secrets
+from tapwalk.flows.stage import StepFailed
 from tests.harness import settings_with, tapwalk
 
 
@@ -26,3 +29,23 @@ def test_a_file_that_is_no_mapping_is_refused_with_no_phone_and_is_not_quoted(tm
     assert (result.returncode, "739184" in result.stderr) == (2, False)
     assert "secrets.env: line 2: not an R8 mapping file: expected a class" in result.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["secrets.env"]
+
+
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        ("PW=Tr0ub#4dor", "Tr0ub#4dor"),
+        ("PW='Tr0ub #4dor' #mine", "Tr0ub #4dor"),
+        ("export PW = Tr0ub # see #4", "Tr0ub"),
+        ("PW=Tr0ub #4dor", None),
+    ],
+)
+def test_a_secret_is_never_silently_cut_at_a_hash(tmp_path, line, value):
+    (tmp_path / "secrets.env").write_text(f"#mine\n\n{line}\n")
+    secrets = Secrets(settings_with(f"flows.secrets={tmp_path / 'secrets.env'}"))
+    step = step_from({"do": "type", "env": "PW"})
+    if value:
+        assert secrets.value_of(step) == value
+    else:
+        with pytest.raises(StepFailed, match="line 3: its # may be part of the value"):
+            secrets.value_of(step)

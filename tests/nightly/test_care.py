@@ -36,6 +36,13 @@ def test_the_cap_on_logins_holds_the_next_one_back(shelf, caplog):
     assert "Pausing for 60 minutes" in caplog.text
 
 
+def test_no_replay_waits_for_the_cap_on_logins(shelf):
+    capped = ("care.logins_per_hour=1", "explore.max_minutes=0.1")
+    report = shelf.explore(LOGGED_IN, "explore.start=bank://offers", *capped)
+    assert report.run.outcome == "budget" and shelf.effects == ["unlocked"]
+    assert all(found.replay.startswith("not replayed") for found in report.findings)
+
+
 @pytest.mark.parametrize(
     ("state", "complaint"), [("temp 471", "is at 47.1 °C"), ("level 9", "battery is at 9%")]
 )
@@ -49,6 +56,12 @@ def test_a_run_pauses_until_the_phone_is_well(shelf, caplog, state, complaint):
         during = shelf.inputs
         shelf.shell("dumpsys battery reset")
     assert (during, shelf.visited, run.result().exit_status) == ([], {"pin"}, 0)
+
+
+def test_a_night_that_was_all_pause_is_red(shelf):
+    shelf.shell("dumpsys battery set level 9")
+    report = shelf.explore("explore.max_minutes=0.005")
+    assert (report.exit_status, report.unmet) == (1, ["the run reached no screen of the app"])
 
 
 def test_a_phone_that_stays_hot_ends_the_run_so_that_it_can_be_resumed(shelf):

@@ -9,7 +9,7 @@ from tapwalk.flows import finder
 from tapwalk.flows.format import Target
 from tests.apps import bank
 from tests.daemon.conftest import start_daemon  # noqa: F401
-from tests.harness import files_holding, flow_file
+from tests.harness import files_holding, flow_file, settings_with
 from tests.nightly.night import BLIND, LOGIN, SECRETS, UNLOCK, Night
 from tests.screens import page, snapshot, view
 
@@ -53,6 +53,21 @@ def test_a_wrong_pin_is_tried_twice_at_most(shelf, tmp_path):
     report = shelf.explore(f"explore.before={UNLOCK}", stale, "flows.timeout_s=0")
     assert (report.exit_status, shelf.effects) == (1, ["failed-login"] * 2)
     assert files_holding(shelf.folder, "135790") == []
+
+
+def test_a_play_enters_a_wrong_pin_for_two_rows_only(tmp_path, monkeypatch):
+    monkeypatch.setenv("PIN", "135790")
+    night, rows = Night(tmp_path), tmp_path / "rows.csv"
+    rows.write_text("Page\n" + "Statements\n" * 4)
+    steps = [{"do": "launch"}, {"do": "keypad", "env": "PIN"}, {"do": "tap", "label": "Page"}]
+    report = api.play(
+        flow_file(tmp_path, *steps, timeout_seconds=0),
+        device=f"virtual:{night.app}",
+        csv=rows,
+        out=night.run.folder,
+        settings=settings_with(*BLIND),
+    )
+    assert (report.exit_status, night.run.effects) == (1, ["failed-login"] * 2)
 
 
 def test_a_pin_that_was_cut_off_is_not_tapped_onto_its_own_first_digits(shelf):

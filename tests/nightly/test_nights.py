@@ -136,8 +136,8 @@ def test_the_command_that_a_finding_gives_replays_a_crash_behind_a_link(first, t
     crash = finding_in(first, "Offers.lambda")
     _, *arguments = shlex.split(first.run.report.replay_command(crash))
     blind = [f"--set={setting}" for setting in BLIND]
-    code = {"ONE_TIME_CODE": bank.CODES[0]}  # a command is never stored
-    result = tapwalk(*arguments, *blind, "--out", tmp_path, "--json", env=code)
+    assert 'env = "ONE_TIME_CODE"' in crash.flow  # for which the login's own command stands in
+    result = tapwalk(*arguments, *blind, "--out", tmp_path, "--json")
     assert [each["fingerprint"] for each in result.json["findings"]] == [crash.id], result.stderr
     assert set(Explored(tmp_path).effects) == {"enrolled", "unlocked"}
     assert files_holding(tmp_path, *SECRETS, *MASKED) == []

@@ -60,7 +60,10 @@ class Judgement:
             return f"{STRICT}: a swipe across a row can act on it" if is_across else None
         if verb is not Verb.ENTER and node.role is Role.FIELD:
             return None
-        if (forms.flips(node) or node.role is Role.SLIDER) and not layout.is_tab(node):
+        # A row's switch may take touches itself, and the row flip it all the same.
+        holds_switch = layout.is_control(node) and any(p.role is Role.TOGGLE for p in node.walk())
+        is_switch = forms.flips(node) or holds_switch or node.role is Role.SLIDER
+        if is_switch and not layout.is_tab(node):
             return f"{STRICT}: it flips a switch"
         if _is_dropdown(node):
             return f"{STRICT}: it changes a choice"
@@ -78,6 +81,7 @@ class Judgement:
         is_button = node.role is Role.BUTTON and not layout.is_in_list(node)
         return bool(
             (is_button and (self._context.is_dialog or is_after_choice))
+            or _ends_a_form(node)
             or vocabulary.SAVE.find(node.label)
             or vocabulary.AGREE.find(node.label)
         )
@@ -210,6 +214,14 @@ def _is_tick_box(node: Node) -> bool:
     """As opposed to a switch, which takes effect with no button."""
     is_box = node.role is Role.CHOICE or node.short_class.lower().endswith("checkbox")
     return is_box and not layout.is_tab(node)
+
+
+def _ends_a_form(node: Node) -> bool:
+    """The row after a form's fields, which more rows follow if they are a search's results."""
+    siblings = node.parent.children if node.parent else ()
+    controls = (part for each in siblings for part in each.walk() if part.takes_touch)
+    *_, before, last = None, None, *controls
+    return last is node and before is not None and before.role is Role.FIELD
 
 
 def _is_across_rows(verb: Verb, node: Node) -> bool:

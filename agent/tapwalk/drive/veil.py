@@ -22,6 +22,8 @@ _SHORTEST_INSIDE_A_WORD = 6
 _REMEMBERED_TEXTS = 256
 _SHORTEST_REMEMBERED = 3
 _NUMBER = re.compile(r"\d[\d,.]{2,}\d")
+_GAP = r"[\s()./-]"
+_CODE = re.compile(r"[A-Za-z]*\d[A-Za-z\d]*")
 _QUOTED = re.compile(r'".*"')
 
 
@@ -33,6 +35,7 @@ class Veil:
         self._lasting: set[str] = set()
         self._passing: deque[str] = deque(maxlen=_PASSING_SECRETS)
         self._secrets: re.Pattern[str] | None = None
+        self._codes: re.Pattern[str] | None = None
         self.has_masked = False
         # Something private may show where the tree does not say so.
         self.needs_ocr = bool(privacy.mask)
@@ -43,6 +46,7 @@ class Veil:
         (self._lasting.add if for_good else self._passing.append)(secret)
         secrets = (*self._lasting, *self._passing)
         self._secrets = _any_of({form for each in secrets for form in _forms_of(each)})
+        self._codes = _grouped_anyhow(secrets)
 
     def is_secret(self, text: str) -> bool:
         return text in self._lasting or text in self._passing
@@ -64,7 +68,7 @@ class Veil:
 
     def _cover(self, text: str, by_id: re.Pattern[str] | None) -> str:
         # All are looked for in the original, since one mask can break up what another fits.
-        patterns = filter(None, [self._secrets, by_id, *self._patterns])
+        patterns = filter(None, [self._secrets, self._codes, by_id, *self._patterns])
         spans = sorted(found.span() for each in patterns for found in each.finditer(text))
         parts, shown_from = [], 0
         for start, end in spans:
@@ -173,8 +177,24 @@ def _held_by(node: Node) -> set[str]:
 
 
 def _any_of(texts: Iterable[str]) -> re.Pattern[str] | None:
-    longest_first = sorted(texts, key=lambda text: (-len(text), text))
-    return re.compile("|".join(map(_pattern_of, longest_first)), re.I) if longest_first else None
+    return _union(map(_pattern_of, _longest_first(texts)))
+
+
+def _grouped_anyhow(secrets: Iterable[str]) -> re.Pattern[str] | None:
+    """A field sets out a card's number or a code in groups of its own."""
+    bare = (re.sub(_GAP, "", secret) for secret in secrets)
+    codes = (
+        each for each in bare if _CODE.fullmatch(each) and len(each) >= _SHORTEST_INSIDE_A_WORD
+    )
+    return _union(f"{_GAP}{{0,3}}".join(code) for code in _longest_first(codes))
+
+
+def _longest_first(texts: Iterable[str]) -> list[str]:
+    return sorted(texts, key=lambda text: (-len(text), text))
+
+
+def _union(patterns: Iterable[str]) -> re.Pattern[str] | None:
+    return re.compile(joined, re.I) if (joined := "|".join(patterns)) else None
 
 
 def without_quotes(reason: str) -> str:

@@ -47,6 +47,11 @@ class Warden:
     def hold(self, seconds: float, reason: str) -> None:
         self._held = (time.monotonic() + seconds, reason)
 
+    def release(self) -> None:
+        """End a hold, unless it is for the phone's own sake."""
+        if self._unwell_since is None:
+            self.hold(0, "")
+
     def holdup(self) -> Holdup | None:
         """Raises `TapwalkError` once a phone has been unwell for too long."""
         if self._inputs >= _INPUTS_BETWEEN_CHECKS or time.monotonic() >= self._next_check_at:

@@ -86,6 +86,7 @@ class Checker(Witness):
         unchecked = [found for found in self._ledger.findings.values() if found.reproduced is None]
         if unchecked and not hindrance:
             self._standing = self._ways.switches()
+            self._stage.rig.warden.release()  # no replay waits for the cap on logins
         for finding in map(self._ways.with_shortest, unchecked):
             try:
                 finding = finding if hindrance else self._checked_patiently(finding)
@@ -116,7 +117,7 @@ class Checker(Witness):
         self._on_step(f"replaying {finding.error}")
         self._allowance = self._settings.replay_actions
         with suppress(_OutOfBounds, StepFailed):
-            self._stage.rest()
+            self._stage.rest(self._require_leave)
             self._put_back(keeping={})
         self._allowance = self._settings.replay_actions
         best: tuple[Way, str] | None = None

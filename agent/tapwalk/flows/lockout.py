@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tapwalk.errors import TapwalkError
-from tapwalk.flows.format import Step
+from tapwalk.flows.format import Keypad, Step
 from tapwalk.flows.player import Played, Player
 from tapwalk.flows.stage import Stage, StepFailed
 from tapwalk.store.database import Store
@@ -37,7 +37,7 @@ class Lockout:
 
     def begin_row(self) -> None:
         self._player.secret_typed_at = None
-        self._account: list[str] = []  # the row's cells, up to its secret
+        self._account: list[str] = []  # the row's cells before its secret
         self._login_screen = ""
         self._has_own_data = False  # after the secret, which could be what made it fail
 
@@ -45,10 +45,13 @@ class Lockout:
         if self._player.secret_typed_at is not None:
             self._has_own_data |= cell is not None
             return self._player.play(step, cell)
-        self._account += [cell] if cell else []
+        # By its end a keypad's step may have led on.
+        screen_before = self._place()[0] if isinstance(step, Keypad) else ""
         played = self._player.play(step, cell)
         if self._player.secret_typed_at is not None:
-            self._login_screen = self._place()[0]
+            self._login_screen = screen_before or self._place()[0]
+        elif cell:
+            self._account.append(cell)
         return played
 
     def end_row(self, *, has_passed: bool) -> None:

@@ -84,7 +84,10 @@ class Player:
         if veil.is_secret(value):
             self.public.discard(id(step))
             if self.secret_typed_at is None:
-                self.secret_typed_at = self._stage.inputs
+                # The last key of a keypad submits, with no button.
+                self.secret_typed_at = self._stage.inputs - isinstance(step, steps.Keypad)
+        elif veil.hide(value) != value:
+            self.public.discard(id(step))
         elif value.strip():  # an empty one proves nothing
             self.public.add(id(step))
         return played
@@ -92,9 +95,10 @@ class Player:
     def _value_of(self, step: Step, cell: str | None) -> str:
         if not (isinstance(step, steps.Valued) and step.takes_value):
             return ""
-        if step.command and step.on and cell is None:  # a code is sent as its page comes up
+        source = self._secrets.with_source(step)
+        if source.command and step.on and cell is None:  # a code is sent as its page comes up
             self._seeker.wait_for(step.on, Want.FIELD, self.timeout_of(step))
-        value = self._secrets.value_of(step) if cell is None else cell
+        value = self._secrets.value_of(source) if cell is None else cell
         if step.is_secret or step.do == "keypad" or names_a_secret(step.label or ""):
             self._stage.rig.veil.keep_secret(value)
         return value

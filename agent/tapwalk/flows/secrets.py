@@ -8,7 +8,7 @@ import signal
 import subprocess
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from io import StringIO
 from pathlib import Path
 
@@ -16,18 +16,21 @@ from dotenv.parser import parse_stream
 
 from tapwalk.drive.veil import Veil
 from tapwalk.errors import InputError
-from tapwalk.flows.file import FlowError, FlowFile
+from tapwalk.flows.file import FlowError, FlowFile, load_flow
 from tapwalk.flows.format import BaseStep, If, Valued
 from tapwalk.flows.stage import StepFailed
 from tapwalk.settings import Settings, read_text_file
-from tapwalk.tables import FlowSettings, PrivacySettings
+from tapwalk.tables import ExploreSettings, FlowSettings, PrivacySettings
 from tapwalk.ui.text import words
+
+_DOUBTFUL_COMMENT = re.compile(r"""\s*(?![\s'"])[^#]*\s#\S""")
 
 
 class Secrets:
     def __init__(self, settings: Settings) -> None:
         self.veil = Veil(settings[PrivacySettings])
         self._settings = settings[FlowSettings]
+        self._logins = settings[ExploreSettings].before
 
     def require(self, file: FlowFile, has_column: Container[int] = ()) -> None:
         """Check that every step has its value, and mask the secret ones from now on."""
@@ -36,11 +39,29 @@ class Secrets:
             if not step.has_value:
                 cause = f'no CSV column is left for "{step.label}", and the step has no value'
                 raise FlowError(file.source, index, "label", cause)
-            if step.env:
+            if self.with_source(step).env:
                 # CI services hand over a secret that was never defined as an empty one.
-                if not (secret := variables().get(step.env)):
+                if not (secret := variables().get(step.env or "")):
                     raise FlowError(file.source, index, "env", self._lack(step.env))
                 self.veil.keep_secret(secret, for_good=True)
+
+    def with_source(self, step: Valued) -> Valued:
+        """A finding's flow has a variable where a login has a command, which can stand in."""
+        command = step.env and self._commands.get(step.env)
+        with suppress(InputError):
+            if command and not self._variables().get(step.env or ""):
+                return step.model_copy(update={"env": None, "command": command})
+        return step
+
+    @cached_property
+    def _commands(self) -> dict[str, str | Sequence[str]]:
+        commands: dict[str, str | Sequence[str]] = {}
+        for path in self._logins:
+            with suppress(InputError):  # as on another machine, where the variable must do
+                for _, step in _in_need(load_flow(Path(path)), ()):
+                    if step.command:
+                        commands[_variable_of(step)] = step.command
+        return commands
 
     def value_of(self, step: Valued) -> str:
         """A secret is fetched anew each time, since it may have changed or be good only once."""
@@ -70,11 +91,15 @@ class Secrets:
 def _read_secrets(path: Path) -> dict[str, str]:
     secrets = {}
     for line in parse_stream(StringIO(read_text_file(path))):
+        written = line.original.string.lstrip()
+        number = line.original.line + line.original.string.count("\n", 0, -len(written))
         if line.error or (line.key and line.value is None):
-            number = line.original.line + line.original.string.count(
-                "\n", 0, -len(line.original.string.lstrip())
-            )
             raise InputError(f"{path}: line {number}: write it as NAME=value")
+        if line.key and _DOUBTFUL_COMMENT.match(written.partition("=")[2]):
+            raise InputError(
+                f"{path}: line {number}: its # may be part of the value, or begin a comment. "
+                "Put the value in single quotes, or a space after the #"
+            )
         if line.key:
             secrets[line.key] = line.value or ""
     return secrets
@@ -127,8 +152,11 @@ def fit_to_store(step: BaseStep, public: Container[int], cell: str | None = None
     bare = {"value": None, "env": None, "command": None}  # a command can hold a key
     if id(step) in public or (step.value if cell is None else cell) == "":
         return step if cell is None else step.model_copy(update=bare | {"value": cell})
-    name = step.label or (step.on.name if step.on else "")
-    return step.model_copy(update=bare | {"env": step.env or variable_for(name)})
+    return step.model_copy(update=bare | {"env": _variable_of(step)})
+
+
+def _variable_of(step: Valued) -> str:
+    return step.env or variable_for(step.label or (step.on.name if step.on else ""))
 
 
 def variable_for(name: str) -> str:

@@ -97,9 +97,10 @@ class Stage:
             self.witness.pulse()
             self.clock.sleep(min(left, _PULSE_SECONDS))
 
-    def rest(self) -> None:
+    def rest(self, require_leave: Callable[[], None] = lambda: None) -> None:
         """Wait for a phone that is hot or low on charge. Not for the midst of a login or a row."""
         while holdup := self.patiently(self.rig.holdup):
+            require_leave()
             self.sleep(holdup.seconds)
 
     def aim(self, action: Action) -> hands.Aimed:

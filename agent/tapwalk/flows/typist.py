@@ -98,7 +98,9 @@ class Typist:
             is_idle = before == self._all_but_fields()
             has_dropped = is_idle and not _runs_through(filter(str.isalnum, wanted), held)
         else:
-            has_dropped = len(held) < len(wanted) and _runs_through(held, wanted)
+            # The brackets that it puts into a phone number do not make up for a lost digit.
+            bare = ["".join(filter(str.isalnum, each)) for each in (held, wanted)]
+            has_dropped = _is_part_of(held, wanted) or _is_part_of(*bare)
         if has_dropped:
             name = one_line(now.wording or layout.caption_of(now) or now.id_name)
             is_private = self._is_secret(text) or self._stage.shown.is_masked(now)
@@ -118,3 +120,7 @@ class Typist:
 def _runs_through(letters: Iterable[str], text: str) -> bool:
     rest = iter(text)
     return all(letter in rest for letter in letters)
+
+
+def _is_part_of(letters: str, text: str) -> bool:
+    return len(letters) < len(text) and _runs_through(letters, text)

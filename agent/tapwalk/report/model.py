@@ -32,7 +32,7 @@ from tapwalk.tables import FindingSettings, GuardSettings
 _NEEDED_TO_REPLAY = [
     *(("findings", key) for key in ("texts", "toasts", "log_patterns")),
     *(("flows", "secrets"), ("explore", "companions"), ("privacy", "mask")),
-    ("android", "mapping"),
+    *(("explore", "before"), ("android", "mapping")),
 ]
 
 

@@ -43,8 +43,9 @@ def read_report(path: Path | str) -> Report:
     return report
 
 
-def report_of(store: Store, folder: RunFolder) -> Report:
-    run = store.only(Run)
+def report_of(store: Store, folder: RunFolder, ended: Run | None = None) -> Report:
+    """`ended` is the run with an outcome that is not stored yet."""
+    run = ended or store.only(Run)
     items = {item.id: item for item in store.select(Item, "state = ''")}
     taps = Counter(
         dict(

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from tapwalk.errors import closest
 from tapwalk.explore.graph import NOWHERE, OPEN
 from tapwalk.store.database import Store
-from tapwalk.store.records import FAULTS, Dump, Edge, Login, Run, Screen
+from tapwalk.store.records import FAULTS, Dump, Edge, Login, Outcome, Run, Screen
 from tapwalk.tables import ExploreSettings, RequireSettings
 from tapwalk.ui import codec, layout
 from tapwalk.ui.text import folded, mentions
@@ -27,6 +27,8 @@ def requirements_of(store: Store, run: Run, screens: Mapping[str, Screen]) -> It
     if least := required.min_screens:
         lack = f"require.min_screens is {least}, and the run reached {len(screens)}"
         yield Requirement(f"at least {least} screens", lack if len(screens) < least else None)
+    elif not screens and run.outcome in (Outcome.COMPLETE, Outcome.BUDGET):
+        yield Requirement("a first screen", "the run reached no screen of the app")
     missing = _unreached(required.screens, store, screens)
     for name in required.screens:
         near = closest(name, (screen.name for screen in screens.values()))
