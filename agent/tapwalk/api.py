@@ -33,7 +33,7 @@ from tapwalk.store.records import Finding, Item, Rank, Result, Screen
 from tapwalk.ui.action import Verb
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.identity import identify
-from tapwalk.ui.node import Node, Role
+from tapwalk.ui.node import Demands, Node, Role
 from tapwalk.ui.snapshot import Owner, Place, Prompt, Snapshot, Window, WindowKind
 from tapwalk.vision.engine import OcrEngine, TextLine, Word
 
@@ -107,6 +107,7 @@ __all__ = [
     "Choice",
     "ClickResult",
     "Deed",
+    "Demands",
     "Device",
     "DeviceError",
     "DeviceInfo",

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
+from contextlib import suppress
 
 from tapwalk.tables import InputSettings
 from tapwalk.ui.layout import purpose_of
-from tapwalk.ui.node import Node
+from tapwalk.ui.node import Demands, Node
 from tapwalk.ui.text import Phrases, has_words
 
 # Addresses and numbers are from ranges reserved for examples, so that they reach nobody.
@@ -48,6 +50,9 @@ _BY_PURPOSE = [
     ),
 ]
 _OTHERWISE = "test"
+_LONGEST_GUESS = 16
+_LONGEST_FILLING = 2000
+_LONGEST_TO_MATCH = 22  # A careless pattern takes twice as long for each character more.
 
 
 def given_for(field: Node, settings: InputSettings) -> str | None:
@@ -63,7 +68,29 @@ def given_for(field: Node, settings: InputSettings) -> str | None:
 def suited_to(field: Node) -> str:
     clues = _clues_to(field)
     suited = (value for clue in clues for purpose, value in _BY_PURPOSE if purpose.find(clue))
-    return field.example or next(suited, _OTHERWISE)
+    usual = next(suited, _OTHERWISE)
+    if (demands := field.demands) is None:
+        return usual
+    # A placeholder often shows the format.
+    others = (demands.least, demands.most, field.description, field.hint)
+    runs = (sign * length for sign in "1aA" for length in range(1, _LONGEST_GUESS + 1))
+    filled_out = usual.rjust(min(demands.shortest, _LONGEST_FILLING), usual[0])
+    guesses = (usual, *others, *runs) if demands.pattern else (filled_out, *others)
+    return next((guess for guess in guesses if guess and _meets(guess, demands)), usual)
+
+
+def _meets(text: str, demands: Demands) -> bool:
+    least, most = demands.least or text, demands.most or text
+    try:
+        is_in_range = float(least) <= float(text) <= float(most)
+    except ValueError:  # dates and times sort as text
+        is_in_range = least <= text <= most and (text[0].isdigit() or least == most)
+    if not demands.pattern:
+        return is_in_range and len(text) >= demands.shortest
+    with suppress(re.error):  # a page's dialect is not quite Python's
+        fits = len(text) <= _LONGEST_TO_MATCH and re.fullmatch(demands.pattern, text)
+        return bool(fits) and is_in_range and len(text) >= demands.shortest
+    return False
 
 
 def needs_filling(field: Node, value_for: Callable[[Node], str]) -> bool:

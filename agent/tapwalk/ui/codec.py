@@ -12,7 +12,7 @@ from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Owner, Place, Snapshot, Window, WindowKind
 
 # The last two serve only while a node is on screen, and no mask is laid over them.
-_NOT_PLAINLY_KEPT = ("children", "parent", "markup", "example")
+_NOT_PLAINLY_KEPT = ("children", "parent", "markup", "demands")
 _DEFAULTS = {f.name: f.default for f in fields(Node) if f.name not in _NOT_PLAINLY_KEPT}
 
 

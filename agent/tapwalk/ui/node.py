@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from tapwalk.ui.geometry import Rect
 
@@ -38,6 +39,15 @@ SEEN_TEXT = "SeenText"  # the class of a node that was read by OCR
 SCROLLERS = frozenset({Role.LIST, Role.SCROLL, Role.STRIP, Role.PAGER, Role.WEB, Role.CANVAS})
 
 
+class Demands(NamedTuple):
+    """What a field declares of its text. Its form is not submitted otherwise."""
+
+    pattern: str = ""  # a regular expression for the whole text
+    shortest: int = 0
+    least: str = ""  # a number, a date or a time
+    most: str = ""
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Node:
     class_name: str
@@ -62,7 +72,7 @@ class Node:
     link: str = ""  # the address that it leads to, where the device knows
     submits: bool = False  # the device knows that it submits a form
     markup: str = ""  # what the app's code calls it besides its id, such as a class or an icon
-    example: str = ""  # a value that fits, for a field that declares limits
+    demands: Demands | None = None
     parent: Node | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -108,16 +108,8 @@
   const valueOf = (field) => (field.isContentEditable ? field.innerText.replace(/\n$/, "") : boxesOf(field).map((box) => box.value).join(""));
   const holdsSecret = (field) => field.type === "password" || field.autocomplete === "one-time-code" || boxesOf(field).length > 1;
 
-  // The browser submits no form while a field is outside the limits that it declares.
-  function exampleFor(field) {
-    if (field.min || field.max) return field.min || field.max;
-    if (!field.pattern && !(field.minLength > 0 && field.type !== "email" && field.type !== "url")) return "";
-    const shortest = Math.max(field.minLength, 1);
-    const lengths = Array.from({ length: 20 }, (_, more) => shortest + more);
-    const runs = (field.type === "tel" ? "1aA" : "a1A").split("").flatMap((letter) => lengths.map((length) => letter.repeat(length)));
-    const probe = Object.assign(document.createElement("input"), { pattern: field.pattern || ".*" });
-    const fits = (value) => value.length >= shortest && !Object.assign(probe, { value }).validity.patternMismatch;
-    return [field.pattern && field.placeholder, ...runs].find((value) => value && fits(value)) || "";
+  function demandsOf({ pattern = "", minLength = 0, min = "", max = "" }) {
+    return pattern || minLength > 0 || min || max ? [pattern, minLength, min, max] : undefined;
   }
 
   function describeControl(element, rect) {
@@ -130,7 +122,7 @@
       const value = valueOf(element).slice(0, LONGEST_TEXT * 20);
       return {
         role: "field", class: name === "input" ? `input.${type}` : name, password,
-        text: password ? "•".repeat(value.length) : value, example: exampleFor(element) || undefined,
+        text: password ? "•".repeat(value.length) : value, demands: demandsOf(element),
         hint: caption || placeholder, description: caption && placeholder,
         focused: boxesOf(element).includes(element.getRootNode().activeElement), disabled: element.readOnly,
       };
@@ -169,7 +161,7 @@
     const names = parts.flatMap((part) => (hasWords ? OWN_NAMES : ICON_NAMES).map((name) => part.getAttribute(name)));
     names.push(...parts.map((part) => part.localName === "use" && part.href?.baseVal));
     if (element.hasAttribute("hx-delete")) names.push("hx-delete");
-    if (element.type === "submit") names.push(element.name, element.value, element.form?.elements._method?.value);
+    if (element.type === "submit") names.push(element.name, element.value, element.form?.elements._method?.value, element.form?.elements.action?.value);
     return tidy(names.filter(Boolean).join(" ")) || undefined;
   }
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
-from tapwalk.api import Node, Owner, Place, Rect, Role, Snapshot, Window, WindowKind
+from tapwalk.api import Demands, Node, Owner, Place, Rect, Role, Snapshot, Window, WindowKind
 from tapwalk_plugins.browser.addresses import DATA, Site
 
 Json = Mapping[str, Any]
@@ -143,7 +143,7 @@ class Builder:
             link=self._site.relative(given["link"]) if get("link") else "",
             submits=bool(get("submits")),
             markup=_whole(get("markup")),
-            example=_whole(get("example")),
+            demands=Demands(*given["demands"]) if "demands" in given else None,
             clickable=bool(get("clickable")),
             checkable=role in (Role.TOGGLE, Role.CHOICE),
             checked=bool(get("checked")),
