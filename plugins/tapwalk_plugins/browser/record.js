@@ -1,4 +1,4 @@
-// Tells tapwalk what a person does in this frame. It runs after page.js. recorder.py listens.
+// Tells tapwalk what a person does in this frame. It runs after the scripts in page/. recorder.py listens.
 (() => {
   const { read, isField, boxesOf, valueOf, holdsSecret, parentOf, closedRoots, later } = window.__tapwalk.parts;
   const PATIENCE_MS = 500; // for a value to become readable

@@ -57,6 +57,12 @@ def script(name: str) -> str:
     return files("tapwalk_plugins.browser").joinpath(name).read_text(encoding="utf-8")
 
 
+def _page_script() -> str:
+    """Runs in every frame before the page's own scripts. Its parts share one scope."""
+    parts = (script(f"page/{name}.js") for name in ("hooks", "controls", "scrape", "commands"))
+    return "\n".join(["(() => {", "if (window.__tapwalk) return;", *parts, "})();"])
+
+
 class Session:
     """Everything here runs on Playwright's thread."""
 
@@ -101,7 +107,7 @@ class Session:
         )
         context.set_default_timeout(settings.call_timeout_s * 1000)
         context.set_default_navigation_timeout(settings.load_timeout_s * 1000)
-        await context.add_init_script(script("page.js"))
+        await context.add_init_script(_page_script())
         context.on("page", self._add_tab)
         context.on("dialog", self._on_dialog)
         context.on("request", self._on_request)

@@ -1,4 +1,4 @@
-"""From what page.js gives to a snapshot, and the windows that stand for the browser's own parts."""
+"""From a page's scrape to a snapshot, and the windows that stand for the browser's own parts."""
 
 from __future__ import annotations
 

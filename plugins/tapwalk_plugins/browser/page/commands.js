@@ -1,0 +1,105 @@
+// What tab.py calls: a scrape, and operating the elements behind its nodes.
+
+function press(element) {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  const event = { bubbles: true, cancelable: true, composed: true, view: window, clientX: x + width / 2, clientY: y + height / 2, isPrimary: true, pointerType: "mouse", detail: 1 };
+  element.dispatchEvent(new PointerEvent("pointerdown", { ...event, buttons: 1 }));
+  if (element.dispatchEvent(new MouseEvent("mousedown", { ...event, buttons: 1 }))) {
+    document.activeElement?.contains(element) || document.activeElement?.blur();
+    element.focus?.({ preventScroll: true });
+  }
+  element.dispatchEvent(new PointerEvent("pointerup", event));
+  element.dispatchEvent(new MouseEvent("mouseup", event));
+  if (element.click) element.click();
+  else element.dispatchEvent(new MouseEvent("click", event));
+}
+
+function announceChange(element) {
+  for (const name of ["input", "change"]) element.dispatchEvent(new Event(name, { bubbles: true, composed: name === "input" }));
+}
+
+function focused() {
+  let element = document.activeElement;
+  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  return element;
+}
+
+Object.defineProperty(window, "__tapwalk", { value: {
+  parts: { read, isField, boxesOf, valueOf, holdsSecret, parentOf, closedRoots, later }, // for record.js
+
+  scrape(isTop) {
+    const { scrape, tree } = read(isTop);
+    latest = scrape;
+    return JSON.stringify(tree);
+  },
+
+  element: (ref) => latest.elements[ref],
+
+  boxes: (ref) => boxesOf(latest.elements[ref]),
+
+  isThere: (ref) => Boolean(latest.elements[ref]?.isConnected && latest.elements[ref].getClientRects().length),
+
+  select(css) {
+    return latest.elements.flatMap((element, ref) => (element.matches(css) ? [ref] : []));
+  },
+
+  // Gives true, false if only the mouse will do, or the options of a select.
+  click(ref) {
+    const element = latest.elements[ref];
+    if (!element?.isConnected || element.localName === "canvas" || closedRoots.has(element) || element.type === "range") return false;
+    element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+    if (element.localName === "select") return [...element.options].map((option) => [tidy(option.label), !option.disabled && !option.hidden]);
+    if (element.localName === "option") {
+      element.selected = !(element.closest("select")?.multiple && element.selected);
+      announceChange(element.closest("select") || element);
+    } else press(element);
+    return true;
+  },
+
+  choose(ref, index) {
+    const select = latest.elements[ref];
+    if (!select?.isConnected) return false;
+    select.focus({ preventScroll: true });
+    select.selectedIndex = index;
+    announceChange(select);
+    return true;
+  },
+
+  // Editors indent and close brackets for what is typed, but take what is pasted as it is.
+  paste(text) {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    const target = focused();
+    if (!target || (target === document.body && !target.isContentEditable)) return null;
+    return !target.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true }));
+  },
+
+  // Brings a point of the page into the viewport, and gives its place there.
+  reveal([x, y]) {
+    for (const part of document.elementsFromPoint(x, y).slice(0, 1)) {
+      for (let each = part; each; each = parentOf(each)) if (getComputedStyle(each).position === "fixed") return [x, y];
+    }
+    const isOut = (place, length) => place < 0 || place >= length;
+    scrollTo({
+      left: isOut(x - scrollX, innerWidth) ? x - innerWidth / 2 : scrollX,
+      top: isOut(y - scrollY, innerHeight) ? y - innerHeight / 2 : scrollY,
+      behavior: "instant",
+    });
+    return [x - scrollX, y - scrollY];
+  },
+
+  // Scrolls by most of what is in sight. Gives false if nothing of the page's own moved.
+  scroll(ref, across, down) {
+    for (let part = latest.elements[ref]; part && part !== document.body; part = parentOf(part)) {
+      const before = [part.scrollLeft, part.scrollTop];
+      part.scrollBy({ left: across * part.clientWidth * 0.8, top: down * part.clientHeight * 0.8, behavior: "instant" });
+      if (before[0] !== part.scrollLeft || before[1] !== part.scrollTop) return true;
+      if (part.scrollHeight > part.clientHeight + 4 && getComputedStyle(part).overflowY !== "visible") return false;
+    }
+    const before = [scrollX, scrollY];
+    const list = latest.elements[ref]?.getBoundingClientRect();
+    const toList = down > 0 ? Math.max(list?.top ?? 0, innerHeight * 0.8) : innerHeight * 0.8;
+    scrollBy({ left: across * innerWidth * 0.8, top: down * toList, behavior: "instant" });
+    return before[0] !== scrollX || before[1] !== scrollY;
+  },
+} });

@@ -1,0 +1,119 @@
+// What one element is, what it is called and what it holds.
+
+const LONGEST_TEXT = 500;
+const CODE_LENGTHS = [4, 8]; // More boxes than this are a puzzle.
+const BUTTONS = new Set(["button", "submit", "reset", "image", "file", "color"]);
+const OWN_NAMES = ["class", "data-method", "data-turbo-method", "data-action"];
+const ICON_NAMES = [...OWN_NAMES, "data-testid", "data-icon", "icon", "name", "src"];
+const ROLES = {
+  button: "button", link: "group", tab: "group", menuitem: "group", option: "group",
+  treeitem: "group", combobox: "group", checkbox: "toggle", switch: "toggle",
+  menuitemcheckbox: "toggle", radio: "choice", menuitemradio: "choice", slider: "slider",
+};
+const WORD = /\p{L}\p{L}|\p{Lo}/u; // and not a sign such as × or X
+const MADE_UP_ID = /^[:«_]r\w*[:»_]|^(ember|mui-|radix-|headlessui-|react-|ext-|yui_)|\d{4}|[0-9a-f]{8}/;
+
+const tidy = (text) => (text || "").slice(0, LONGEST_TEXT * 4).replace(/\s+/g, " ").trim().slice(0, LONGEST_TEXT);
+const parentOf = (element) => element.assignedSlot || element.parentElement || element.getRootNode().host;
+
+function idOf(element) {
+  const id = element.getAttribute("id");
+  if (id && !MADE_UP_ID.test(id)) return id;
+  const isShared = element.type === "radio" || element.type === "submit";
+  return element.getAttribute("data-testid") || (element.form && !isShared && element.getAttribute("name")) || "";
+}
+
+function captionOf(element) {
+  const root = element.getRootNode();
+  const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) || [];
+  const labels = [...ids.map((id) => root.getElementById(id)), ...(element.labels || [])];
+  const said = labels.filter(Boolean).map((label) => {
+    const inner = label.contains(element) ? element.textContent : "";
+    return tidy(inner ? label.textContent.replace(inner, "") : label.textContent);
+  });
+  return (said.find(Boolean) || tidy(element.getAttribute("aria-label"))).replace(/[\s:*]+$/, "");
+}
+
+// A code editor takes its keys through a field that is too small to see, and never holds its text.
+function isField(element, rect = element.getBoundingClientRect()) {
+  if (element.isContentEditable) return !element.parentElement?.isContentEditable;
+  const isInput = element.localName === "input" && !BUTTONS.has(element.type) &&
+    !["checkbox", "radio", "range", "hidden"].includes(element.type);
+  return (isInput || element.localName === "textarea") && rect.width > 8 && rect.height > 8 &&
+    getComputedStyle(element).opacity !== "0";
+}
+
+// A code with a box for each character is one field, which its first box stands for.
+function boxesOf(field) {
+  for (let row = field.maxLength === 1 && field.parentElement, up = 0; row && up < 3; row = row.parentElement, up++) {
+    const boxes = [...row.querySelectorAll('input[maxlength="1"]')];
+    if (boxes.length >= CODE_LENGTHS[0]) return boxes.length <= CODE_LENGTHS[1] ? boxes : [field];
+  }
+  return [field];
+}
+
+const valueOf = (field) => (field.isContentEditable ? field.innerText.replace(/\n$/, "") : boxesOf(field).map((box) => box.value).join(""));
+const holdsSecret = (field) => field.type === "password" || field.autocomplete === "one-time-code" || boxesOf(field).length > 1;
+
+function demandsOf({ pattern = "", minLength = 0, min = "", max = "" }) {
+  return pattern || minLength > 0 || min || max ? [pattern, minLength, min, max] : undefined;
+}
+
+function describeControl(element, rect) {
+  const name = element.localName;
+  const type = element.type;
+  if (isField(element, rect)) {
+    const caption = boxesOf(element).length > 1 ? "Code" : captionOf(element);
+    const password = holdsSecret(element);
+    const placeholder = tidy(element.getAttribute("placeholder") || element.getAttribute("title"));
+    const value = valueOf(element).slice(0, LONGEST_TEXT * 20);
+    return {
+      role: "field", class: name === "input" ? `input.${type}` : name, password,
+      text: password ? "•".repeat(value.length) : value, demands: element.isContentEditable ? undefined : demandsOf(element),
+      hint: caption || placeholder, description: caption && placeholder,
+      focused: boxesOf(element).includes(element.getRootNode().activeElement), disabled: element.readOnly,
+    };
+  }
+  const toggle = name === "label" && element.control && !isDrawn(element.control) ? element.control : element;
+  if (toggle.type === "checkbox" || toggle.type === "radio") {
+    const role = toggle.type === "radio" ? "choice" : "toggle";
+    return { role, class: `input.${toggle.type}`, checked: toggle.checked, text: captionOf(toggle) };
+  }
+  if (name === "select" && !element.multiple && element.size <= 1) {
+    return { role: "group", text: "", description: captionOf(element) || idOf(element), shows: element.selectedOptions[0]?.label };
+  }
+  if (name === "option") return { role: "group", text: tidy(element.label), selected: element.selected };
+  if (type === "range") return { role: "slider", text: element.value, description: captionOf(element) };
+  if (name === "input" && BUTTONS.has(type)) {
+    const isLabelled = type !== "file" && type !== "color";
+    return { role: "button", text: isLabelled ? tidy(element.value || element.alt || type) : captionOf(element) };
+  }
+  if (name === "a" && element.hasAttribute("href")) return { role: "group", link: linkOf(element) };
+  if (name === "button" || name === "summary") return { role: "button" };
+  const role = ROLES[element.getAttribute("role")];
+  return role && { role, checked: element.getAttribute("aria-checked") === "true" };
+}
+
+function isDrawn(element) {
+  const rect = element.getBoundingClientRect();
+  return rect.width > 2 && rect.height > 2 && rect.right > 0 && !isPutAway(getComputedStyle(element));
+}
+
+// As a closed dialog is, that fades in. What is only transparent may show on hover.
+const isPutAway = (style) => style.opacity === "0" && style.pointerEvents === "none";
+
+// What its author calls a control, which is all that says what an icon does.
+function markupOf(element, hasWords) {
+  const parts = hasWords ? [element] : [element, ...element.querySelectorAll("*")].slice(0, 8);
+  const names = parts.flatMap((part) => (hasWords ? OWN_NAMES : ICON_NAMES).map((name) => part.getAttribute(name)));
+  names.push(...parts.map((part) => part.localName === "use" && part.href?.baseVal));
+  if (element.hasAttribute("hx-delete")) names.push("hx-delete");
+  if (element.type === "submit") names.push(element.name, element.value, element.form?.elements._method?.value, element.form?.elements.action?.value);
+  return tidy(names.filter(Boolean).join(" ")) || undefined;
+}
+
+function linkOf(anchor) {
+  const written = anchor.getAttribute("href");
+  const isScript = written === "" || written === "#" || /^(javascript|data):/i.test(written);
+  return isScript || typeof anchor.href !== "string" ? "" : anchor.href.slice(0, 2000);
+}

@@ -1,0 +1,37 @@
+// Notes what only shows as it happens: listeners, closed shadow roots and short timers.
+
+const PRESSES = new Set(["click", "mousedown", "mouseup", "pointerdown", "pointerup"]);
+
+const listening = new WeakSet();
+const closedRoots = new WeakMap();
+const timers = new Set();
+let inputAt = -Infinity;
+
+const intercept = (owner, name, apply) => { owner[name] = new Proxy(owner[name], { apply }); };
+intercept(EventTarget.prototype, "addEventListener", (real, target, args) => {
+  if (target && PRESSES.has(args[0])) listening.add(target);
+  return Reflect.apply(real, target, args);
+});
+intercept(Element.prototype, "attachShadow", (real, host, args) => {
+  const root = Reflect.apply(real, host, args);
+  if (root.mode === "closed") closedRoots.set(host, root);
+  return root;
+});
+const later = window.setTimeout.bind(window);
+intercept(window, "setTimeout", (real, self, args) => {
+  const id = Reflect.apply(real, self, args);
+  const wait = Number(args[1]) || 0;
+  // A timer that an input sets is the page's reaction to it, still to come.
+  if (performance.now() - inputAt < 30 && wait > 20 && wait <= 1000) {
+    timers.add(id);
+    later(() => timers.delete(id), wait + 5);
+  }
+  return id;
+});
+intercept(window, "clearTimeout", (real, self, args) => {
+  timers.delete(args[0]);
+  return Reflect.apply(real, self, args);
+});
+for (const name of ["click", "input", "keydown", "change"]) {
+  addEventListener(name, () => { inputAt = performance.now(); }, true);
+}

@@ -1,0 +1,218 @@
+// Turns the page into a tree of nodes, which tree.py reads.
+
+const MOST_NODES = 5000;
+const MOST_LEVELS = 120;
+const LONG_LIST = 30; // Of more rows than this, only those near the viewport are in the tree.
+const UNSEEN = new Set(["script", "style", "noscript", "template", "head", "br", "wbr"]);
+const { TEXT_NODE, ELEMENT_NODE } = Node; // A lookup on `window` is slow.
+
+function childrenOf(element) {
+  if (element.shadowRoot) return element.shadowRoot.childNodes;
+  const slotted = element.localName === "slot" && element.assignedNodes({ flatten: true });
+  return slotted?.length ? slotted : element.childNodes;
+}
+
+class Scrape {
+  elements = [];
+  dialog = null;
+  heading = "";
+  fields = []; // The ids of those that belong to the page, and not to what stands round it.
+
+  node(element, box, values) {
+    return { ref: this.elements.push(element) - 1, class: element.localName, box, ...values };
+  }
+
+  // Gives the nodes for one element. `at` holds what it inherits: offsets, clip, layer and more.
+  visit(element, at) {
+    const name = element.localName;
+    if (UNSEEN.has(name) || this.elements.length >= MOST_NODES || at.depth > MOST_LEVELS * 4) return [];
+    const style = getComputedStyle(element);
+    const display = style.display;
+    if (display === "none" || element.inert || isPutAway(style)) return [];
+    if (name === "input" && boxesOf(element)[0] !== element) return [];
+    const position = style.position;
+    const here = { ...at, depth: at.depth + 1 };
+    if (position !== "static") {
+      const floats = position === "fixed" || position === "absolute";
+      here.layer = Math.max(at.layer, Math.min(Number(style.zIndex) || 0, 1e6) + floats);
+      // What is fixed stands where it would with the page scrolled to its top.
+      if (position === "fixed") Object.assign(here, { x: 0, y: 0, clip: null });
+      else if (floats && at.clip?.spills) here.clip = null;
+    }
+    const rect = (display === "inline" && name === "a" && element.getClientRects()[0]) || element.getBoundingClientRect();
+    const box = clipped([rect.left + here.x, rect.top + here.y, rect.right + here.x, rect.bottom + here.y], here.clip);
+    const isShown = box[2] - box[0] > 1 && box[3] - box[1] > 1 && box[2] > 0 && box[3] > 0 && style.visibility === "visible";
+    const control = describeControl(element, rect);
+    if (control) return isShown ? [this.control(element, box, control, here)] : [];
+    if (name === "iframe" || name === "frame") return isShown ? [this.node(element, box, { role: "group", frame: this.frameAt(element, rect, here) })] : [];
+
+    const overflow = element === document.body || display === "inline" || display === "contents" ? "visible" : style.overflowY;
+    const scrolls = (overflow === "auto" || overflow === "scroll" || name === "select") && element.scrollHeight > element.clientHeight + 4;
+    if (overflow !== "visible") {
+      if (!isShown) return [];
+      const isWide = element.scrollWidth > element.clientWidth && style.overflowX !== "hidden";
+      here.clip = Object.assign([box[0], box[1], isWide ? box[0] + element.scrollWidth : box[2], box[3]], { spills: position === "static" });
+    }
+    const isPointer = style.cursor === "pointer";
+    here.isPointer = isPointer;
+    const role = element.getAttribute("role");
+    const isList = ["tbody", "ul", "ol", "select"].includes(name) || role === "list" || role === "listbox" || role === "rowgroup";
+    const isLong = isList && element.childElementCount > LONG_LIST;
+    const isPicture = name === "img" || name === "svg" || name === "canvas" || name === "video" || (closedRoots.has(element) && !element.childElementCount);
+    const { nodes, text } = isPicture ? { nodes: [], text: "" } : this.contents(element, here, isList, isLong && !scrolls);
+    const own = isShown ? tidy(text) : "";
+    const mayBePressed = isShown && name !== "label" && name !== "canvas" && element !== document.body;
+    const invites = mayBePressed && ((isPointer && !at.isPointer) || element.onclick);
+    if (mayBePressed && (invites || (listening.has(element) && rect.height < 120)) && !nodes.some(holdsControl)) {
+      return [this.control(element, box, { role: "group" }, here, [])];
+    }
+    if (isPicture) {
+      const isBlind = name === "canvas" || closedRoots.has(element);
+      const values = isBlind ? { role: "group", class: `${name} Canvas` } : { role: "image", description: tidy(element.getAttribute("alt")) };
+      return isShown && (isBlind || values.description) ? [this.node(element, box, { id: idOf(element), ...values })] : [];
+    }
+    if (own && !this.heading && (name === "h1" || (at.isInDialog && /^h\d$/.test(name)))) this.heading = own;
+    const isDialog = isShown && (name === "dialog" || role === "dialog" || role === "alertdialog") && (element.matches(":modal") || element.ariaModal === "true");
+    if (isDialog) this.dialog = element;
+    const isBusy = isShown && (element.ariaBusy === "true" || (name === "progress" && element.position < 0) || (role === "progressbar" && element.ariaValueNow === null));
+    const id = idOf(element);
+    if (own) {
+      const said = this.node(element, box, { role: role === "alert" ? "notice" : "text", text: own, id: nodes.length ? "" : id });
+      said.isInline = display === "inline" && !id && !nodes.length && name !== "label";
+      nodes.unshift(said);
+      if (nodes.length === 1 && !scrolls) return nodes;
+    }
+    if (isBusy) nodes.push(this.node(element, box, { role: "spinner" }));
+    // A card with buttons of its own. A mere listener is more often there for their sake.
+    const isCard = invites && !scrolls && !isList && rect.height < innerHeight / 2 && nodes.some(hasOwnWords);
+    if (isCard) return [this.control(element, box, { role: "group", text: "" }, here, nodes)];
+    if (!nodes.length || (nodes.length === 1 && !(isList || scrolls || id || at.isRow)) || at.depth > MOST_LEVELS) return nodes;
+    return [this.node(element, scrolls ? box : around(nodes), {
+      role: isList ? "list" : scrolls ? "scroll" : "group", id, scrollable: scrolls || isLong, layer: here.layer, children: nodes,
+    })];
+  }
+
+  contents(element, here, isList, isWindowed) {
+    const nodes = [];
+    let text = "";
+    let count = 0;
+    const isClosed = element.localName === "details" && !element.open;
+    const isRow = element.localName === "tr";
+    const inherited = { ...here, isRow: isList };
+    const children = childrenOf(element);
+    for (let i = 0, total = children.length; i < total; i++) { // A NodeList's iterator is slow.
+      const child = children[i];
+      const type = child.nodeType;
+      if (type === TEXT_NODE) {
+        if (!isClosed && text.length < LONGEST_TEXT * 4) text += child.data;
+      } else if (type === ELEMENT_NODE && (!isClosed || child.localName === "summary")) {
+        count += 1;
+        if (isWindowed && count > 3 && isFarFromSight(child)) continue;
+        const found = this.visit(child, isRow ? { ...inherited, column: count } : inherited);
+        if (found.length === 1 && found[0].isInline) text += child.textContent.replace(/\S(.*\S)?/s, () => found[0].text);
+        else {
+          nodes.push(...found);
+          text += " ";
+        }
+      }
+    }
+    return { nodes, text };
+  }
+
+  control(element, box, values, here, inner) {
+    if (values.text === undefined) {
+      inner ??= element.childElementCount ? this.contents(element, { ...here, isPointer: true }).nodes.filter(holdsControl) : [];
+      values.text = tidy(element.innerText || (element.childElementCount || element.shadowRoot ? "" : element.textContent));
+      const isIcon = !WORD.test(values.text);
+      const icon = isIcon ? element.querySelector("img[alt], svg title, [title]") : null;
+      values.description = captionOf(element) || tidy(icon?.alt || icon?.getAttribute("title") || icon?.textContent || (isIcon ? element.getAttribute("title") : ""));
+    }
+    if (values.role === "button" || values.role === "group") values.markup = markupOf(element, inner?.length || WORD.test(values.text));
+    if (values.shows) inner = [{ ref: -1, class: "option", role: "text", box, text: tidy(values.shows) }];
+    const node = this.node(element, box, {
+      id: idOf(element), clickable: true, layer: here.layer, children: inner,
+      selected: element.ariaSelected === "true", ...values,
+    });
+    if (values.role === "field" && !element.closest("nav, aside, header, footer, tbody, ul, ol")) this.fields.push(node.id);
+    if (element.form && ["submit", "image"].includes(element.type)) {
+      node.submits = true;
+      node.link = element.getAttribute("formaction") || element.form.getAttribute("action") || "";
+    }
+    node.disabled ||= element.matches(":disabled") || element.ariaDisabled === "true";
+    // The links in one column of a table do the same, and those in another do something else.
+    if (here.column > 1 && values.role !== "field") node.class += ` in column ${here.column}`;
+    return node;
+  }
+
+  frameAt(element, rect, here) {
+    return [Math.round(rect.left + here.x + element.clientLeft), Math.round(rect.top + here.y + element.clientTop)];
+  }
+}
+
+const holdsControl = (node) => node.clickable || node.frame || node.children?.some(holdsControl);
+const hasOwnWords = (node) => !node.clickable && (node.text || node.description || node.children?.some(hasOwnWords));
+
+function isFarFromSight(row) {
+  const rect = row.getBoundingClientRect();
+  return rect.bottom < 0 || rect.top > innerHeight;
+}
+
+function clipped(box, clip) {
+  const [left, top, right, bottom] = box.map(Math.round);
+  if (!clip) return [left, top, right, bottom];
+  return [Math.max(left, clip[0]), Math.max(top, clip[1]), Math.min(right, clip[2]), Math.min(bottom, clip[3])];
+}
+
+function around(nodes) {
+  return [Math.min, Math.min, Math.max, Math.max].map((pick, side) => nodes.reduce((best, node) => pick(best, node.box[side]), nodes[0].box[side]));
+}
+
+// A dialog with no markup: something fixed in the middle, over a backdrop that fills the viewport.
+function coveringPanel() {
+  const fixedAt = (x, y) => {
+    let outermost = null;
+    for (let part = document.elementFromPoint(x, y); part; part = parentOf(part)) {
+      if (getComputedStyle(part).position === "fixed") outermost = part;
+    }
+    return outermost;
+  };
+  const [corner, middle] = [fixedAt(2, 2), fixedAt(innerWidth / 2, innerHeight / 2)];
+  const rect = corner?.getBoundingClientRect();
+  if (!middle || !rect || rect.width * rect.height < 0.9 * innerWidth * innerHeight) return null;
+  const isOverAPage = [...document.querySelectorAll("a, button, input")].some((each) => !middle.contains(each) && !corner.contains(each) && isDrawn(each));
+  return isOverAPage ? middle : null;
+}
+
+// Whether the address names a part of this page, as opposed to one view among several.
+function isAtAnchor() {
+  const name = location.hash.slice(1);
+  if (!name || name === "top") return true;
+  const target = document.querySelector(":target") || document.getElementById(name);
+  const isOtherView = (part) => part.id && part.localName === target.localName && !isDrawn(part);
+  return Boolean(target) && !(isDrawn(target) && [...target.parentElement?.children || []].some(isOtherView));
+}
+
+let latest = new Scrape();
+let kind = null; // Sites name the kind of page in the body's first class.
+
+function read(isTop) {
+  const start = { x: isTop ? scrollX : 0, y: isTop ? scrollY : 0, layer: 0, depth: 0, clip: isTop ? null : [0, 0, innerWidth, innerHeight] };
+  const root = document.documentElement;
+  const body = document.body || root;
+  let scrape = new Scrape();
+  let nodes = body ? scrape.visit(body, start) : [];
+  const dialog = scrape.dialog || (isTop && body && coveringPanel());
+  if (dialog) {
+    scrape = new Scrape();
+    nodes = scrape.visit(dialog, { ...start, isInDialog: true });
+  }
+  if (document.readyState !== "loading") kind ??= body?.classList[0] || "";
+  const tree = {
+    url: location.href, isAtAnchor: isAtAnchor(), title: tidy(document.title), heading: scrape.heading, fields: scrape.fields, kind, nodes,
+    size: [Math.max(root?.scrollWidth || 0, innerWidth), Math.max(root?.scrollHeight || 0, innerHeight)],
+    dialog: dialog && nodes.length ? around(nodes) : null,
+    scrolls: !isTop && root.scrollHeight > innerHeight + 4,
+    busy: document.readyState !== "complete" || timers.size > 0,
+  };
+  return { scrape, tree };
+}
