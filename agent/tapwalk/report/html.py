@@ -106,13 +106,13 @@ class Page:
 
     @property
     def plots(self) -> list[Plot]:
-        times = self.store.query("select at from actions order by id")
+        times = self.store.rows("select at from actions order by id")
         return plots_of(self.report, [at for (at,) in times])
 
-    def actions(self) -> list[tuple[Any, ...]]:
+    def actions(self) -> Iterator[tuple[Any, ...]]:
         """As bare rows, since there can be a hundred thousand."""
         columns = "id, at, purpose, verb, label, note, screen, result, led_to"
-        return self.store.query(f"select {columns} from actions order by id")
+        return self.store.rows(f"select {columns} from actions order by id")
 
     def tried_on(self, screen: str) -> float:
         items = self.items_on[screen]

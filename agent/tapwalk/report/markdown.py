@@ -35,13 +35,15 @@ def percent(part: int, whole: int) -> int:
 
 
 def checklist(report: Report) -> str:
+    return "".join(checklist_parts(report))
+
+
+def checklist_parts(report: Report) -> Iterator[str]:
     by_screen = defaultdict(list)
     for item in report.items.values():
         by_screen[item.screen].append(item)
-    lines = list(_header(report))
-    for screen in report.screens.values():
-        lines += _section(report, screen, by_screen[screen.id])
-    return "\n".join(lines) + "\n"
+    sections = (_section(report, each, by_screen[each.id]) for each in report.screens.values())
+    return (f"{line}\n" for lines in (_header(report), *sections) for line in lines)
 
 
 def _header(report: Report) -> Iterator[str]:

@@ -9,7 +9,7 @@ from functools import partial
 from tapwalk.report.graph import graph_dot, graph_json
 from tapwalk.report.html import report_page, report_parts
 from tapwalk.report.junit import junit
-from tapwalk.report.markdown import checklist, finding_page
+from tapwalk.report.markdown import checklist, checklist_parts, finding_page
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.report.rows import results_csv
 from tapwalk.store.folder import RunFolder
@@ -44,17 +44,17 @@ FORMATS: dict[str, Callable[[Report], str]] = {
 
 
 def write_outputs(report: Report) -> None:
+    folder = RunFolder(report.folder)
     if isinstance(report, PlayReport):
         writers = {"results.csv": partial(results_csv, report), "junit.xml": partial(junit, report)}
     else:
-        formats = {"checklist.md": checklist, "graph.json": graph_json, "graph.dot": graph_dot}
-        formats["junit.xml"] = junit
+        folder.write(folder.path / "checklist.md", checklist_parts(report))
+        formats = {"graph.json": graph_json, "graph.dot": graph_dot, "junit.xml": junit}
         writers = {name: partial(write, report) for name, write in formats.items()}
     for found in report.findings:
         writers[f"findings/{found.id}.md"] = partial(finding_page, report, found)
         if found.flow:
             writers[f"findings/{found.id}.toml"] = partial(str, found.flow)
-    folder = RunFolder(report.folder)
     for name, write in writers.items():
         folder.write(folder.path / name, write().encode())
     folder.write(folder.path / "report.html", report_parts(report, files=""))

@@ -89,11 +89,16 @@ def report_of(store: Store, folder: RunFolder, ended: Run | None = None) -> Repo
 def _transitions(store: Store, items: dict[str, Item]) -> list[Transition]:
     screen_of = dict(store.query("select id, screen from views"))
     outcomes: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    stays = set()  # kept apart, as most controls lead nowhere and need no more than this
     for edge in store.select(Edge, "count > 0 and source != ''"):
         source, target = screen_of[edge.source], screen_of.get(edge.target, "")
-        stayed = target in ("", source)
-        outcomes[source, edge.key][edge.via if edge.via and stayed else target] += edge.count
-    labels = {(item.screen, item.key): item.label for item in items.values()}
+        if target not in ("", source):
+            outcomes[source, edge.key][target] += edge.count
+        elif edge.via:
+            outcomes[source, edge.key][edge.via] += edge.count
+        else:
+            stays.add((source, edge.key))
+    labels = {name: i.label for i in items.values() if (name := (i.screen, i.key)) in outcomes}
     return [
         Transition(
             source,
@@ -101,9 +106,8 @@ def _transitions(store: Store, items: dict[str, Item]) -> list[Transition]:
             key.partition(" ")[0],
             labels.get((source, key), ""),
             count,
-            len(led) > 1,
+            len(led) > 1 or (source, key) in stays,
         )
         for (source, key), led in outcomes.items()
         for target, count in led.items()
-        if target not in ("", source)
     ]

@@ -101,8 +101,11 @@ class Store:
                 yield mapping.record(row)
 
     def query(self, sql: str, *values: object) -> list[tuple[Any, ...]]:
+        return list(self.rows(sql, *values))
+
+    def rows(self, sql: str, *values: object) -> Iterator[tuple[Any, ...]]:
         with self._reading():
-            return list(self._db.execute(sql, values))
+            yield from self._db.execute(sql, values)
 
     @contextmanager
     def frozen(self) -> Iterator[None]:
