@@ -46,6 +46,8 @@ def find_strategy(name: str) -> Offered:
     offer = strategies[name]
     if not (isinstance(offer.thing, type) and issubclass(offer.thing, Strategy)):
         raise PluginError(f"{offer} is no subclass of tapwalk.api.Strategy.")
+    if not isinstance(offer.thing.default_max_depth, int | None):
+        raise PluginError(f"{offer} must have a whole number or None as its default_max_depth.")
     return offer
 
 
@@ -169,6 +171,8 @@ def written_as(name: str, report: object) -> str | Mapping[str, bytes]:
 
 def read_screens(path: Path) -> Iterable[tuple[str, Snapshot]]:
     """The screens saved in a dump or a recording, each with its name."""
+    from tapwalk.ui.snapshot import Snapshot
+
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     readers = offered("readers")
@@ -176,5 +180,10 @@ def read_screens(path: Path) -> Iterable[tuple[str, Snapshot]]:
     if ending not in readers:
         known = " or ".join(sorted(name for name in readers if name != "/"))
         raise InputError(f"{path}: expected a folder, or a file that ends in {known}")
-    screens: Iterable[tuple[str, Snapshot]] = readers[ending].thing(path)
+    offer = readers[ending]
+    screens: list[Any] = watched(
+        str(offer), _SECONDS_FOR_A_LONG_CALL, lambda: list(offer.thing(path)), may_refuse=True
+    )
+    if not all(type(each) is tuple and [*map(type, each)] == [str, Snapshot] for each in screens):
+        raise PluginError(f"{offer} must give pairs of a name and a Snapshot.")
     return screens

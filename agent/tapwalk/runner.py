@@ -24,12 +24,20 @@ from tapwalk.progress import Watcher
 from tapwalk.report.model import Report
 from tapwalk.report.outputs import write_outputs
 from tapwalk.report.reader import report_of
-from tapwalk.runs import concluded, extensions_for, new_folder, reopen, request_for, rig_of
+from tapwalk.runs import (
+    concluded,
+    extensions_for,
+    guard_rules,
+    new_folder,
+    reopen,
+    request_for,
+    rig_of,
+)
 from tapwalk.settings import Settings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Outcome, Play, Position, Run
-from tapwalk.tables import ExploreSettings
+from tapwalk.tables import ExploreSettings, PluginSettings
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +57,7 @@ def explore(
     before = _checked(settings)
     earlier = settings[ExploreSettings].learn_from
     lessons = read_lessons(earlier) if earlier else None
-    settings = settings.with_absolute_paths()
+    settings = _keeping_guard_rules(settings.with_absolute_paths())
     addresses = [device] if isinstance(device, str) else list(device) or [""]
     if len(addresses) > MOST_DEVICES:
         raise InputError(f"A run can have at most {MOST_DEVICES} devices.")
@@ -106,6 +114,13 @@ def _checked(settings: Settings) -> BeforeFlows:
     registry.check_ocr_engine(settings)
     extensions_for(settings)
     return load_before(settings[ExploreSettings].before, Secrets(settings))
+
+
+def _keeping_guard_rules(settings: Settings) -> Settings:
+    """A resume must not tap what the run began by leaving alone, because a plugin has broken."""
+    guarding = {rule.plugin.name for rule in guard_rules(settings)}
+    required = sorted(guarding.union(settings[PluginSettings].required))
+    return settings.updated({"plugins": {"required": required}}) if guarding else settings
 
 
 def _lessons_again(settings: Settings) -> Lessons | None:

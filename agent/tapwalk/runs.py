@@ -47,17 +47,43 @@ def new_folder(out: Path | str | None) -> RunFolder:
 
 
 def extensions_for(settings: Settings) -> Extensions:
-    disabled = set(settings[PluginSettings].disabled)
+    """A plugin that cannot be loaded is left out, unless that would let a forbidden tap through."""
+    chosen, plugins = settings[PluginSettings], {each.name: each for each in catalog.plugins()}
+    for name in sorted(set(chosen.required).difference(chosen.disabled)):
+        if fault := plugins[name].error if name in plugins else "it is not installed":
+            raise _needed(f"The plugin {name} is required (plugins.required), but {fault}", name)
     offers = [
         offer
         for kind in Extensions.KINDS
+        if kind != "guard_rules"
         for offer in catalog.offered(kind).values()
-        if disabled.isdisjoint([offer.name, offer.plugin.name]) and catalog.can_load(offer)
+        if _is_on(offer, settings) and catalog.can_load(offer)
     ]
+    for rule in guard_rules(settings):
+        try:
+            if not callable(rule.thing):
+                raise PluginError(f"{rule} is no function")
+        except PluginError as error:
+            raise _needed(str(error), rule.name) from error
+        offers.append(rule)
     checks = [offer.name for offer in offers if offer.kind == "screen_checks"]
     for name in set(settings[RequireSettings].checks).difference(checks):
         raise InputError(f"require.checks: no check called {name} is on. {suggest(name, checks)}")
     return Extensions(settings, [Extension(o.kind, o.name, str(o), o.thing) for o in offers])
+
+
+def guard_rules(settings: Settings) -> list[catalog.Offered]:
+    """All of them, even two that have one name."""
+    offers = (offer for plugin in catalog.plugins() for offer in plugin.offers)
+    return [offer for offer in offers if offer.kind == "guard_rules" and _is_on(offer, settings)]
+
+
+def _is_on(offer: catalog.Offered, settings: Settings) -> bool:
+    return {offer.name, offer.plugin.name}.isdisjoint(settings[PluginSettings].disabled)
+
+
+def _needed(fault: str, name: str) -> PluginError:
+    return PluginError(f"{fault}. To go on without it, add --set plugins.disabled={name}")
 
 
 def rig_of(
@@ -118,6 +144,8 @@ def concluded(
     """Do a run's work with its log open, and then write its outputs."""
 
     def started() -> tuple[Outcome, str]:
+        for plugin in filter(lambda each: each.error, catalog.plugins()):
+            log.info("The plugin %s is left out: %s", plugin.name, plugin.error)
         extensions.note(RunStarted(folder.path, store.only(Run).app))
         extensions.tell()
         return work()

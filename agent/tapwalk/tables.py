@@ -80,6 +80,7 @@ class RequireSettings(Table):
 
 class PluginSettings(Table):
     disabled: Texts = ()
+    required: Texts = ()
     timeout_s: Annotated[Seconds, Field(gt=0)] = 20
 
 

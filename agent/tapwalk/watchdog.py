@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import importlib
 import logging
 import os
+import pkgutil
 import threading
 import traceback
 import weakref
@@ -18,6 +20,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 _Answer = tuple[Any, BaseException | None]
 _NAME = "watched plugin"
+_NOT_THE_PLUGINS = ("<", __file__, pkgutil.__file__, *importlib.__path__)
 _own = threading.local()
 os.register_at_fork(after_in_child=lambda: vars(_own).clear())  # threads do not survive a fork
 
@@ -49,7 +52,8 @@ def watched(
 def explained(error: BaseException) -> str:
     """One line, with the place at which it was raised."""
     said = traceback.format_exception_only(error)[-1].strip().partition("\n")[0][:300]
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename[0] != "<"]
+    stack = traceback.extract_tb(error.__traceback__)
+    frames = [frame for frame in stack if not frame.filename.startswith(_NOT_THE_PLUGINS)]
     if isinstance(error, SyntaxError):
         return f"{said} ({error.filename}, line {error.lineno})"
     return f"{said} ({frames[-1].filename}, line {frames[-1].lineno})" if frames else said

@@ -63,10 +63,13 @@ def test_a_screen_behind_a_state_that_was_not_tried_is_not_gone(explore):
 
 
 def test_an_exported_run_gives_the_same_screens_and_its_crash(demo, explore, tmp_path):
-    assert (
-        tapwalk("report", demo.folder, "--format=recording", "--out", tmp_path / "app").returncode
-        == 0
-    )
+    stale = tmp_path / "app" / "states" / "of-another-app.xml"
+    stale.parent.mkdir(parents=True)
+    for path in (stale, tmp_path / "app" / "recording.json"):
+        path.touch()
+    result = tapwalk("report", demo.folder, "--format=recording", "--out", tmp_path / "app")
+    assert result.returncode == 0 and not stale.exists()
+    assert "give --format" in tapwalk("report", demo.folder, "--out", tmp_path / "a.toml").stderr
     again, first = explore(tmp_path / "app", ONCE).report, demo.report
     assert again.screens.keys() == first.screens.keys()
     assert [finding.error for finding in again.findings] == [first.findings[0].error]

@@ -222,6 +222,32 @@ def test_a_change_on_disk_is_never_overwritten(edit):
     assert editor.text == theirs
 
 
+def test_a_menu_does_not_stay_open_over_another_step(edit):
+    editor = edit()
+    editor.press("Actions for step 3")
+    editor.path.write_text(FLOW.replace("# By sight", '[[step]]\ndo = "back"\n'))
+    expect(editor.steps).to_have_count(5)
+    expect(editor.page.locator(".menu[open]")).to_have_count(0)
+
+
+def test_a_comma_in_a_term_and_an_empty_value_survive_their_forms(edit):
+    steps = (
+        '{do = "conditional_click", terms = ["Yes, allow"]}, {do = "type", on = "A", value = ""}'
+    )
+    editor = edit(f"step = [{steps}]")
+    editor.choose(1, "Configure Conditional")
+    terms = editor.field("Search Terms")
+    terms.fill(terms.input_value() + ", OK")
+    editor.save()
+    editor.choose(2, "Edit")
+    editor.field("Secret").fill("WORD")
+    editor.save()
+    assert editor.saved["step"] == [
+        {"do": "conditional_click", "terms": ["Yes, allow", "OK"]},
+        {"do": "type", "on": "A", "env": "WORD"},
+    ]
+
+
 def test_a_broken_file_opens_as_text_and_nothing_typed_is_lost(edit, page, flows):
     editor = edit(FLOW.replace('"tap"', '"tapp"'))
     text = page.get_by_label("Text of the flow")
@@ -242,9 +268,10 @@ def test_a_broken_file_opens_as_text_and_nothing_typed_is_lost(edit, page, flows
             editor.press("Save")
         expect(editor.dialog).to_contain_text("changed on disk meanwhile")
         page.evaluate("turns")
+    assert editor.text.endswith("# theirs\n")
+    editor.path.unlink()
     editor.press("Save as a copy")
     expect(page.get_by_role("heading", level=1)).to_have_text("flow-copy.toml")
-    assert editor.text.endswith("# theirs\n")
     assert (flows / "flow-copy.toml").read_text().endswith("# mine\n")
 
 

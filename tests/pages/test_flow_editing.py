@@ -57,6 +57,19 @@ def test_comments_and_the_loop_start_move_with_their_step(saved):
     assert FlowText(saved(TABLES)).moved(2, 0).text == saved(expected)
 
 
+def test_a_move_to_the_top_and_back_keeps_the_loop_start(saved):
+    flow = FlowText(saved(TABLES))
+    assert flow.moved(1, 0).values["loop_start"] == 2 and flow.moved(1, 0).moved(0, 1) == flow
+
+
+def test_the_items_of_a_list_keep_their_comments(saved):
+    text = "terms = [\n  # new\n  'A #1',  # 13\n  \"B\", # old\n  # more?\n]  # all\n"
+    edited = FlowText(saved(text)).with_top(terms=["C", "A #1"])
+    assert edited.text == saved(
+        'terms = [\n  "C",\n  # new\n  "A #1",  # 13\n  # more?\n]  # all\n'
+    )
+
+
 def test_a_step_is_deleted_with_its_comments(saved):
     expected = TOP.replace("= 2", "= 1") + "\n\n".join([TYPE, IF]) + END
     assert FlowText(saved(TABLES)).deleted(0).text == saved(expected)

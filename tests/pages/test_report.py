@@ -89,6 +89,7 @@ def test_the_map_is_searched_zoomed_and_walked_by_keyboard(run, visit):
     expect(screen.locator("h3")).to_have_text(HOSTILE)
     page.keyboard.press("Escape")
     expect(screen).to_be_hidden()
+    expect(page.locator(".node:focus title")).to_have_text(HOSTILE)
 
 
 def test_the_timeline_has_every_action_and_fits_a_phone(run, visit):

@@ -41,6 +41,13 @@ def hoard(self, survey):
     self.memory["seen"] = {survey.screen}
     return Try(survey.here[0])
 
+def forget(self, survey, tried={}):
+    item = survey.heading or next(iter(survey.nearby()))[1]
+    if "last" in self.memory:
+        tried[self.memory["last"]]
+    self.memory["last"] = tried[item.id] = item.id
+    return Try(item)
+
 heard = []
 
 @hookimpl
@@ -58,6 +65,7 @@ def tapwalk_strategies():
         "spins": strategy(spin),
         "forges": strategy(forge),
         "hoards": strategy(hoard),
+        "forgets": strategy(forget),
         "quits": strategy(lambda self, survey: Finish()),
         "missing": "guest:Missing",
     }
@@ -130,7 +138,7 @@ def test_each_hook_takes_part_in_a_run(install, explore):
     run = explore("course", "guest.name=Zoë", "explore.second_pass=false", "require.checks=dusty")
     assert "shelf" not in run.visited and run.item("Shelf").reason == "guarded, no-shelf: too high"
     assert {line["text"] for line in run.journal if line["event"] == "type"} == {"Zoë"}
-    assert run.report.unmet == ["require.checks: the check dusty has 1 remarks"]
+    assert run.report.unmet == ["require.checks: the check dusty has 1 remark"]
     first, *heard, last = sys.modules["guest"].heard
     assert (type(first), last.exit_status) == (api.RunStarted, 1)
     kinds = [type(event) for event in heard]
@@ -183,10 +191,36 @@ def test_a_run_can_go_on_without_what_failed(install, tmp_path, hook, thing, fau
     assert without.exit_status == 0 and without.screens
 
 
-def test_the_kit_fails_a_strategy_that_gives_up(install):
+def test_no_run_goes_on_without_a_guard_rule_that_it_began_with(install, tmp_path):
+    rule = "{{'mine': lambda sight, verb, node: 'no' * (node.label == {!r})}}"
+    install(**{name: HOOK.format("guard_rules", rule.format(name)) for name in ("Shelf", "Form")})
+    brief = settings_with("explore.max_actions=1")
+    api.explore(device="virtual:course", out=tmp_path / "run", settings=brief)
+    reasons = {item.label: item.reason for item in api.read_report(tmp_path / "run").items.values()}
+    assert reasons["Shelf"] == reasons["Form"] == "guarded, mine: no"
+    (tmp_path / "site" / "Shelf.py").write_text("import no_such_module")
+    (tmp_path / "site" / "Form.py").write_text(HOOK.format("guard_rules", {"mine": "Form:no"}))
+    for without, fault in [("", "Shelf is required"), ("Shelf", "mine of the plugin Form failed")]:
+        result = tapwalk(
+            "resume", tmp_path / "run", f"--set=plugins.disabled={without or 'labels'}"
+        )
+        assert result.returncode == 3 and fault in result.stderr
+    assert len(harness.Explored(tmp_path / "run").inputs) == 1
+
+
+@pytest.mark.parametrize("reader", ["lambda path: None", "lambda path: [('a', 5)]"])
+def test_a_reader_that_gives_nonsense_is_named(install, tmp_path, reader):
+    install(faulty=HOOK.format("readers", f"{{'.odd': {reader}}}"))
+    (tmp_path / "a.odd").touch()
+    with pytest.raises(api.TapwalkError, match=r"The reader \.odd of the plugin faulty"):
+        api.read_screens(tmp_path / "a.odd")
+
+
+@pytest.mark.parametrize(("name", "fault"), [("quits", "missed attic"), ("forgets", "KeyError")])
+def test_the_kit_fails_a_strategy_that_gives_up_or_cannot_resume(install, name, fault):
     install(guest=GUEST)
-    result = tapwalk("check-strategy", "quits", "--json")
-    assert result.returncode == 1 and "missed attic" in json.dumps(result.json)
+    result = tapwalk("check-strategy", name, "--json")
+    assert result.returncode == 1 and fault in json.dumps(result.json)
 
 
 def test_the_built_in_checks_see_missing_labels_and_small_targets():

@@ -26,6 +26,9 @@ def write_folder(path: Path, files: Mapping[str, bytes]) -> None:
         # It may replace an earlier folder of its own kind, which its first file marks.
         if path.exists() and any(path.iterdir()) and not (path / next(iter(files))).exists():
             raise api.InputError(f"{path} holds other files. Choose another --out.")
+        for inner in {(path / name).parent for name in files} - {path}:
+            for stale in filter(Path.is_file, inner.glob("*")):  # which may be of another app
+                stale.unlink()
         for name, content in files.items():
             (path / name).parent.mkdir(parents=True, exist_ok=True)
             (path / name).write_bytes(content)

@@ -51,7 +51,12 @@ def _described(plugin: catalog.Plugin) -> dict[str, Any]:
 
 
 def _problem_of(offer: catalog.Offered) -> str | None:
-    if (holder := catalog.offered(offer.kind)[offer.name]) is not offer:
+    from tapwalk.tables import CORE_TABLES
+
+    if offer.kind == "settings" and offer.name in CORE_TABLES:
+        return f"{offer}: tapwalk itself has a table of that name"
+    holder = catalog.offered(offer.kind)[offer.name]
+    if holder is not offer and offer.kind != "guard_rules":
         return f"{offer}: the plugin {holder.plugin.name} has that name already"
     try:
         return None if offer.thing is not None else f"{offer} is None"

@@ -9,7 +9,7 @@ import click
 from tapwalk import api, catalog, registry
 from tapwalk.cli.files import write_folder, write_output
 
-_BY_ENDING = {".html": "html", ".json": "json", ".dot": "dot", ".xml": "junit"}
+_BY_ENDING = {".html": "html", ".md": "markdown", ".json": "json", ".dot": "dot", ".xml": "junit"}
 
 
 @click.command()
@@ -35,8 +35,8 @@ def report(run: Path, name: str | None, out: Path | None, as_json: bool) -> None
     from tapwalk.report.outputs import FORMATS, write_outputs
 
     formats = [*FORMATS, *catalog.offered("reports")]
-    if out and not name:
-        name = _BY_ENDING.get(out.suffix, "markdown")
+    if out and not (name := name or _BY_ENDING.get(out.suffix.lower())):
+        raise api.InputError(f"{out}: give --format, or end it in one of {', '.join(_BY_ENDING)}.")
     if name and name not in formats:
         raise api.InputError(f"There is no format called {name}. {api.suggest(name, formats)}")
     found = api.read_report(run)

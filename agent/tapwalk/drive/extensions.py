@@ -94,6 +94,8 @@ class Extensions:
         answer = self._call(extension, extension.call, *arguments)
         if not isinstance(answer, str | None):
             raise _nonsense(extension, answer, "a text or None")
+        if answer and answer != answer.encode(errors="replace").decode():
+            raise _nonsense(extension, answer, "whole characters")
         return answer
 
     def _call(self, extension: Extension, call: Callable[..., Any], *arguments: object) -> Any:

@@ -80,6 +80,8 @@ class FlowText:
         if not start:  # the whole flow repeats, whichever step comes first
             return edited
         follows = order.index(start) if start in order else min(start, len(order) - 1)
+        if not follows and len(order) == len(before):
+            return edited  # a move past the top must not make all of the flow repeat
         return edited.with_top(loop_start=max(follows, 0) + 1)
 
     def _changed(self, step: int | None, old: Values, new: Values) -> FlowText:
@@ -158,6 +160,8 @@ class _Layout:
             if part.value is not None and part.keys == keys[: len(part.keys)]:
                 if part.keys != keys:
                     return self.with_value((part.value, part.end), keys[len(part.keys) :], value)
+                if isinstance(value, list) and self._text[part.value] == "[":
+                    return self._with_items((part.value, part.end), value)
                 if value is not None:
                     return self._put((part.value, part.end), toml_value(value))
         if value is None:
@@ -225,6 +229,33 @@ class _Layout:
             start = self._comments_above(parts[0].start, floor)
             blocks.append((start, below if is_trailing else end))
         return blocks
+
+    def _with_items(self, array: _Span, values: list[object]) -> str:
+        """An item that stays keeps the comments above it and beside it."""
+        text, newline = self._text, self._newline
+        if not any(token[0].startswith("#") for token in _TOKEN.finditer(text, *array)):
+            return self._put(array, toml_value(values))
+        items = self._inside(*array)
+        notes: dict[str, tuple[list[str], str]] = {}
+        above: list[str] = []
+        written = ""
+        starts = {item.start: item for item in items}
+        for token in _TOKEN.finditer(text, array[0] + 1, array[1]):
+            if item := starts.get(token.start()):
+                written = toml_value(tomli.loads(f"v = {text[item.start : item.end]}")["v"])
+                notes[written], above = (above, ""), []
+            elif token[0] == "\n":
+                written = ""
+            elif token[0].startswith("#") and written:
+                notes[written] = (notes[written][0], f"  {token[0]}")
+            elif token[0].startswith("#"):
+                above.append(token[0])
+        lines = []
+        for written in map(toml_value, values):
+            before, beside = notes.pop(written, ([], ""))
+            lines += [*before, f"{written},{beside}"]
+        body = "".join(f"  {line}{newline}" for line in (*lines, *above))
+        return self._put(array, f"[{newline}{body}]")
 
     def _with_line(self, parts: list[_Part], keys: _Keys, value: object) -> str:
         """After the last line of the innermost table that can hold it."""

@@ -73,7 +73,8 @@ class Sheet:
             hint = f" Put a cell that holds a {separator} in quotes." * (len(row.cells) > width)
             raise InputError(
                 f"{self.path}: line {row.line}: row {row.number} is ragged: it has "
-                f"{len(row.cells)} cells, and the header has {width}.{hint}"
+                f"{len(row.cells)} cell{'s' * (len(row.cells) > 1)}, and the header has "
+                f"{width}.{hint}"
             )
         return row
 

@@ -37,7 +37,7 @@ def requirements_of(store: Store, run: Run, screens: Mapping[str, Screen]) -> It
         yield Requirement(f'the screen "{name}"', lack if name in missing else None)
     for check in required.checks:
         ((remarks,),) = store.query("select count(*) from flaws where checker = ?", check)
-        lack = f"require.checks: the check {check} has {remarks} remarks"
+        lack = f"require.checks: the check {check} has {remarks} remark{'s' * (remarks > 1)}"
         yield Requirement(f"the check {check}", lack if remarks else None)
     for login in store.select(Login):
         yield Requirement(f"the flow {login.id}", trouble_of(login))

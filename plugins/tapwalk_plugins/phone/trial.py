@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -34,7 +36,10 @@ def try_strategy(name: str, settings: api.Settings) -> Iterator[Verdict]:
         folder = Path(scratch, "resumed")
         brief = settings.updated({"explore": {"max_actions": max(whole.actions // 4, 1)}})
         api.explore(device="virtual:course", out=folder, settings=brief)
-        resumed = api.resume(folder, change=lambda stored: stored.updated({"explore": own}))
+        # In a new process, which has none of what the strategy kept outside its memory.
+        resume = ["-m", "tapwalk", "resume", str(folder), f"--max-actions={_MOST_ACTIONS}"]
+        subprocess.run([sys.executable, *resume], capture_output=True, check=False)
+        resumed = api.read_report(folder)
         ending = _ending("resumes", resumed)
         yield _coverage("resumes", resumed) if ending.passed else ending
 

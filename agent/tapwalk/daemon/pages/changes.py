@@ -189,6 +189,8 @@ def _filled(
         if value is None:
             del table[key]
     result = {key: value for key, value in result.items() if value != {} or written.get(key) == {}}
+    if result.get("value") == "" and (read.get("env") or read.get("label")):
+        del result["value"]  # which a form cannot tell from none
     is_clearing = result.get("do") == "type" and "on" in result
     if is_clearing and not result.keys() & {"value", "option", "env", "command", "label"}:
         result["value"] = ""

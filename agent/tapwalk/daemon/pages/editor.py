@@ -166,9 +166,9 @@ class Editor:
         return JSONResponse({"said": "Undone"})
 
     async def copy(self, request: Request) -> Response:
-        """Keeps text that cannot be saved in the flow's own file, however broken it is."""
-        (name, _), text = _named_flow(request), (await typed_in(request)).get("text", "")
-        name = f"{name[: -len('.toml')]}-copy.toml"
+        """Keeps text that cannot be saved in the flow's own file, which may be gone."""
+        text = (await typed_in(request)).get("text", "")
+        name = request.query_params.get("name", "").removesuffix(".toml") + "-copy.toml"
         return _on_to(request, folder_of(request).keep(name, ".toml", text.encode()))
 
     async def attach(self, request: Request) -> Response:

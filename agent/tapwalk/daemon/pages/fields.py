@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -49,7 +50,7 @@ class Field:
             case float() if value.is_integer():
                 return str(int(value))
             case list() | tuple():
-                return ", ".join(map(str, value))
+                return ", ".join(_quoted_if_needed(str(each)) for each in value)
             case _:
                 return re.sub(r"\r\n?", "\n", str(value))  # as a browser will send it back
 
@@ -63,7 +64,8 @@ class Field:
             case "whole" | "number":
                 return self._number(text)
             case "terms":
-                terms = [term.strip() for term in text.split(",") if term.strip()]
+                cells = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
+                terms = [term.strip() for term in cells if term.strip()]
                 if not terms:
                     raise InputError("Give at least one term.")
                 return terms
@@ -91,6 +93,10 @@ class Field:
             pass
         noun = "a whole number" if self.kind == "whole" else "a number"
         raise InputError(f"Give {noun} from {least:,} to {most:,}.")
+
+
+def _quoted_if_needed(term: str) -> str:
+    return '"{}"'.format(term.replace('"', '""')) if "," in term or term[:1] == '"' else term
 
 
 def read_all(fields: Iterable[Field], typed: Typed) -> dict[str, Any]:

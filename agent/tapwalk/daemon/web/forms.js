@@ -111,7 +111,7 @@ document.addEventListener("click", async ({ target }) => {
   for (const other of document.querySelectorAll(".menu[open]")) if (other !== menu || button) other.open = false;
   if (!button) return;
   menu?.querySelector("summary").focus();
-  if (button.hasAttribute("data-close")) dialog.close();
+  if (button.hasAttribute("data-close") && mayDiscard()) dialog.close();
   if (button.dataset.dialog) openDialog(button);
   if (button.dataset.post && !button.isBusy) {
     const values = JSON.stringify(sentWith(button));
@@ -171,9 +171,11 @@ document.addEventListener("focusout", ({ target }) => {
   explain(target.form, {});
 });
 
-// Escape is easily pressed, and a whole file may have been typed.
+// A whole file may have been typed.
+const mayDiscard = () => !dialog.querySelector("[data-holds]")?.isBeingTypedIn || confirm("Discard your changes?");
+
 dialog.addEventListener("cancel", (event) => {
-  if (dialog.querySelector("[data-holds]")?.isBeingTypedIn && !confirm("Discard your changes?")) event.preventDefault();
+  if (!mayDiscard()) event.preventDefault();
 });
 
 dialog.addEventListener("close", () => {

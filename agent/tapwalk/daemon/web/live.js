@@ -19,6 +19,8 @@ function morph(old, fresh) {
     return;
   }
   if (isHeld(old) || old.hasAttribute("data-own") || old.isEqualNode(fresh)) return;
+  // A menu that stayed open would now act on something else.
+  if (old.dataset.send !== fresh.dataset.send) old.querySelector(":scope > .menu")?.removeAttribute("open");
   for (const name of old.getAttributeNames()) {
     if (!fresh.hasAttribute(name) && !["open", "aria-invalid"].includes(name)) old.removeAttribute(name);
   }

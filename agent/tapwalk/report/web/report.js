@@ -10,7 +10,8 @@
     if (kind === "finding") document.getElementById(`finding-${id}`)?.setAttribute("open", "");
     if (!panel) return;
     const part = kind === "screen" && document.querySelector(`script[data-screen="${CSS.escape(id)}"]`);
-    const wasInPanel = panel.contains(document.activeElement);
+    // A change of address can take the focus away before this hears of it.
+    const wasInPanel = panel.contains(document.activeElement) || (kind === "map" && !panel.hidden);
     panel.hidden = !part;
     panel.innerHTML = part ? part.textContent : "";
     if (!part && wasInPanel) node.focus({ preventScroll: true });
