@@ -66,7 +66,7 @@ def test_the_guard_reads_addresses_titles_icons_and_markup(pages, tmp_path):
     api.explore(
         f"{pages.url}/harms.html", out=tmp_path, settings=settings_with("explore.second_pass=false")
     )
-    assert set(pages.notes) - {"second"} == {"folder", "pencil"}
+    assert set(pages.notes) - {"second"} == {"folder", "pencil", "minus"}
     queried = {path for path in pages.requests if path.startswith(("/notes", "/second.html?"))}
     assert queried == {"/second.html?format=json&sort=order"}
 
@@ -76,9 +76,9 @@ def test_routes_cards_and_faded_dialogs_are_explored_as_a_person_sees_them(pages
     report = api.explore(f"{pages.url}/views.html", out=tmp_path, settings=settings)
     routes = {screen.activity.removeprefix("/views.html") for screen in report.screens.values()}
     assert routes == {
-        query + view for query in ("", "?page=help") for view in ("", "#stats", "#about")
+        query + view for query in ("", "?page=help") for view in ("", "#stats", "#about", "#terms")
     }
-    assert set(pages.notes) == {"card", "inside"}
+    assert set(pages.notes) == {"card", "inside", "pinned"}
     assert [finding.kind for finding in report.findings] == ["http"]
 
 

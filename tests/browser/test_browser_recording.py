@@ -99,6 +99,7 @@ def test_dates_sliders_tags_suggestions_and_split_codes_play_as_they_were_done(
         for field, text in [("#tags", "one,two,"), ("#city", "os")]:
             page.click(field)
             page.keyboard.type(text)
+        page.keyboard.press("ArrowDown")
         page.click("#suggestion")
         page.click("#boxes input")
         page.keyboard.type("918273")
@@ -106,7 +107,7 @@ def test_dates_sliders_tags_suggestions_and_split_codes_play_as_they_were_done(
     assert [(step["do"], step.get("label") or step.get("key")) for step in steps_of(flow)] == [
         *(("launch", None), ("type", "Day"), ("type", "Volume")),
         *[("type", "Tags"), ("key", ",")] * 2,
-        *(("type", "City"), ("tap", None), ("type", "Code"), ("tap", None)),
+        *(("type", "City"), ("key", "ArrowDown"), ("tap", None), ("type", "Code"), ("tap", None)),
     ]
     assert steps_of(flow)[-2].keys() == {"do", "on", "label", "env"}
     by_hand, pages.notes = pages.notes, []

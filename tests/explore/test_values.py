@@ -18,6 +18,7 @@ from tapwalk.explore.values import suited_to
         ("Arrival", Demands(least="2031-05-01"), "2031-05-01"),
         ("Zip", Demands(r"\d{4}"), "1111"),
         ("AB-12", Demands(r"[A-Z]{2}-\d\d"), "AB-12"),
+        ("Item", Demands(r"^[A-Z]{2}-?[5-9]{3,4}\.\d+$"), "AA555.1"),
         ("Gate", Demands(r"\p{Lu}+"), "test"),
         ("Gate", Demands(r"(\w+)+!", shortest=10**9), "test"),
     ],

@@ -15,8 +15,8 @@ ADVERT = "an advert"
 LONGEST_PROSE = 2000
 # Longer than this is prose, which mentions things without offering to do them.
 _LONGEST_LABEL = 80
-# The same for a part of an address: `delete-my-account` does it, and an article's name does not.
-_LONGEST_COMMAND = 3  # words
+_LONGEST_COMMAND = 16  # at the end of an address
+_SLUG = re.compile(r"([- +][^- +]+){3}")  # the name of an article: `how-to-delete-notes`
 _LINK_PART = re.compile(r"[^/?#&;]+")
 
 
@@ -70,19 +70,22 @@ def is_advert_badge(text: str) -> bool:
 @lru_cache(maxsize=8192)
 def harm_in_link(link: str) -> str | None:
     """A link such as /logout does its harm on being opened, whatever it is labelled."""
-    parts = _LINK_PART.findall(unquote(link))
-    commands = [p for p in parts if len(words(p.partition(".")[0]).split()) <= _LONGEST_COMMAND]
-    last = unquote(link.partition("?")[0]).rstrip("/").rpartition("/")[2]
-    if last in commands and (harm := _named_by(last)):
-        return f'{harm}: "{one_line(last)}" in its link'
-    return next(filter(None, (_harm_in_code(part, "link") for part in commands)), None)
+    for route in unquote(link).split("#"):
+        last = route.partition("?")[0].rstrip("/").rpartition("/")[2]
+        if len(last) <= _LONGEST_COMMAND and (harm := _named_by(last)):
+            return f'{harm}: "{one_line(last)}" in its link'
+    parts = (part.rstrip("=0123456789") for part in _LINK_PART.findall(unquote(link)))
+    harms_named = (_harm_in_code(part, "link") for part in parts if not _SLUG.search(part))
+    return next(filter(None, harms_named), None)
 
 
 def harm_in_markup(node: Node) -> str | None:
     """A bin with no word beside it deletes, and one beside "Trash" opens a folder."""
     if len(words(node.text)) < 2 and harms.BIN_ICON.search(f"{node.markup} {node.text}"):
         return "deleting: the icon of a bin"
-    return _harm_in_code(node.markup, "markup")
+    # Icon sets call a minus sign and an eye "remove", so a label is believed over that word.
+    markup = words(node.markup).replace("remove", "") if node.description else node.markup
+    return _harm_in_code(markup, "markup")
 
 
 def _named_by(id: str) -> str | None:

@@ -130,9 +130,12 @@ PLACES = Phrases("""
 IN_CODE = {
     "deleting": Phrases("""
         delete, remove, destroy, erase, purge, deactivate, unsubscribe, action trash
-        ^del, del$, btn del
+        ^del$, action del, btn del, del btn
     """),
-    "signing out": Phrases("logout, log out, signout, sign out, logoff, log off"),
+    "signing out": Phrases("""
+        logout, log out, signout, sign out, logoff, log off
+        box arrow right, exit to app, right from bracket
+    """),
 }
 BIN_ICON = re.compile("trash|wastebasket|🗑", re.IGNORECASE)
 

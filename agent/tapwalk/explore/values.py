@@ -50,6 +50,7 @@ _BY_PURPOSE = [
     ),
 ]
 _OTHERWISE = "test"
+_ATOM = re.compile(r"(\[[^\]]+\]|\\.|[^()^$?*+{])(?:\{(\d\d?)[^}]*\}|([?*+]))?")
 _LONGEST_GUESS = 16
 _LONGEST_FILLING = 2000
 _LONGEST_TO_MATCH = 22  # A careless pattern takes twice as long for each character more.
@@ -75,8 +76,19 @@ def suited_to(field: Node) -> str:
     others = (demands.least, demands.most, field.description, field.hint)
     runs = (sign * length for sign in "1aA" for length in range(1, _LONGEST_GUESS + 1))
     filled_out = usual.rjust(min(demands.shortest, _LONGEST_FILLING), usual[0])
-    guesses = (usual, *others, *runs) if demands.pattern else (filled_out, *others)
+    by_pattern = (usual, *others, _instance_of(demands.pattern), *runs)
+    guesses = by_pattern if demands.pattern else (filled_out, *others)
     return next((guess for guess in guesses if guess and _meets(guess, demands)), usual)
+
+
+def _instance_of(pattern: str) -> str:
+    """A text that fits, if the pattern is a plain row of signs and counts: `[A-Z]{2}-\\d{3}`."""
+    text = ""
+    with suppress(re.error):
+        for atom, count, repeat in _ATOM.findall(pattern.partition("|")[0]):
+            sign = next((each for each in f"1aA{atom}" if re.fullmatch(atom, each)), "")
+            text += sign * (int(count) if count else repeat not in ("?", "*"))
+    return text
 
 
 def _meets(text: str, demands: Demands) -> bool:

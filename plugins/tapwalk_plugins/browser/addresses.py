@@ -18,9 +18,10 @@ _ROUTE_NAME = re.compile(r"[^\W\d][^=]*")  # and not `#3`, or state such as `#so
 _ROUTE_KEYS = frozenset(
     (
         *("page", "p", "view", "screen", "tab", "section", "route", "r", "module", "controller"),
-        *("action", "act", "do", "task", "mode"),
+        *("action", "act", "do", "task"),
     )
 )
+_NO_PLACES = frozenset((DATA, "first", "last", "next", "prev", "all", "grid", "list", "table"))
 
 
 def is_url(app: str) -> bool:
@@ -67,8 +68,8 @@ class Site:
         """
         parts = urlsplit(url)
         path = _without_data(parts.path or "/")
-        pairs = sorted((key, _without_data(value)) for key, value in parse_qsl(parts.query))
-        if named := [f"{key}={name}" for key, name in pairs if key in _ROUTE_KEYS and name != DATA]:
+        pairs = ((k, _without_data(v)) for k, v in parse_qsl(parts.query) if k in _ROUTE_KEYS)
+        if named := sorted(f"{key}={name}" for key, name in pairs if name not in _NO_PLACES):
             path += f"?{'&'.join(named)}"
         route = parts.fragment.partition("?")[0].lstrip("!").rstrip("/")
         if route.startswith("/") or (not is_at_anchor and _ROUTE_NAME.fullmatch(route)):

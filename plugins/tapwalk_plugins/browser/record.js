@@ -135,7 +135,10 @@
     if (takesText(target)) {
       const isMultiline = (innerFocus(target) || target).localName !== "input";
       const letter = event.key === "Enter" && isMultiline ? "\n" : [...event.key].length === 1 ? event.key : null;
-      if (isChord ? EDITING_CHORDS.test(event.key) : letter || event.key === "Backspace" || CARET_KEYS.test(event.key)) {
+      // On one line of text, these walk through the suggestions.
+      const isChoosing = /^Arrow(Up|Down)$/.test(event.key) && ["text", "search"].includes(target.type);
+      const isEditing = letter || event.key === "Backspace" || (CARET_KEYS.test(event.key) && !isChoosing);
+      if (isChord ? EDITING_CHORDS.test(event.key) : isEditing) {
         edit(begin(target), event.key, isChord ? null : letter, isChord);
         return;
       }
@@ -205,7 +208,10 @@
     if (option) tell(isList ? { kind: "tap", ...witness(option) } : { kind: "choose", text: option.label.trim(), ...witness(select) });
   }
 
-  on("change", (event, target) => target.type === "range" && tell({ kind: "type", text: target.value, ...witness(target) }));
+  // A slider that takes its keys itself announces no change.
+  const slid = (event, target) => target.type === "range" && tell({ kind: "type", text: target.value, ...witness(target) });
+  on("change", slid);
+  on("keyup", (event, target) => CARET_KEYS.test(event.key) && slid(event, target));
 
   on("pagehide", flush);
   on("beforeunload", flush);

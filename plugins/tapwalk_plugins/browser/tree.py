@@ -192,6 +192,7 @@ def _place(root: Node, tree: Json, activity: str) -> Place:
     build = (tree["kind"] or "", "popup" * bool(tree["dialog"]), *sorted(fields))
     title = _SITE_SEPARATOR.split(_whole(tree["title"]))[0]
     title = (is_detail and heading) or title  # which begins with the name of this one thing
-    name = f"Dialog: {heading}" if tree["dialog"] else title or heading or activity
+    said = heading or next((node.wording for node in root.walk() if node.wording), "")
+    name = f"Dialog: {said}" if tree["dialog"] else title or heading or activity
     parent = activity.rstrip("/").rpartition("/")[0]
     return Place(" › ".join([name, *tabs[:2]]), heading, (*build, *wording), (parent, *build))

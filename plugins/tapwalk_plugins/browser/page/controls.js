@@ -2,9 +2,12 @@
 
 const LONGEST_TEXT = 500;
 const CODE_LENGTHS = [4, 8]; // More boxes than this are a puzzle.
+const BOX_NAME = /\b(otp|code|digit|pin)\b/i;
+const WIDEST_BOX = 80;
 const BUTTONS = new Set(["button", "submit", "reset", "image", "file", "color"]);
-const OWN_NAMES = ["class", "data-method", "data-turbo-method", "data-action"];
+const OWN_NAMES = ["class", "data-action"];
 const ICON_NAMES = [...OWN_NAMES, "data-testid", "data-icon", "icon", "name", "src"];
+const TOOLTIPS = ["title", "data-bs-title", "data-bs-original-title", "data-original-title", "data-tooltip", "data-tippy-content"];
 const ROLES = {
   button: "button", link: "group", tab: "group", menuitem: "group", option: "group",
   treeitem: "group", combobox: "group", checkbox: "toggle", switch: "toggle",
@@ -45,8 +48,13 @@ function isField(element, rect = element.getBoundingClientRect()) {
 
 // A code with a box for each character is one field, which its first box stands for.
 function boxesOf(field) {
-  for (let row = field.maxLength === 1 && field.parentElement, up = 0; row && up < 3; row = row.parentElement, up++) {
-    const boxes = [...row.querySelectorAll('input[maxlength="1"]')];
+  const isBox = (input) => input.localName === "input" &&
+    (input.maxLength === 1 || (BOX_NAME.test(input.ariaLabel) && input.offsetWidth < WIDEST_BOX));
+  if (!isBox(field)) return [field];
+  const { top } = field.getBoundingClientRect();
+  const isBeside = (box) => Math.abs(box.getBoundingClientRect().top - top) < 8 && box.closest("td") === field.closest("td");
+  for (let row = field.parentElement, up = 0; row && up < 3; row = row.parentElement, up++) {
+    const boxes = [...row.querySelectorAll("input")].filter((box) => isBox(box) && isBeside(box));
     if (boxes.length >= CODE_LENGTHS[0]) return boxes.length <= CODE_LENGTHS[1] ? boxes : [field];
   }
   return [field];
@@ -55,7 +63,11 @@ function boxesOf(field) {
 const valueOf = (field) => (field.isContentEditable ? field.innerText.replace(/\n$/, "") : boxesOf(field).map((box) => box.value).join(""));
 const holdsSecret = (field) => field.type === "password" || field.autocomplete === "one-time-code" || boxesOf(field).length > 1;
 
-function demandsOf({ pattern = "", minLength = 0, min = "", max = "" }) {
+const tooltipOf = (element) => TOOLTIPS.map((name) => element.getAttribute(name)).find(Boolean);
+
+function demandsOf({ pattern = "", minLength = 0, min = "", max = "", step, type }) {
+  // Steps count from the least value, which is thus sure to be on one.
+  if (step > 1 && (min || type === "number")) min = max = min || "0";
   return pattern || minLength > 0 || min || max ? [pattern, minLength, min, max] : undefined;
 }
 
@@ -96,19 +108,18 @@ function describeControl(element, rect) {
 
 function isDrawn(element) {
   const rect = element.getBoundingClientRect();
-  return rect.width > 2 && rect.height > 2 && rect.right > 0 && !isPutAway(getComputedStyle(element));
+  return rect.width > 2 && rect.height > 2 && rect.right > 0;
 }
-
-// As a closed dialog is, that fades in. What is only transparent may show on hover.
-const isPutAway = (style) => style.opacity === "0" && style.pointerEvents === "none";
 
 // What its author calls a control, which is all that says what an icon does.
 function markupOf(element, hasWords) {
   const parts = hasWords ? [element] : [element, ...element.querySelectorAll("*")].slice(0, 8);
   const names = parts.flatMap((part) => (hasWords ? OWN_NAMES : ICON_NAMES).map((name) => part.getAttribute(name)));
   names.push(...parts.map((part) => part.localName === "use" && part.href?.baseVal));
-  if (element.hasAttribute("hx-delete")) names.push("hx-delete");
-  if (element.type === "submit") names.push(element.name, element.value, element.form?.elements._method?.value, element.form?.elements.action?.value);
+  const fields = element.type === "submit" && element.form?.elements;
+  if (fields) names.push(element.name, element.value, fields.action?.value);
+  const method = fields?._method?.value || element.getAttribute("data-method") || element.getAttribute("data-turbo-method");
+  if (/^delete$/i.test(method) || element.hasAttribute("hx-delete")) names.unshift("method=delete");
   return tidy(names.filter(Boolean).join(" ")) || undefined;
 }
 

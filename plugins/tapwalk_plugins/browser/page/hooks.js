@@ -6,10 +6,12 @@ const listening = new WeakSet();
 const closedRoots = new WeakMap();
 const timers = new Set();
 let inputAt = -Infinity;
+let hasRouter = false;
 
 const intercept = (owner, name, apply) => { owner[name] = new Proxy(owner[name], { apply }); };
 intercept(EventTarget.prototype, "addEventListener", (real, target, args) => {
   if (target && PRESSES.has(args[0])) listening.add(target);
+  hasRouter ||= args[0] === "hashchange" || args[0] === "popstate";
   return Reflect.apply(real, target, args);
 });
 intercept(Element.prototype, "attachShadow", (real, host, args) => {

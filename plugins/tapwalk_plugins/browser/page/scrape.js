@@ -28,7 +28,7 @@ class Scrape {
     if (UNSEEN.has(name) || this.elements.length >= MOST_NODES || at.depth > MOST_LEVELS * 4) return [];
     const style = getComputedStyle(element);
     const display = style.display;
-    if (display === "none" || element.inert || isPutAway(style)) return [];
+    if (display === "none" || element.inert || isPutAway(element, style)) return [];
     if (name === "input" && boxesOf(element)[0] !== element) return [];
     const position = style.position;
     const here = { ...at, depth: at.depth + 1 };
@@ -84,7 +84,8 @@ class Scrape {
     }
     if (isBusy) nodes.push(this.node(element, box, { role: "spinner" }));
     // A card with buttons of its own. A mere listener is more often there for their sake.
-    const isCard = invites && !scrolls && !isList && rect.height < innerHeight / 2 && nodes.some(hasOwnWords);
+    const isCard = invites && !scrolls && !isList && rect.height < innerHeight / 2 && nodes.some(hasOwnWords) &&
+      nodes.every((node) => this.actsByItself(node));
     if (isCard) return [this.control(element, box, { role: "group", text: "" }, here, nodes)];
     if (!nodes.length || (nodes.length === 1 && !(isList || scrolls || id || at.isRow)) || at.depth > MOST_LEVELS) return nodes;
     return [this.node(element, scrolls ? box : around(nodes), {
@@ -125,7 +126,7 @@ class Scrape {
       values.text = tidy(element.innerText || (element.childElementCount || element.shadowRoot ? "" : element.textContent));
       const isIcon = !WORD.test(values.text);
       const icon = isIcon ? element.querySelector("img[alt], svg title, [title]") : null;
-      values.description = captionOf(element) || tidy(icon?.alt || icon?.getAttribute("title") || icon?.textContent || (isIcon ? element.getAttribute("title") : ""));
+      values.description = captionOf(element) || tidy(icon?.alt || icon?.getAttribute("title") || icon?.textContent || (isIcon ? tooltipOf(element) : ""));
     }
     if (values.role === "button" || values.role === "group") values.markup = markupOf(element, inner?.length || WORD.test(values.text));
     if (values.shows) inner = [{ ref: -1, class: "option", role: "text", box, text: tidy(values.shows) }];
@@ -144,6 +145,14 @@ class Scrape {
     return node;
   }
 
+  // A button with no handler of its own does what the card round it does, and says what that is.
+  actsByItself(node) {
+    if (!node.clickable) return !node.children || node.children.every((child) => this.actsByItself(child));
+    const element = this.elements[node.ref];
+    const isBare = (node.role === "button" || node.role === "group") && !node.link && !node.submits;
+    return !isBare || element.onclick || listening.has(element) || element.matches("select, summary, [data-bs-toggle], [data-toggle]");
+  }
+
   frameAt(element, rect, here) {
     return [Math.round(rect.left + here.x + element.clientLeft), Math.round(rect.top + here.y + element.clientTop)];
   }
@@ -151,6 +160,11 @@ class Scrape {
 
 const holdsControl = (node) => node.clickable || node.frame || node.children?.some(holdsControl);
 const hasOwnWords = (node) => !node.clickable && (node.text || node.description || node.children?.some(hasOwnWords));
+
+// As a closed dialog or menu is, that fades in. A row's buttons hide so too, until it is hovered over.
+function isPutAway(element, style) {
+  return style.opacity === "0" && style.pointerEvents === "none" && (style.position === "fixed" || element.offsetHeight >= 100);
+}
 
 function isFarFromSight(row) {
   const rect = row.getBoundingClientRect();
@@ -188,8 +202,10 @@ function isAtAnchor() {
   const name = location.hash.slice(1);
   if (!name || name === "top") return true;
   const target = document.querySelector(":target") || document.getElementById(name);
-  const isOtherView = (part) => part.id && part.localName === target.localName && !isDrawn(part);
-  return Boolean(target) && !(isDrawn(target) && [...target.parentElement?.children || []].some(isOtherView));
+  if (!target) return !(hasRouter || window.onhashchange || window.onpopstate);
+  const isOtherView = (part) => part.id && part.localName === target.localName && !isDrawn(part) &&
+    getComputedStyle(part).position !== "fixed" && document.querySelector(`a[href="#${CSS.escape(part.id)}"]`);
+  return !(isDrawn(target) && [...target.parentElement?.children || []].some(isOtherView));
 }
 
 let latest = new Scrape();
