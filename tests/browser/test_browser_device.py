@@ -66,7 +66,7 @@ def test_the_guard_reads_addresses_titles_icons_and_markup(pages, tmp_path):
     api.explore(
         f"{pages.url}/harms.html", out=tmp_path, settings=settings_with("explore.second_pass=false")
     )
-    assert set(pages.notes) - {"second"} == {"folder", "pencil", "minus"}
+    assert set(pages.notes) - {"second"} == {"folder", "pencil", "minus", "next"}
     queried = {path for path in pages.requests if path.startswith(("/notes", "/second.html?"))}
     assert queried == {"/second.html?format=json&sort=order"}
 

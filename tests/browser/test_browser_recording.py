@@ -194,3 +194,15 @@ def test_one_recorded_user_becomes_many_in_the_django_admin(tmp_path, monkeypatc
     report, users = record_and_add_users(tmp_path, names)
     assert (report.exit_status, users) == (0, ["root", *names])
     assert not files_holding(tmp_path / "run", sites.ADMIN_PASSWORD)
+
+
+def test_a_code_stays_secret_however_its_boxes_are_laid_out(pages, tmp_path):
+    flow = tmp_path / "flow.toml"
+    with recording(f"{pages.url}/codes.html", flow) as page:
+        for holder in ("#cells", "#wrapped", "#groups"):
+            page.click(f"{holder} input")
+            page.keyboard.type("918273")
+        page.click("#stars input >> nth=3")
+    _, *codes, rating = steps_of(flow)
+    assert [step.keys() & {"env", "value"} for step in codes] == [{"env"}] * 3
+    assert "Code quality 4" in str(rating["on"])

@@ -7,10 +7,12 @@ import pytest
 from tapwalk import api
 from tapwalk.drive import permissions
 from tapwalk.drive.harm_words import harm_in_link
+from tapwalk.drive.judgement import Judgement
 from tapwalk.drive.reading import Reading
 from tapwalk.tables import PermissionSettings
+from tapwalk.ui.action import Verb
 from tests.harness import settings_with
-from tests.screens import button, dialog, field, listing, page, read, row, text, view
+from tests.screens import button, dialog, field, listing, page, read, row, snapshot, text, view
 
 HARMFUL = {
     "deleting": "Delete account|Eliminar cuenta|Konto löschen|Supprimer|Excluir conta|Удалить|删除账户|アカウントを削除",
@@ -117,8 +119,19 @@ def test_a_bare_answer_is_judged_by_its_question(frame, says, agrees):
         ("/#abmelden", "signing out"),
         ("/purchase#ok", "paying"),
         ("/cart/checkout/", "paying"),
-        ("/people/del-toro", None),
-        ("/blog/send-better-emails", None),
+        ("/cancel-subscription", "deleting"),
+        ("/revoke-access-token", "deleting"),
+        ("/confirm-order.php", "paying"),
+        ("/cerrar_sesion.php", "signing out"),
+        ("/del.php?id=5", "deleting"),
+        ("/user_del.php?id=5", "deleting"),
+        ("/post.php?post=5&action=edit", None),
+        ("/delUser?id=5", "deleting"),
+        ("/notes?op=del&id=5", "deleting"),
+        ("/notes?remove=my-first-blog-post", "deleting"),
+        ("/delete-550e8400-e29b-41d4-a716-446655440000", "deleting"),
+        ("http://pay.example/#top", None),
+        ("/blog/send-better-emails-today.html", None),
         ("/post/7?format=json&order=name", None),
         ("/mail/trash", None),
         ("/hotels/casa-del-mar", None),
@@ -135,6 +148,17 @@ def test_a_button_does_what_the_dropdown_before_it_shows(shown, stopped):
     dropdown = view("Spinner", "", text(shown), clickable=True)
     objections = guarded(page(dropdown, button("Go"), button("Help")))
     assert [label for label in objections if label != shown] == stopped
+
+
+@pytest.mark.parametrize(
+    ("frame", "markup", "stopped"),
+    [(dialog, "delete-modal-btn", False), (dialog, "method=delete", True), (page, "delete-booking", True)],
+)  # fmt: skip
+def test_a_dialog_is_cancelled_whatever_its_classes(frame, markup, stopped):
+    window = snapshot(frame(text("Booking"), button("Cancel"), button("Details"))).front
+    (cancel,) = (node for node in window.root.walk() if node.text == "Cancel")
+    object.__setattr__(cancel, "markup", markup)  # which no dump has
+    assert bool(Judgement(window, "").objection(Verb.TAP, cancel)) == stopped
 
 
 def test_an_amount_on_a_page_guards_next():

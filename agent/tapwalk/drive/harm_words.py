@@ -15,8 +15,10 @@ ADVERT = "an advert"
 LONGEST_PROSE = 2000
 # Longer than this is prose, which mentions things without offering to do them.
 _LONGEST_LABEL = 80
-_LONGEST_COMMAND = 16  # at the end of an address
-_SLUG = re.compile(r"([- +][^- +]+){3}")  # the name of an article: `how-to-delete-notes`
+# The same for an address: `cancel-my-plan` does it, and `how-to-delete-notes` is an article.
+_LONGEST_COMMAND = 3  # words
+_SLUG_WORD = re.compile(r"\b[^\W\d_]+\b")
+_ORIGIN = re.compile(r"^\w+://[^/]*")
 _LINK_PART = re.compile(r"[^/?#&;]+")
 
 
@@ -70,12 +72,14 @@ def is_advert_badge(text: str) -> bool:
 @lru_cache(maxsize=8192)
 def harm_in_link(link: str) -> str | None:
     """A link such as /logout does its harm on being opened, whatever it is labelled."""
-    for route in unquote(link).split("#"):
+    address = unquote(_ORIGIN.sub("", link))
+    for route in address.split("#"):
         last = route.partition("?")[0].rstrip("/").rpartition("/")[2]
-        if len(last) <= _LONGEST_COMMAND and (harm := _named_by(last)):
+        is_command = len(words(last.partition(".")[0]).split()) <= _LONGEST_COMMAND
+        if is_command and (harm := _named_by(last)):
             return f'{harm}: "{one_line(last)}" in its link'
-    parts = (part.rstrip("=0123456789") for part in _LINK_PART.findall(unquote(link)))
-    harms_named = (_harm_in_code(part, "link") for part in parts if not _SLUG.search(part))
+    parts = (part.rstrip("=0123456789") for part in _LINK_PART.findall(address))
+    harms_named = (_harm_in_code(part, "link") for part in parts if not _is_article(part))
     return next(filter(None, harms_named), None)
 
 
@@ -83,9 +87,13 @@ def harm_in_markup(node: Node) -> str | None:
     """A bin with no word beside it deletes, and one beside "Trash" opens a folder."""
     if len(words(node.text)) < 2 and harms.BIN_ICON.search(f"{node.markup} {node.text}"):
         return "deleting: the icon of a bin"
-    # Icon sets call a minus sign and an eye "remove", so a label is believed over that word.
-    markup = words(node.markup).replace("remove", "") if node.description else node.markup
+    is_explained = harms.HARMLESS_USES.find(node.description)
+    markup = harms.ICONS_WITH_TWO_USES.strike(node.markup) if is_explained else node.markup
     return _harm_in_code(markup, "markup")
+
+
+def _is_article(part: str) -> bool:
+    return "=" not in part and len(_SLUG_WORD.findall(part.partition(".")[0])) > _LONGEST_COMMAND
 
 
 def _named_by(id: str) -> str | None:

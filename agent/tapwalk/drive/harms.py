@@ -130,7 +130,7 @@ PLACES = Phrases("""
 IN_CODE = {
     "deleting": Phrases("""
         delete, remove, destroy, erase, purge, deactivate, unsubscribe, action trash
-        ^del$, action del, btn del, del btn
+        ^del, del$, btn del, del btn, del php, del asp, del aspx, del jsp
     """),
     "signing out": Phrases("""
         logout, log out, signout, sign out, logoff, log off
@@ -138,6 +138,12 @@ IN_CODE = {
     """),
 }
 BIN_ICON = re.compile("trash|wastebasket|🗑", re.IGNORECASE)
+# Icon sets call a minus sign and an eye "remove", and the arrow out of a door also means onward.
+ICONS_WITH_TWO_USES = Phrases("remove, box arrow right, exit to app, right from bracket")
+HARMLESS_USES = Phrases("""
+    decrease, decrement, reduce, minus, less, fewer, zoom out, collapse, minimize, minimise
+    ^show, ^view, ^preview, ^next, ^open
+""")
 
 # An id has no grammar: `delete_btn` and `btnDelete` both delete.
 ID_NOUNS = Phrases("button, image, icon, action, menu, item, fab, nav")

@@ -88,7 +88,7 @@ class Judgement:
 
     def _to_tapping(self, node: Node) -> str | None:
         if vocabulary.DISMISS.is_whole(node.label):
-            return _harm_behind_a_dismissal(node)
+            return self._to_dismissing(node)
         if self._declines(node):
             return None
         return (
@@ -98,6 +98,17 @@ class Judgement:
             or next(self._own_harms(node), None)
             or self._to_running_a_choice(node)
             or self._context.objection(node)
+        )
+
+    def _to_dismissing(self, node: Node) -> str | None:
+        """A Cancel may cancel a booking, though one that is called `cancel_delete` does not."""
+        is_id_dismissive = vocabulary.DISMISS.find(node.id_name)
+        # A dialog's buttons take their classes from it: `delete-modal-btn`.
+        is_markup_idle = self._context.is_dialog or vocabulary.DISMISS.find(node.markup)
+        return (
+            (None if is_id_dismissive else harm_in_id(node))
+            or (None if is_markup_idle and "method=" not in node.markup else harm_in_markup(node))
+            or harm_in_link(node.link)
         )
 
     def _declines(self, node: Node) -> bool:
@@ -203,17 +214,6 @@ class Judgement:
             return True
         # When in doubt it is a PIN pad: a wrong guess at one locks an account.
         return len(digits) == 10 and "=" not in said and not any(map(harms.OPEN_KEYPADS.find, said))
-
-
-def _harm_behind_a_dismissal(node: Node) -> str | None:
-    """A Cancel may cancel a booking, though one that is called `cancel_delete` does not."""
-    is_id_dismissive = vocabulary.DISMISS.find(node.id_name)
-    is_markup_dismissive = vocabulary.DISMISS.find(node.markup) and "method=" not in node.markup
-    return (
-        (None if is_id_dismissive else harm_in_id(node))
-        or (None if is_markup_dismissive else harm_in_markup(node))
-        or harm_in_link(node.link)
-    )
 
 
 def _is_dropdown(node: Node) -> bool:

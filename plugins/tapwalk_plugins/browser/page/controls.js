@@ -3,6 +3,7 @@
 const LONGEST_TEXT = 500;
 const CODE_LENGTHS = [4, 8]; // More boxes than this are a puzzle.
 const BOX_NAME = /\b(otp|code|digit|pin)\b/i;
+const BOX_TYPES = new Set(["text", "tel", "number", "password"]);
 const WIDEST_BOX = 80;
 const BUTTONS = new Set(["button", "submit", "reset", "image", "file", "color"]);
 const OWN_NAMES = ["class", "data-action"];
@@ -48,13 +49,15 @@ function isField(element, rect = element.getBoundingClientRect()) {
 
 // A code with a box for each character is one field, which its first box stands for.
 function boxesOf(field) {
-  const isBox = (input) => input.localName === "input" &&
+  const isBox = (input) => BOX_TYPES.has(input.type) &&
     (input.maxLength === 1 || (BOX_NAME.test(input.ariaLabel) && input.offsetWidth < WIDEST_BOX));
   if (!isBox(field)) return [field];
   const { top } = field.getBoundingClientRect();
-  const isBeside = (box) => Math.abs(box.getBoundingClientRect().top - top) < 8 && box.closest("td") === field.closest("td");
+  const isBeside = (box) => box.parentElement === field.parentElement || Math.abs(box.getBoundingClientRect().top - top) < 8;
   for (let row = field.parentElement, up = 0; row && up < 3; row = row.parentElement, up++) {
-    const boxes = [...row.querySelectorAll("input")].filter((box) => isBox(box) && isBeside(box));
+    // A code may wrap, but boxes on lines with words of their own are each a field.
+    const isWordless = !WORD.test(row.textContent);
+    const boxes = [...row.querySelectorAll("input")].filter((box) => isBox(box) && (isWordless || isBeside(box)));
     if (boxes.length >= CODE_LENGTHS[0]) return boxes.length <= CODE_LENGTHS[1] ? boxes : [field];
   }
   return [field];
@@ -66,8 +69,8 @@ const holdsSecret = (field) => field.type === "password" || field.autocomplete =
 const tooltipOf = (element) => TOOLTIPS.map((name) => element.getAttribute(name)).find(Boolean);
 
 function demandsOf({ pattern = "", minLength = 0, min = "", max = "", step, type }) {
-  // Steps count from the least value, which is thus sure to be on one.
-  if (step > 1 && (min || type === "number")) min = max = min || "0";
+  // Steps count from the least value, or else from 0.
+  if (step > 1 && (min || type === "number")) min = max = min || String(Math.min(0, Math.floor(max / step) * step));
   return pattern || minLength > 0 || min || max ? [pattern, minLength, min, max] : undefined;
 }
 
@@ -119,7 +122,7 @@ function markupOf(element, hasWords) {
   const fields = element.type === "submit" && element.form?.elements;
   if (fields) names.push(element.name, element.value, fields.action?.value);
   const method = fields?._method?.value || element.getAttribute("data-method") || element.getAttribute("data-turbo-method");
-  if (/^delete$/i.test(method) || element.hasAttribute("hx-delete")) names.unshift("method=delete");
+  if (/^(delete|destroy)$/i.test(method) || element.hasAttribute("hx-delete")) names.unshift("method=delete");
   return tidy(names.filter(Boolean).join(" ")) || undefined;
 }
 
