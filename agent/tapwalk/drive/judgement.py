@@ -22,7 +22,7 @@ from tapwalk.ui import forms, layout, vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.element import Element
 from tapwalk.ui.node import Node, Role
-from tapwalk.ui.snapshot import Window
+from tapwalk.ui.snapshot import Window, WindowKind
 from tapwalk.ui.text import id_words, one_line, words
 
 NO_SECRETS = "a password, PIN or code is never invented"
@@ -104,7 +104,8 @@ class Judgement:
         """A Cancel may cancel a booking, though one that is called `cancel_delete` does not."""
         is_id_dismissive = vocabulary.DISMISS.find(node.id_name)
         # A dialog's buttons take their classes from it: `delete-modal-btn`.
-        is_markup_idle = self._context.is_dialog or vocabulary.DISMISS.find(node.markup)
+        is_popup = self._window.kind is WindowKind.POPUP
+        is_markup_idle = is_popup or vocabulary.DISMISS.find(node.markup)
         return (
             (None if is_id_dismissive else harm_in_id(node))
             or (None if is_markup_idle and "method=" not in node.markup else harm_in_markup(node))
