@@ -4,7 +4,7 @@ from itertools import count
 
 from lxml import etree
 
-from tapwalk.drive.reading import Reading
+from tapwalk.drive.analysis import Reading
 from tapwalk_plugins.android.dump import parse_dump
 from tapwalk_plugins.android.windows import Scene
 from tests.harness import settings_with

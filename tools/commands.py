@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import click
 
-from tapwalk import catalog
 from tapwalk.cli.main import main
+from tapwalk.hooks import loader
 
 
 def reference() -> str:
     top = click.Context(main, info_name="tapwalk", terminal_width=100)
-    others = {n for n, offer in catalog.offered("commands").items() if not offer.plugin.is_built_in}
+    others = {n for n, offer in loader.offered("commands").items() if not offer.plugin.is_built_in}
     parts = ["# Commands\n\n`make docs` writes this page from each command's `--help`.\n"]
     for name in main.list_commands(top):
         if name not in others and (command := main.get_command(top, name)):

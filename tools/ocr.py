@@ -23,7 +23,8 @@ from statistics import fmean, median
 import numpy as np
 from PIL import Image
 
-from tapwalk import api, registry
+from tapwalk import api
+from tapwalk.runs import registry
 from tapwalk.vision import matching
 from tapwalk.vision.reader import FrameReader
 from tools.common import Targets, corpus

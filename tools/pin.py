@@ -20,7 +20,8 @@ from typing import Any
 
 import tomlkit
 
-from tapwalk import api, hookspecs
+from tapwalk import api
+from tapwalk.hooks import specs
 from tapwalk_plugins.phone.scoring import is_action, read_journal
 from tests.released import surface
 from tools.common import ROOT, TAPWALK
@@ -95,7 +96,7 @@ def main() -> None:
     }
     names = {
         "python": surface.python_names(),
-        "hooks": [name for name in vars(hookspecs) if name.startswith("tapwalk_")],
+        "hooks": [name for name in vars(specs) if name.startswith("tapwalk_")],
         "plugins": surface.plugin_modules(),
         "commands": surface.command_options(),
         "settings": {name: list(type(table).model_fields) for name, table in tables.items()},

@@ -26,9 +26,9 @@ from tapwalk.device.protocol import (
 )
 from tapwalk.errors import Busy, InputError, TapwalkError, closest, describe_invalid, suggest
 from tapwalk.explore.strategy import Choice, Finish, GoBack, Goto, LookAgain, Strategy, Survey, Try
-from tapwalk.hookspecs import Offer, hookimpl
-from tapwalk.locks import exclusively
-from tapwalk.registry import default_settings, open_device, read_screens, strategy_names
+from tapwalk.hooks.specs import Offer, hookimpl
+from tapwalk.runs.registry import default_settings, open_device, read_screens, strategy_names
+from tapwalk.store.locks import exclusively
 from tapwalk.store.records import Finding, Item, Rank, Result, Screen
 from tapwalk.ui.action import Verb
 from tapwalk.ui.geometry import Point, Rect
@@ -48,17 +48,17 @@ if TYPE_CHECKING:
         ScreenFound,
     )
     from tapwalk.drive.extensions import Remark, Sight
-    from tapwalk.looking import open_vision, vision_of
-    from tapwalk.playing import play
-    from tapwalk.progress import Progress, Watcher
-    from tapwalk.recording import record
+    from tapwalk.drive.progress import Progress, Watcher
     from tapwalk.report.diff.outputs import Diff, diff
     from tapwalk.report.model import Report
     from tapwalk.report.reader import read_report
     from tapwalk.report.states import Move, State, read_states
-    from tapwalk.runner import explore, resume
-    from tapwalk.settings import Settings
-    from tapwalk.tables import Table, VisionSettings
+    from tapwalk.runs.explore import explore, resume
+    from tapwalk.runs.play import play
+    from tapwalk.runs.record import record
+    from tapwalk.runs.vision import open_vision, vision_of
+    from tapwalk.settings.loader import Settings
+    from tapwalk.settings.tables import Table, VisionSettings
     from tapwalk.vision.by_sight import Vision
     from tapwalk.vision.matching import Match
     from tapwalk.vision.polling import ClickResult
@@ -75,17 +75,17 @@ _LOADED_ON_USE = {
         "ScreenFound",
     ],
     "tapwalk.drive.extensions": ["Remark", "Sight"],
-    "tapwalk.looking": ["open_vision", "vision_of"],
-    "tapwalk.playing": ["play"],
-    "tapwalk.progress": ["Progress", "Watcher"],
-    "tapwalk.recording": ["record"],
+    "tapwalk.runs.vision": ["open_vision", "vision_of"],
+    "tapwalk.runs.play": ["play"],
+    "tapwalk.drive.progress": ["Progress", "Watcher"],
+    "tapwalk.runs.record": ["record"],
     "tapwalk.report.diff.outputs": ["Diff", "diff"],
     "tapwalk.report.model": ["Report"],
     "tapwalk.report.reader": ["read_report"],
     "tapwalk.report.states": ["Move", "State", "read_states"],
-    "tapwalk.runner": ["explore", "resume"],
-    "tapwalk.settings": ["Settings"],
-    "tapwalk.tables": ["Table", "VisionSettings"],
+    "tapwalk.runs.explore": ["explore", "resume"],
+    "tapwalk.settings.loader": ["Settings"],
+    "tapwalk.settings.tables": ["Table", "VisionSettings"],
     "tapwalk.vision.by_sight": ["Vision"],
     "tapwalk.vision.matching": ["Match"],
     "tapwalk.vision.polling": ["ClickResult"],

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from tapwalk import api
-from tapwalk.drive.reading import Reading
+from tapwalk.drive.analysis import Reading
 from tapwalk_plugins.android.dump import BadDump, parse_dump
 from tapwalk_plugins.android.windows import Scene
 from tests.harness import settings_with, tapwalk

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tapwalk import api
-from tapwalk.tables import ExploreSettings, GuardSettings, InputSettings
+from tapwalk.settings.tables import ExploreSettings, GuardSettings, InputSettings
 
 EXAMPLE = Path(__file__).parents[2] / "config" / "tapwalk.toml"
 

@@ -5,11 +5,11 @@
 import pytest
 
 from tapwalk import api
-from tapwalk.drive import permissions
-from tapwalk.drive.harm_words import harm_in_link
-from tapwalk.drive.judgement import Judgement
-from tapwalk.drive.reading import Reading
-from tapwalk.tables import PermissionSettings
+from tapwalk.drive.analysis import Reading
+from tapwalk.drive.guard import permissions
+from tapwalk.drive.guard.builtin import Judgement
+from tapwalk.drive.guard.matching import harm_in_link
+from tapwalk.settings.tables import PermissionSettings
 from tapwalk.ui.action import Verb
 from tests.harness import settings_with
 from tests.screens import button, dialog, field, listing, page, read, row, snapshot, text, view

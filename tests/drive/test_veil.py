@@ -7,8 +7,8 @@ from urllib.parse import quote
 import pytest
 
 from tapwalk import api
-from tapwalk.drive.veil import Veil
-from tapwalk.tables import PrivacySettings
+from tapwalk.drive.masking import Veil
+from tapwalk.settings.tables import PrivacySettings
 from tests.screens import page, snapshot, text
 
 

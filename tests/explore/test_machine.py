@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tapwalk import api
-from tapwalk.explore import machine
+from tapwalk.explore.loop import machine
 from tests.harness import settings_with
 from tests.screens import PACKAGE, button, page, snapshot
 

@@ -7,11 +7,11 @@ import pytest
 
 from tapwalk import api
 from tapwalk.device.clock import Clock
+from tapwalk.flows.driver import Stage, Witness
 from tapwalk.flows.format import Flow
 from tapwalk.flows.player import Player
 from tapwalk.flows.secrets import Secrets
-from tapwalk.flows.stage import Stage, Witness
-from tapwalk.runs import rig_of
+from tapwalk.runs.lifecycle import rig_of
 from tests import harness
 
 

@@ -3,9 +3,9 @@
 import pytest
 
 from tapwalk import api
+from tapwalk.flows.driver import StepFailed
 from tapwalk.flows.file import step_from
 from tapwalk.flows.secrets import Secrets
-from tapwalk.flows.stage import StepFailed
 from tests.harness import settings_with, tapwalk
 
 

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tapwalk import registry
 from tapwalk.api import Rect, Watcher
+from tapwalk.runs import registry
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Purpose, Sent
 from tapwalk.vision.picture import decode

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from tapwalk import api, catalog
+from tapwalk import api
 from tapwalk.drive.extensions import Sight
+from tapwalk.hooks import loader
 from tapwalk_plugins.accessibility.checks import labels, touch_targets
 from tests import harness
 from tests.harness import settings_with, tapwalk
@@ -29,7 +30,7 @@ def spin(self, survey):
         pass
 
 def forge(self, survey):
-    from tapwalk.explore.checklist import item_id
+    from tapwalk.explore.work.checklist import item_id
     key = survey.here[0].key.partition(" in ")[0]
     key = "tap res:org.tapwalk.course:id/sign_out|Sign out"
     return Try(replace(survey.here[0], key=key, id=item_id(survey.screen.id, key)))
@@ -102,10 +103,10 @@ def install(tmp_path, monkeypatch):
             sys.modules.pop(name, None)
         monkeypatch.syspath_prepend(folder.parent)
         monkeypatch.setenv("PYTHONPATH", str(folder.parent))
-        catalog.plugins.cache_clear()
+        loader.plugins.cache_clear()
 
     yield install
-    catalog.plugins.cache_clear()
+    loader.plugins.cache_clear()
 
 
 def test_one_that_cannot_load_is_explained_and_stops_no_other(install):

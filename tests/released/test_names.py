@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tapwalk import api, hookspecs
+from tapwalk import api
+from tapwalk.hooks import specs
 from tests.released import surface
 
 RELEASES = sorted(Path(__file__).parent.glob("*/names.json"))
@@ -56,7 +57,7 @@ def test_python_names_keep_their_values_and_parameters(released):
 
 
 def test_hooks_and_plugins_remain(released):
-    assert set(released["hooks"]) <= set(vars(hookspecs))
+    assert set(released["hooks"]) <= set(vars(specs))
     assert released["plugins"].items() <= surface.plugin_modules().items()
 
 

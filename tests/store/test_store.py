@@ -8,7 +8,7 @@ import pytest
 from sqlite_utils import Database
 
 from tapwalk import api
-from tapwalk.explore.checklist import Checklist
+from tapwalk.explore.work.checklist import Checklist
 from tapwalk.report import markdown
 from tapwalk.report.graph import graph_dot
 from tapwalk.report.reader import report_of

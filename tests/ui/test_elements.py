@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tapwalk.api import Rect, Verb
-from tapwalk.drive import hands
+from tapwalk.drive import inputs
 from tapwalk.ui import codec
 from tapwalk.ui.action import Action
 from tapwalk.ui.element import elements_of
@@ -37,7 +37,7 @@ def test_a_touch_avoids_what_lies_over_a_control():
     under, over = button("Row", at=(0, 300, 1000, 400)), button("Fab", at=(300, 250, 1000, 450))
     reading = read(page(under, over))
     node = reading.snapshot.nodes[1]
-    (point,) = hands.aim(Action(Verb.TAP, node), reading).path
+    (point,) = inputs.aim(Action(Verb.TAP, node), reading).path
     assert Surface(reading.snapshot).control_at(point) is node
 
 
@@ -54,21 +54,21 @@ def test_drawing_order_decides_what_is_on_top():
 
 def test_a_control_under_the_keyboard_is_not_touched():
     reading = read(page(button("Save", at=(0, 2000, 1080, 2100))), keyboard())
-    with pytest.raises(hands.UnderKeyboard):
-        hands.aim(Action(Verb.TAP, reading.snapshot.nodes[1]), reading)
+    with pytest.raises(inputs.UnderKeyboard):
+        inputs.aim(Action(Verb.TAP, reading.snapshot.nodes[1]), reading)
 
 
 @pytest.mark.parametrize("verb", [verb for verb in Verb if verb.is_scroll])
 def test_p9_swipes_stay_clear_of_the_edges(verb):
     reading = read(page(view("ScrollView", scrollable=True, at=(0, 0, 1080, 2400))))
-    path = hands.aim(Action(verb, reading.snapshot.nodes[1]), reading).path
+    path = inputs.aim(Action(verb, reading.snapshot.nodes[1]), reading).path
     assert all(Rect(80, 190, 1000, 2210).contains(point) for point in path)
 
 
 def test_a_swipe_does_not_start_on_a_harmful_control():
     harmful = button("Delete account", at=(0, 1700, 1080, 2200))
     reading = read(page(view("ScrollView", "", harmful, scrollable=True, at=(0, 0, 1080, 2400))))
-    start, _ = hands.aim(Action(Verb.SCROLL_DOWN, reading.snapshot.nodes[1]), reading).path
+    start, _ = inputs.aim(Action(Verb.SCROLL_DOWN, reading.snapshot.nodes[1]), reading).path
     assert start.y < 1700
 
 

@@ -8,7 +8,8 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
-from tapwalk import api, registry
+from tapwalk import api
+from tapwalk.runs import registry
 from tapwalk.vision import matching
 from tapwalk.vision.picture import BadPicture, decode
 from tapwalk.vision.reader import FrameReader

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from tapwalk import api, registry
+from tapwalk import api
+from tapwalk.runs import registry
 from tapwalk.vision.picture import decode
 from tests import harness
 

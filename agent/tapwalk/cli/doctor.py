@@ -12,8 +12,9 @@ from importlib.metadata import version
 
 import click
 
-from tapwalk import api, catalog
+from tapwalk import api
 from tapwalk.device.protocol import Checkable
+from tapwalk.hooks import loader
 
 
 @dataclass(frozen=True)
@@ -60,14 +61,14 @@ def _of_installation() -> Iterator[api.Check]:
     versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
     yield api.Check("tapwalk", lambda: f"{version('tapwalk')}, {versions}, {platform.platform()}")
     yield api.Check("plugins", _plugins)
-    for name, offer in catalog.usable("checks").items():
+    for name, offer in loader.usable("checks").items():
         yield api.Check(name, offer.thing)
 
 
 def _plugins() -> str:
-    if broken := [plugin.name for plugin in catalog.plugins() if plugin.error]:
+    if broken := [plugin.name for plugin in loader.plugins() if plugin.error]:
         raise api.TapwalkError(f"could not be loaded: {', '.join(broken)}. See `tapwalk plugins`.")
-    return ", ".join(plugin.name for plugin in catalog.plugins())
+    return ", ".join(plugin.name for plugin in loader.plugins())
 
 
 def _open(request: api.DeviceRequest, stack: ExitStack, checks: list[api.Check]) -> str:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import click
 
-from tapwalk import api, registry
+from tapwalk import api
 from tapwalk.cli.files import write_output
+from tapwalk.runs import registry
 
 
 @click.command()
@@ -37,7 +38,7 @@ def goto(
 
     SCREEN is a name or an id, as the checklist shows them.
     """
-    from tapwalk.travelling import plan_trip, travel
+    from tapwalk.runs.goto import plan_trip, travel
 
     trip = plan_trip(run, screen)
     file, failure, arrived = trip.flows[0], None, None

@@ -40,15 +40,15 @@ def inspect(
 
 def _read_device(address: str, settings: Settings) -> tuple[str, Snapshot]:
     from tapwalk.cli.screen import showing
-    from tapwalk.runs import rig_of
+    from tapwalk.runs.lifecycle import rig_of
 
     with showing(address, settings) as device:
         return device.info.address, rig_of(device, settings).snapshot()
 
 
 def _describe(source: str, snapshot: Snapshot, settings: Settings) -> dict[str, Any]:
-    from tapwalk.drive.reading import Reading
-    from tapwalk.runs import extensions_for
+    from tapwalk.drive.analysis import Reading
+    from tapwalk.runs.lifecycle import extensions_for
     from tapwalk.ui.element import controls_of
 
     reading = Reading(snapshot, settings, extensions_for(settings))

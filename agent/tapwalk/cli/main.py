@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from tapwalk import catalog
 from tapwalk.errors import TapwalkError
-from tapwalk.watchdog import explained
+from tapwalk.hooks import loader
+from tapwalk.hooks.watchdog import explained
 
 # With Python's 700, a fifth of the time for loading a long run goes on looking for garbage.
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
@@ -34,13 +34,13 @@ _OWN_COMMANDS = (
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(dict.fromkeys([*_OWN_COMMANDS, *sorted(catalog.usable("commands"))]))
+        return list(dict.fromkeys([*_OWN_COMMANDS, *sorted(loader.usable("commands"))]))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in _OWN_COMMANDS:
             command = resolve_name(f"tapwalk.cli.{cmd_name}:{cmd_name}")
         else:
-            command = (offer := catalog.offered("commands").get(cmd_name)) and offer.thing
+            command = (offer := loader.offered("commands").get(cmd_name)) and offer.thing
         return command if isinstance(command, click.Command) else None
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -55,7 +55,7 @@ class _Commands(click.Group):
         except (click.ClickException, click.Abort, click.exceptions.Exit):
             raise
         except Exception as error:
-            if (plugin := catalog.blamed_for(error)) is None:
+            if (plugin := loader.blamed_for(error)) is None:
                 raise
             click.echo(f"Error: The plugin {plugin.name} failed: {explained(error)}", err=True)
             ctx.exit(TapwalkError.exit_status)

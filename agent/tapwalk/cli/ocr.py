@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tapwalk import api, registry
+from tapwalk import api
+from tapwalk.runs import registry
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -48,7 +49,7 @@ def ocr(
 
     With no image, this reads the screen of the only attached device.
     """
-    from tapwalk.tables import VisionSettings
+    from tapwalk.settings.tables import VisionSettings
     from tapwalk.vision import drawing, matching
     from tapwalk.vision.picture import BadPicture
     from tapwalk.vision.reader import FrameReader

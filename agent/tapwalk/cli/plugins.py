@@ -7,15 +7,16 @@ from typing import Any
 
 import click
 
-from tapwalk import api, catalog
+from tapwalk import api
+from tapwalk.hooks import loader
 
 
 @click.command()
 @api.json_option
 def plugins(as_json: bool) -> None:
     """List the plugins, what each offers, and why any is not loaded."""
-    logging.getLogger(catalog.__name__).disabled = True  # this command says it all itself
-    described = list(map(_described, catalog.plugins()))
+    logging.getLogger(loader.__name__).disabled = True  # this command says it all itself
+    described = list(map(_described, loader.plugins()))
     if as_json:
         api.print_json(described)
         return
@@ -30,7 +31,7 @@ def plugins(as_json: bool) -> None:
             click.secho(f"  not loaded     {problem}", fg="red")
 
 
-def _described(plugin: catalog.Plugin) -> dict[str, Any]:
+def _described(plugin: loader.Plugin) -> dict[str, Any]:
     offers: dict[str, list[str]] = {}
     problems = [plugin.error] if plugin.error else []
     for offer in plugin.offers:
@@ -50,12 +51,12 @@ def _described(plugin: catalog.Plugin) -> dict[str, Any]:
     }
 
 
-def _problem_of(offer: catalog.Offered) -> str | None:
-    from tapwalk.tables import CORE_TABLES
+def _problem_of(offer: loader.Offered) -> str | None:
+    from tapwalk.settings.tables import CORE_TABLES
 
     if offer.kind == "settings" and offer.name in CORE_TABLES:
         return f"{offer}: tapwalk itself has a table of that name"
-    holder = catalog.offered(offer.kind)[offer.name]
+    holder = loader.offered(offer.kind)[offer.name]
     if holder is not offer and offer.kind != "guard_rules":
         return f"{offer}: the plugin {holder.plugin.name} has that name already"
     try:

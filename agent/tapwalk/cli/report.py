@@ -6,8 +6,10 @@ from pathlib import Path
 
 import click
 
-from tapwalk import api, catalog, registry
+from tapwalk import api
 from tapwalk.cli.files import write_folder, write_output
+from tapwalk.hooks import loader
+from tapwalk.runs import registry
 
 _BY_ENDING = {".html": "html", ".md": "markdown", ".json": "json", ".dot": "dot", ".xml": "junit"}
 
@@ -34,7 +36,7 @@ def report(run: Path, name: str | None, out: Path | None, as_json: bool) -> None
     from tapwalk.console.summary import print_summary
     from tapwalk.report.outputs import FORMATS, write_outputs
 
-    formats = [*FORMATS, *catalog.offered("reports")]
+    formats = [*FORMATS, *loader.offered("reports")]
     if out and not (name := name or _BY_ENDING.get(out.suffix.lower())):
         raise api.InputError(f"{out}: give --format, or end it in one of {', '.join(_BY_ENDING)}.")
     if name and name not in formats:

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import click
 
-from tapwalk import api, registry
+from tapwalk import api
 from tapwalk.cli.explore import explore
 from tapwalk.cli.play import csv_option, encoding_option
 from tapwalk.daemon.home import Home
 from tapwalk.daemon.options import home_option
+from tapwalk.runs import registry
 
 
 @click.command(params=list(explore.params))

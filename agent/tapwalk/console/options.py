@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tapwalk import registry
+from tapwalk.runs import registry
 
 if TYPE_CHECKING:
-    from tapwalk.settings import Settings
+    from tapwalk.settings.loader import Settings
 
 DEFAULT_FILE = Path("tapwalk.toml")
 

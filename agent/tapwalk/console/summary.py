@@ -10,8 +10,8 @@ from shlex import quote
 from rich.console import Console
 from rich.text import Text
 
-from tapwalk.drive.reading import GUARDED
-from tapwalk.progress import duration
+from tapwalk.drive.analysis import GUARDED
+from tapwalk.drive.progress import duration
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.store.records import Outcome, Status
 

@@ -16,7 +16,7 @@ from rich.text import Text
 
 from tapwalk.console.options import print_json
 from tapwalk.console.summary import print_summary
-from tapwalk.progress import Progress, Watcher, duration
+from tapwalk.drive.progress import Progress, Watcher, duration
 from tapwalk.report.model import Report
 from tapwalk.store.log import LOGGERS
 

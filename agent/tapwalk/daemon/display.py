@@ -14,7 +14,7 @@ from rich.text import Text
 
 from tapwalk.console.options import print_json
 from tapwalk.daemon.client import Client, Json, polling
-from tapwalk.progress import Progress
+from tapwalk.drive.progress import Progress
 
 _STYLES = {"running": "cyan", "done": "green", "failed": "bold red", "stopped": "yellow"}
 _SECONDS_BETWEEN_LINES = 10

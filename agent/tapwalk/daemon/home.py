@@ -14,7 +14,7 @@ from pathlib import Path
 from shlex import quote
 
 from tapwalk.errors import InputError
-from tapwalk.locks import hold, is_held
+from tapwalk.store.locks import hold, is_held
 
 HOST = "127.0.0.1"
 _TOKEN = re.compile(r"[\w-]{43}", re.ASCII)

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from tapwalk import registry
 from tapwalk.daemon.jobs import Job, Order, Tables
 from tapwalk.device.protocol import is_app_file
 from tapwalk.errors import InputError
-from tapwalk.explore.logins import load_before
+from tapwalk.explore.login.flows import load_before
 from tapwalk.flows.job import plan_play
 from tapwalk.flows.secrets import Secrets
 from tapwalk.report.reader import read_report
-from tapwalk.settings import Settings
+from tapwalk.runs import registry
+from tapwalk.settings.loader import Settings
+from tapwalk.settings.tables import CORE_TABLES, ExploreSettings
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Outcome
-from tapwalk.tables import CORE_TABLES, ExploreSettings
 
 
 def job_for(order: Order, base: Settings) -> Job:

@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from tapwalk import registry
-from tapwalk.runner import MOST_DEVICES
+from tapwalk.runs import registry
+from tapwalk.runs.explore import MOST_DEVICES
 from tapwalk.store.folder import RunFolder
 
 Tables = dict[str, dict[str, Any]]

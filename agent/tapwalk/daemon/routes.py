@@ -15,12 +15,12 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
+from tapwalk.daemon.auth import refusal
 from tapwalk.daemon.bodies import body_of
-from tapwalk.daemon.desk import Desk
-from tapwalk.daemon.gate import refusal
+from tapwalk.daemon.job_service import Desk
 from tapwalk.daemon.jobs import Name, Order
 from tapwalk.daemon.pages.folder import FlowFolder, editor_page
-from tapwalk.daemon.visits import Visits
+from tapwalk.daemon.sessions import Visits
 from tapwalk.errors import Busy, InputError, TapwalkError, describe_invalid
 
 _Body = TypeVar("_Body", bound=BaseModel)

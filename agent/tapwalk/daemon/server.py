@@ -12,19 +12,19 @@ from contextlib import closing, contextmanager
 
 import uvicorn
 
-from tapwalk.daemon.desk import Desk
-from tapwalk.daemon.gate import Gate
+from tapwalk.daemon.auth import Gate
+from tapwalk.daemon.device_monitor import Lookout
 from tapwalk.daemon.home import HOST, Home
-from tapwalk.daemon.lookout import Lookout
+from tapwalk.daemon.job_service import Desk
 from tapwalk.daemon.pages.app import pages_app
 from tapwalk.daemon.pages.recordings import Recordings
 from tapwalk.daemon.policy import Policy
 from tapwalk.daemon.queue import Queue
 from tapwalk.daemon.routes import Routes
+from tapwalk.daemon.sessions import Visits
 from tapwalk.daemon.supervisor import Supervisor
-from tapwalk.daemon.visits import Visits
 from tapwalk.errors import InputError
-from tapwalk.settings import Settings
+from tapwalk.settings.loader import Settings
 
 log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 
-from tapwalk.daemon.attempt import Attempt
+from tapwalk.daemon.device_monitor import Lookout, Sighting
 from tapwalk.daemon.jobs import Ending, Job, State
-from tapwalk.daemon.lookout import Lookout, Sighting
+from tapwalk.daemon.local_worker import Attempt
 from tapwalk.daemon.policy import Policy
 from tapwalk.daemon.queue import Queue
 from tapwalk.errors import Busy, InputError, TapwalkError

@@ -15,7 +15,7 @@ from tapwalk.ui.snapshot import Snapshot
 from tapwalk.ui.text import digest
 
 if TYPE_CHECKING:
-    from tapwalk.settings import Settings
+    from tapwalk.settings.loader import Settings
 
 
 @dataclass(frozen=True, slots=True)

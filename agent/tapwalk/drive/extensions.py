@@ -11,14 +11,14 @@ from typing import Any
 
 from tapwalk.drive.events import Event
 from tapwalk.errors import PluginError
-from tapwalk.settings import Settings
-from tapwalk.tables import PluginSettings
+from tapwalk.hooks.watchdog import watched
+from tapwalk.settings.loader import Settings
+from tapwalk.settings.tables import PluginSettings
 from tapwalk.ui.action import Verb
 from tapwalk.ui.identity import Identity
 from tapwalk.ui.node import Node
 from tapwalk.ui.snapshot import Snapshot
 from tapwalk.ui.text import one_line
-from tapwalk.watchdog import watched
 
 _MOST_REMARKS = 100  # of one check on one view
 

@@ -9,7 +9,7 @@ from tapwalk.device.clock import Clock
 from tapwalk.device.errors import DeviceError, DeviceTimeout
 from tapwalk.device.protocol import Device, Problem
 from tapwalk.errors import TapwalkError
-from tapwalk.tables import RecoverySettings
+from tapwalk.settings.tables import RecoverySettings
 
 log = logging.getLogger(__name__)
 

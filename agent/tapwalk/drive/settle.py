@@ -6,8 +6,8 @@ from collections import deque
 
 from tapwalk.device.clock import Clock
 from tapwalk.device.protocol import Device
-from tapwalk.settings import Settings
-from tapwalk.tables import SettleSettings
+from tapwalk.settings.loader import Settings
+from tapwalk.settings.tables import SettleSettings
 from tapwalk.ui.identity import identify
 from tapwalk.ui.node import Role
 from tapwalk.ui.snapshot import Snapshot

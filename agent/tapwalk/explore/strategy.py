@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 from tapwalk.store.records import Item, Rank, Result, Screen
 
 if TYPE_CHECKING:
-    from tapwalk.settings import Settings
+    from tapwalk.settings.loader import Settings
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,7 +24,7 @@ from tapwalk.flows.format import (
     Step,
     Target,
 )
-from tapwalk.settings import read_text_file
+from tapwalk.settings.loader import read_text_file
 from tapwalk.ui.text import one_line
 
 STEP_KINDS: dict[str, type[BaseStep]] = {

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from tapwalk.errors import InputError
+from tapwalk.flows.csv_file import DataRow, Sheet, labels_of, open_sheet
 from tapwalk.flows.file import FlowError, FlowFile, load_flow
 from tapwalk.flows.format import Valued
 from tapwalk.flows.secrets import Secrets
-from tapwalk.flows.sheet import DataRow, Sheet, labels_of, open_sheet
 from tapwalk.store.records import Play
 
 

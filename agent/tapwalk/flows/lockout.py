@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tapwalk.errors import TapwalkError
+from tapwalk.flows.driver import Stage, StepFailed
 from tapwalk.flows.format import Keypad, Step
 from tapwalk.flows.player import Played, Player
-from tapwalk.flows.stage import Stage, StepFailed
+from tapwalk.settings.tables import FlowSettings
 from tapwalk.store.database import Store
 from tapwalk.store.records import Play
-from tapwalk.tables import FlowSettings
 from tapwalk.ui.identity import identify
 from tapwalk.ui.snapshot import WindowKind
 

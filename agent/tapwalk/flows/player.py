@@ -9,15 +9,15 @@ from dataclasses import dataclass, replace
 from typing import assert_never
 
 from tapwalk.flows import format as steps
+from tapwalk.flows.driver import AppFailed, Stage, StepFailed
 from tapwalk.flows.finder import Want
 from tapwalk.flows.format import Flow, Step, Target
-from tapwalk.flows.performer import Cue, Performer
 from tapwalk.flows.secrets import Secrets
-from tapwalk.flows.seeker import Missing
-from tapwalk.flows.stage import AppFailed, Stage, StepFailed
-from tapwalk.flows.typist import names_a_secret
+from tapwalk.flows.step_actions import Cue, Performer
+from tapwalk.flows.target_waiter import Missing
+from tapwalk.flows.text_entry import names_a_secret
+from tapwalk.settings.tables import FlowSettings
 from tapwalk.store.records import Verdict
-from tapwalk.tables import FlowSettings
 from tapwalk.ui.action import Verb
 from tapwalk.ui.node import Role
 from tapwalk.vision.polling import ClickResult, keep_clicking

@@ -8,15 +8,15 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from tapwalk.device.protocol import Deed
-from tapwalk.drive.judgement import Judgement, digit_on
+from tapwalk.drive.guard.builtin import Judgement, digit_on
 from tapwalk.errors import InputError
 from tapwalk.flows import finder
 from tapwalk.flows.file import step_from
 from tapwalk.flows.finder import Want, target_for
 from tapwalk.flows.format import Step
 from tapwalk.flows.secrets import variable_for
+from tapwalk.flows.text_entry import names_a_secret
 from tapwalk.flows.transcript import transcribe
-from tapwalk.flows.typist import names_a_secret
 from tapwalk.ui import layout
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.geometry import Point, Rect

@@ -14,13 +14,13 @@ from pathlib import Path
 
 from dotenv.parser import parse_stream
 
-from tapwalk.drive.veil import Veil
+from tapwalk.drive.masking import Veil
 from tapwalk.errors import InputError
+from tapwalk.flows.driver import StepFailed
 from tapwalk.flows.file import FlowError, FlowFile, load_flow
 from tapwalk.flows.format import BaseStep, If, Valued
-from tapwalk.flows.stage import StepFailed
-from tapwalk.settings import Settings, read_text_file
-from tapwalk.tables import ExploreSettings, FlowSettings, PrivacySettings
+from tapwalk.settings.loader import Settings, read_text_file
+from tapwalk.settings.tables import ExploreSettings, FlowSettings, PrivacySettings
 from tapwalk.ui.text import words
 
 _DOUBTFUL_COMMENT = re.compile(r"""\s*(?![\s'"])[^#]*\s#\S""")

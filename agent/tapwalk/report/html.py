@@ -11,9 +11,9 @@ from typing import Any
 
 from markupsafe import Markup
 
-from tapwalk.explore.explorer import CHECKLIST_DONE
+from tapwalk.explore.loop.explorer import CHECKLIST_DONE
+from tapwalk.report.coverage_gaps import holdbacks_of
 from tapwalk.report.drawing import Drawing
-from tapwalk.report.holdbacks import holdbacks_of
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.report.pictures import Pictures
 from tapwalk.report.plot import Plot, plots_of

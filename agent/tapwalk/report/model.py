@@ -9,9 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from tapwalk.drive.guard import rule_names
+from tapwalk.drive.guard.rules import rule_names
 from tapwalk.flows.file import toml_value
 from tapwalk.report.requirements import Requirement, trouble_of
+from tapwalk.settings.tables import FindingSettings, GuardSettings
 from tapwalk.store.records import (
     Finding,
     Flaw,
@@ -27,7 +28,6 @@ from tapwalk.store.records import (
     Status,
     Verdict,
 )
-from tapwalk.tables import FindingSettings, GuardSettings
 
 _NEEDED_TO_REPLAY = [
     *(("findings", key) for key in ("texts", "toasts", "log_patterns")),

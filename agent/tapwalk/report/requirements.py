@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from tapwalk.errors import closest
-from tapwalk.explore.graph import NOWHERE, OPEN
+from tapwalk.explore.map.graph import NOWHERE, OPEN
+from tapwalk.settings.tables import ExploreSettings, RequireSettings
 from tapwalk.store.database import Store
 from tapwalk.store.records import FAULTS, Dump, Edge, Login, Outcome, Run, Screen
-from tapwalk.tables import ExploreSettings, RequireSettings
 from tapwalk.ui import codec, layout
 from tapwalk.ui.text import folded, mentions
 

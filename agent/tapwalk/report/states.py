@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tapwalk.explore.graph import BACK, LAUNCH, NOWHERE, Graph
-from tapwalk.explore.lessons import asking_permission
-from tapwalk.explore.ways import Ways
+from tapwalk.explore.map.flow_builder import Ways
+from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, Graph
+from tapwalk.explore.work.earlier_run import asking_permission
 from tapwalk.flows import finder
 from tapwalk.flows.format import Target
 from tapwalk.report.model import Report

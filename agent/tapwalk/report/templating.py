@@ -10,7 +10,7 @@ from hashlib import sha256
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from tapwalk.progress import duration
+from tapwalk.drive.progress import duration
 from tapwalk.store.records import FAULTS, Item, Status
 from tapwalk.ui.geometry import Rect
 

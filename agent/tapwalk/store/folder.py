@@ -9,9 +9,9 @@ from pathlib import Path
 from shlex import quote
 
 from tapwalk.errors import InputError
-from tapwalk.locks import hold, is_held
 from tapwalk.store.database import Store, StoreError
 from tapwalk.store.files import replace_file
+from tapwalk.store.locks import hold, is_held
 from tapwalk.store.records import Record
 
 _OUTPUTS = (

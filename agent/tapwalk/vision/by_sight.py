@@ -10,8 +10,8 @@ from typing import Self
 from tapwalk.device.clock import Clock
 from tapwalk.device.protocol import Device, Typist
 from tapwalk.errors import InputError
-from tapwalk.settings import Settings
-from tapwalk.tables import VisionSettings
+from tapwalk.settings.loader import Settings
+from tapwalk.settings.tables import VisionSettings
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.text import without_numbers

@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 from tapwalk.device.errors import DeviceError
 from tapwalk.device.protocol import Device
-from tapwalk.device.relay import Relay
+from tapwalk.device.proxy import Relay
 from tapwalk.errors import InputError
-from tapwalk.tables import VisionSettings
+from tapwalk.settings.tables import VisionSettings
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Snapshot

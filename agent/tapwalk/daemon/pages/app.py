@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 
-from tapwalk.daemon.desk import Desk
+from tapwalk.daemon.job_service import Desk
 from tapwalk.daemon.pages.editor import Editor
 from tapwalk.daemon.pages.exchange import page
 from tapwalk.daemon.pages.fields import Faults

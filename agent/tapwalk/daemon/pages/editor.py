@@ -13,11 +13,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from tapwalk import registry
 from tapwalk.daemon.bodies import body_of
-from tapwalk.daemon.desk import Desk
+from tapwalk.daemon.job_service import Desk
 from tapwalk.daemon.jobs import Job
-from tapwalk.daemon.pages import changes, orders, step_forms
+from tapwalk.daemon.pages import changes, job_requests, step_forms
 from tapwalk.daemon.pages.exchange import folder_of, page, typed_in, visit_of
 from tapwalk.daemon.pages.fields import Faults, Field, beside, choices, read_all
 from tapwalk.daemon.pages.flow_view import FlowView, Setup, StepView, view_of
@@ -25,10 +24,11 @@ from tapwalk.daemon.pages.folder import Conflict, Draft, editor_page
 from tapwalk.daemon.pages.job_view import JobView
 from tapwalk.daemon.pages.recordings import Recordings
 from tapwalk.errors import Busy, InputError
+from tapwalk.flows.csv_file import LARGEST_FILE
 from tapwalk.flows.file import flow_text
-from tapwalk.flows.sheet import LARGEST_FILE
+from tapwalk.runs import registry
 
-_NEW_FLOW = (Field("file", "Name", hint="checkout", is_required=True), orders.APP)
+_NEW_FLOW = (Field("file", "Name", hint="checkout", is_required=True), job_requests.APP)
 _ENCODING = Field(
     "encoding",
     "Encoding",
@@ -121,7 +121,7 @@ class Editor:
                 values |= {"fields": step_forms.SETTINGS, "values": shown}
                 values["shown"] = changes.fingerprint(shown)
             case "record":
-                values["fields"] = orders.APP, self._device_field()
+                values["fields"] = job_requests.APP, self._device_field()
                 values["values"] = {
                     "app": draft.flow.app or "",
                     "device": self._setups[path].device,
@@ -193,12 +193,12 @@ class Editor:
         setup = self._setups[path]
         setup.device = (await typed_in(request)).get("device", "").strip()
         self._require_idle(name, path)
-        device = orders.device_in(folder, setup.device)
-        order = orders.order_of(
+        device = job_requests.device_in(folder, setup.device)
+        order = job_requests.order_of(
             kind="play",
-            run=str(orders.new_run(folder)),
+            run=str(job_requests.new_run(folder)),
             flow=str(path),
-            app=orders.app_in(folder, folder.read(name).flow.app),
+            app=job_requests.app_in(folder, folder.read(name).flow.app),
             csv=str(folder.csv(setup.csv)) if setup.csv else None,
             encoding=setup.encoding,
             devices=[device] * bool(device),
@@ -212,9 +212,9 @@ class Editor:
 
     async def record(self, request: Request) -> Response:
         folder, (name, path) = folder_of(request), _named_flow(request)
-        values = read_all([orders.APP, orders.DEVICE], await typed_in(request))
-        app = orders.app_in(folder, values["app"])
-        device = orders.device_in(folder, values["device"])
+        values = read_all([job_requests.APP, job_requests.DEVICE], await typed_in(request))
+        app = job_requests.app_in(folder, values["app"])
+        device = job_requests.device_in(folder, values["device"])
         if not (app or registry.has_scheme(device)):
             raise Faults({"app": "Name the app: a package or a URL."})
         self._require_idle(name, path)
@@ -244,7 +244,7 @@ class Editor:
         return play and next(job for job in jobs if job.folder == play.folder)
 
     def _device_field(self) -> Field:
-        return orders.device_field(self._desk.phones_last_seen())
+        return job_requests.device_field(self._desk.phones_last_seen())
 
 
 def _named_flow(request: Request) -> tuple[str, Path]:

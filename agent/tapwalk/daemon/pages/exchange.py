@@ -12,7 +12,7 @@ from starlette.responses import HTMLResponse, Response
 from tapwalk.daemon.bodies import LARGEST_BODY, body_of
 from tapwalk.daemon.pages.fields import Typed
 from tapwalk.daemon.pages.folder import FlowFolder, editor_page
-from tapwalk.daemon.visits import Visit
+from tapwalk.daemon.sessions import Visit
 from tapwalk.errors import InputError, describe_invalid
 from tapwalk.report.templating import templates
 

@@ -28,7 +28,7 @@ from tapwalk.flows.format import (
     Valued,
 )
 from tapwalk.flows.job import PlayJob, with_rows
-from tapwalk.flows.typist import names_a_secret
+from tapwalk.flows.text_entry import names_a_secret
 from tapwalk.ui.snapshot import MASK
 from tapwalk.ui.text import one_line
 

@@ -19,7 +19,7 @@ from urllib.parse import urlencode
 from tapwalk.errors import Busy, InputError
 from tapwalk.flows.file import Source, parse_flow
 from tapwalk.flows.format import Flow
-from tapwalk.settings import LARGEST_FILE
+from tapwalk.settings.loader import LARGEST_FILE
 from tapwalk.store.folder import RunFolder
 
 _MOST_FOLDERS_SEARCHED = 2000

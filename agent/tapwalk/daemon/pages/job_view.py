@@ -11,8 +11,8 @@ from functools import cached_property
 from pathlib import Path
 
 from tapwalk.daemon.jobs import Job, State
+from tapwalk.drive.progress import Progress
 from tapwalk.errors import TapwalkError
-from tapwalk.progress import Progress
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Outcome, Play, PlayedStep, Row, Verdict
 

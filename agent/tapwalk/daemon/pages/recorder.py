@@ -15,7 +15,7 @@ from threading import Event, Thread
 
 from tapwalk import api
 from tapwalk.flows.format import Step
-from tapwalk.recording import record_steps
+from tapwalk.runs.record import record_steps
 
 
 def main() -> int:

@@ -15,7 +15,7 @@ from tapwalk.daemon.policy import GRACE_SECONDS
 from tapwalk.errors import Busy, InputError
 from tapwalk.flows.editing import FlowText
 from tapwalk.flows.file import flow_text, step_from
-from tapwalk.settings import Settings
+from tapwalk.settings.loader import Settings
 
 _LONGEST_MESSAGE = 64 * 2**20
 _Steps = list[dict[str, Any]]

@@ -14,11 +14,11 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from tapwalk.daemon.desk import Desk
+from tapwalk.daemon.job_service import Desk
 from tapwalk.daemon.jobs import Job
 from tapwalk.daemon.pages.exchange import folder_of, page, typed_in, visit_of
+from tapwalk.daemon.pages.job_requests import exploration, order_of, start_fields
 from tapwalk.daemon.pages.job_view import JobView
-from tapwalk.daemon.pages.orders import exploration, order_of, start_fields
 from tapwalk.errors import InputError
 from tapwalk.report.html import map_fragment, report_page
 from tapwalk.report.model import PlayReport, Report

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tapwalk.errors import InputError
-from tapwalk.explore.lessons import TRAP
+from tapwalk.explore.work.earlier_run import TRAP
 from tapwalk.report.diff.changes import Change, Kind, changes_between
 from tapwalk.report.model import Report
 from tapwalk.report.pictures import Pictures

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from tapwalk.errors import InputError
-from tapwalk.explore.graph import NOWHERE, Graph
-from tapwalk.explore.ways import Ways
+from tapwalk.explore.map.flow_builder import Ways
+from tapwalk.explore.map.graph import NOWHERE, Graph
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder

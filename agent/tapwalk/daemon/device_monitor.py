@@ -1,0 +1,66 @@
+"""Which phones are attached. It looks only when asked, so idle or virtual work needs no adb."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import logging
+import time
+from dataclasses import dataclass, field
+
+from tapwalk.daemon.jobs import Tables
+from tapwalk.runs import registry
+
+log = logging.getLogger(__name__)
+
+_SECONDS_BETWEEN_LOOKS = 1
+_STALE_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Sighting:
+    phones: list[str]
+    error: str | None = None
+    at: float = field(default_factory=time.monotonic)
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self.at
+
+
+class Lookout:
+    """Jobs can name different adb servers, so each set of device settings is watched by itself."""
+
+    def __init__(self) -> None:
+        self._seen: dict[str, Sighting] = {}
+        self._looking: dict[str, asyncio.Task[Sighting]] = {}
+
+    def glance(self, tables: Tables) -> Sighting | None:
+        """What was seen just now, if anything. A server that hangs holds nobody up."""
+        place = _place(tables)
+        seen = self._seen.get(place)
+        if place not in self._looking and not (seen and seen.age < _SECONDS_BETWEEN_LOOKS):
+            self._looking[place] = asyncio.create_task(self._look(tables))
+        return seen if seen and seen.age < _STALE_SECONDS else None
+
+    async def look(self, tables: Tables) -> Sighting:
+        return self.glance(tables) or await asyncio.shield(self._looking[_place(tables)])
+
+    async def _look(self, tables: Tables) -> Sighting:
+        place = _place(tables)
+        try:
+            settings = registry.default_settings().updated(tables)
+            seen = Sighting(await asyncio.to_thread(registry.attached_devices, settings))
+        except Exception as error:  # A device plugin's, whatever it is, must not stop the looking.
+            seen = Sighting([], str(error))
+        finally:
+            del self._looking[place]
+        before = self._seen.get(place, Sighting([]))
+        for phone in sorted({*before.phones} ^ {*seen.phones}):
+            log.info("The phone %s is %s", phone, "attached" if phone in seen.phones else "gone")
+        self._seen[place] = seen
+        return seen
+
+
+def _place(tables: Tables) -> str:
+    return json.dumps(tables, sort_keys=True)

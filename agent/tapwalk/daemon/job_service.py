@@ -1,0 +1,53 @@
+"""What the API and the pages both ask of the daemon."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from starlette.exceptions import HTTPException
+
+from tapwalk.daemon.device_monitor import Lookout, Sighting
+from tapwalk.daemon.intake import device_tables, job_for
+from tapwalk.daemon.jobs import Job, Order, State
+from tapwalk.daemon.queue import Queue
+from tapwalk.daemon.supervisor import Supervisor
+from tapwalk.settings.loader import Settings
+
+_ENDED_JOBS_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Desk:
+    queue: Queue
+    supervisor: Supervisor
+    lookout: Lookout
+    settings: Settings
+
+    async def submit(self, order: Order) -> Job:
+        job = await asyncio.to_thread(job_for, order, self.settings)
+        self.supervisor.submit(job)
+        return job
+
+    def job(self, name: str) -> Job:
+        if re.fullmatch(r"[0-9]{1,18}", name) and (job := self.queue.get(int(name))):
+            return job
+        raise HTTPException(404, f"There is no job {name[:40]}.")
+
+    def recent(self) -> list[Job]:
+        return self.queue.recent(_ENDED_JOBS_LISTED)
+
+    async def look(self) -> Sighting:
+        return await self.lookout.look(device_tables(self.settings))
+
+    def phones_last_seen(self) -> list[str]:
+        """For suggestions, which must not wait for adb."""
+        seen = self.lookout.glance(device_tables(self.settings))
+        return seen.phones if seen else []
+
+    def devices(self, seen: Sighting) -> list[dict[str, Any]]:
+        working = (job for job in self.queue.unfinished if job.state is not State.WAITING)
+        holders = {phone: job.id for job in working for phone in job.phones}
+        return [{"address": phone, "job": holders.get(phone)} for phone in seen.phones]

@@ -1,0 +1,137 @@
+"""All that can be told from one settled snapshot."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from tapwalk.drive.extensions import Extensions
+from tapwalk.drive.guard.builtin import NO_SECRETS
+from tapwalk.drive.guard.rules import Guard, Verdict
+from tapwalk.drive.guard.words import SIGN_IN
+from tapwalk.settings.loader import Settings
+from tapwalk.store.records import View
+from tapwalk.ui import layout
+from tapwalk.ui.action import Verb
+from tapwalk.ui.element import Element, elements_of
+from tapwalk.ui.identity import Identity, identify
+from tapwalk.ui.node import Node, Role
+from tapwalk.ui.snapshot import Snapshot
+from tapwalk.ui.text import digest, without_numbers
+from tapwalk.ui.touch import Surface
+
+GUARDED = "guarded, "
+NEEDS_SECRET = "its form needs a password or code, and a failed try can lock an account"
+_TIME = re.compile(r"\d+:[\d:.]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """An element, and whether it can be tried now."""
+
+    element: Element
+    verdict: Verdict
+    obstacle: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class DueFlow:
+    """One of the user's flows whose first target is on the screen."""
+
+    name: str
+    nodes: Sequence[Node]  # that it is going to operate here
+
+    @property
+    def element(self) -> Element:
+        return Element(self.nodes[0], Verb.FLOW, self.name, self.name)
+
+
+class Reading:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        settings: Settings,
+        extensions: Extensions | None = None,
+        due_on: Callable[[Snapshot, Identity], DueFlow | None] | None = None,
+    ) -> None:
+        self.snapshot = snapshot
+        self.identity = identify(snapshot)
+        self.due = due_on(snapshot, self.identity) if due_on else None
+        self.guard = Guard(settings, snapshot, self.identity, extensions or Extensions(settings))
+
+    @cached_property
+    def offers(self) -> dict[str, Offer]:
+        """By element key. The keyboard is no obstacle, since it can be put away."""
+        surface = Surface(self.snapshot, ignore_keyboard=True)
+        judged = [(e, self.guard.judge(e.verb, e.node)) for e in elements_of(self.snapshot)]
+        lacks_secret = any(verdict.objection == NO_SECRETS for _, verdict in judged)
+        offers = {}
+        for element, verdict in judged:
+            obstacle = _obstacle(element, verdict, surface)
+            if lacks_secret and not (obstacle or verdict.rules) and _signs_in(element):
+                obstacle = NEEDS_SECRET
+            if self.due and (element.verb is Verb.ENTER or element.node in self.due.nodes):
+                obstacle = f"left to the flow {self.due.name}"
+            offers[element.key] = Offer(element, verdict, obstacle)
+        if self.due:
+            offers[self.due.element.key] = Offer(self.due.element, Verdict(), None)
+        return offers
+
+    @cached_property
+    def view(self) -> View:
+        keys = tuple(key for key, offer in self.offers.items() if not offer.obstacle)
+        state = digest(self.identity.id, self._state())
+        return View(digest(state, keys), self.identity.id, state, keys)
+
+    @cached_property
+    def prose(self) -> list[str]:
+        """What the screen says outside its controls, numbers and all, but for the time of day."""
+        said = layout.outside_controls(self.snapshot.front) if self.snapshot.front else ()
+        return [_TIME.sub("", node.wording) for node in said if node.wording]
+
+    def matches(self, other: Reading) -> bool:
+        """Whether both show the same controls in the same places."""
+        return self.snapshot.pose == other.snapshot.pose and self.view == other.view
+
+    def _state(self) -> list[object]:
+        """What could change the effect of a control: all but the rows of data and the numbers."""
+        if self.snapshot.front is None:
+            return []
+        state: list[object] = []
+        stack = [self.snapshot.front.active]
+        while stack:
+            node = stack.pop()
+            rows = layout.rows_of(node)
+            if rows and layout.holds_options(node):
+                state += [layout.row_title(row) for row in rows if _holds_checked(row)]
+            if node.role is Role.FIELD:
+                state.append(node.text not in ("", node.hint) and without_numbers(node.text))
+            elif node.role is not Role.NOTICE and (node.wording or node.checkable):
+                state.append((without_numbers(node.wording), node.checked, node.enabled))
+            stack += [child for child in node.children if child not in rows]
+        return state
+
+
+def _signs_in(element: Element) -> bool:
+    return element.verb is Verb.ENTER or SIGN_IN.is_whole(element.label)
+
+
+def _holds_checked(row: Node) -> bool:
+    return any(node.checked for node in row.walk())
+
+
+def _obstacle(element: Element, verdict: Verdict, surface: Surface) -> str | None:
+    if element.node.role is Role.UNREAD:
+        return f"it could not be read by sight: {element.node.description}"
+    if verdict.objection:
+        return GUARDED + verdict.objection
+    if not element.node.enabled:
+        return "disabled"
+    if element.verb.is_scroll:
+        is_free = next(surface.swipes(element.node, element.verb), None) is not None
+        return None if is_free else "too close to the screen's edge to swipe"
+    if element.verb in (Verb.TAP, Verb.LONG_TAP) and surface.point_on(element.node) is None:
+        return "covered by another view"
+    return None

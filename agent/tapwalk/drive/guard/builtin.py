@@ -1,0 +1,265 @@
+"""The guard's own judgement: whether operating a control is likely to do harm."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+
+from tapwalk.drive.guard import harms
+from tapwalk.drive.guard.dialogs import Context
+from tapwalk.drive.guard.matching import (
+    harm_in,
+    harm_in_id,
+    harm_in_label,
+    harm_in_link,
+    harm_in_markup,
+    harm_in_run_on,
+    is_advert_badge,
+)
+from tapwalk.ui import forms, layout, vocabulary
+from tapwalk.ui.action import Verb
+from tapwalk.ui.element import Element
+from tapwalk.ui.node import Node, Role
+from tapwalk.ui.snapshot import Window, WindowKind
+from tapwalk.ui.text import id_words, one_line, words
+
+NO_SECRETS = "a password, PIN or code is never invented"
+PIN_PAD = "a PIN pad"
+STRICT = "strict mode"
+
+_KEY_LABEL = re.compile(r"(?:(?:digit|key|number) )?(\d)(?: [a-z]{3,4})?")
+_KEY_ID = re.compile(r"(?:digit|key|num|pin|pad)\D{0,8}(\d)$", re.IGNORECASE)
+_KEYS_BESIDE_A_SECRET = 6
+_LONGEST_REFUSAL = 4  # words
+
+
+class Judgement:
+    """Judges the controls of one window."""
+
+    def __init__(self, window: Window, activity: str) -> None:
+        self._window = window
+        self._activity = activity
+        self._nodes = list(window.active.walk())
+        self._context = Context(window)
+
+    def objection(self, verb: Verb, node: Node) -> str | None:
+        if verb is Verb.TYPE:
+            return self._to_typing(node)
+        if verb is Verb.ENTER:
+            return self._to_typing(node) or self._to_submitting
+        if verb.is_scroll:
+            return self._to_swiping_rows if _is_across_rows(verb, node) else None
+        return None if node.role is Role.FIELD else self._to_tapping(node)
+
+    def strict_objection(self, verb: Verb, node: Node) -> str | None:
+        """To whatever may change what the app holds, harmful or not."""
+        if verb.is_scroll:
+            is_across = _is_across_rows(verb, node)
+            return f"{STRICT}: a swipe across a row can act on it" if is_across else None
+        if verb is not Verb.ENTER and node.role is Role.FIELD:
+            return None
+        # A row's switch may take touches itself, and the row flip it all the same.
+        holds_switch = layout.is_control(node) and any(p.role is Role.TOGGLE for p in node.walk())
+        is_switch = forms.flips(node) or holds_switch or node.role is Role.SLIDER
+        if is_switch and not layout.is_tab(node):
+            return f"{STRICT}: it flips a switch"
+        if _is_dropdown(node):
+            return f"{STRICT}: it changes a choice"
+        submits = node.submits or (not forms.is_leaving(node) and self._may_submit(verb, node))
+        return f"{STRICT}: it submits a form" if submits else None
+
+    def _may_submit(self, verb: Verb, node: Node) -> bool:
+        """A form need have no text field, and a dialog's answer is a form of one question."""
+        if verb is Verb.ENTER or forms.submits(Element(node, Verb.TAP, "", ""), self._window):
+            return True
+        if self._context.is_notice or self._declines(node):
+            return False
+        choices = (other for other in self._nodes if _is_dropdown(other) or _is_tick_box(other))
+        is_after_choice = any(other.bounds.top <= node.bounds.top for other in choices)
+        is_button = node.role is Role.BUTTON and not layout.is_in_list(node)
+        return bool(
+            (is_button and (self._context.is_dialog or is_after_choice))
+            or _ends_a_form(node)
+            or vocabulary.SAVE.find(node.label)
+            or vocabulary.AGREE.find(node.label)
+        )
+
+    def _to_tapping(self, node: Node) -> str | None:
+        if vocabulary.DISMISS.is_whole(node.label):
+            return self._to_dismissing(node)
+        if self._declines(node):
+            return None
+        return (
+            self._to_keys(node)
+            or self._to_access(node)
+            or self._to_advert(node)
+            or next(self._own_harms(node), None)
+            or self._to_running_a_choice(node)
+            or self._context.objection(node)
+        )
+
+    def _to_dismissing(self, node: Node) -> str | None:
+        """A Cancel may cancel a booking, though one that is called `cancel_delete` does not."""
+        is_id_dismissive = vocabulary.DISMISS.find(node.id_name)
+        # A dialog's buttons take their classes from it: `delete-modal-btn`.
+        is_popup = self._window.kind is WindowKind.POPUP
+        is_markup_idle = is_popup or vocabulary.DISMISS.find(node.markup)
+        return (
+            (None if is_id_dismissive else harm_in_id(node))
+            or (None if is_markup_idle and "method=" not in node.markup else harm_in_markup(node))
+            or harm_in_link(node.link)
+        )
+
+    def _declines(self, node: Node) -> bool:
+        """In a dialog "Don't delete" declines, but "Don't save" discards."""
+        label = node.label.rpartition(",")[2]  # "No, delete it" does not
+        is_refusal = vocabulary.REFUSE.find(label) and len(label.split()) <= _LONGEST_REFUSAL
+        return bool(is_refusal) and self._context.is_dialog and not harms.UNSAVED.find(label)
+
+    def _own_harms(self, node: Node) -> Iterator[str]:
+        face = layout.face_of(node, self._window)
+        is_wordless = not any(part.wording for part in face)
+        for part in face + (_words_beside(node) if is_wordless else []):
+            yield from filter(None, map(harm_in_label, (part.text, part.description)))
+            if (part is node or (is_wordless and part in face)) and (harm := harm_in_id(part)):
+                yield harm
+        if harm := harm_in_link(node.link) or harm_in_markup(node):
+            yield harm
+        if node.role is Role.SEEN and (
+            harm := harm_in_label(node.hint) or harm_in_run_on(node.text)
+        ):
+            yield harm
+        if node.role in (Role.BUTTON, Role.SEEN) and harms.AMOUNT.search(node.label):
+            yield f'paying: "{one_line(node.label)}"'
+
+    def _to_running_a_choice(self, node: Node) -> str | None:
+        """A button such as "Go" does what the dropdown before it shows."""
+        dropdown = self._dropdown_before.get(node) if node.role is Role.BUTTON else None
+        shown = (part.text for part in dropdown.walk()) if dropdown else ()
+        harm = next(filter(None, map(harm_in_label, shown)), None)
+        return harm and f"confirms {harm}"
+
+    @cached_property
+    def _dropdown_before(self) -> dict[Node, Node]:
+        controls = (node for node in self._nodes if node.takes_touch)
+        return {node: before for before, node in pairwise(controls) if _is_dropdown(before)}
+
+    def _to_typing(self, field: Node) -> str | None:
+        purpose = harms.OPEN_CODES.strike(layout.purpose_of(field))
+        if field.password or harms.SECRETS.find(purpose):
+            return NO_SECRETS
+        if self._is_account_page and field in self._user_names:
+            return "changing credentials: the name of an account"
+        return None
+
+    def _to_access(self, node: Node) -> str | None:
+        """The account that is being edited may be the one that is signed in."""
+        if node.checkable and self._is_account_page and harms.ACCESS.find(node.label):
+            return f'changing what an account may do: "{one_line(node.label)}"'
+        return None
+
+    @cached_property
+    def _user_names(self) -> list[Node]:
+        fields = (node for node in self._nodes if node.role is Role.FIELD and node.hint)
+        return [f for f in fields if f.content and harms.USER_NAME.find(f.hint)]
+
+    @cached_property
+    def _is_account_page(self) -> bool:
+        return bool(self._user_names) and any(
+            node.checkable and harms.ACCESS.find(node.label) for node in self._nodes
+        )
+
+    def _to_keys(self, node: Node) -> str | None:
+        return PIN_PAD if self.has_secret_keypad and digit_on(node) else None
+
+    def _to_advert(self, node: Node) -> str | None:
+        if harms.ADVERT_CLASSES.search(self._activity):
+            return "an advert that fills the screen"
+        for part in (node, *node.ancestors()):
+            is_small = part.bounds.area * 3 < self._window.root.bounds.area
+            if harms.ADVERT_CLASSES.search(part.class_name) or _has_advert_id(part, is_small):
+                return f"an advert: {one_line(part.id_name or part.short_class)}"
+            if part.role in (Role.LIST, Role.CANVAS):
+                break  # the badge on one row says nothing of the others
+            badges = (part, *part.parts()) if is_small else (part,)
+            if badge := next((b for b in badges if is_advert_badge(b.wording)), None):
+                return f'an advert: "{one_line(badge.wording)}"'
+        return None
+
+    @cached_property
+    def _to_swiping_rows(self) -> str | None:
+        hints = (node.wording for node in self._nodes if harms.SLIDE_TO.find(node.wording))
+        return next(filter(None, map(harm_in, hints)), None)
+
+    @cached_property
+    def _to_submitting(self) -> str | None:
+        """Enter submits a form as its button would."""
+        buttons = (
+            node
+            for node in self._nodes
+            if node.clickable and node.role is not Role.FIELD and not layout.is_in_list(node)
+        )
+        return next(filter(None, map(self._to_tapping, buttons)), None) or self._context.amount
+
+    @cached_property
+    def has_secret_keypad(self) -> bool:
+        digits = {digit_on(node) for node in self._nodes if node.clickable} - {None}
+        if len(digits) < _KEYS_BESIDE_A_SECRET:
+            return False
+        if {node.label for node in self._nodes if node.clickable} >= {"10", "11", "12"}:
+            return False  # a calendar, a clock, or the pages of a list
+        said = [text for node in self._nodes for text in (node.wording, node.id_name)]
+        if any(node.password for node in self._nodes) or any(map(harms.SECRETS.find, said)):
+            return True
+        # When in doubt it is a PIN pad: a wrong guess at one locks an account.
+        return len(digits) == 10 and "=" not in said and not any(map(harms.OPEN_KEYPADS.find, said))
+
+
+def _is_dropdown(node: Node) -> bool:
+    return node.clickable and node.short_class.partition(" ")[0].endswith(("Spinner", "select"))
+
+
+def _is_tick_box(node: Node) -> bool:
+    """As opposed to a switch, which takes effect with no button."""
+    is_box = node.role is Role.CHOICE or node.short_class.lower().endswith("checkbox")
+    return is_box and not layout.is_tab(node)
+
+
+def _ends_a_form(node: Node) -> bool:
+    """The row after a form's fields, which more rows follow if they are a search's results."""
+    siblings = node.parent.children if node.parent else ()
+    controls = (part for each in siblings for part in each.walk() if part.takes_touch)
+    *_, before, last = None, None, *controls
+    return last is node and before is not None and before.role is Role.FIELD
+
+
+def _is_across_rows(verb: Verb, node: Node) -> bool:
+    return node.role is Role.LIST and verb.is_sideways != layout.runs_sideways(node)
+
+
+def _words_beside(node: Node) -> list[Node]:
+    """A bare switch or icon does what the words on its line say."""
+    if node.parent is None:
+        return []
+    is_pair = sum(other.takes_touch for other in node.parent.children) == 1
+    return [
+        part
+        for part in node.parent.parts()
+        if part.wording and is_pair and node.bounds.top <= part.bounds.center.y < node.bounds.bottom
+    ]
+
+
+def _has_advert_id(node: Node, is_small: bool) -> bool:
+    if not harms.ADVERT_IDS.find(node.id_name):
+        return False
+    # A large layout such as `main_with_ad` only leaves room for one.
+    rest = (word for word in id_words(node.id_name) if not harms.ADVERT_IDS.is_whole(word))
+    return is_small or harms.AD_FRAME_WORDS.issuperset(rest)
+
+
+def digit_on(node: Node) -> str | None:
+    texts = (words(text) for part in node.parts() for text in (part.text, part.description))
+    key = next(filter(None, map(_KEY_LABEL.fullmatch, texts)), None) or _KEY_ID.search(node.id_name)
+    return key[1] if key else None

@@ -1,0 +1,121 @@
+"""The guard: the user's rules and the built-in judgement, for every input to a control."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+
+from tapwalk.drive.extensions import Extensions, Sight
+from tapwalk.drive.guard import permissions
+from tapwalk.drive.guard.builtin import Judgement
+from tapwalk.drive.masking import without_quotes
+from tapwalk.settings.loader import Settings
+from tapwalk.settings.tables import GuardSettings, PermissionSettings, Rule
+from tapwalk.ui import vocabulary
+from tapwalk.ui.action import Verb
+from tapwalk.ui.identity import Identity
+from tapwalk.ui.layout import face_of
+from tapwalk.ui.node import Node, Role
+from tapwalk.ui.snapshot import Owner, Snapshot, Window, WindowKind
+from tapwalk.ui.text import has_words
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    objection: str | None = None
+    rules: tuple[str, ...] = ()  # the user's rules that matched
+
+
+def rule_names(settings: GuardSettings) -> list[str]:
+    return [f"deny {rule}" for rule in settings.deny] + [f"allow {rule}" for rule in settings.allow]
+
+
+class Guard:
+    """Judges what may be done on one snapshot."""
+
+    def __init__(
+        self, settings: Settings, snapshot: Snapshot, identity: Identity, extensions: Extensions
+    ) -> None:
+        self.sight = Sight(snapshot, identity, settings)
+        self._extensions = extensions
+        self._settings = settings[GuardSettings]
+        self._policy = settings[PermissionSettings]
+        self._snapshot = snapshot
+        self._identity = identity
+        self._judgement = Judgement(snapshot.front, snapshot.activity) if snapshot.front else None
+        # An amount that is masked is still an amount to be confirmed.
+        true = snapshot.unmasked
+        self._unmasked = Guard(settings, true, identity, extensions) if true else None
+
+    def judge(self, verb: Verb, node: Node) -> Verdict:
+        verdict = self._judge(verb, node)
+        if self._unmasked is None:
+            return verdict
+        true = self._unmasked.judge(verb, self._snapshot.original(node))
+        if true.objection and true != verdict:
+            return replace(true, objection=without_quotes(true.objection))
+        return true
+
+    def _judge(self, verb: Verb, node: Node) -> Verdict:
+        window = self._snapshot.front
+        if window is None or self._judgement is None:
+            return Verdict("nothing is on screen")
+        if window.owner is not Owner.APP:
+            return Verdict(self._outside_the_app(window, node))
+        denying = [f"deny {rule}" for rule in self._settings.deny if self._fits(rule, verb, node)]
+        allowing = [
+            f"allow {rule}" for rule in self._settings.allow if self._fits(rule, verb, node)
+        ]
+        objection = None
+        if denying:
+            objection = f"your rule: {denying[0]}"
+        elif not allowing:
+            if self._settings.enabled:
+                objection = self._judgement.objection(verb, node)
+            if self._settings.mode == "strict":
+                objection = objection or self._judgement.strict_objection(verb, node)
+            objection = objection or self._extensions.objection(self.sight, verb, node)
+        return Verdict(objection, (*denying, *allowing))
+
+    def _outside_the_app(self, window: Window, node: Node) -> str | None:
+        if window.kind is WindowKind.LOCK:
+            return "the lock screen and its PIN pad are left alone"
+        if window.kind is WindowKind.PERMISSION and window.prompt:
+            answer = permissions.answer(window.prompt, self._policy)
+            is_refusal = node is window.prompt.decline
+            return None if answer.allows or is_refusal else f"the policy denies {answer.topic}"
+        is_notice = sum(other.clickable for other in window.nodes) == 1
+        if window.kind is WindowKind.ERROR or is_notice or vocabulary.DISMISS.is_whole(node.label):
+            return None
+        return f"belongs to {window.package}, not to the app"
+
+    def _fits(self, rule: Rule, verb: Verb, node: Node) -> bool:
+        # A list is not what its rows say, or one forbidden row would stop all scrolling.
+        assert self._snapshot.front is not None
+        parts = [node] if verb.is_scroll else face_of(node, self._snapshot.front)
+        if rule.text and not any(
+            has_words(text, rule.text, unspaced=p.role is Role.SEEN)
+            for p in parts
+            for text in (p.text, p.description, p.hint)
+        ):
+            return False
+        if rule.id and not any(
+            _is_named(name, rule.id)
+            for part in (*parts, *node.ancestors())
+            for name in (part.resource_id, part.id_name)
+        ):
+            return False
+        screen = self._identity
+        if rule.screen and rule.screen != screen.id and not has_words(screen.name, rule.screen):
+            return False
+        return not rule.activity or _is_activity(self._snapshot.activity, rule.activity)
+
+
+def _is_named(name: str, pattern: str) -> bool:
+    return bool(name) and fnmatchcase(name, pattern)
+
+
+def _is_activity(activity: str, pattern: str) -> bool:
+    """Takes `org.example.Pay`, `.Pay`, `Pay`, `org.example/.Pay` and wildcards."""
+    wanted = pattern.rpartition("/")[2].removeprefix(".")
+    return _is_named(activity, wanted) or _is_named(activity, f"*.{wanted}")

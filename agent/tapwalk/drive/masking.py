@@ -1,0 +1,207 @@
+"""Masks what is private in whatever comes from a device, before anything can store it."""
+
+from __future__ import annotations
+
+import html
+import json
+import re
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import partial
+from urllib.parse import quote, quote_plus, unquote_plus
+
+from tapwalk.settings.tables import PrivacySettings
+from tapwalk.ui.node import Node
+from tapwalk.ui.snapshot import MASK, Snapshot
+
+# A CSV can bring a new password in every row, and only the latest can still be on a screen.
+_PASSING_SECRETS = 16
+_SHORTEST_INSIDE_A_WORD = 6
+_REMEMBERED_TEXTS = 256
+_SHORTEST_REMEMBERED = 3
+_NUMBER = re.compile(r"\d[\d,.]{2,}\d")
+_GAP = r"[\s()./-]"
+_CODE = re.compile(r"[A-Za-z]*\d[A-Za-z\d]*")
+_QUOTED = re.compile(r'".*"')
+
+
+class Veil:
+    def __init__(self, privacy: PrivacySettings) -> None:
+        self._ids = [mask.id for mask in privacy.mask if mask.id]
+        self._patterns = [re.compile(mask.pattern) for mask in privacy.mask if mask.pattern]
+        self._seen_by_id: deque[str] = deque(maxlen=_REMEMBERED_TEXTS)
+        self._lasting: set[str] = set()
+        self._passing: deque[str] = deque(maxlen=_PASSING_SECRETS)
+        self._secrets: re.Pattern[str] | None = None
+        self._codes: re.Pattern[str] | None = None
+        self.has_masked = False
+        # Something private may show where the tree does not say so.
+        self.needs_ocr = bool(privacy.mask)
+
+    def keep_secret(self, secret: str, *, for_good: bool = False) -> None:
+        if not secret.strip() or self.is_secret(secret):
+            return
+        (self._lasting.add if for_good else self._passing.append)(secret)
+        secrets = (*self._lasting, *self._passing)
+        self._secrets = _any_of({form for each in secrets for form in _forms_of(each)})
+        self._codes = _grouped_anyhow(secrets)
+
+    def is_secret(self, text: str) -> bool:
+        return text in self._lasting or text in self._passing
+
+    def note_typed_by_sight(self, text: str) -> None:
+        self.needs_ocr |= self.is_secret(text)
+
+    def hide(self, text: str) -> str:
+        """For text outside a tree, where what a masked id has held may turn up again."""
+        by_id = _any_of(self._seen_by_id)
+        return self._hide(text, by_id)
+
+    def _hide(self, text: str, by_id: re.Pattern[str] | None) -> str:
+        hidden = self._cover(text, by_id)
+        if "%" in hidden:  # as in an address, where no pattern would fit
+            plain = unquote_plus(hidden)
+            return covered if (covered := self._cover(plain, by_id)) != plain else hidden
+        return hidden
+
+    def _cover(self, text: str, by_id: re.Pattern[str] | None) -> str:
+        # All are looked for in the original, since one mask can break up what another fits.
+        patterns = filter(None, [self._secrets, self._codes, by_id, *self._patterns])
+        spans = sorted(found.span() for each in patterns for found in each.finditer(text))
+        parts, shown_from = [], 0
+        for start, end in spans:
+            if end > start >= shown_from:
+                parts += [text[shown_from:start], MASK]
+            shown_from = max(shown_from, end) if end > start else shown_from
+        return "".join(parts) + text[shown_from:]
+
+    def hide_quotes(self, reason: str) -> str:
+        """For a reason that quotes an unmasked screen, where a part of a secret may stand."""
+        return without_quotes(reason) if self.has_masked else reason
+
+    def over(self, snapshot: Snapshot) -> Snapshot:
+        """The snapshot with what is private masked. The original is kept as its `unmasked`."""
+        listed = self._listed(snapshot)
+        texts = {text for node in listed for text in _held_by(node)}
+        texts = {text for text in texts if len(text) >= _SHORTEST_REMEMBERED}
+        # A log has the number without the words round it, and often without its commas.
+        numbers = {n for text in texts for n in _NUMBER.findall(text)}
+        loose = texts | numbers | {number.replace(",", "") for number in numbers}
+        self._seen_by_id.extend(sorted(loose.difference(self._seen_by_id)))
+        # Not those of earlier screens, or a screen's id would depend on the way there.
+        hide = partial(self._hide, by_id=_any_of(texts))
+        changes = {
+            node: masked
+            for node in snapshot.nodes
+            if (masked := self._masked(node, hide, is_listed=node in listed))
+        }
+        ids = {
+            node: hide(node.resource_id)
+            for node in (snapshot.nodes if self._patterns else ())
+            if any(self._is_in_id(pattern, node) for pattern in self._patterns)
+        }
+        activity = hide(snapshot.activity)
+        place = snapshot.front.place if snapshot.front else None
+        if place:
+            name, heading, *marks = map(hide, (place.name, place.heading, *place.marks))
+            place = replace(place, name=name, heading=heading, marks=tuple(marks))
+        if snapshot.front is None or not (
+            changes or ids or activity != snapshot.activity or place != snapshot.front.place
+        ):
+            return snapshot
+        self.has_masked = True
+
+        def rebuild(node: Node) -> Node:
+            text, description, hint, link = changes.get(node) or node.words
+            children = tuple(map(rebuild, node.children))
+            return replace(
+                node,
+                resource_id=ids.get(node, node.resource_id),
+                text=text,
+                description=description,
+                hint=hint,
+                link=link,
+                children=children,
+            )
+
+        front = replace(snapshot.front, root=rebuild(snapshot.front.root), place=place)
+        return replace(snapshot, front=front, activity=activity, unmasked=snapshot)
+
+    def _is_in_id(self, pattern: re.Pattern[str], node: Node) -> bool:
+        """A page can make an id of an address. A bare word that names an id is no such thing."""
+        return pattern.pattern not in self._ids and bool(pattern.search(node.resource_id))
+
+    def _listed(self, snapshot: Snapshot) -> set[Node]:
+        """The nodes that a masked id names, with all that is inside them."""
+        return {
+            part
+            for node in (snapshot.nodes if self._ids else ())
+            if node.resource_id
+            and any(
+                fnmatchcase(n, id) for id in self._ids for n in (node.resource_id, node.id_name)
+            )
+            for part in node.walk()
+        }
+
+    def _masked(
+        self, node: Node, hide: Callable[[str], str], *, is_listed: bool
+    ) -> tuple[str, ...] | None:
+        if not (self._secrets or self._ids or self._patterns or node.password):
+            return None
+        private = _held_by(node) if is_listed else ()
+        text, *others = (MASK if said in private else said and hide(said) for said in node.words)
+        # Web views and Compose can report a password in the clear.
+        if node.password and node.hint and node.content.strip("•"):
+            text = MASK
+        return None if (text, *others) == node.words else (text, *others)
+
+
+def _forms_of(secret: str) -> set[str]:
+    """As it is, and as it stands in an address, in JSON and in a page."""
+    in_json = (json.dumps(secret, ensure_ascii=is_ascii)[1:-1] for is_ascii in (True, False))
+    return {
+        secret,
+        quote_plus(secret),
+        quote(secret),
+        quote(secret, ""),
+        html.escape(secret),
+        *in_json,
+    }
+
+
+def _held_by(node: Node) -> set[str]:
+    """An empty field shows its hint, which says only what it is for."""
+    return {node.text, node.description, node.link} - {"", node.hint}
+
+
+def _any_of(texts: Iterable[str]) -> re.Pattern[str] | None:
+    return _union(map(_pattern_of, _longest_first(texts)))
+
+
+def _grouped_anyhow(secrets: Iterable[str]) -> re.Pattern[str] | None:
+    """A field sets out a card's number or a code in groups of its own."""
+    bare = (re.sub(_GAP, "", secret) for secret in secrets)
+    codes = (
+        each for each in bare if _CODE.fullmatch(each) and len(each) >= _SHORTEST_INSIDE_A_WORD
+    )
+    return _union(f"{_GAP}{{0,3}}".join(code) for code in _longest_first(codes))
+
+
+def _longest_first(texts: Iterable[str]) -> list[str]:
+    return sorted(texts, key=lambda text: (-len(text), text))
+
+
+def _union(patterns: Iterable[str]) -> re.Pattern[str] | None:
+    return re.compile(joined, re.I) if (joined := "|".join(patterns)) else None
+
+
+def without_quotes(reason: str) -> str:
+    return _QUOTED.sub(f'"{MASK}"', reason)
+
+
+def _pattern_of(secret: str) -> str:
+    """A PIN of 2024 must not be found in 120245, which would give it away."""
+    literal = re.escape(secret)
+    return literal if len(secret) >= _SHORTEST_INSIDE_A_WORD else rf"(?<![^\W_]){literal}(?![^\W_])"

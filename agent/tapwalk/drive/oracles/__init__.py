@@ -1,0 +1,1 @@
+"""Oracles, which inspect each step and report the problems that a device does not."""

@@ -1,0 +1,87 @@
+"""Failures that are not crashes: the texts, toasts and log lines that the user listed."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from tapwalk.device.errors import DeviceError
+from tapwalk.device.protocol import Device, Logging, Problem, Toasting
+from tapwalk.drive.masking import Veil
+from tapwalk.settings.tables import FindingSettings
+from tapwalk.ui.identity import identify
+from tapwalk.ui.node import Role
+from tapwalk.ui.snapshot import Snapshot
+from tapwalk.ui.text import folded, mentions, without_numbers
+
+LOG_LINES = 200
+_LONGEST_LINE = 4000
+_MOST_AT_ONCE = 20
+_MOST_KINDS_OF_LINE = 50
+_DATA = re.compile(r"[\w-]*\d[\w-]*")
+
+
+class Alerts:
+    def __init__(self, settings: FindingSettings, device: Device, veil: Veil) -> None:
+        self._settings = settings
+        self._device = device
+        self._veil = veil
+        self._patterns = list(map(re.compile, settings.log_patterns))
+        self._log: deque[str] = deque(maxlen=LOG_LINES)
+        self._kinds_of_line: set[tuple[str, ...]] = set()
+        self._showing: set[tuple[str, ...]] = set()
+
+    def problems(self, shown: Snapshot, *, reads_log: bool) -> list[Problem]:
+        """What has come up since the last call. A text that stays on the screen counts once."""
+        texts = {found.cause: found for found in self._on_screen(shown)}
+        found = [text for cause, text in texts.items() if cause not in self._showing]
+        self._showing = set(texts)
+        # If the device fails here, what is in hand must not be lost with it.
+        with suppress(DeviceError):
+            found += self._toasted(shown)
+            if (found or reads_log or self._patterns) and isinstance(self._device, Logging):
+                lines = [line[:_LONGEST_LINE] for line in self._device.log()]
+                self._log.extend(lines)
+                found += self._logged(lines)
+        return list({each.cause: each for each in found}.values())[:_MOST_AT_ONCE]
+
+    @property
+    def recent_log(self) -> str:
+        return "\n".join(self._log)
+
+    def _on_screen(self, shown: Snapshot) -> Iterator[Problem]:
+        if self._settings.texts and shown.in_app:
+            said = (node.wording for node in shown.nodes if node.role is not Role.FIELD)
+            yield from _listed("text", self._settings.texts, list(filter(None, said)), shown)
+
+    def _toasted(self, shown: Snapshot) -> Iterator[Problem]:
+        wanted = (*self._settings.texts, *self._settings.toasts)
+        if wanted and isinstance(self._device, Toasting):
+            yield from _listed("toast", wanted, self._device.toasts(), shown)
+
+    def _logged(self, lines: list[str]) -> Iterator[Problem]:
+        for line in lines:
+            if match := next(filter(None, (each.search(line) for each in self._patterns)), None):
+                # A match can begin or end in the midst of something private.
+                hidden = self._veil.hide(line)
+                seen = match.re.search(hidden)
+                what = hidden[seen.start() :] if seen else match.re.pattern
+                cause = ("log", match.re.pattern, " ".join(_DATA.sub("", hidden).split())[:200])
+                if len(self._kinds_of_line) < _MOST_KINDS_OF_LINE:
+                    self._kinds_of_line.add(cause)
+                elif cause not in self._kinds_of_line:  # its lines must hold names or other data
+                    cause = ("log", match.re.pattern, "")
+                yield Problem("log", f"The app logged: {what}", hidden, cause, is_fault=False)
+
+
+def _listed(
+    kind: str, wanted: Iterable[str], said: list[str], shown: Snapshot
+) -> Iterator[Problem]:
+    for phrase in wanted:
+        if text := next((text for text in said if mentions(text, phrase)), None):
+            screen = identify(shown)
+            # Not the screen's id, which the next build's new button would change.
+            cause = (kind, folded(phrase), shown.activity, without_numbers(screen.name))
+            yield Problem(kind, f'"{phrase}" on {screen.name}', text, cause, is_fault=False)

@@ -1,0 +1,92 @@
+"""Says when a device must be left alone: to keep to a cap, to cool down or to charge."""
+
+from __future__ import annotations
+
+import logging
+import time
+from dataclasses import dataclass
+
+from tapwalk.device.protocol import Device, Monitored, Vitals
+from tapwalk.errors import TapwalkError
+from tapwalk.settings.tables import CareSettings
+
+log = logging.getLogger(__name__)
+
+_INPUTS_BETWEEN_CHECKS = 20
+_SECONDS_BETWEEN_CHECKS = 30
+_FIRST_RECHECK_S = 0.25
+# A pause lasts until there is some room, or the next action would bring on another.
+_DEGREES_OF_ROOM = 3
+_PERCENT_OF_ROOM = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Holdup:
+    seconds: float
+    reason: str
+
+
+class Warden:
+    def __init__(self, settings: CareSettings, device: Device) -> None:
+        self._settings = settings
+        self._device = device
+        self._next_input_at = 0.0
+        self._held = (0.0, "")  # until when, and why
+        self._inputs = 0  # since the last check
+        self._next_check_at = 0.0
+        self._unwell_since: float | None = None
+
+    def note_input(self) -> None:
+        self._inputs += 1
+        if most := self._settings.actions_per_minute:
+            self._next_input_at = time.monotonic() + 60 / most
+
+    def until_next_input(self) -> float:
+        return max(self._next_input_at - time.monotonic(), 0)
+
+    def hold(self, seconds: float, reason: str) -> None:
+        self._held = (time.monotonic() + seconds, reason)
+
+    def release(self) -> None:
+        """End a hold, unless it is for the phone's own sake."""
+        if self._unwell_since is None:
+            self.hold(0, "")
+
+    def holdup(self) -> Holdup | None:
+        """Raises `TapwalkError` once a phone has been unwell for too long."""
+        if self._inputs >= _INPUTS_BETWEEN_CHECKS or time.monotonic() >= self._next_check_at:
+            self._check()
+        until, reason = self._held
+        if (left := until - time.monotonic()) > 0 or self._unwell_since is not None:
+            return Holdup(max(left, 0), reason)
+        left = self.until_next_input()
+        return Holdup(left, "keeping to care.actions_per_minute") if left else None
+
+    def _check(self) -> None:
+        vitals = self._device.vitals() if isinstance(self._device, Monitored) else Vitals()
+        now, complaint = time.monotonic(), self._complaint(vitals)
+        self._inputs, self._next_check_at = 0, now + _SECONDS_BETWEEN_CHECKS
+        if complaint is None:
+            if self._unwell_since is not None:
+                log.warning("Going on, after a pause of %.0f s.", now - self._unwell_since)
+            self._unwell_since = None
+            return
+        if self._unwell_since is None:
+            self._unwell_since = now
+            log.warning("Pausing, as %s.", complaint)
+        paused, longest = now - self._unwell_since, self._settings.longest_pause_minutes
+        if paused >= longest * 60:
+            raise TapwalkError(f"After a pause of {longest:g} minutes, {complaint}.")
+        wait = min(max(paused / 2, _FIRST_RECHECK_S), _SECONDS_BETWEEN_CHECKS)
+        self._next_check_at = now + wait
+        self.hold(wait, complaint)
+
+    def _complaint(self, vitals: Vitals) -> str | None:
+        is_paused = self._unwell_since is not None
+        hottest = self._settings.max_temperature_c - _DEGREES_OF_ROOM * is_paused
+        lowest = self._settings.min_battery_percent + _PERCENT_OF_ROOM * is_paused
+        if vitals.temperature_c is not None and vitals.temperature_c > hottest:
+            return f"the phone is at {vitals.temperature_c:g} °C (care.max_temperature_c)"
+        if vitals.battery_percent is not None and vitals.battery_percent < lowest:
+            return f"the battery is at {vitals.battery_percent:.0f}% (care.min_battery_percent)"
+        return None

@@ -1,0 +1,1 @@
+"""The `--before` flows: loading them, and judging each attempt to log in."""

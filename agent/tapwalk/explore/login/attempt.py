@@ -1,0 +1,129 @@
+"""One try at a `--before` flow, and the judgement of whether the app let it in."""
+
+from __future__ import annotations
+
+import logging
+from collections import deque
+
+from tapwalk.drive.guard import harms
+from tapwalk.drive.guard.dialogs import Context
+from tapwalk.explore.login.flows import Logins
+from tapwalk.flows import format as steps
+from tapwalk.flows.driver import Stage, StepFailed
+from tapwalk.flows.player import Player
+from tapwalk.store.records import Verdict
+from tapwalk.ui import layout, vocabulary
+from tapwalk.ui.action import Verb
+from tapwalk.ui.identity import identify
+from tapwalk.ui.snapshot import Snapshot, WindowKind
+from tapwalk.ui.text import one_line
+
+log = logging.getLogger(__name__)
+
+_CONTROLS_OF_A_NOTICE = 3
+
+
+class Attempt:
+    def __init__(self, logins: Logins, name: str, stage: Stage) -> None:
+        """Raises `Barred`."""
+        logins.require_unbarred(name)
+        logins.note_try(name)
+        log.info("Playing %s", name)
+        self.name = name
+        self.failure: str | None = None
+        self._logins = logins
+        self._stage = stage
+        self._before = before = logins.flows[name]
+        self._player = Player(stage, before.flow, logins.secrets)
+        self._ahead = deque(before.steps)
+        self._screen = identify(stage.shown).id
+        self._together = max(len(before.showing(stage.shown)), 1)
+        self._is_counted = False
+
+    def note_input(self, verb: Verb) -> None:
+        """From its first tap or key the app may count it, so it is saved as in doubt first."""
+        if verb is not Verb.TYPE or not self._ahead:
+            self._count()
+
+    def advance(self) -> bool:
+        """Play the next step. True once the flow has ended, well or not."""
+        step = self._ahead.popleft()
+        played = self._player.play(step)
+        if played.verdict is Verdict.FAILED:
+            number = len(self._before.flow.steps) - len(self._ahead)
+            self._fail(f"step {number}, {step}: {played.note.rstrip('.')}")
+        elif self._ahead:
+            return False
+        elif refusal := self._refusal(step):
+            self._count()
+            self._fail(refusal)
+        else:
+            self._count()
+            self._logins.update(self.name, step=self._before.as_one_step(self._player.public))
+        return True
+
+    def is_borne_out(self, shown: Snapshot, *, trusting: bool = False) -> bool:
+        """Count it as passed once a page shows that is not the login's. A dialog proves nothing."""
+        front, login = shown.front, self._logins.records[self.name]
+        if not shown.in_app or front is None or self._is_still_due(shown):
+            return False
+        is_vouched_for = trusting or isinstance(self._before.steps[-1], steps.Expect)
+        if front.kind is WindowKind.POPUP and not is_vouched_for:
+            return False
+        self._logins.update(
+            self.name,
+            passes=login.passes + 1,
+            in_doubt=0,
+            passed_on=tuple(dict.fromkeys([*login.passed_on, self._screen])),
+            together=min(self._together, login.together) if login.passes else self._together,
+        )
+        return True
+
+    def _refusal(self, last: steps.Step) -> str | None:
+        try:
+            for _ in self._player.performer.seeker.looks(self._player.timeout_of(last)):
+                if not self._is_still_due(self._stage.shown):
+                    is_vouched_for = isinstance(last, steps.Expect)
+                    return None if is_vouched_for else _turned_down(self._stage.shown)
+        except StepFailed as failure:
+            return str(failure)
+        return (
+            "its first target, or the field for its secret, was still showing after its last step"
+        )
+
+    def _is_still_due(self, shown: Snapshot) -> bool:
+        is_vouched_for = isinstance(self._before.steps[-1], steps.Expect)
+        return len(self._before.showing(shown)) >= self._together or (
+            not is_vouched_for and self._before.asks_for_secret(shown)
+        )
+
+    def _count(self) -> None:
+        if not self._is_counted:
+            self._is_counted = True
+            self._logins.update(self.name, in_doubt=self._logins.records[self.name].in_doubt + 1)
+
+    def _fail(self, why: str) -> None:
+        log.warning("%s failed: %s", self.name, why)
+        self.failure = why
+        if identify(self._stage.shown).id != self._screen:
+            self._count()  # a field can submit by itself once it is full
+        login = self._logins.update(self.name, why=why)
+        if self._is_counted:
+            self._logins.update(self.name, refusals=login.refusals + 1, in_doubt=login.in_doubt - 1)
+        else:
+            self._logins.update(self.name, failed_on=(*login.failed_on, self._screen))
+
+
+def _turned_down(shown: Snapshot) -> str | None:
+    """A notice that covers the login is no sign of having got past it."""
+    if shown.front is None or sum(map(layout.is_control, shown.nodes)) > _CONTROLS_OF_A_NOTICE:
+        return None
+    refusals = (node.wording for node in shown.nodes if vocabulary.TURNED_DOWN.find(node.wording))
+    # A page behind the login can speak of failures too, such as "0 builds failed".
+    is_dialog = Context(shown.front).is_dialog
+    said = next((text for text in refusals if is_dialog or _is_about_logins(text)), None)
+    return said and f'the app said "{one_line(said)}"'
+
+
+def _is_about_logins(text: str) -> bool:
+    return any(topic.find(text) for topic in (harms.SECRETS, harms.USER_NAME, harms.SIGN_IN))

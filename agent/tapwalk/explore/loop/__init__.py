@@ -1,0 +1,1 @@
+"""The state machine that explores on one device, and the parts that its states call."""

@@ -1,0 +1,376 @@
+"""Explores one app on one device: a handler for each state of the machine."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from threading import Event
+
+from tapwalk.device.clock import Clock
+from tapwalk.device.errors import DeviceError, NotDelivered, ReplyLost
+from tapwalk.device.protocol import Problem
+from tapwalk.drive import inputs
+from tapwalk.drive.analysis import Reading
+from tapwalk.drive.findings import fault_among
+from tapwalk.drive.managed_device import Rig
+from tapwalk.drive.outage import Outage
+from tapwalk.drive.settle import Settler
+from tapwalk.errors import TapwalkError
+from tapwalk.explore.loop.login_runner import Porter
+from tapwalk.explore.loop.machine import Loop, State, Trigger
+from tapwalk.explore.loop.planned_action import Step
+from tapwalk.explore.loop.planner import Planner
+from tapwalk.explore.loop.recovery import Recovery
+from tapwalk.explore.loop.strategy_runner import Adviser
+from tapwalk.explore.loop.tracker import Tracker
+from tapwalk.explore.state.budget import share_for_checks
+from tapwalk.explore.state.run_state import Ledger
+from tapwalk.explore.strategy import Choice, Finish, LookAgain
+from tapwalk.settings.tables import ExploreSettings, PermissionSettings, RecoverySettings
+from tapwalk.store.records import Hold, Outcome, Position, Purpose
+from tapwalk.ui.action import Action, Verb
+from tapwalk.ui.snapshot import Snapshot
+
+log = logging.getLogger(__name__)
+
+CHECKLIST_DONE = "every item on the checklist has an outcome"
+_IDLE_SECONDS = 0.1
+_PULSE_SECONDS = 0.25
+_SCREENSHOT_TRIES = 3
+_PUT_KEYBOARD_AWAY = Step(Action(Verb.BACK), Purpose.RECOVER, note="to put the keyboard away")
+
+
+class Explorer:
+    def __init__(
+        self,
+        device: Rig,
+        ledger: Ledger,
+        position: Position,
+        strategy: Adviser,
+        *,
+        stop: Event,
+        on_step: Callable[[str], None],
+    ) -> None:
+        self._seat = ledger.crew.join()
+        self._bookmark = device.bookmark
+        self._device = device = ledger.crew.off_turn(device)
+        self._clock = clock = ledger.crew.off_turn(Clock())
+        self._ledger = ledger
+        self._stop = stop
+        self._on_step = on_step
+        self._settings = ledger.settings[ExploreSettings]
+        self._settler = Settler(device, ledger.settings, clock)
+        self._tracker = Tracker(ledger, position, app_is_down=not device.info.app_is_running)
+        self._planner = Planner(ledger, self._tracker, strategy, self._seat)
+        self._porter = Porter(device, ledger, self._tracker, clock)
+        self._outage = Outage(ledger.settings[RecoverySettings], clock)
+        self._recovery = self._new_recovery()
+        # A device's first look at the app is from a fresh launch.
+        self._must_clear = self._settings.clear_data and not position.trail
+        self._must_stop = self._must_clear or (device.info.app_is_running and not position.trail)
+        # What one state hands to the next.
+        self._is_fresh = False
+        self._choice: Choice | Step = LookAgain()
+        self._step = _PUT_KEYBOARD_AWAY
+        self._aimed = inputs.Aimed(self._step.action)
+        self._is_begun = False
+        self._error: DeviceError | None = None
+        self._has_looked_twice = False
+        self._ending = (Outcome.INTERRUPTED, "")
+
+    def run(self) -> tuple[Outcome, str]:
+        """Explore until there is a reason to stop, and return it."""
+        handlers: dict[State, Callable[[], Trigger]] = {
+            State.SCRAPE: self._scrape,
+            State.SELECT: self._select,
+            State.BACK: self._back,
+            State.NODE_CLICK: self._node_click,
+            State.GESTURE_FALLBACK: self._gesture_fallback,
+            State.GESTURE: self._gesture,
+            State.FLOW: self._flow,
+            State.TRACK: self._track,
+            State.RECOVER: self._recover,
+            State.PAUSE: self._pause,
+        }
+        loop = Loop()
+        try:
+            while loop.state is not State.DONE:
+                try:
+                    trigger = handlers[loop.state]()
+                except DeviceError as error:
+                    log.info("%s failed: %s", loop.state, error)
+                    self._error, trigger = error, Trigger.TROUBLE
+                loop.fire(trigger)
+        except TapwalkError:
+            if len(self._ledger.crew.seats) > 1:
+                self._tracker.give_back()
+            raise
+        finally:
+            self._porter.abandon()
+            self._seat.stand_down()
+        self._tracker.commit()
+        return self._ending
+
+    def _scrape(self) -> Trigger:
+        if self._device.holdup():
+            return Trigger.WAIT
+        self._must_stop |= self._porter.take_need_to_restart()
+        if self._must_stop:
+            return Trigger.TROUBLE
+        if not self._is_fresh:
+            self._observe(self._settler.look())
+        self._is_fresh = False
+        if not self._reading.snapshot.in_app:
+            return Trigger.TROUBLE
+        self._recovery = self._new_recovery()
+        return Trigger.SETTLED
+
+    def _select(self) -> Trigger:
+        if not self._planner.has_work():
+            return self._wait_or_finish()
+        if reason := self._reason_to_stop():
+            return self._finish(*reason)
+        self._seat.is_at_work = True
+        if self._porter.is_urgent() and (login := self._planner.due_flow()):
+            return self._take(login)
+        if start := self._planner.due_start():
+            return self._take(start)
+        if touring := self._planner.tour_step():
+            self._choice = touring
+            return Trigger.TRAVEL
+        self._choice = choice = self._planner.choose()
+        if isinstance(choice, Finish):
+            self._planner.give_up(choice.reason)
+            self._ledger.crew.ending = choice.reason
+            return self._finish(Outcome.COMPLETE, choice.reason)
+        if isinstance(choice, LookAgain):
+            return Trigger.LOOK_AGAIN
+        step = self._planner.step_here(choice)
+        return self._take(step) if step else Trigger.TRAVEL
+
+    def _wait_or_finish(self) -> Trigger:
+        if not self._has_looked_twice:  # the last action may have a late effect
+            self._has_looked_twice = True
+            return Trigger.LOOK_AGAIN
+        self._seat.stand_down()
+        self._outage.end()
+        if self._seat.is_last_at_work():
+            self._ledger.crew.ending = self._ledger.crew.ending or CHECKLIST_DONE
+        if reason := self._reason_to_stop():
+            return self._finish(*reason)
+        self._clock.sleep(_IDLE_SECONDS)
+        return Trigger.LOOK_AGAIN
+
+    def _back(self) -> Trigger:
+        choice = self._choice
+        step = choice if isinstance(choice, Step) else self._planner.hop_toward(choice)
+        # A login is not backed away from. Only a known way forward passes it by.
+        if (
+            step
+            and step.action.verb in (Verb.BACK, Verb.STOP)
+            and (login := self._planner.due_flow())
+        ):
+            self._planner.abandon(step)
+            return self._take(login)
+        if step is None:
+            self._is_fresh = True  # nothing was sent, so the snapshot still holds
+            return Trigger.LOOK_AGAIN
+        if step.action.verb is Verb.BACK and self._reading.snapshot.has_keyboard:
+            return self._put_keyboard_away(step)
+        return self._take(step)
+
+    def _node_click(self) -> Trigger:
+        node = self._aimed.action.node
+        assert node is not None
+        if self._device.locate(node) != node.bounds:
+            return Trigger.MISSED
+        if self._reason_to_stop():  # another device may have spent the budget meanwhile
+            return Trigger.LOOK_AGAIN
+        return Trigger.SENT if self._send(inputs.click) else Trigger.MISSED
+
+    def _gesture_fallback(self) -> Trigger:
+        """The node click is known not to have landed. Touch the same place if nothing has moved."""
+        if self._is_begun:
+            self._tracker.not_delivered()
+        now = self._ledger.read(self._device.snapshot())
+        if not now.matches(self._reading):
+            self._ledger.update_run(stale=self._ledger.run.stale + 1)
+            return self._stumble("it moved or went before it could be tapped")
+        if self._reason_to_stop() and not self._is_begun:
+            return Trigger.LOOK_AGAIN
+        self._send(inputs.perform, is_fallback=True)
+        return Trigger.SENT
+
+    def _gesture(self) -> Trigger:
+        try:
+            self._send(inputs.perform)
+        except inputs.NotTaken as refusal:
+            return self._stumble(str(refusal))
+        return Trigger.SENT
+
+    def _flow(self) -> Trigger:
+        """Play one step of the user's flow."""
+        self._has_looked_twice = False
+        self._on_step(f"playing {self._step.label}")
+        if not self._porter.advance():
+            return Trigger.PLAY
+        return Trigger.SENT
+
+    def _track(self) -> Trigger:
+        is_launch = self._step.action.verb in (Verb.LAUNCH, Verb.OPEN)
+        self._observe(self._settler.after_action(self._reading.snapshot, is_launch=is_launch))
+        self._outage.end()  # only a whole step shows that the device is well
+        self._is_fresh = True
+        return Trigger.LOOK_AGAIN
+
+    def _recover(self) -> Trigger:
+        if reason := self._reason_to_stop():
+            return self._finish(*reason)
+        error, self._error = self._error, None
+        if error is not None:
+            self._wait_out(error)
+            return Trigger.LOOK_AGAIN
+        if self._must_stop:
+            verb = Verb.CLEAR if self._must_clear else Verb.STOP
+            return self._take(Step(Action(verb), Purpose.RECOVER))
+        if due := self._reading.due:  # a login page can belong to another app
+            return self._take(Step(Action(Verb.FLOW), Purpose.FLOW, due.name))
+        return self._take(self._recovery.next_step(self._reading.snapshot))
+
+    def _pause(self) -> Trigger:
+        self._is_fresh = False
+        if reason := self._reason_to_stop():
+            return self._finish(*reason)
+        if (holdup := self._device.holdup()) is None:
+            return Trigger.LOOK_AGAIN
+        self._on_step(f"paused: {holdup.reason}")
+        self._clock.sleep(min(holdup.seconds, _PULSE_SECONDS))
+        return Trigger.WAIT
+
+    def _wait_out(self, error: DeviceError) -> None:
+        self._is_fresh = False
+        self._seat.stand_down()
+        self._porter.abandon()
+        self._tracker.disturb()
+        self._tracker.give_back()
+        self._planner.start_over()
+        if not self._outage.is_on:
+            self._ledger.update_run(outages=self._ledger.run.outages + 1)
+        self._tracker.commit()
+        self._on_step("waiting for the device")
+        if freeze := self._outage.wait_out(error, self._device):
+            self._take_in(Snapshot(None), freeze)
+            self._must_stop = True
+
+    @property
+    def _reading(self) -> Reading:
+        return self._tracker.reading
+
+    def _observe(self, snapshot: Snapshot) -> None:
+        problems = self._device.problems()
+        self._outage.note_answer()
+        self._take_in(snapshot, self._porter.take_problems() + problems)
+
+    def _take_in(self, snapshot: Snapshot, problems: list[Problem]) -> None:
+        if fault := fault_among(problems):
+            self._recovery.fault = fault.error
+        self._tracker.position = replace(self._tracker.position, bookmark=self._bookmark())
+        self._tracker.observe(snapshot, problems)
+        self._porter.observe()
+        self._tracker.commit()
+        self._on_step(self._reading.identity.name if snapshot.in_app else "outside the app")
+        if snapshot.in_app and self._settings.screenshots:
+            self._keep_screenshot()
+
+    def _keep_screenshot(self) -> None:
+        folder, screen = self._ledger.folder, self._reading.identity.id
+        tries = self._ledger.screenshot_tries
+        if tries[screen] < _SCREENSHOT_TRIES and not folder.screenshot(screen).exists():
+            tries[screen] += 1
+            try:
+                if picture := self._device.screenshot():
+                    folder.write(folder.screenshot(screen), picture)
+            except DeviceError as error:
+                log.info("No screenshot: %s", error)
+
+    def _take(self, step: Step) -> Trigger:
+        """Aim the step, and pass it to the state that sends it."""
+        self._step, self._is_begun = step, False
+        if step.action.verb is Verb.FLOW:
+            if wait := self._ledger.logins.until_next_try(step.label):
+                log.warning("Pausing for %.0f minutes, by care.logins_per_hour.", wait / 60)
+                self._device.warden.hold(wait, "keeping to care.logins_per_hour")
+            elif self._porter.begin(step):
+                return Trigger.PLAY
+            self._clock.sleep(_IDLE_SECONDS)  # or else another device is logging in
+            self._planner.wait()
+            return Trigger.LOOK_AGAIN
+        try:
+            self._aimed = inputs.aim(step.action, self._reading)
+        except inputs.UnderKeyboard:
+            return self._put_keyboard_away(step)
+        except inputs.Refusal as refusal:
+            if step.item:
+                self._ledger.checklist.skip([step.item], str(refusal), Hold.SIGHT)
+            return self._stumble(str(refusal))
+        return Trigger.CLICK if step.action.verb is Verb.TAP else Trigger.SEND
+
+    def _put_keyboard_away(self, blocked: Step) -> Trigger:
+        last = self._tracker.last
+        if last is not None and last.note == _PUT_KEYBOARD_AWAY.note:
+            self._step = blocked
+            if blocked.action.verb is Verb.BACK:
+                return self._take(blocked)
+            return self._stumble("it stayed under the keyboard")
+        return self._take(_PUT_KEYBOARD_AWAY)
+
+    def _send(
+        self, send: Callable[[Rig, inputs.Aimed], bool | None], *, is_fallback: bool = False
+    ) -> bool | None:
+        self._has_looked_twice = False
+        self._tracker.begin(self._step, self._aimed, is_fallback=is_fallback, again=self._is_begun)
+        self._is_begun = True
+        try:
+            landed = send(self._device, self._aimed)
+        except NotDelivered as error:
+            self._tracker.not_delivered()
+            if self._step.item and not isinstance(error, inputs.NotTaken):
+                self._ledger.checklist.stumble(self._step.item, "it did not reach the device")
+            raise
+        except DeviceError as error:
+            self._note_attempt()
+            if isinstance(error, ReplyLost):
+                self._outage.end()
+            self._tracker.disturb(may_not_have_landed=not isinstance(error, ReplyLost))
+            raise
+        self._note_attempt()
+        return landed
+
+    def _note_attempt(self) -> None:
+        self._must_stop = self._must_clear = False
+        if self._step.purpose is Purpose.RECOVER:
+            self._recovery.note_attempt(self._step.action.verb)
+
+    def _stumble(self, reason: str) -> Trigger:
+        log.info('Did not %s "%s": %s', self._step.action.verb, self._step.label, reason)
+        self._planner.abandon(self._step, reason)
+        self._note_attempt()
+        if self._step.item:
+            self._ledger.checklist.stumble(self._step.item, reason)
+        return Trigger.LOOK_AGAIN
+
+    def _reason_to_stop(self) -> tuple[Outcome, str] | None:
+        if self._ledger.crew.ending:
+            return Outcome.COMPLETE, self._ledger.crew.ending
+        if self._stop.is_set():
+            return Outcome.INTERRUPTED, "it was asked to stop"
+        spent = self._ledger.spent_budget(keeping_back=share_for_checks(self._ledger))
+        return (Outcome.BUDGET, spent) if spent else None
+
+    def _finish(self, outcome: Outcome, why: str) -> Trigger:
+        self._ending = (outcome, why)
+        return Trigger.FINISH
+
+    def _new_recovery(self) -> Recovery:
+        return Recovery(self._device.info.app, self._ledger.settings[PermissionSettings])

@@ -1,0 +1,73 @@
+"""Fills a form before it is submitted, one field at each step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from tapwalk.drive.analysis import Reading
+from tapwalk.explore.loop import input_values
+from tapwalk.explore.state.run_state import Ledger
+from tapwalk.settings.tables import InputSettings
+from tapwalk.store.records import Item
+from tapwalk.ui import forms
+from tapwalk.ui.action import Verb
+from tapwalk.ui.element import Element
+from tapwalk.ui.node import Node
+
+
+class Filler:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._screen = ""
+        self._typed: set[str] = set()  # fields of that screen, since its form was last submitted
+        self._filling_for: Item | None = None
+        self._lost_by_filling: set[str] = set()
+
+    def field_before(
+        self, element: Element, reading: Reading, item: Item | None = None
+    ) -> Element | None:
+        """The next field to fill, if this element submits a form."""
+        window = reading.snapshot.front
+        # A repeat is meant for one state, such as the form still empty.
+        is_as_it_is = item is not None and (item.state or item.id in self._lost_by_filling)
+        if is_as_it_is or window is None or not forms.submits(element, window):
+            return None
+        for key, offer in reading.offers.items():
+            field = offer.element
+            is_open = field.verb is Verb.TYPE and not offer.obstacle and key not in self._typed
+            if is_open and input_values.needs_filling(
+                field.node, lambda n: self._value(n, reading)
+            ):
+                self._filling_for = item
+                return field
+        return None
+
+    def unfinished(self, within_reach: Iterable[Item]) -> Item | None:
+        """A form that is half filled is finished, or two could be begun in turn for ever."""
+        submit, self._filling_for = self._filling_for, None
+        if submit is None or any(item.id == submit.id for item in within_reach):
+            return submit
+        self._lost_by_filling.add(submit.id)  # as "Choose all" is, once a filter leaves nothing
+        return None
+
+    def note_screen(self, screen: str) -> None:
+        if screen != self._screen:
+            self._screen, self._typed = screen, set()
+
+    def forget(self) -> None:
+        self._typed.clear()
+
+    def text_for(self, element: Element, reading: Reading) -> str:
+        """What to type, if anything, into an element that is about to be operated."""
+        if self._ledger.checklist.commits(self._screen, element.key):
+            self.forget()
+        if element.verb is not Verb.TYPE:
+            return ""
+        self._typed.add(element.key)
+        return self._value(element.node, reading)
+
+    def _value(self, field: Node, reading: Reading) -> str:
+        value = input_values.given_for(field, self._ledger.settings[InputSettings])
+        if value is None:
+            value = self._ledger.extensions.value_for(reading.guard.sight, field)
+        return input_values.suited_to(field) if value is None else value

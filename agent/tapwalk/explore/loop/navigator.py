@@ -1,0 +1,141 @@
+"""Finds the way from where one device stands to the work that is left."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from random import Random
+
+from tapwalk.explore.map.graph import Graph
+from tapwalk.explore.map.routes import Hop, Route, Router
+from tapwalk.explore.state.device_group import Seat
+from tapwalk.explore.work.checklist import Checklist
+from tapwalk.settings.loader import Settings
+from tapwalk.store.records import Item, Rank, Result, Screen, Status, View
+
+
+class Navigator:
+    def __init__(self, checklist: Checklist, graph: Graph, seat: Seat) -> None:
+        self._seat = seat
+        self.checklist = checklist
+        self.graph = graph
+        self._router = Router(graph, checklist.commits)
+        self._goal: Item | str | None = None
+        self._ahead: list[Hop] = []
+        self._expected = ""
+        self.offers_duds = False
+
+    def work_on(self, screen: str) -> list[Item]:
+        """What is pending there, and not claimed by another device."""
+        return [
+            item
+            for item in self.checklist.pending(screen)
+            if self._seat.may_take(item.id) and (self.offers_duds or item.rank is not Rank.DUD)
+        ]
+
+    def work_in(self, view: View) -> list[Item]:
+        return [item for item in self.work_on(view.screen) if self.can_try(item, view)]
+
+    def is_taken(self, screen: str) -> bool:
+        return any(
+            self.checklist.items[item].screen == screen for item in self._seat.others_claims()
+        )
+
+    def can_try(self, item: Item, view: View) -> bool:
+        if item.screen != view.screen or item.state not in ("", view.state):
+            return False
+        # A list is scrolled on from where no scroll has started yet.
+        is_spent = item.verb.is_scroll and self.graph.has_led_on(view.id, item.key)
+        return item.key in view.keys and not is_spent
+
+    def routes(self, trail: tuple[str, ...]) -> Iterator[Route]:
+        return self._router.from_trail(trail)
+
+    def heading(self, view: str) -> Item | None:
+        if isinstance(self._goal, Item) and view == self._expected:
+            item = self.checklist.items[self._goal.id]
+            return item if item.status is Status.PENDING and self._seat.may_take(item.id) else None
+        return None
+
+    def hop_to_item(self, item: Item, trail: tuple[str, ...]) -> Hop | None:
+        return self._hop(item, trail, lambda view: self.can_try(item, view))
+
+    def hop_to_screen(self, screen: str, trail: tuple[str, ...]) -> Hop | None:
+        has_work = bool(self.work_on(screen))
+
+        def is_goal(view: View) -> bool:
+            return view.screen == screen and (not has_work or bool(self.work_in(view)))
+
+        return self._hop(screen, trail, is_goal)
+
+    def forget_route(self) -> None:
+        self._goal = None
+
+    def _hop(
+        self, goal: Item | str, trail: tuple[str, ...], is_goal: Callable[[View], bool]
+    ) -> Hop | None:
+        """The next hop of the route in hand or, after any surprise, of a new one."""
+        if goal != self._goal or trail[-1] != self._expected or not self._ahead:
+            route = next((route for route in self.routes(trail) if is_goal(route.view)), None)
+            self._goal, self._ahead = goal, route.hops() if route else []
+        if not self._ahead:
+            self._goal = None
+            return None
+        hop = self._ahead.pop(0)
+        self._expected = hop.target
+        return hop
+
+
+class RunSurvey:
+    """The `Survey` that strategies are given, good for one choice."""
+
+    def __init__(
+        self, navigator: Navigator, trail: tuple[str, ...], seed: str, settings: Settings
+    ) -> None:
+        self.settings = settings
+        self._navigator = navigator
+        self._checklist = navigator.checklist
+        self._trail = trail
+        self._view = navigator.graph.views[trail[-1]]
+        self._seed = seed
+
+    @property
+    def screen(self) -> Screen:
+        return self._navigator.graph.screens[self._view.screen]
+
+    @property
+    def here(self) -> list[Item]:
+        return sorted(self._navigator.work_in(self._view), key=_in_order_found)
+
+    @property
+    def best_rank(self) -> Rank:
+        return min(+self._checklist.pending_ranks, default=Rank.SECOND_PASS)
+
+    @property
+    def heading(self) -> Item | None:
+        return self._navigator.heading(self._view.id)
+
+    @cached_property
+    def random(self) -> Random:
+        return Random(self._seed)
+
+    def pending(self, screen: str) -> list[Item]:
+        return sorted(self._navigator.work_on(screen), key=_in_order_found)
+
+    def nearby(self) -> Iterator[tuple[float, Item]]:
+        offered: set[str] = set()
+        for route in self._navigator.routes(self._trail):
+            for item in sorted(self._navigator.work_in(route.view), key=_in_order_found):
+                if item.id not in offered:
+                    offered.add(item.id)
+                    yield route.cost, item
+
+    def is_taken(self, screen: str) -> bool:
+        return self._navigator.is_taken(screen)
+
+    def kin_results(self, item: Item) -> Mapping[Result, int]:
+        return self._checklist.kin_results(item)
+
+
+def _in_order_found(item: Item) -> int:
+    return item.number

@@ -1,0 +1,167 @@
+"""One move from one view, and what its outcome means for the map and the checklist."""
+
+from __future__ import annotations
+
+import operator
+from dataclasses import replace
+
+from tapwalk.drive.analysis import Reading
+from tapwalk.explore.loop.planned_action import Step
+from tapwalk.explore.map.graph import BACK, NOWHERE
+from tapwalk.explore.state.run_state import TRIED_AGAIN, Ledger
+from tapwalk.explore.work.discovery import Discovered
+from tapwalk.settings.tables import LimitSettings
+from tapwalk.store.records import Edge, Item, Rank, Result, Sent, Status
+from tapwalk.ui import vocabulary
+from tapwalk.ui.action import Verb
+from tapwalk.ui.layout import is_pager
+from tapwalk.ui.text import without_numbers
+
+_MOST_PAGES = 12
+_MOST_BLIND_PAGES = 6  # of a pager that shows nothing but pictures
+
+
+def compare(before: Reading | None, after: Reading, discovered: Discovered) -> Result:
+    if not after.snapshot.in_app:
+        return Result.OUTSIDE
+    if discovered.is_new_screen:
+        return Result.NEW_SCREEN
+    if before is None or before.identity.id != after.identity.id:
+        return Result.KNOWN_SCREEN
+    return Result.NO_CHANGE if after.matches(before) else Result.CHANGED
+
+
+class Passage:
+    """It is open to correction until the next move begins, since a dialog may have to be answered
+    on the way, and the app may be slow to react."""
+
+    def __init__(
+        self, ledger: Ledger, step: Step, sent: Sent, before: Reading | None, trail: tuple[str, ...]
+    ) -> None:
+        """`before` is None for a fresh launch, and for a deep link."""
+        self._ledger = ledger
+        self._graph = ledger.graph
+        self._before = before
+        self.step = step
+        self.sent = sent
+        self.source = before.view.id if before else NOWHERE
+        self.trail = trail
+        self.detour = 0
+        self.is_surprise = False  # it was a hop, and did not end where it should have
+        self._via = ""
+        self._edge: Edge | None = None
+        self._discovered = Discovered()
+
+    @property
+    def has_arrived(self) -> bool:
+        return self._edge is not None and self._edge.target != NOWHERE
+
+    def changed_nothing(self, now: Reading) -> bool:
+        return not self._via and compare(self._before, now, Discovered()) is Result.NO_CHANGE
+
+    def conclude(self, now: Reading, discovered: Discovered, fault: Result | None) -> None:
+        snapshot = now.snapshot
+        target = now.view.id if snapshot.in_app and not fault else NOWHERE
+        if self._edge and self._edge.target == target and not fault:
+            return
+        if snapshot.front and not snapshot.in_app:
+            self._via = self._via or snapshot.front.package
+        self._discovered = max(self._discovered, discovered)
+        result = compare(self._before, now, self._discovered)
+        if self._via and result in (Result.NO_CHANGE, Result.CHANGED):
+            result = Result.OUTSIDE
+        result = fault or result
+        self.sent = self._ledger.record(self.sent, result, now)
+        self._connect(target, fault, now)
+        if self.step.key == BACK:
+            self._judge_back(now, result)
+        if self.step.item:
+            self._settle(self.step.item, result, now)
+
+    def annul(self) -> None:
+        """Trouble with the device hid the outcome, so the move is as good as not made."""
+        self._retract()
+        self._ledger.interrupt(self.sent)
+
+    def _retract(self) -> None:
+        if self._edge:
+            self._graph.retract(self._edge)
+
+    def _connect(self, target: str, fault: Result | None, now: Reading) -> None:
+        key, verb, hop = self.step.key, self.sent.verb, self.step.hop
+        self._retract()
+        if hop and hop.target != target and (target or fault):
+            self.is_surprise = True
+            # Pages that differ only in their numbers are one view, and take several turns to pass.
+            if not (target == self.source and self._before and self._before.prose != now.prose):
+                self._graph.mark_missed(hop.source, hop.key, hop.target)
+        self._edge = Edge(self.source, key, target, 1, fault or self._via, self.detour)
+        self._graph.add(self._edge)
+        if verb.is_scroll and target not in (NOWHERE, self.source):
+            way_back = key.replace(verb, verb.opposite, 1)
+            if not self._graph.edges(target, way_back):
+                self._graph.add(Edge(target, way_back, self.source))
+
+    def _judge_back(self, now: Reading, result: Result) -> None:
+        screen = self._graph.screens[self._graph.screen_of(self.source)]
+        wanted = [self._graph.screen_of(view) for view in self.trail[-2:-1]]
+        reached = self._graph.screens.get(now.identity.id, screen)
+        # A dialog that stayed open behind the page is on the way back too.
+        is_on_the_way = reached != screen and (reached.is_popup or [reached.id] == wanted)
+        strays = bool(self._via) or not is_on_the_way
+        is_still_inside = not self._via and strays and reached.family == screen.family
+        ignores = result is Result.NO_CHANGE or (is_still_inside and reached.depth >= screen.depth)
+        self._graph.tested_families.add(screen.family)
+        self._graph.put_screen(replace(screen, back_strays=strays, ignores_back=ignores))
+        if ignores:
+            self._ledger.limits.close_trap(screen)
+
+    def _settle(self, item: Item, result: Result, now: Reading) -> None:
+        checklist = self._ledger.checklist
+        item = checklist.items[item.id]
+        tries = item.tries + (item.action != self.sent.id)
+        status, reason = Status.DONE, item.reason if item.reason == TRIED_AGAIN else ""
+        most = self._most_tries(item, result, now)
+        if tries < most:
+            status = Status.PENDING
+        elif item.verb.is_scroll and most == self._ledger.settings[LimitSettings].scrolls > 1:
+            reason = f"stopped after {most} scrolls (limits.scrolls)"
+        item = checklist.update(
+            item,
+            status=status,
+            reason=reason,
+            hold=None,
+            tries=tries,
+            action=self.sent.id,
+            result=result,
+            led_to=self._via if result is Result.OUTSIDE else self.sent.led_to,
+            showed_more=self._discovered.new_controls > 0,
+        )
+        if item.series and not item.state:
+            self._ledger.limits.reconsider(item)
+        self._ledger.links.note_followed(item)
+        self._ledger.limits.enforce(item.screen)
+
+    def _most_tries(self, item: Item, result: Result, now: Reading) -> int:
+        """A control that turns pages is tried for as long as they turn, up to this often."""
+        before = self._before
+        if (
+            before is None
+            or result not in (Result.CHANGED, Result.NO_CHANGE)
+            or item.rank is Rank.SECOND_PASS
+        ):
+            return 1
+        has_turned = before.prose != now.prose
+        if item.verb in (Verb.SCROLL_DOWN, Verb.SCROLL_RIGHT):
+            if result is Result.CHANGED or has_turned:
+                return self._ledger.settings[LimitSettings].scrolls
+            scroller = before.offers[item.key].element.node
+            is_wordless = not any(node.wording for node in scroller.walk())
+            return _MOST_BLIND_PAGES if is_pager(scroller) and is_wordless else 1
+        if item.verb.is_scroll:  # backward, only while it shows something new
+            return self._ledger.settings[LimitSettings].scrolls if self._discovered.new_items else 1
+        if item.verb is not Verb.TAP or item.series or item.key not in now.view.keys:
+            return 1
+        headings = ([without_numbers(text) for text in each.prose[:1]] for each in (before, now))
+        is_onward = has_turned and vocabulary.ONWARD.find(item.label)
+        return _MOST_PAGES if is_onward or operator.ne(*headings) else 1

@@ -1,0 +1,219 @@
+"""Turns a strategy's choice into the next step, and makes sure that the run comes to an end."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+
+from tapwalk.explore.loop.form_filler import Filler
+from tapwalk.explore.loop.navigator import Navigator, RunSurvey
+from tapwalk.explore.loop.planned_action import Step
+from tapwalk.explore.loop.strategy_runner import Adviser
+from tapwalk.explore.loop.tracker import Tracker
+from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, OPEN
+from tapwalk.explore.map.routes import Hop
+from tapwalk.explore.state.device_group import Seat
+from tapwalk.explore.state.run_state import Ledger
+from tapwalk.explore.strategy import Choice, GoBack, Goto, Try
+from tapwalk.explore.work.checklist import MOST_STUMBLES
+from tapwalk.settings.tables import ExploreSettings
+from tapwalk.store.records import Edge, Hold, Item, Purpose, Rank, Status
+from tapwalk.ui.action import Action, Verb
+from tapwalk.ui.element import Element
+
+UNREACHABLE = "it was not seen again on any known route"
+# Since an item last came closer to an outcome:
+_MOST_SURPRISES = 10
+_MOST_HOPS = 300
+_MOST_CHOICES = 500
+_GO_BACK = Step(Action(Verb.BACK), Purpose.ROUTE, key=BACK)
+
+
+class Planner:
+    def __init__(self, ledger: Ledger, tracker: Tracker, strategy: Adviser, seat: Seat) -> None:
+        self._seat = seat
+        self._ledger = ledger
+        self._checklist = ledger.checklist
+        self._tracker = tracker
+        self._strategy = strategy
+        self._settings = ledger.settings[ExploreSettings]
+        self._navigator = Navigator(ledger.checklist, ledger.graph, seat)
+        self._progress = -1
+        self._idle_choices = 0
+        self._filler = Filler(ledger)
+        self._start_tries: Counter[str] = Counter()
+
+    def has_work(self) -> bool:
+        """Whether this device can try anything, in the first pass or else in the second."""
+        self._seat.claim(None)
+        discoveries = len(self._ledger.graph.screens) + len(self._ledger.findings)
+        self._ledger.second_pass.note_progress(discoveries, self._ledger.actions)
+        if self._can_reach_work() or self._unopened_start():
+            return True
+        if self._checklist.pending_ranks[Rank.DUD] and not self._navigator.offers_duds:
+            self._navigator.offers_duds = True
+            return self.has_work()
+        if self._settings.second_pass:
+            self._ledger.second_pass.open()
+            if self._can_reach_work():
+                return True
+        if self._seat.is_last_at_work():  # until then, another device may yet find a way
+            self._skip_all_pending(UNREACHABLE, Hold.SIGHT)
+        return False
+
+    def give_up(self, reason: str) -> None:
+        self._skip_all_pending(reason, None)
+
+    def choose(self) -> Choice:
+        if self._progress != self._checklist.changes:
+            self._progress = self._checklist.changes
+            self._idle_choices = self._tracker.surprises = 0
+        self._filler.note_screen(self._tracker.reading.identity.id)
+        self._idle_choices += 1
+        if self._idle_choices > _MOST_CHOICES:
+            raise self._strategy.fault(f"made {_MOST_CHOICES} choices without trying anything")
+        survey = self._survey()
+        if self._ledger.limits.suspects_trap(survey.screen):
+            return GoBack()
+        submit = self._filler.unfinished(self._navigator.work_in(self._tracker.reading.view))
+        choice = Try(submit) if submit else self._strategy.choose(survey)
+        if isinstance(choice, Try):
+            self._seat.claim(choice.item.id)
+        self._tracker.position = replace(self._tracker.position, strategy=self._strategy.memory)
+        return choice
+
+    def step_here(self, choice: Choice) -> Step | None:
+        """The step that carries out the choice, if it needs no travelling."""
+        if not isinstance(choice, Try):
+            return None
+        item, reading = self._checklist.items[choice.item.id], self._tracker.reading
+        if item.status is not Status.PENDING or not self._navigator.can_try(item, reading.view):
+            return None
+        self._navigator.forget_route()
+        element = reading.offers[item.key].element
+        if field := self._filler.field_before(element, reading, item):
+            return self._operate(field, Purpose.FILL)
+        return self._operate(element, Purpose.TRY, item)
+
+    def hop_toward(self, choice: Choice) -> Step | None:
+        """One hop: BACK, a known edge or a restart. None if there is no way, which is noted."""
+        if isinstance(choice, GoBack):
+            return _GO_BACK
+        trail = self._tracker.trail
+        if isinstance(choice, Goto):
+            wanted = self._navigator.work_on(choice.screen)
+            hop = self._navigator.hop_to_screen(choice.screen, trail)
+        else:
+            assert isinstance(choice, Try)
+            wanted = [self._checklist.items[choice.item.id]]
+            hop = self._navigator.hop_to_item(wanted[0], trail)
+        view = self._tracker.reading.view
+        is_lost = self._tracker.surprises >= _MOST_SURPRISES or self._idle_choices >= _MOST_HOPS
+        if hop is not None and is_lost:
+            hop, wanted = None, self._navigator.work_on(wanted[0].screen) if wanted else []
+        if hop is None:
+            lost = (item for item in wanted if not self._navigator.can_try(item, view))
+            self._skip(
+                [item for item in lost if item.status is Status.PENDING], UNREACHABLE, Hold.SIGHT
+            )
+            return None
+        return self._follow(hop)
+
+    def due_flow(self) -> Step | None:
+        """The step that plays the user's flow, if one is due on this screen."""
+        due = self._tracker.reading.due
+        return self._operate(due.element, Purpose.FLOW) if due else None
+
+    def due_start(self) -> Step | None:
+        """The step that opens the next deep link. Most lead nowhere until the user is logged in."""
+        uri = self._unopened_start()
+        is_logged_in = all(login.passes for login in self._ledger.logins.records.values())
+        if uri is None or (not is_logged_in and self._can_reach_work()):
+            return None
+        self._start_tries[uri] += 1
+        self._navigator.forget_route()
+        return _opening(uri, Purpose.TRY)
+
+    def tour_step(self) -> Step | None:
+        """One hop toward a screen of the earlier run. One device goes round them."""
+        tour = self._ledger.tour
+        hop = tour and self._seat.is_first and tour.next_hop(self._tracker.trail)
+        if not hop:
+            return None
+        self._navigator.forget_route()
+        return self._step_of(hop)
+
+    def wait(self) -> None:
+        """The last choice must wait its turn, which is no fault of the strategy."""
+        self._navigator.forget_route()
+        self._idle_choices -= 1
+
+    def start_over(self) -> None:
+        """After trouble with the device, take nothing that was planned as done."""
+        self._navigator.forget_route()
+        self._filler.forget()
+
+    def abandon(self, step: Step, reason: str = "") -> None:
+        """Keep routes off an edge that cannot be taken."""
+        self._navigator.forget_route()
+        if step.hop:
+            self._tracker.surprises += 1
+            self._ledger.graph.mark_missed(step.hop.source, step.hop.key, step.hop.target)
+        elif step.action.verb is Verb.OPEN:
+            self._ledger.graph.add(Edge(NOWHERE, step.key, NOWHERE, 1, via=reason))
+
+    def _unopened_start(self) -> str | None:
+        starts = (uri for uri in self._settings.start if self._start_tries[uri] < MOST_STUMBLES)
+        return next((u for u in starts if not self._ledger.graph.edges(NOWHERE, OPEN + u)), None)
+
+    def _follow(self, hop: Hop) -> Step:
+        reading, graph = self._tracker.reading, self._ledger.graph
+        is_guess = hop.key in reading.offers and not graph.was_tried(hop.source, hop.key)
+        if is_guess and (
+            field := self._filler.field_before(reading.offers[hop.key].element, reading)
+        ):
+            # The guess passes to the filled form, and is not to be made from here again.
+            graph.mark_missed(hop.source, hop.key, hop.target)
+            return self._operate(field, Purpose.FILL)
+        return replace(self._step_of(hop), hop=hop)
+
+    def _step_of(self, hop: Hop) -> Step:
+        if hop.key == BACK:
+            return _GO_BACK
+        if hop.key == LAUNCH:
+            return Step(Action(Verb.STOP), Purpose.ROUTE, note="to restart")
+        if hop.source == NOWHERE:
+            return _opening(hop.key.removeprefix(OPEN), Purpose.ROUTE)
+        return self._operate(self._tracker.reading.offers[hop.key].element, Purpose.ROUTE)
+
+    def _operate(self, element: Element, purpose: Purpose, item: Item | None = None) -> Step:
+        text = self._filler.text_for(element, self._tracker.reading)
+        if item is None:  # what is done on the way is done for the checklist too
+            view = self._tracker.reading.view
+            item = next((i for i in self._navigator.work_in(view) if i.key == element.key), None)
+        if item is not None:
+            self._seat.claim(item.id, also=True)
+        action = Action(element.verb, element.node, text)
+        return Step(action, purpose, element.label, element.key, item)
+
+    def _survey(self) -> RunSurvey:
+        seed = f"{self._settings.seed} {self._ledger.actions}"
+        return RunSurvey(self._navigator, self._tracker.trail, seed, self._ledger.settings)
+
+    def _can_reach_work(self) -> bool:
+        survey = self._survey()
+        has_pending = bool(+self._checklist.pending_ranks)
+        return has_pending and (survey.heading or next(survey.nearby(), None)) is not None
+
+    def _skip_all_pending(self, reason: str, hold: Hold | None) -> None:
+        for screen in self._checklist.screens_with_work():
+            self._skip(self._checklist.pending(screen), reason, hold)
+
+    def _skip(self, items: list[Item], reason: str, hold: Hold | None) -> None:
+        self._checklist.skip(items, reason, hold)
+        for item in items:  # so that an item cannot come back and be lost for ever
+            self._checklist.stumble(item, reason)
+
+
+def _opening(uri: str, purpose: Purpose) -> Step:
+    return Step(Action(Verb.OPEN, text=uri), purpose, uri, OPEN + uri)

@@ -1,0 +1,85 @@
+"""Getting back into the app, one action at a time."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+
+from tapwalk.drive.guard import permissions
+from tapwalk.errors import TapwalkError
+from tapwalk.explore.loop.planned_action import Step
+from tapwalk.settings.tables import PermissionSettings
+from tapwalk.store.records import Purpose
+from tapwalk.ui.action import Action, Verb
+from tapwalk.ui.node import Node
+from tapwalk.ui.snapshot import Prompt, Snapshot, WindowKind
+from tapwalk.ui.text import one_line
+
+MOST_BACKS = 3
+MOST_LAUNCHES = 4
+MOST_PROMPTS = 12
+MOST_WAKES = 3
+
+
+class Recovery:
+    """One attempt to get back in: three BACKs, a launch, then a stop and a launch, and so on."""
+
+    def __init__(self, app: str, policy: PermissionSettings) -> None:
+        self._app = app
+        self._policy = policy
+        self._taken: list[Verb] = []
+        self.fault: str | None = None  # the app's latest crash or freeze during this attempt
+
+    def note_attempt(self, verb: Verb) -> None:
+        self._taken.append(verb)
+
+    def next_step(self, snapshot: Snapshot) -> Step:
+        window = snapshot.front
+        kind = window.kind if window else None
+        is_dark = kind is WindowKind.LOCK or (kind is None and not self.fault)
+        if is_dark and _since(Verb.LAUNCH, self._taken).count(Verb.WAKE) < MOST_WAKES:
+            return _plain(Verb.WAKE)
+        if kind is WindowKind.LOCK:
+            raise TapwalkError("The phone is locked. Unlock it, and turn its screen lock off.")
+        if window and window.prompt and (step := self._answer(window.kind, window.prompt)):
+            return step
+        has_launched = Verb.LAUNCH in self._taken
+        if kind is not WindowKind.HOME and self._taken[-1:] != [Verb.STOP]:
+            if window and _since(Verb.LAUNCH, self._taken).count(Verb.BACK) < MOST_BACKS:
+                return _plain(Verb.BACK)
+            if has_launched or not window:
+                return _plain(Verb.STOP)  # another app's page can sit on top of this app's task
+        if self._taken.count(Verb.LAUNCH) >= MOST_LAUNCHES:
+            raise TapwalkError(self._why_not(snapshot))
+        return _plain(Verb.LAUNCH)
+
+    def _answer(self, kind: WindowKind, prompt: Prompt) -> Step | None:
+        if self._taken.count(Verb.TAP) >= MOST_PROMPTS:
+            return None
+        if kind is WindowKind.PERMISSION:
+            answer = permissions.answer(prompt, self._policy)
+            return _tap(answer.button, str(answer))
+        # A dialog about another app is waited out, not acted on.
+        return _tap(prompt.accept if self.fault else prompt.decline or prompt.accept, "")
+
+    def _why_not(self, snapshot: Snapshot) -> str:
+        if self.fault:
+            return f"{self._app} dies at every launch ({MOST_LAUNCHES} tries): {self.fault}"
+        showing = snapshot.front.package if snapshot.front else "nothing"
+        return (
+            f"{self._app} does not stay in front after a launch ({MOST_LAUNCHES} tries): "
+            f"{showing} is showing instead."
+        )
+
+
+def _since(verb: Verb, taken: list[Verb]) -> list[Verb]:
+    return list(takewhile(lambda other: other is not verb, reversed(taken)))
+
+
+def _plain(verb: Verb) -> Step:
+    return Step(Action(verb), Purpose.RECOVER)
+
+
+def _tap(button: Node | None, note: str) -> Step | None:
+    if button is None:
+        return None
+    return Step(Action(Verb.TAP, button), Purpose.RECOVER, one_line(button.label), note=note)

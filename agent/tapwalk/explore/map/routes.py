@@ -1,0 +1,152 @@
+"""The cheapest ways from here to every known view.
+
+Views are found nearest first and on demand, so a step costs as much as the neighbourhood that it
+has to search, however large the app is.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, Graph
+from tapwalk.store.records import FAULTS, Edge, View
+
+# Costs are in actions. BACK wins a tie, because it changes nothing in the app.
+_BACK_COST = 0.95
+_RESTART_COST = 3.5
+_DEEP_LINK_COST = 2.5
+_GUESS_COST = 0.6
+_VARYING_COST = 3.0
+_COMMIT_COST = 8.0
+_LAST_RESORT_COST = 20.0
+_CRASH_COST = 100.0
+_MOST_GUESSES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Hop:
+    source: str
+    key: str
+    target: str
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    view: View
+    cost: float = 0
+    hop: Hop | None = None  # the last one
+    before: Route | None = None
+
+    def hops(self) -> list[Hop]:
+        hops = []
+        route: Route | None = self
+        while route is not None and route.hop is not None:
+            hops.append(route.hop)
+            route = route.before
+        return hops[::-1]
+
+
+class Router:
+    def __init__(self, graph: Graph, commits: Callable[[str, str], bool]) -> None:
+        """`commits(screen, key)` says whether an element submits a form or flips a switch."""
+        self._graph = graph
+        self._commits = commits
+
+    def from_trail(self, trail: Sequence[str]) -> Iterator[Route]:
+        """Routes from the last view of the trail: by BACK, by known edges, or by a restart."""
+        here = Route(self._graph.views[trail[-1]])
+        reached = set()
+        for route in self._search([here, *self._along(trail, here), *self._launches(here)]):
+            reached.add(route.view.id)
+            yield route
+        # An edge that has let us down may hold again in the state that a fresh launch gives.
+        for route in self.from_launch(replace(here, cost=_LAST_RESORT_COST)):
+            if route.view.id not in reached:
+                yield route
+
+    def from_launch(self, here: Route | None = None) -> Iterator[Route]:
+        """Routes from a fresh launch that need no BACK, as one would tell them to a person."""
+        return self._search(list(self._launches(here, is_fresh=True)), is_fresh=True)
+
+    def _search(self, starts: list[Route], *, is_fresh: bool = False) -> Iterator[Route]:
+        order = count()  # settles ties, so that the same run makes the same choices
+        queue = [(route.cost, next(order), route) for route in starts]
+        heapq.heapify(queue)
+        reached: set[str] = set()
+        guessed: defaultdict[str, set[str]] = defaultdict(set)
+        while queue:
+            route = heapq.heappop(queue)[2]
+            if route.view.id in reached:
+                continue
+            reached.add(route.view.id)
+            yield route
+            for key, target, cost in self._moves(route.view, is_fresh, guessed[route.view.screen]):
+                if target not in reached:
+                    hop = Hop(route.view.id, key, target)
+                    onward = Route(self._graph.views[target], route.cost + cost, hop, route)
+                    heapq.heappush(queue, (onward.cost, next(order), onward))
+
+    def _along(self, trail: Sequence[str], route: Route) -> Iterator[Route]:
+        for target in reversed(trail[:-1]):
+            if self._graph.screens[route.view.screen].back_strays:
+                return
+            hop = Hop(route.view.id, BACK, target)
+            route = Route(self._graph.views[target], route.cost + _BACK_COST, hop, route)
+            yield route
+
+    def _launches(self, here: Route | None, *, is_fresh: bool = False) -> Iterator[Route]:
+        for key in self._graph.sources(NOWHERE):
+            base = (_RESTART_COST if key == LAUNCH else _DEEP_LINK_COST) + (
+                here.cost if here else 0
+            )
+            for target, cost in _outcomes(self._graph.edges(NOWHERE, key), is_fresh):
+                yield Route(self._graph.views[target], base + cost, Hop(NOWHERE, key, target), here)
+
+    def _moves(
+        self, view: View, is_fresh: bool, guessed: set[str]
+    ) -> Iterator[tuple[str, str, float]]:
+        """`guessed` holds the keys that a nearer view of the screen has made every guess for."""
+        known = self._graph.sources(view.screen)
+        keys = [key for key in view.keys if key in known]
+        # Where BACK leads depends on the way in, so its record counts only where the trail failed.
+        if BACK in known and self._graph.screens[view.screen].back_strays and not is_fresh:
+            keys.append(BACK)
+        for key in keys:
+            own = self._graph.edges(view.id, key)
+            if len(own) == 1 and own[0].target == view.id and own[0].count:
+                continue  # most controls lead nowhere, and are not worth costing
+            if not own:
+                if key in guessed:
+                    continue
+                guessed.add(key)
+            toll = 1 + _COMMIT_COST * self._commits(view.screen, key)
+            for target, cost in (*_outcomes(own, is_fresh), *self._guesses(own, key, known[key])):
+                yield key, target, toll + cost
+
+    def _guesses(
+        self, own: Sequence[Edge], key: str, sources: Sequence[str]
+    ) -> Iterator[tuple[str, float]]:
+        """If it was never tried from this view, what it did from the screen's other views."""
+        if any(edge.count for edge in own):
+            return
+        refuted = {edge.target for edge in own}
+        is_scroll = key.startswith("scroll")
+        for source in sources if is_scroll else sources[-_MOST_GUESSES:]:
+            for target, cost in _outcomes(self._graph.edges(source, key), is_fresh=False):
+                if target != source and target not in refuted:
+                    yield target, cost + _GUESS_COST * (4 if is_scroll else 1)
+
+
+def _outcomes(edges: Sequence[Edge], is_fresh: bool) -> Iterator[tuple[str, float]]:
+    """Where one action from one view can be relied on to lead, and what doubt and detours add."""
+    passages = sum(edge.count for edge in edges)
+    has_crashed = any(edge.via in FAULTS for edge in edges)
+    for edge in edges:
+        is_forgiven = is_fresh and edge.misses == 1 and edge.count
+        if edge.target and (is_forgiven or not edge.misses):
+            doubt = _VARYING_COST * (1 - edge.count / passages) if passages else _GUESS_COST
+            yield edge.target, edge.detour + doubt + _CRASH_COST * has_crashed

@@ -1,0 +1,1 @@
+"""Replays each finding after exploring, and looks for a short flow that reproduces it."""

@@ -1,0 +1,156 @@
+"""What an earlier run teaches: which elements are duds, which are traps, and which are new."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from tapwalk.drive.analysis import GUARDED, NEEDS_SECRET
+from tapwalk.drive.guard.builtin import NO_SECRETS, PIN_PAD
+from tapwalk.drive.guard.matching import ADVERT, harm_in_label
+from tapwalk.errors import InputError
+from tapwalk.explore.map.graph import LAUNCH, NOWHERE, Graph
+from tapwalk.explore.work.limits import BACK_TRAP
+from tapwalk.store.database import Store
+from tapwalk.store.folder import RunFolder
+from tapwalk.store.records import FAULTS, Edge, Item, Login, Rank, Result, Run, Screen, View
+from tapwalk.ui.action import Verb
+
+TRAP = "a trap in the earlier run: "
+LOGIN_WALLS = (GUARDED + NO_SECRETS, GUARDED + PIN_PAD, NEEDS_SECRET)
+_ASKING_PERMISSION = """
+    select asking.screen, asking.key from actions as asking join actions as answer
+    on answer.id = asking.id + 1 where answer.purpose = 'recover' and answer.verb = 'tap'
+"""
+
+
+class Lessons:
+    """Screens and views have the same ids in every run, unless the app has changed."""
+
+    def __init__(self, store: Store) -> None:
+        self.app = store.only(Run).app
+        self.graph = Graph(store)  # what is learned of it anew is never committed
+        self._items: defaultdict[tuple[str, str], list[Item]] = defaultdict(list)
+        for item in store.select(Item):
+            self._items[item.screen, item.key].append(item)
+        self._namesakes = defaultdict(list)
+        for screen in self.graph.screens.values():
+            self._namesakes[screen.activity, screen.name].append(screen.id)
+        self._traps = dict(_Traps(store, self.graph, self._items).all())
+        for name, key in self._traps:
+            for source in self.graph.sources(name).get(key, ()):
+                for edge in self.graph.edges(source, key):
+                    self.graph.shun(edge.source, key, edge.target)
+
+    def trap(self, screen: Screen, key: str) -> str | None:
+        return next(filter(None, (self._traps.get((s, key)) for s in self._earlier(screen))), None)
+
+    def is_dud(self, screen: Screen, key: str) -> bool:
+        results = {item.result for item in self._tries(screen, key)} - {None}
+        return results == {Result.NO_CHANGE}
+
+    def is_new(self, screen: Screen, key: str) -> bool:
+        """Whether it has been added to a screen that was known."""
+        return bool(self._earlier(screen)) and not self._tries(screen, key)
+
+    def commits(self, screen: str, key: str) -> bool:
+        return any(item.commits for item in self._items.get((screen, key), ()))
+
+    def like(self, view: View, screen: Screen) -> View | None:
+        """The earlier run's view that has the most in common with this one."""
+        if view.id in self.graph.views:
+            return self.graph.views[view.id]
+        keys = set(view.keys)
+
+        def likeness(other: View) -> tuple[float, bool]:
+            shared = len(keys.intersection(other.keys)) / (len(keys.union(other.keys)) or 1)
+            return shared, other.state == view.state
+
+        views = (other for name in self._earlier(screen) for other in self.graph.views_of[name])
+        return max(views, key=likeness, default=None)
+
+    def _earlier(self, screen: Screen) -> list[str]:
+        """A screen that gains or loses a control gets another id, but keeps its name."""
+        if screen.id in self.graph.screens:
+            return [screen.id]
+        return self._namesakes.get((screen.activity, screen.name), [])
+
+    def _tries(self, screen: Screen, key: str) -> list[Item]:
+        return [item for name in self._earlier(screen) for item in self._items.get((name, key), ())]
+
+
+def asking_permission(store: Store) -> set[tuple[str, str]]:
+    """The screens and keys of the controls that brought up one of the system's questions."""
+    return {(screen, key) for screen, key in store.query(_ASKING_PERMISSION)}
+
+
+def read_lessons(run: str) -> Lessons:
+    with RunFolder(Path(run)).open() as store, store.frozen():
+        store.check_integrity()
+        lessons = Lessons(store)
+    if not lessons.graph.screens:
+        raise InputError(f"--from {run}: that run has no map to learn from.")
+    return lessons
+
+
+class _Traps:
+    """A crash is no trap: whether it is still there is what the next run is for."""
+
+    def __init__(
+        self, store: Store, graph: Graph, items: dict[tuple[str, str], list[Item]]
+    ) -> None:
+        self._graph = graph
+        self._items = [tries[0] for tries in items.values()]
+        self._asks_permission = asking_permission(store)
+        self._logins = {screen for login in store.select(Login) for screen in login.passed_on}
+        self._adverts = self._screens_with(f"{GUARDED}{ADVERT} that fills the screen")
+        self._mazes = {graph.screens[screen].family for screen in self._screens_with(BACK_TRAP)}
+        # A launch that later led to a login, where the first did not.
+        first, *later = [graph.screen_of(e.target) for e in graph.edges(NOWHERE, LAUNCH)] or [""]
+        self._locked_out_on = self._screens_with(*LOGIN_WALLS).intersection(later) - {first}
+
+    def all(self) -> Iterator[tuple[tuple[str, str], str]]:
+        for item in self._items:
+            if item.reason.startswith(TRAP):
+                yield (item.screen, item.key), item.reason
+            elif item.result and item.result not in FAULTS and (why := self._why(item)):
+                yield (item.screen, item.key), f"{TRAP}{why}"
+
+    def _why(self, item: Item) -> str | None:
+        own, target = self._graph.screens[item.screen], self._graph.screens.get(item.led_to)
+        if target and target != own:
+            is_to_login = target.id in self._logins and own.id in self._behind_login
+            if is_to_login or (target.id in self._locked_out_on and item.rank is not Rank.LEAVING):
+                return "it signed the user out"
+            if target.id in self._adverts:
+                return "it opened an advert"
+            if target.family in self._mazes and own.family not in self._mazes:
+                return "it led into pages that ignore BACK"
+        if item.result is Result.NEW_SCREEN:
+            return None
+        if (harm := harm_in_label(item.label)) and harm.startswith(("signing out", ADVERT)):
+            return harm  # the guard was off
+        ways = {edge.via for edge in self._edges(item) if edge.count}
+        if ways and all(ways) and (item.screen, item.key) not in self._asks_permission:
+            return None if ways.intersection(FAULTS) else f"it left the app, for {min(ways)}"
+        return None
+
+    @cached_property
+    def _behind_login(self) -> set[str]:
+        """The screens that a login leads on to, as opposed to a welcome or "Forgot password"."""
+        onward = defaultdict(set)
+        for item in self._items:
+            onward[item.screen].add(item.led_to)
+        reached = fresh = {item.led_to for item in self._items if item.verb is Verb.FLOW}
+        while fresh := {s for source in fresh - self._logins for s in onward[source]} - reached:
+            reached = reached | fresh
+        return reached - self._logins
+
+    def _edges(self, item: Item) -> Iterator[Edge]:
+        for source in self._graph.sources(item.screen).get(item.key, ()):
+            yield from self._graph.edges(source, item.key)
+
+    def _screens_with(self, *reasons: str) -> set[str]:
+        return {item.screen for item in self._items if item.reason in reasons}

@@ -1,0 +1,190 @@
+"""The device as a flow meets it: one settled look, or one input, at a time."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from typing import TypeVar
+
+from tapwalk.device.clock import Clock
+from tapwalk.device.errors import DeviceError, NotDelivered, ReplyLost
+from tapwalk.device.protocol import Problem
+from tapwalk.drive import inputs
+from tapwalk.drive.analysis import Reading
+from tapwalk.drive.findings import fault_among
+from tapwalk.drive.guard import permissions
+from tapwalk.drive.managed_device import Rig
+from tapwalk.drive.settle import Settler
+from tapwalk.errors import InputError
+from tapwalk.settings.loader import Settings
+from tapwalk.settings.tables import PermissionSettings
+from tapwalk.ui.action import Action, Verb
+from tapwalk.ui.snapshot import Snapshot, WindowKind
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+LATE_CRASH_SECONDS = 1.0
+_PULSE_SECONDS = 0.25
+_MOST_PROMPTS = 12
+
+
+class StepFailed(Exception):
+    """The message says why, and holds no secret."""
+
+
+class AppFailed(StepFailed):
+    """The app crashed or froze, which fails even an optional step."""
+
+
+class Witness:
+    """Whoever has a flow played hears of it here, and can end it by raising."""
+
+    def before(self, aimed: inputs.Aimed, label: str) -> None:
+        """An input is about to be sent."""
+
+    def after(self, snapshot: Snapshot) -> None:
+        """The screen has settled after that input."""
+
+    def pulse(self) -> None:
+        """Time passes."""
+
+    def wait_out(self, error: DeviceError) -> list[Problem]:
+        """A call failed. If this returns, with any fault of the app, the call is made again."""
+        raise error
+
+
+class Stage:
+    def __init__(
+        self, rig: Rig, settings: Settings, witness: Witness, clock: Clock | None = None
+    ) -> None:
+        self.rig = rig
+        self.settings = settings
+        self.witness = witness
+        self.clock = clock or Clock()
+        self.is_guarded = False
+        self.answers_permissions = False
+        self.problems: list[Problem] = []  # until the owner takes them
+        self.inputs = 0
+        self._settler = Settler(rig, settings, self.clock)
+        self._shown: Snapshot | None = None  # None once it may be out of date
+
+    @property
+    def shown(self) -> Snapshot:
+        """The settled screen with what is private masked, as it may be stored or quoted."""
+        return self._shown or self.look()
+
+    @property
+    def screen(self) -> Snapshot:
+        """The settled screen as it really is."""
+        return self.shown.unmasked or self.shown
+
+    def take_problems(self) -> list[Problem]:
+        taken, self.problems = self.problems, []
+        return taken
+
+    def forget(self) -> None:
+        self._shown = None
+
+    def look(self) -> Snapshot:
+        self._take_in(self._settler.look)
+        return self._after_prompts()
+
+    def sleep(self, seconds: float) -> None:
+        until = self.clock.now() + seconds
+        while (left := until - self.clock.now()) > 0:
+            self.forget()
+            self.witness.pulse()
+            self.clock.sleep(min(left, _PULSE_SECONDS))
+
+    def rest(self, require_leave: Callable[[], None] = lambda: None) -> None:
+        """Wait for a phone that is hot or low on charge. Not for the midst of a login or a row."""
+        while holdup := self.patiently(self.rig.holdup):
+            require_leave()
+            self.sleep(holdup.seconds)
+
+    def aim(self, action: Action) -> inputs.Aimed:
+        """Raises `inputs.Refusal`."""
+        guard = (
+            Reading(self.screen, self.settings, self.rig.extensions).guard
+            if self.is_guarded
+            else None
+        )
+        return inputs.aim_on(action, self.screen, guard)
+
+    def send(self, aimed: inputs.Aimed, label: str = "") -> bool:
+        """Send an input once, and wait for its effect. False means that it did not land."""
+        has_landed = self._deliver(aimed, label)
+        self.sleep(self.rig.warden.until_next_input())
+        self._after_prompts()
+        return has_landed
+
+    def command(self, verb: Verb, text: str = "", label: str = "") -> None:
+        """Send an input that needs no target, as soon as the device takes it."""
+        while not self.send(inputs.Aimed(Action(verb, text=text)), label):
+            pass
+
+    def patiently(self, call: Callable[[], T]) -> T:
+        """Make a call that changes nothing, again and again until the device answers."""
+        while True:
+            try:
+                return call()
+            except DeviceError as error:
+                self._wait_out(error)
+
+    def _deliver(self, aimed: inputs.Aimed, label: str) -> bool:
+        before, verb = self._shown or Snapshot(None), aimed.action.verb
+        self.witness.before(aimed, label)
+        self.inputs += 1
+        self.forget()
+        try:
+            if not (verb is Verb.TAP and aimed.action.node and inputs.click(self.rig, aimed)):
+                inputs.perform(self.rig, aimed)
+        except (inputs.NotTaken, InputError) as refusal:
+            raise StepFailed(str(refusal)) from None
+        except ReplyLost:
+            log.info("The answer to that input was lost. It is not sent again.")
+        except DeviceError as error:
+            if not (isinstance(error, NotDelivered) or verb.is_repeatable):
+                raise
+            self._wait_out(error)
+            self.look()
+            return False
+        is_launch = verb in (Verb.LAUNCH, Verb.OPEN)
+        self._take_in(lambda: self._settler.after_action(before, is_launch=is_launch), aimed)
+        return True
+
+    def _take_in(self, settle: Callable[[], Snapshot], cause: inputs.Aimed | None = None) -> None:
+        self.witness.pulse()
+        self._shown = shown = self.patiently(settle)
+        problems = self.patiently(self.rig.problems)
+        self.problems += problems
+        if cause:
+            self.witness.after(shown)
+        if (fault := fault_among(problems)) and (not shown.in_app or fault.kind == "anr"):
+            raise AppFailed(f"the app {_fate(fault)}")
+
+    def _wait_out(self, error: DeviceError) -> None:
+        self.forget()
+        if problems := self.witness.wait_out(error):
+            self.problems += problems
+            raise AppFailed(f"the app {_fate(problems[-1])}")
+
+    def _after_prompts(self) -> Snapshot:
+        for _ in range(_MOST_PROMPTS * self.answers_permissions):
+            window = self.screen.front
+            if window is None or window.prompt is None or window.kind is not WindowKind.PERMISSION:
+                break
+            answer = permissions.answer(window.prompt, self.settings[PermissionSettings])
+            if answer.button is None:
+                break
+            log.info("Asked for a permission: %s", answer)
+            tap = Action(Verb.TAP, answer.button)
+            self._deliver(inputs.Aimed(tap, (answer.button.bounds.center,)), answer.button.label)
+            self.sleep(self.rig.warden.until_next_input())
+        return self.shown
+
+
+def _fate(problem: Problem) -> str:
+    return f"{'froze' if problem.kind == 'anr' else 'failed'}: {problem.error}"

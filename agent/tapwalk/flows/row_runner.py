@@ -1,0 +1,294 @@
+"""Plays a flow over its rows, and saves each row before its first input and after its last."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from tapwalk.device.clock import Clock
+from tapwalk.device.errors import DeviceError
+from tapwalk.device.protocol import Problem
+from tapwalk.drive.events import FindingMade
+from tapwalk.drive.findings import counted, fault_among
+from tapwalk.drive.inputs import Aimed
+from tapwalk.drive.managed_device import Rig
+from tapwalk.drive.outage import Outage
+from tapwalk.drive.progress import Progress, Watcher
+from tapwalk.errors import TapwalkError
+from tapwalk.flows.csv_file import DataRow
+from tapwalk.flows.driver import LATE_CRASH_SECONDS, Stage, StepFailed, Witness
+from tapwalk.flows.file import flow_text
+from tapwalk.flows.finder import Want
+from tapwalk.flows.format import BaseStep, Launch, Step
+from tapwalk.flows.job import PlayJob
+from tapwalk.flows.lockout import Lockout
+from tapwalk.flows.player import Played, Player
+from tapwalk.flows.secrets import Secrets, fit_to_store
+from tapwalk.settings.loader import Settings
+from tapwalk.settings.tables import ExploreSettings, FlowSettings, RecoverySettings
+from tapwalk.store.database import Store, StoreError
+from tapwalk.store.folder import RunFolder
+from tapwalk.store.records import Finding, Outcome, PlayedStep, Position, Row, Run, Verdict
+from tapwalk.ui.action import Verb
+from tapwalk.ui.snapshot import MASK, Snapshot
+from tapwalk.ui.text import one_line
+
+log = logging.getLogger(__name__)
+
+
+class _Stopped(TapwalkError):
+    pass
+
+
+class Batch(Witness):
+    def __init__(
+        self,
+        job: PlayJob,
+        rig: Rig,
+        store: Store,
+        folder: RunFolder,
+        settings: Settings,
+        secrets: Secrets,
+        watcher: Watcher,
+        clock: Clock | None = None,
+    ) -> None:
+        self._job, self._flow = job, job.file.flow
+        self._rig = rig
+        self._store = store
+        self._folder = folder
+        self._settings = settings
+        self._watcher = watcher
+        self._stage = Stage(rig, settings, self, clock)
+        self._player = Player(self._stage, self._flow, secrets)
+        self._outage = Outage(settings[RecoverySettings], self._stage.clock)
+        self._run = replace(store.only(Run), outcome=Outcome.RUNNING, settings=settings.given())
+        self._position = store.only(Position)
+        self._findings = {finding.id: finding for finding in store.select(Finding)}
+        self._clock_zero = time.monotonic() - self._run.seconds
+        self._done = store.query("select coalesce(max(id), 0) from rows")[0][0]
+        self._stage.inputs = store.query("select coalesce(sum(inputs), 0) from steps")[0][0]
+        self._lockout = Lockout(store, settings[FlowSettings], self._stage, self._player)
+        self._row: Row | None = None
+        self._is_in_flight = False
+        self._doing = ""
+        # For a finding's flow: what this row has played, after the steps that lead up to the loop.
+        self._trail: deque[tuple[Step, str | None]] = deque()
+
+    def run(self) -> tuple[Outcome, str]:
+        if unused := self._job.mapping()["unused"]:
+            log.warning("No step takes these columns: %s", ", ".join(map(one_line, unused)))
+        for row in list(self._store.select(Row, "verdict = ?", Verdict.IN_FLIGHT)):
+            log.warning("Row %d is uncertain: %s.", row.id, self._store.put(row.cut_off()).message)
+        self._commit()
+        try:
+            return self._play_rows()
+        except StoreError:
+            raise
+        except TapwalkError as error:
+            if self._row and self._is_in_flight:
+                self._store.put(self._row.cut_off())
+            return Outcome.INTERRUPTED, str(error)
+        finally:
+            with suppress(StoreError):
+                self._commit()
+
+    def _play_rows(self) -> tuple[Outcome, str]:
+        is_afresh = True
+        for data in islice(self._job.rows(), self._done, None):
+            self._lockout.require_leave()
+            is_afresh = self._play_row(data, is_afresh=is_afresh).verdict is not Verdict.PASSED
+        return Outcome.COMPLETE, "every row has a result"
+
+    def _play_row(self, data: DataRow, *, is_afresh: bool) -> Row:
+        began = time.monotonic()
+        first = 0 if is_afresh else self._flow.loop_start - 1
+        is_after_trouble = is_afresh and self._done > 0
+        last_row, last_trail = self._row, self._trail.copy()
+        self._row = row = Row(data.number, data.line, cells=self._cells(data))
+        self._lockout.begin_row()
+        while len(self._trail) > first:
+            self._trail.pop()
+        results = []
+        for number, played in self._steps(data, first, is_afresh, is_after_trouble):
+            results.append(played)
+            if played.verdict in (Verdict.FAILED, Verdict.UNCERTAIN):
+                message = f"{played.what}: {played.note}"
+                row = replace(row, verdict=played.verdict, step=number, message=message)
+                break
+        else:
+            row = replace(row, verdict=Verdict.PASSED)
+        fault = fault_among(self._stage.problems)
+        if fault and last_row and not (is_afresh or self._is_in_flight):
+            # This row has sent nothing yet, so that is the late effect of the one before.
+            self._trail, message = last_trail, f"just after it, the app failed: {fault.error}"
+            self._note_problems(last_row)
+            self._store.put(replace(last_row, verdict=Verdict.FAILED, message=message))
+            return self._play_row(data, is_afresh=True)
+        self._lockout.end_row(has_passed=row.verdict is Verdict.PASSED)
+        if row.verdict is not Verdict.PASSED:
+            row = replace(row, picture=self._keep_picture())
+            place = f"Row {row.id}, step" if self._job.sheet else "Step"
+            log.warning("%s %d %s. %s", place, row.step, row.verdict, row.message)
+        self._note_problems(row)
+        for played in results:
+            self._store.put(played)
+        row = replace(row, seconds=time.monotonic() - began, cells=self._cells(data))
+        self._row = self._store.put(row)
+        self._done, self._is_in_flight = row.id, False
+        self._commit()
+        self._rig.extensions.tell()
+        self._report_progress()
+        return row
+
+    def _steps(
+        self, data: DataRow, first: int, is_afresh: bool, is_after_trouble: bool
+    ) -> Iterator[tuple[int, PlayedStep]]:
+        steps = self._flow.steps
+        for index in range(first, len(steps)):
+            step, column = steps[index], self._job.columns.get(index)
+            cell = None if column is None else data.cells[column]
+            began, inputs = time.monotonic(), self._stage.inputs
+            self._doing = f"row {data.number}, step {index + 1}"
+            self._trail.append((step, cell))
+            try:
+                if index == first:
+                    self._stage.rest()
+                if index == 0 and is_afresh:
+                    self._prepare(step, is_after_trouble)
+                played = self._lockout.play(step, cell)
+                if index + 1 == len(steps) and data.number == self._job.total:
+                    self._last_look(played)
+            except StepFailed as failure:
+                played = Played(Verdict.FAILED, str(failure))
+            except DeviceError as error:
+                played = Played(Verdict.UNCERTAIN, f"its input may or may not have landed. {error}")
+            log.info("%s, %s: %s %s", self._doing, step, played.verdict, played.note)
+            clicks = played.clicks
+            yield (
+                index + 1,
+                PlayedStep(
+                    row=data.number,
+                    number=index + 1,
+                    what=str(step),
+                    verdict=played.verdict,
+                    note=played.note,
+                    seconds=time.monotonic() - began,
+                    inputs=self._stage.inputs - inputs,
+                    clicks=clicks.clicks if clicks else None,
+                    timed_out=clicks.timed_out if clicks else None,
+                ),
+            )
+
+    def _prepare(self, first: Step, is_after_trouble: bool) -> None:
+        """A flow with no launch of its own plays on what is showing, if that will do."""
+        if self._settings[ExploreSettings].clear_data and not self._done:
+            self._stage.command(Verb.CLEAR)
+        with suppress(StepFailed):
+            self._stage.look()
+        if self._done:  # what the log holds by now is the doing of the row before
+            self._note_problems(Row(self._done, 0), with_flow=False)
+        if isinstance(first, Launch) or not self._rig.info.app:
+            return
+        performer = self._player.performer
+        is_ready = first.on and performer.seeker.now(first.on, Want.CONTROL, by_sight=False)
+        if is_after_trouble and not is_ready:
+            performer.launch(restart=True)
+        elif not (self._stage.screen.in_app or is_ready):
+            performer.launch(restart=False)
+
+    def _last_look(self, played: Played) -> None:
+        """No later step would notice a crash that comes a moment after the last."""
+        if played.verdict is not Verdict.FAILED:
+            self._stage.sleep(0 if self._rig.info.is_instant else LATE_CRASH_SECONDS)
+            self._stage.look()
+
+    def _cells(self, data: DataRow) -> tuple[str, ...]:
+        """Until a column has gone into a field that is no password's, it may hold passwords."""
+        steps, public, veil = self._flow.steps, self._player.public, self._rig.veil
+        return tuple(
+            veil.hide(data.cells[column])
+            if id(steps[index]) in public
+            else data.cells[column] and MASK
+            for index, column in self._job.columns.items()
+        )
+
+    def _keep_picture(self) -> str:
+        with suppress(DeviceError):
+            if self._settings[ExploreSettings].screenshots and (picture := self._rig.screenshot()):
+                path = self._folder.screenshot(hashlib.sha256(picture).hexdigest()[:12])
+                self._folder.write(path, picture)
+                return str(path.relative_to(self._folder.path))
+        return ""
+
+    def _note_problems(self, row: Row, *, with_flow: bool = True) -> None:
+        for problem in self._stage.take_problems():
+            finding = counted(self._findings.get(problem.fingerprint), problem, row.id)
+            log.warning("Found %s: %s", finding.kind, finding.error)
+            if not finding.flow:
+                played = self._trail if with_flow else [(s, None) for s in self._flow.steps]
+                steps = [fit_to_store(step, self._player.public, cell) for step, cell in played]
+                finding = self._with_flow(finding, steps, row)
+            self._findings[finding.id] = self._store.put(finding)
+            self._rig.extensions.note(FindingMade(finding))
+
+    def _with_flow(self, finding: Finding, steps: list[BaseStep], row: Row) -> Finding:
+        if not isinstance(steps[0], Launch):
+            steps = [Launch(do="launch"), *steps]
+        top = {k: v for k, v in self._flow.written().items() if k not in ("step", "loop_start")}
+        return replace(
+            finding,
+            screen=row.picture.rpartition("/")[2].removesuffix(".jpg"),
+            steps=tuple(str(step)[:1].upper() + str(step)[1:] for step in steps),
+            flow=flow_text(top | {"app": self._run.app}, steps, f"Brings about {finding.error}"),
+            replay="not replayed: that would send its row again",
+        )
+
+    def _commit(self) -> None:
+        self._run = self._store.put(replace(self._run, seconds=time.monotonic() - self._clock_zero))
+        self._store.put(replace(self._position, bookmark=self._rig.bookmark()))
+        self._store.commit()
+
+    def _report_progress(self) -> None:
+        self._watcher.on_progress(
+            Progress(
+                app=self._run.app,
+                screen=self._doing,
+                actions=self._stage.inputs,
+                screens=0,
+                settled=self._done,
+                total=self._job.total,
+                findings=len(self._findings),
+                seconds=time.monotonic() - self._clock_zero,
+                unit="rows",
+            )
+        )
+
+    def before(self, aimed: Aimed, label: str) -> None:
+        self.pulse()
+        if self._is_in_flight or aimed.action.verb.is_repeatable:
+            return
+        assert self._row is not None
+        self._is_in_flight = True
+        self._store.put(self._row)
+        self._commit()
+
+    def after(self, snapshot: Snapshot) -> None:
+        self._outage.end()
+
+    def pulse(self) -> None:
+        # A row that has begun is finished, since it could not be taken up again.
+        if self._watcher.stop.is_set() and not (self._is_in_flight and self._job.sheet):
+            raise _Stopped("it was asked to stop")
+        self._report_progress()
+
+    def wait_out(self, error: DeviceError) -> list[Problem]:
+        if not self._outage.is_on:
+            self._run = replace(self._run, outages=self._run.outages + 1)
+        self.pulse()
+        return self._outage.wait_out(error, self._rig)

@@ -1,0 +1,201 @@
+"""Waits for a target, in the tree first and then by OCR, and brings a finger to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from tapwalk.drive import inputs
+from tapwalk.drive.guard.builtin import digit_on
+from tapwalk.errors import InputError
+from tapwalk.flows import finder
+from tapwalk.flows.driver import Stage, StepFailed
+from tapwalk.flows.finder import Want
+from tapwalk.flows.format import Target
+from tapwalk.ui import layout
+from tapwalk.ui.action import Action, Verb
+from tapwalk.ui.geometry import Point, Rect
+from tapwalk.ui.identity import identify
+from tapwalk.ui.node import SCROLLERS, SEEN_TEXT, Node, Role
+from tapwalk.ui.snapshot import Snapshot, WindowKind
+from tapwalk.ui.text import one_line
+from tapwalk.ui.touch import Surface
+from tapwalk.vision.engine import TextLine
+
+_POLL_SECONDS = 0.1
+
+
+class Missing(StepFailed):
+    """A target did not come, so nothing was done to it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    node: Node
+    is_in_tree: bool = True  # or else it only marks a place, and the device does not know it
+
+
+class Seeker:
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self._read: list[TextLine] = []  # by the latest search
+        self._why_unread = ""
+
+    def looks(self, timeout: float) -> Iterator[None]:
+        """Once at once, and then after each fresh look until the time is up."""
+        give_up_at = self._stage.clock.now() + timeout
+        yield
+        while (left := give_up_at - self._stage.clock.now()) > 0:
+            self._stage.sleep(min(left, _POLL_SECONDS))
+            self._wake()
+            yield
+
+    def now(self, target: Target, want: Want, *, by_sight: bool = True) -> Found | None:
+        screen, css = self._stage.screen, target.css
+        self._read, self._why_unread = [], ""
+        if not target.is_named:
+            return _place(target, screen, want)
+        try:
+            selected = self._stage.patiently(lambda: self._stage.rig.select(css)) if css else ()
+        except InputError as error:
+            raise StepFailed(str(error)) from None
+        if nodes := finder.find(target, screen, want, selected):
+            return Found(nodes[0])
+        is_only_text = target.text and not (target.id or target.desc or css or target.row)
+        if not (by_sight and is_only_text):
+            return None
+        found = self._by_sight(target, want)
+        if found is None and len(target.text or "") == 1:
+            return self._by_sight(target, want, ink_only=True)
+        return found
+
+    def wait_for(self, target: Target, want: Want, timeout: float) -> Found:
+        for _ in self.looks(timeout):
+            found = self.now(target, want)
+            if found and _is_enabled(found.node):
+                return found
+        raise self.missing(target, f"for {timeout:g} s", "it is disabled" if found else "")
+
+    def touch(self, verb: Verb, target: Target, timeout: float, want: Want = Want.CONTROL) -> None:
+        """Tap or hold the target, exactly once."""
+        obstacle, may_press_back = "", True
+        for _ in self.looks(timeout):
+            for _ in range(2):  # the second time with the keyboard put away, or the target moved
+                found = self.now(target, want)
+                obstacle = "it is disabled" if found and not _is_enabled(found.node) else ""
+                if found is None or obstacle:
+                    break
+                try:
+                    if self._touch(verb, found, self._stage.rig.veil.hide(target.name)):
+                        return
+                    obstacle = "it kept moving"
+                except inputs.Guarded as refusal:
+                    raise StepFailed(self._stage.rig.veil.hide_quotes(str(refusal))) from None
+                except inputs.Refusal as refusal:
+                    obstacle = f"it is {refusal}"
+                    if isinstance(refusal, inputs.UnderKeyboard) and may_press_back:
+                        may_press_back = False
+                        self._stage.command(Verb.BACK, label="the keyboard")
+        raise self.missing(target, f"for {timeout:g} s", obstacle)
+
+    def touch_key(self, character: str, timeout: float) -> None:
+        """Tap the key of a keypad, which may also bear letters, as in "2 ABC"."""
+        for _ in self.looks(timeout):
+            keys = (n for n in self._stage.screen.nodes if n.clickable and digit_on(n) == character)
+            key = next(keys, None)
+            found = Found(key) if key else self.now(Target(text=character), Want.CONTROL)
+            with suppress(inputs.Refusal):
+                if found and _is_enabled(found.node) and self._touch(Verb.TAP, found, "a key"):
+                    return
+        raise Missing
+
+    def missing(self, target: Target, effort: str, obstacle: str = "") -> Missing:
+        """Say what was looked for, where, and what was nearest."""
+        shown, veil = self._stage.shown, self._stage.rig.veil
+        front = shown.front
+        place = identify(shown).name if shown.in_app else front.package if front else "nothing"
+        near = finder.nearest(target, shown, (veil.hide(line.text) for line in self._read))
+        nearest = ", ".join(f'"{text}"' for text in near) or "nothing"
+        outcome = f", but {obstacle}." if obstacle else f". Nearest: {nearest}."
+        unread = self._why_unread and f" OCR could not help: {self._why_unread}."
+        sought = target.model_copy(update={"text": veil.hide(target.text)} if target.text else {})
+        return Missing(f"looked for {sought} {effort} on {one_line(place)}{outcome}{unread}")
+
+    def read(self, area: Rect, *, ink_only: bool = False) -> list[TextLine]:
+        """What OCR reads there. If it cannot, the next failure says so."""
+        stage, display = self._stage, self._stage.screen.display
+        try:
+            self._read = stage.patiently(
+                lambda: stage.rig.read_text(display, area, ink_only=ink_only)
+            )
+        except InputError as error:
+            self._read, self._why_unread = [], str(error).rstrip(".")
+        return self._read
+
+    def _touch(self, verb: Verb, found: Found, label: str) -> bool:
+        stage, node = self._stage, found.node
+        aimed = stage.aim(Action(verb, node))
+        if not found.is_in_tree:
+            return stage.send(inputs.Aimed(Action(verb), aimed.path), label)
+        pose = stage.screen.pose
+        if stage.patiently(lambda: stage.rig.locate(node)) == node.bounds:
+            return stage.send(aimed, label)
+        # A label that ticks cannot be found again, though its control has not moved.
+        stage.look()
+        return stage.screen.pose == pose and stage.send(
+            inputs.Aimed(Action(verb), aimed.path), label
+        )
+
+    def _by_sight(self, target: Target, want: Want, *, ink_only: bool = False) -> Found | None:
+        from tapwalk.vision import matching
+
+        screen = self._stage.screen
+        if screen.front is None or target.text is None:
+            return None
+        # Only the front window: what shows dimmed behind a dialog cannot be touched.
+        window = screen.front.active.bounds
+        area = window.largest_free_part(other.root.bounds for other in screen.overlays) or window
+        lines = self.read(area.clip(Rect(*target.box)) if target.box else area, ink_only=ink_only)
+        # Where the tree has text it knows better: to OCR, C++ is C# and Item 1 may be Item l.
+        known = [
+            layout.visible_bounds(node)
+            for node in screen.nodes
+            if node.text and node.role not in (Role.SEEN, Role.WEB)
+        ]
+        worst = matching.Fit.WORDS_WITH_A_SLIP
+        matches = [
+            match
+            for match in matching.find_all(lines, target.text, whole=want is not Want.MENTION)
+            if match.fit <= worst and not any(box.contains(match.point) for box in known)
+        ]
+        match = next(iter(matches[(target.nth or 1) - 1 :]), None)
+        return _mark(match.bounds, match.text) if match else None
+
+    def _wake(self) -> None:
+        front = self._stage.screen.front
+        if front is not None and front.kind is WindowKind.LOCK:
+            self._stage.command(Verb.WAKE)
+
+
+def _place(target: Target, screen: Snapshot, want: Want) -> Found | None:
+    point = Point(*target.point) if target.point else Rect(*target.box or (0, 0, 0, 0)).center
+    if screen.front is None or (screen.display and not screen.display.contains(point)):
+        return None
+    if want is Want.FIELD:
+        control = Surface(screen).control_at(point)
+        if control and control.role is Role.FIELD:
+            return Found(control)
+    if want is Want.SCROLLER:
+        under = (n for n in reversed(screen.nodes) if n.scrollable or n.role in SCROLLERS)
+        if scroller := next((node for node in under if node.bounds.contains(point)), None):
+            return Found(scroller)
+    return _mark(Rect(*target.box) if target.box else Rect(*point, point.x + 1, point.y + 1))
+
+
+def _mark(bounds: Rect, text: str = "") -> Found:
+    return Found(Node(SEEN_TEXT, bounds, Role.SEEN, text=text, clickable=True), is_in_tree=False)
+
+
+def _is_enabled(node: Node) -> bool:
+    return node.enabled and (finder.control_of(node) or node).enabled

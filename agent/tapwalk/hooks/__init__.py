@@ -1,0 +1,1 @@
+"""The plugin hooks: their specifications, finding plugins, and calling them safely."""

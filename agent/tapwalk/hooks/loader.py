@@ -1,0 +1,132 @@
+"""Finds the installed plugins, and what each of them offers."""
+
+from __future__ import annotations
+
+import logging
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib.metadata import EntryPoint, entry_points
+from pkgutil import resolve_name
+from typing import Any
+
+import pluggy
+
+from tapwalk.errors import PluginError, TapwalkError, suggest
+from tapwalk.hooks import specs
+from tapwalk.hooks.watchdog import watched
+
+log = logging.getLogger(__name__)
+
+_PREFIX = "tapwalk_"
+_BUILT_IN = "tapwalk_plugins"
+_SECONDS_TO_IMPORT = 30
+_NOUNS = {"strategies": "strategy", "ocr_engines": "OCR engine", "settings": "settings table"}
+
+
+@dataclass
+class Offered:
+    """One thing that a hook returned."""
+
+    plugin: Plugin = field(repr=False)
+    kind: str  # the name of the hook, less its prefix
+    name: str
+    _thing: object
+
+    @cached_property
+    def thing(self) -> Any:
+        """Imported on first use. Raises `PluginError`."""
+        if not isinstance(self._thing, str):
+            return self._thing
+        return watched(str(self), _SECONDS_TO_IMPORT, resolve_name, self._thing)
+
+    def __str__(self) -> str:
+        noun = _NOUNS.get(self.kind, self.kind.removesuffix("s").replace("_", " "))
+        return f"The {noun} {self.name} of the plugin {self.plugin.name}"
+
+
+@dataclass
+class Plugin:
+    entry: EntryPoint
+    offers: list[Offered] = field(default_factory=list)
+    error: str | None = None  # why it was left out
+
+    @property
+    def name(self) -> str:
+        return self.entry.name
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.entry.module.partition(".")[0] == _BUILT_IN
+
+
+@cache
+def plugins() -> list[Plugin]:
+    """The built-in ones come first, and keep their names."""
+    found = sorted(
+        map(Plugin, entry_points(group="tapwalk")), key=lambda p: (not p.is_built_in, p.name)
+    )
+    for plugin in found:
+        try:
+            plugin.offers = watched("it", _SECONDS_TO_IMPORT, _offers_of, plugin)
+        except TapwalkError as error:
+            plugin.error = str(error)
+            log.warning("The plugin %s was left out: %s", plugin.name, error)
+    return found
+
+
+def offered(kind: str) -> dict[str, Offered]:
+    """By name, with nothing imported yet."""
+    offers: dict[str, Offered] = {}
+    for plugin in plugins():
+        for offer in plugin.offers:
+            if offer.kind == kind:
+                offers.setdefault(offer.name, offer)
+    return offers
+
+
+def usable(kind: str) -> dict[str, Offered]:
+    """Those that can be imported, for when all of a kind are needed."""
+    return {name: offer for name, offer in offered(kind).items() if can_load(offer)}
+
+
+def can_load(offer: Offered) -> bool:
+    try:
+        return offer.thing is not None
+    except TapwalkError as error:
+        log.warning("%s. It was left out.", error)
+        offer.thing = None
+        return False
+
+
+def blamed_for(error: Exception) -> Plugin | None:
+    """The third-party plugin whose code was running when this was raised."""
+    others = {p.entry.module.partition(".")[0]: p for p in plugins() if not p.is_built_in}
+    frames = reversed([frame for frame, _ in traceback.walk_tb(error.__traceback__)])
+    packages = (str(frame.f_globals.get("__name__")).partition(".")[0] for frame in frames)
+    return next((others[package] for package in packages if package in others), None)
+
+
+def _offers_of(plugin: Plugin) -> list[Offered]:
+    # A manager for each, so that no fault of one can hide another.
+    manager = pluggy.PluginManager("tapwalk")
+    manager.add_hookspecs(specs)
+    manager.register(plugin.entry.load())
+    hooks = {name: hook for name, hook in vars(manager.hook).items() if hook.get_hookimpls()}
+    if not hooks:
+        raise PluginError("it has no function that is marked with @hookimpl")
+    offers = []
+    for name, hook in hooks.items():
+        if not hook.has_spec():
+            raise PluginError(f"there is no hook called {name}. {suggest(name, _hook_names())}")
+        for things in hook():
+            if not (isinstance(things, Mapping) and all(isinstance(key, str) for key in things)):
+                raise PluginError(f"{name} must return a dict from names to things")
+            kind = name.removeprefix(_PREFIX)
+            offers += [Offered(plugin, kind, key, thing) for key, thing in things.items()]
+    return offers
+
+
+def _hook_names() -> list[str]:
+    return [name for name in vars(specs) if name.startswith(_PREFIX)]

@@ -1,0 +1,174 @@
+"""Starts an exploration, and resumes a run of any kind."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from tapwalk.device.protocol import Device
+from tapwalk.drive.progress import Watcher
+from tapwalk.errors import InputError
+from tapwalk.explore.login.flows import BeforeFlows, load_before
+from tapwalk.explore.loop.strategy_runner import Adviser
+from tapwalk.explore.run import run_expedition
+from tapwalk.explore.state.run_state import Ledger
+from tapwalk.explore.work.earlier_run import Lessons, read_lessons
+from tapwalk.flows.secrets import Secrets
+from tapwalk.report.model import Report
+from tapwalk.report.outputs import write_outputs
+from tapwalk.report.reader import report_of
+from tapwalk.runs import registry
+from tapwalk.runs.lifecycle import (
+    concluded,
+    extensions_for,
+    guard_rules,
+    new_folder,
+    reopen,
+    request_for,
+    rig_of,
+)
+from tapwalk.runs.play import resume_play
+from tapwalk.settings.loader import Settings
+from tapwalk.settings.tables import ExploreSettings, PluginSettings
+from tapwalk.store.database import Store
+from tapwalk.store.folder import RunFolder
+from tapwalk.store.records import Outcome, Play, Position, Run
+
+log = logging.getLogger(__name__)
+
+MOST_DEVICES = 32
+
+
+def explore(
+    app: str | None = None,
+    *,
+    device: str | Sequence[str] = "",
+    out: Path | str | None = None,
+    settings: Settings | None = None,
+    watcher: Watcher | None = None,
+) -> Report:
+    """Explore an app until its checklist is done. Arguments are as for `tapwalk explore`."""
+    settings = settings or registry.default_settings()
+    before = _checked(settings)
+    earlier = settings[ExploreSettings].learn_from
+    lessons = read_lessons(earlier) if earlier else None
+    settings = _keeping_guard_rules(settings.with_absolute_paths())
+    addresses = [device] if isinstance(device, str) else list(device) or [""]
+    if len(addresses) > MOST_DEVICES:
+        raise InputError(f"A run can have at most {MOST_DEVICES} devices.")
+    folder = new_folder(out)
+    with ExitStack() as stack:
+        crew = []
+        for number, address in enumerate(addresses, start=1):
+            request = request_for(address, app, settings, folder, number, len(addresses))
+            opened = stack.enter_context(registry.open_device(request))
+            info = opened.info
+            crew.append(
+                (Position(number, info.address, info.model, info.system, info.build), opened)
+            )
+        run = _new_run([opened for _, opened in crew], settings)
+        if lessons and lessons.app != run.app and "://" not in run.app:  # a site can move
+            raise InputError(f"--from {earlier} is a run of {lessons.app}, and not of {run.app}.")
+        stack.enter_context(folder.owned())
+        folder.require_unused()
+        folder.create(run, *(position for position, _ in crew))
+        store = stack.enter_context(folder.open())
+        return _carry_on(store, folder, settings, before, lessons, crew, watcher)
+
+
+def resume(
+    run: Path | str,
+    *,
+    change: Callable[[Settings], Settings] = lambda settings: settings,
+    allow_changed_build: bool = False,
+    watcher: Watcher | None = None,
+) -> Report:
+    """Carry on with a run, on its own devices and settings. `change` can alter those settings."""
+    folder = RunFolder(Path(run))
+    with folder.open() as store, folder.owned(), ExitStack() as stack:
+        store.check_integrity()
+        earlier = store.only(Run)
+        stored = registry.stored_settings(earlier.settings, folder.database)
+        settings = change(_without_spent_budget(stored, earlier, store)).with_absolute_paths()
+        if earlier.outcome is Outcome.COMPLETE:
+            report = report_of(store, folder)
+            write_outputs(report)
+            return report
+        if list(store.select(Play)):
+            return resume_play(store, folder, settings, allow_changed_build, watcher)
+        before = _checked(settings)
+        crew = reopen(store, folder, settings, stack, allow_changed_build)
+        if settings[ExploreSettings].strategy != stored[ExploreSettings].strategy:
+            crew = [(replace(position, strategy={}), device) for position, device in crew]
+        return _carry_on(store, folder, settings, before, _lessons_again(settings), crew, watcher)
+
+
+def _checked(settings: Settings) -> BeforeFlows:
+    """Refuse what can be known to be wrong before a device is touched."""
+    registry.find_strategy(settings[ExploreSettings].strategy)
+    registry.check_ocr_engine(settings)
+    extensions_for(settings)
+    return load_before(settings[ExploreSettings].before, Secrets(settings))
+
+
+def _keeping_guard_rules(settings: Settings) -> Settings:
+    """A resume must not tap what the run began by leaving alone, because a plugin has broken."""
+    guarding = {rule.plugin.name for rule in guard_rules(settings)}
+    required = sorted(guarding.union(settings[PluginSettings].required))
+    return settings.updated({"plugins": {"required": required}}) if guarding else settings
+
+
+def _lessons_again(settings: Settings) -> Lessons | None:
+    earlier = settings[ExploreSettings].learn_from
+    try:
+        return read_lessons(earlier) if earlier else None
+    except InputError as error:
+        log.warning("Going on without the earlier run. %s", error)
+        return None
+
+
+def _new_run(devices: list[Device], settings: Settings) -> Run:
+    apps = list(dict.fromkeys((device.info.app, device.info.app_version) for device in devices))
+    if not all(app for app, _ in apps):
+        raise InputError("Name the app: `tapwalk explore PACKAGE` or `tapwalk explore APP.apk`.")
+    if len(apps) > 1:
+        found = ", ".join(" ".join(app) for app in apps)
+        raise InputError(f"The devices of one run must have the same app and version: {found}.")
+    return Run(*apps[0], started_at=time.time(), settings=settings.given())
+
+
+def _without_spent_budget(settings: Settings, run: Run, store: Store) -> Settings:
+    """Resuming a run that its budget ended means to go past that budget."""
+    if run.outcome is not Outcome.BUDGET:
+        return settings
+    most = settings[ExploreSettings].max_actions
+    is_of_actions = most is not None and store.query("select count(*) from actions")[0][0] >= most
+    return settings.updated({"explore": {"max_actions" if is_of_actions else "max_minutes": None}})
+
+
+def _carry_on(
+    store: Store,
+    folder: RunFolder,
+    settings: Settings,
+    before: BeforeFlows,
+    lessons: Lessons | None,
+    crew: list[tuple[Position, Device]],
+    watcher: Watcher | None,
+) -> Report:
+    chosen = settings[ExploreSettings]
+    strategy, extensions = registry.find_strategy(chosen.strategy), extensions_for(settings)
+    depth = strategy.thing.default_max_depth if chosen.max_depth is None else chosen.max_depth
+
+    def work() -> tuple[Outcome, str]:
+        ledger = Ledger(store, folder, settings, depth, before, lessons, extensions)
+        veil = before.secrets.veil
+        rigs = [(place, rig_of(device, settings, veil, extensions)) for place, device in crew]
+        adviser = partial(Adviser, strategy.thing, str(strategy), ledger)
+        return run_expedition(ledger, rigs, adviser, watcher or Watcher())
+
+    return concluded(store, folder, extensions, work)

@@ -1,0 +1,97 @@
+"""Takes a device to a screen of a run's map, or writes the flow that would."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from tapwalk.device.protocol import DeviceRequest
+from tapwalk.errors import InputError, closest
+from tapwalk.explore.map.flow_builder import Ways
+from tapwalk.explore.map.graph import Graph
+from tapwalk.flows.driver import Stage, Witness
+from tapwalk.flows.file import FlowFile, Source, parse_flow
+from tapwalk.flows.format import Expect, If
+from tapwalk.flows.player import Player
+from tapwalk.flows.secrets import Secrets
+from tapwalk.runs import registry
+from tapwalk.runs.lifecycle import rig_of
+from tapwalk.settings.loader import Settings
+from tapwalk.store.folder import RunFolder
+from tapwalk.store.records import Position, Run, Screen, Verdict
+from tapwalk.ui.text import folded
+
+_SHORTEST_ID = 4
+_MOST_LISTED = 12
+
+
+@dataclass(frozen=True)
+class Trip:
+    """The flows that may lead to a screen, shortest first, and what the run used."""
+
+    run: Run
+    address: str
+    screen: Screen
+    flows: list[FlowFile]
+
+
+def plan_trip(run: Path | str, screen: str) -> Trip:
+    folder = RunFolder(Path(run))
+    with folder.open() as store, store.frozen():
+        store.check_integrity()
+        graph = Graph(store)
+        goal, ways = _screen_called(screen, graph.screens), Ways(store, graph)
+        arrival = Expect(do="expect", screen=goal.id, note=goal.name)
+        sources = (
+            Source(Path(f"The way to {goal.name}"), ways.text(way, f"Goes to {goal.name}", arrival))
+            for way in ways.to_screen(goal.id)
+        )
+        flows = [FlowFile(source, parse_flow(source)) for source in sources]
+        if not flows:
+            raise InputError(f"{folder.path} knows no way from a launch to {goal.name}.")
+        return Trip(store.only(Run), store.only(Position).address, goal, flows)
+
+
+def travel(trip: Trip, address: str, settings: Settings) -> tuple[FlowFile, str | None]:
+    """The flow that arrived or, if none did, the shortest and why it did not."""
+    secrets = Secrets(settings)
+    for file in trip.flows:
+        secrets.require(file)
+    failures = []
+    with registry.open_device(DeviceRequest(address, trip.run.app, settings)) as device:
+        stage = Stage(rig_of(device, settings, secrets.veil), settings, Witness())
+        for file in trip.flows:
+            player = Player(stage, file.flow, secrets)
+            failure = next(_failures(file, player, stage), None)
+            if failure is None:
+                return file, None
+            failures.append(failure)
+            if player.has_submitted_secret:
+                break  # it may have been the login that failed
+    return trip.flows[0], failures[0]
+
+
+def _failures(file: FlowFile, player: Player, stage: Stage) -> Iterator[str]:
+    for number, step in enumerate(file.flow.steps, start=1):
+        stage.is_guarded = not isinstance(step, If)  # a login is the user's own flow
+        if (played := player.play(step)).verdict is Verdict.FAILED:
+            yield f"step {number}, {step}: {played.note}"
+
+
+def _screen_called(name: str, screens: Mapping[str, Screen]) -> Screen:
+    wanted = folded(name).removesuffix("...")
+    by_id = [s for s in screens.values() if len(wanted) >= _SHORTEST_ID and s.id.startswith(wanted)]
+    by_name = [screen for screen in screens.values() if folded(screen.name) == wanted]
+    by_part = [screen for screen in screens.values() if wanted in folded(screen.name)]
+    found = by_name or by_id or by_part
+    if len(found) == 1:
+        return found[0]
+    listed = list(found or screens.values())
+    choices = "".join(f"\n  {screen.id}  {screen.name}" for screen in listed[:_MOST_LISTED])
+    choices += "\n  …and more in checklist.md" * (len(listed) > _MOST_LISTED)
+    if found:
+        raise InputError(f'{len(found)} screens are called "{name}". Give the id of one:{choices}')
+    meant = closest(name, (screen.name for screen in screens.values()))
+    hint = f'Did you mean "{meant}"?' if meant else f"It has:{choices or ' none'}"
+    raise InputError(f'The map has no screen called "{name}". {hint}')

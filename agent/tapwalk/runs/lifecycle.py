@@ -1,0 +1,194 @@
+"""What exploring and playing share: the folder, reopening devices, and writing the outputs."""
+
+from __future__ import annotations
+
+import gc
+import logging
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from tapwalk.device.protocol import Device, DeviceRequest
+from tapwalk.drive.events import RunEnded, RunStarted
+from tapwalk.drive.extensions import Extension, Extensions
+from tapwalk.drive.managed_device import Rig
+from tapwalk.drive.masking import Veil
+from tapwalk.errors import Busy, InputError, PluginError, TapwalkError, suggest
+from tapwalk.hooks import loader
+from tapwalk.hooks.watchdog import explained
+from tapwalk.report.model import Report
+from tapwalk.report.outputs import write_outputs
+from tapwalk.report.reader import report_of
+from tapwalk.runs import registry
+from tapwalk.settings.loader import Settings
+from tapwalk.settings.tables import (
+    ExploreSettings,
+    PluginSettings,
+    PrivacySettings,
+    RequireSettings,
+)
+from tapwalk.store.database import Store, StoreError
+from tapwalk.store.folder import RunFolder
+from tapwalk.store.log import logging_to
+from tapwalk.store.records import Outcome, Position, Run
+
+log = logging.getLogger(__name__)
+
+_CUT_OFF_DEVICES = """
+    select device from actions where result = 'in flight' and purpose != 'check'
+    union select 1 from rows where verdict = 'in flight'
+"""
+
+
+def new_folder(out: Path | str | None) -> RunFolder:
+    stem = time.strftime("%Y-%m-%d-%H%M%S")
+    names = (Path("runs", f"{stem}-{n}" if n > 1 else stem) for n in count(1))
+    folder = RunFolder(Path(out) if out else next(name for name in names if not name.exists()))
+    folder.require_unused()
+    return folder
+
+
+def extensions_for(settings: Settings) -> Extensions:
+    """A plugin that cannot be loaded is left out, unless that would let a forbidden tap through."""
+    chosen, plugins = settings[PluginSettings], {each.name: each for each in loader.plugins()}
+    for name in sorted(set(chosen.required).difference(chosen.disabled)):
+        if fault := plugins[name].error if name in plugins else "it is not installed":
+            raise _needed(f"The plugin {name} is required (plugins.required), but {fault}", name)
+    offers = [
+        offer
+        for kind in Extensions.KINDS
+        if kind != "guard_rules"
+        for offer in loader.offered(kind).values()
+        if _is_on(offer, settings) and loader.can_load(offer)
+    ]
+    for rule in guard_rules(settings):
+        try:
+            if not callable(rule.thing):
+                raise PluginError(f"{rule} is no function")
+        except PluginError as error:
+            raise _needed(str(error), rule.name) from error
+        offers.append(rule)
+    checks = [offer.name for offer in offers if offer.kind == "screen_checks"]
+    for name in set(settings[RequireSettings].checks).difference(checks):
+        raise InputError(f"require.checks: no check called {name} is on. {suggest(name, checks)}")
+    return Extensions(settings, [Extension(o.kind, o.name, str(o), o.thing) for o in offers])
+
+
+def guard_rules(settings: Settings) -> list[loader.Offered]:
+    """All of them, even two that have one name."""
+    offers = (offer for plugin in loader.plugins() for offer in plugin.offers)
+    return [offer for offer in offers if offer.kind == "guard_rules" and _is_on(offer, settings)]
+
+
+def _is_on(offer: loader.Offered, settings: Settings) -> bool:
+    return {offer.name, offer.plugin.name}.isdisjoint(settings[PluginSettings].disabled)
+
+
+def _needed(fault: str, name: str) -> PluginError:
+    return PluginError(f"{fault}. To go on without it, add --set plugins.disabled={name}")
+
+
+def rig_of(
+    device: Device,
+    settings: Settings,
+    veil: Veil | None = None,
+    extensions: Extensions | None = None,
+) -> Rig:
+    engine, veil = partial(registry.ocr_engine, settings), veil or Veil(settings[PrivacySettings])
+    return Rig(device, settings, engine, veil, extensions or extensions_for(settings))
+
+
+def request_for(
+    address: str, app: str | None, settings: Settings, folder: RunFolder, number: int, total: int
+) -> DeviceRequest:
+    seed = settings[ExploreSettings].seed + number - 1
+    name = f"device-{number}" if total > 1 else None
+    return DeviceRequest(address, app, settings, folder.path, seed, name)
+
+
+def reopen(
+    store: Store, folder: RunFolder, settings: Settings, stack: ExitStack, allow_changed_build: bool
+) -> list[tuple[Position, Device]]:
+    """Those of the run's devices that can be had. One is enough."""
+    app, positions = store.only(Run).app, list(store.select(Position))
+    was_cut_off = {device for (device,) in store.query(_CUT_OFF_DEVICES)}
+    crew, failures = [], []
+    for position in positions:
+        request = request_for(
+            position.address, app or None, settings, folder, position.id, len(positions)
+        )
+        if position.id in was_cut_off:
+            request = replace(request, bookmark=position.bookmark)
+        try:
+            device = stack.enter_context(registry.open_device(request))
+        except TapwalkError as error:
+            failures.append(error)
+            continue
+        if device.info.build != position.build and not allow_changed_build:
+            raise InputError(
+                f"{app} on {position.address} is not the build that this run began with: it was "
+                f"{position.build}, and is now {device.info.build}. Start a new run, or resume "
+                "with --allow-changed-build."
+            )
+        crew.append((store.put(replace(position, build=device.info.build)), device))
+    if not crew:
+        # Unless another process is in the way, nothing was asked wrongly: it cannot go on yet.
+        raise failures[0] if isinstance(failures[0], Busy) else TapwalkError(str(failures[0]))
+    for failure in failures:
+        log.warning("Going on with one device fewer. %s", failure)
+    store.commit()
+    return crew
+
+
+def concluded(
+    store: Store, folder: RunFolder, extensions: Extensions, work: Callable[[], tuple[Outcome, str]]
+) -> Report:
+    """Do a run's work with its log open, and then write its outputs."""
+
+    def started() -> tuple[Outcome, str]:
+        for plugin in filter(lambda each: each.error, loader.plugins()):
+            log.info("The plugin %s is left out: %s", plugin.name, plugin.error)
+        extensions.note(RunStarted(folder.path, store.only(Run).app))
+        extensions.tell()
+        return work()
+
+    def written(outcome: Outcome, why: str) -> Report:
+        store.commit()
+        gc.collect()  # the report is as large again, and can have the work's memory
+        report = report_of(store, folder, replace(store.only(Run), outcome=outcome, why=why))
+        write_outputs(report)
+        return report
+
+    try:
+        with logging_to(folder.log):
+            report = written(*_unless_a_plugin_fails(started))
+            extensions.note(RunEnded(folder.path, report.run.outcome, report.exit_status))
+            try:
+                extensions.tell()
+            except PluginError as error:
+                report = written(Outcome.INTERRUPTED, str(error))
+        # Last, so that a run whose outputs are missing is resumed within its budget.
+        store.put(report.run)
+        store.commit()
+    except StoreError as error:
+        report = report_of(store, folder)
+        why = f"{error}. Nothing that was saved is lost; make room, and resume"
+        return replace(report, run=replace(report.run, outcome=Outcome.INTERRUPTED, why=why))
+    return report
+
+
+def _unless_a_plugin_fails(work: Callable[[], tuple[Outcome, str]]) -> tuple[Outcome, str]:
+    try:
+        return work()
+    except PluginError as error:
+        return Outcome.INTERRUPTED, str(error)
+    except Exception as error:
+        # A device is not called through the watchdog, since its calls have deadlines of their own.
+        if isinstance(error, TapwalkError) or not (plugin := loader.blamed_for(error)):
+            raise
+        log.info("The plugin %s failed", plugin.name, exc_info=True)
+        return Outcome.INTERRUPTED, f"The plugin {plugin.name} failed: {explained(error)}"

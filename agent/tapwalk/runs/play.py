@@ -1,0 +1,91 @@
+"""Starts and resumes plays of a flow."""
+
+from __future__ import annotations
+
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+from tapwalk.device.protocol import Device, DeviceRequest
+from tapwalk.drive.progress import Watcher
+from tapwalk.errors import InputError
+from tapwalk.flows.job import PlayJob, plan_play
+from tapwalk.flows.row_runner import Batch
+from tapwalk.flows.secrets import Secrets
+from tapwalk.report.model import Report
+from tapwalk.runs import registry
+from tapwalk.runs.lifecycle import concluded, new_folder, reopen, rig_of
+from tapwalk.settings.loader import Settings
+from tapwalk.settings.tables import ExploreSettings
+from tapwalk.store.database import Store
+from tapwalk.store.folder import RunFolder
+from tapwalk.store.records import Play, Position, Run
+
+
+def play(
+    flow: Path | str,
+    *,
+    app: str | None = None,
+    device: str = "",
+    csv: Path | str | None = None,
+    encoding: str = "utf-8",
+    out: Path | str | None = None,
+    settings: Settings | None = None,
+    watcher: Watcher | None = None,
+) -> Report:
+    """Play a flow once, or once for each row of a CSV file, as `tapwalk play` does."""
+    settings = (settings or registry.default_settings()).with_absolute_paths()
+    registry.check_ocr_engine(settings)
+    secrets = Secrets(settings)
+    job = plan_play(Path(flow), Path(csv) if csv else None, encoding, secrets)
+    folder = new_folder(out)
+    seed = settings[ExploreSettings].seed
+    request = DeviceRequest(device, app or job.file.flow.app, settings, folder.path, seed)
+    with registry.open_device(request) as opened, folder.owned():
+        folder.require_unused()
+        info = opened.info
+        run = Run(info.app, info.app_version, time.time(), settings.given())
+        position = Position(1, info.address, info.model, info.system, info.build)
+        folder.create(run, position, job.record())
+        with folder.open() as store:
+            return _carry_on(job, opened, store, folder, settings, secrets, watcher)
+
+
+def resume_play(
+    store: Store,
+    folder: RunFolder,
+    settings: Settings,
+    allow_changed_build: bool,
+    watcher: Watcher | None,
+) -> Report:
+    """The flow is read again, so a step can be mended. The rows must be the same."""
+    before = store.only(Play)
+    secrets = Secrets(settings)
+    job = plan_play(
+        Path(before.flow), Path(before.csv) if before.csv else None, before.encoding, secrets
+    )
+    now = job.record()
+    if now.fingerprint != before.fingerprint:
+        raise InputError(
+            f"{before.csv} has changed since this run began, so its rows are no longer the ones "
+            "that were counted. Put it back, or play the rows that are left as a new run."
+        )
+    if now.columns != before.columns:
+        raise InputError(f"{before.flow} no longer takes the columns that this run began with.")
+    with ExitStack() as stack:
+        ((_, device),) = reopen(store, folder, settings, stack, allow_changed_build)
+        return _carry_on(job, device, store, folder, settings, secrets, watcher)
+
+
+def _carry_on(
+    job: PlayJob,
+    device: Device,
+    store: Store,
+    folder: RunFolder,
+    settings: Settings,
+    secrets: Secrets,
+    watcher: Watcher | None,
+) -> Report:
+    rig = rig_of(device, settings, secrets.veil)
+    batch = Batch(job, rig, store, folder, settings, secrets, watcher or Watcher())
+    return concluded(store, folder, rig.extensions, batch.run)

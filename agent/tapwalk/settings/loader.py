@@ -1,0 +1,136 @@
+"""Typed settings: defaults, then a TOML file, then `--set section.key=value`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import tomli
+from pydantic import (
+    ValidationError,
+)
+
+from tapwalk.errors import InputError, describe_invalid, suggest
+from tapwalk.settings.tables import CORE_TABLES, Table
+
+LARGEST_FILE = 1_000_000
+
+T = TypeVar("T", bound=Table)
+
+
+class Settings:
+    """All tables, the core's and the plugins'. `settings[GuardSettings]` gives one of them."""
+
+    def __init__(self, tables: Mapping[str, Table]) -> None:
+        self._tables = dict(tables)
+
+    @classmethod
+    def defaults(cls, schema: Mapping[str, type[Table]] = CORE_TABLES) -> Settings:
+        return cls({name: table() for name, table in schema.items()})
+
+    def __getitem__(self, kind: type[T]) -> T:
+        return next(table for table in self._tables.values() if isinstance(table, kind))
+
+    @property
+    def table_names(self) -> set[str]:
+        return set(self._tables)
+
+    def given(self) -> dict[str, Any]:
+        """The values that somebody set, as JSON. The rest follow the defaults."""
+        tables = {
+            name: table.model_dump(mode="json", exclude_unset=True)
+            for name, table in self._tables.items()
+        }
+        return {name: values for name, values in tables.items() if values}
+
+    def updated(self, changes: Mapping[str, Any], source: object = "settings") -> Settings:
+        """These settings with `changes` laid over them. Errors name `source`."""
+        tables = dict(self._tables)
+        for name, values in changes.items():
+            if name not in tables:
+                raise InputError(f"{source}: unknown table {name}. {suggest(name, tables)}")
+            if not isinstance(values, Mapping):
+                raise InputError(f"{source}: {name} must be a table, written [{name}]")
+            tables[name] = _updated_table(tables[name], name, values, source)
+        return Settings(tables)
+
+    def with_absolute_paths(self) -> Settings:
+        """For a run that is resumed, or a job that is run, from another folder."""
+        changes: dict[str, dict[str, object]] = {}
+        for name, table in self._tables.items():
+            for key in table.path_keys:
+                if given := getattr(table, key):
+                    changes.setdefault(name, {})[key] = (
+                        _absolute(given) if isinstance(given, str) else list(map(_absolute, given))
+                    )
+        return self.updated(changes)
+
+    def paths(self) -> list[str]:
+        given = (getattr(table, key) for table in self._tables.values() for key in table.path_keys)
+        return [
+            path for each in given for path in ([each] if isinstance(each, str) else each or ())
+        ]
+
+    def with_file(self, path: Path) -> Settings:
+        try:
+            return self.updated(tomli.loads(read_text_file(path)), path)
+        except (tomli.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"{path}: {error}") from error
+
+    def with_assignments(self, assignments: Iterable[str]) -> Settings:
+        """Apply `section.key=value` lines, where the value is TOML or a bare word."""
+        changes: dict[str, Any] = {}
+        for assignment in assignments:
+            name, equals, text = assignment.partition("=")
+            section, _, key = name.strip().partition(".")
+            if not (equals and key):
+                raise InputError(f"--set {assignment}: write it as section.key=value")
+            key, _, entry = key.partition(".")
+            value = _toml_or_word(text.strip())
+            table = changes.setdefault(section, {})
+            table[key] = _merged(table.get(key), {entry: value} if entry else value)
+        return self.updated(changes, "--set")
+
+
+def read_text_file(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: byte {error.start} is not UTF-8. Save it as UTF-8.") from None
+    if len(text) > LARGEST_FILE:
+        raise InputError(f"{path}: such a file may hold {LARGEST_FILE:,} characters")
+    return text
+
+
+def _updated_table(table: Table, name: str, values: Mapping[str, Any], source: object) -> Table:
+    known = type(table).model_fields
+    merged = table.model_dump(exclude_unset=True)
+    for key, value in values.items():
+        if key not in known:
+            raise InputError(f"{source}: unknown setting {name}.{key}. {suggest(key, known)}")
+        merged[key] = _merged(merged.get(key), value)
+    try:
+        return table.model_validate(merged)
+    except ValidationError as error:
+        raise InputError(describe_invalid(f"{source}: [{name}]", error)) from error
+
+
+def _merged(old: object, new: object) -> object:
+    return old | new if isinstance(old, dict) and isinstance(new, dict) else new
+
+
+def _absolute(path: str) -> str:
+    return str(Path(path).expanduser().absolute())
+
+
+def _toml_or_word(text: str) -> object:
+    try:
+        value = tomli.loads(f"value = {text}")["value"]
+    except (tomli.TOMLDecodeError, RecursionError):
+        return text
+    # Its setting knows whether 1234e5678901 is a number or a fingerprint.
+    return text if type(value) in (int, float) else value
