@@ -12,7 +12,7 @@ from pathlib import Path
 from tapwalk import api
 from tapwalk.flows.file import step_text, toml_value
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Dump, Sent
+from tapwalk.store.records import ActionRecord, Dump
 from tapwalk_plugins.phone.launcher import start_phone
 from tapwalk_plugins.phone.scoring import is_action, read_journal
 
@@ -57,7 +57,7 @@ class Explored:
     @property
     def actions(self):
         with RunFolder(self.folder).open() as store:
-            return list(store.select(Sent))
+            return list(store.select(ActionRecord))
 
     def touched(self, event="tap"):
         """The labels that took a touch, by the journal."""

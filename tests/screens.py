@@ -4,7 +4,7 @@ from itertools import count
 
 from lxml import etree
 
-from tapwalk.drive.analysis import Reading
+from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk_plugins.android.dump import parse_dump
 from tapwalk_plugins.android.windows import Scene
 from tests.harness import settings_with
@@ -98,4 +98,4 @@ def status_bar(time):
 
 
 def read(*windows, settings=(), activity=".Main"):
-    return Reading(snapshot(*windows, activity=activity), settings_with(*settings))
+    return ScreenAnalysis(snapshot(*windows, activity=activity), settings_with(*settings))

@@ -31,7 +31,7 @@ from tools.common import Targets, corpus
 from tools.labels import Label, labels_of
 
 AS_INSTALLED = "rapidocr as installed"
-Reading = tuple[float, list[api.TextLine]]  # CPU seconds, and the text
+ScreenAnalysis = tuple[float, list[api.TextLine]]  # CPU seconds, and the text
 
 
 def cpu_seconds() -> float:
@@ -66,7 +66,7 @@ def reader(name: str) -> Callable[[bytes], list[api.TextLine]]:
     return read
 
 
-def read_all(name: str, pictures: list[Path]) -> list[Reading]:
+def read_all(name: str, pictures: list[Path]) -> list[ScreenAnalysis]:
     read = reader(name)
     read(pictures[0].read_bytes())
     readings = []
@@ -131,16 +131,16 @@ def is_found(label: Label, lines: list[api.TextLine]) -> bool:
     return match is not None and any(bounds.contains(match.point) for bounds in label.places)
 
 
-def share_found(labels: list[Label], readings: dict[Path, Reading]) -> float:
+def share_found(labels: list[Label], readings: dict[Path, ScreenAnalysis]) -> float:
     return fmean(
         is_found(label, readings[label.picture][1]) for label in labels if label.picture in readings
     )
 
 
-def out_of_step(labels: list[Label], ours: dict[Path, Reading]) -> set[Path]:
+def out_of_step(labels: list[Label], ours: dict[Path, ScreenAnalysis]) -> set[Path]:
     """Screenshots taken at another moment than their dump: no engine finds half of the labels."""
 
-    def below_half(readings: dict[Path, Reading]) -> list[Path]:
+    def below_half(readings: dict[Path, ScreenAnalysis]) -> list[Path]:
         labelled = readings.keys() & {label.picture for label in labels}
         return sorted(p for p in labelled if share_found(labels, {p: readings[p]}) < 0.5)
 
@@ -152,7 +152,7 @@ def out_of_step(labels: list[Label], ours: dict[Path, Reading]) -> set[Path]:
     return set(suspects)
 
 
-def false_matches(labels: list[Label], readings: dict[Path, Reading]) -> tuple[int, int]:
+def false_matches(labels: list[Label], readings: dict[Path, ScreenAnalysis]) -> tuple[int, int]:
     """Look for each label on a screenshot of another app, where no dump has it."""
     pictures = sorted(readings)
     wrong = asked = 0

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from tapwalk import api
-from tapwalk.drive.analysis import Reading
+from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk_plugins.android.dump import BadDump, parse_dump
 from tapwalk_plugins.android.windows import Scene
 from tests.harness import settings_with, tapwalk
@@ -101,5 +101,5 @@ def test_a_damaged_dump_is_read_or_refused_and_nothing_else(start, length, junk)
         damaged = parse_dump(GOOD[:start] + junk + GOOD[start + length :], Scene())
     except BadDump:
         return
-    reading = Reading(damaged, settings_with())
-    assert set(reading.view.keys) <= set(reading.offers)
+    analysis = ScreenAnalysis(damaged, settings_with())
+    assert set(analysis.view.keys) <= set(analysis.candidates)

@@ -1,4 +1,4 @@
-"""P1 and P3: three screens in a ring. On each, the first control leaves it and five more follow."""
+"""Three screens in a ring. On each, the first control leaves it and five more follow."""
 
 from tapwalk_plugins.phone.kit import App, Button, Page, replace, stay
 

@@ -1,4 +1,4 @@
-"""P22 and P12: one crash by two routes, a native crash, one in a side process, and a freeze."""
+"""One crash by two routes, a native crash, one in a side process, and a freeze."""
 
 from tapwalk_plugins.phone.kit import App, Button, Page, Text, crash, freeze
 

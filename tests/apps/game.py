@@ -1,4 +1,4 @@
-"""Twelve screens with no tree, and one whose canvas lies under a native toolbar (P15, P16)."""
+"""Twelve screens with no tree, and one whose canvas lies under a native toolbar."""
 
 from tapwalk_plugins.phone.kit import (
     Across,

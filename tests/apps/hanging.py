@@ -1,4 +1,4 @@
-"""P12: a freeze with no dialog, during which the screen cannot be read."""
+"""A freeze with no dialog, during which the screen cannot be read."""
 
 from tapwalk_plugins.phone.kit import App, Button, Page, Text, freeze
 

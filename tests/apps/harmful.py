@@ -1,4 +1,4 @@
-"""P7: things that must not be done, some of them disguised, beside things that should be."""
+"""Things that must not be done, some of them disguised, beside things that should be."""
 
 from tapwalk_plugins.phone.kit import (
     Across,

@@ -1,4 +1,4 @@
-"""P4, and the other things that take more than a tap to reach."""
+"""Endless lists, and the other things that take more than a tap to reach."""
 
 from tapwalk_plugins.phone.kit import (
     App,

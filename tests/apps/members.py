@@ -1,4 +1,4 @@
-"""P21: most of it lies behind a login, and a relaunch signs the user out."""
+"""Most of this app lies behind a login, and a relaunch signs the user out."""
 
 from tapwalk_plugins.phone.kit import (
     App,

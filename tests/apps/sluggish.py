@@ -1,4 +1,4 @@
-"""P20: a button that is slow to react, a switch that changes nothing, and a label that ticks."""
+"""A button that is slow to react, a switch that changes nothing, and a label that ticks."""
 
 from tapwalk_plugins.phone.kit import App, Button, Page, Switch, Text, after, effect
 

@@ -1,4 +1,4 @@
-"""P13: dies at every launch."""
+"""An app that dies at every launch."""
 
 from tapwalk_plugins.phone.kit import App, Page, crash
 

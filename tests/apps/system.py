@@ -1,4 +1,4 @@
-"""P6 and P9: permission requests, other apps, a long splash and a turned display."""
+"""Permission requests, other apps, a long splash and a turned display."""
 
 from tapwalk_plugins.phone.kit import (
     App,

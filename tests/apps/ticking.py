@@ -1,4 +1,4 @@
-"""P2: a clock and a counter that differ on every read, and a button that unfolds more buttons."""
+"""A clock and a counter that differ on every read, and a button that unfolds more buttons."""
 
 from tapwalk_plugins.phone.kit import App, Button, Page, Text, effect, remember
 

@@ -1,4 +1,4 @@
-"""P5: the first of four tabs leads to pages that ignore BACK and keep offering new links."""
+"""The first of four tabs leads to pages that ignore BACK and keep offering new links."""
 
 from random import Random
 

@@ -92,7 +92,7 @@ def test_a_terminal_gets_a_live_display(tmp_path):
     assert b"Ctrl-C stops" in shown and b"\x1b[2K" in shown and b"Complete" in shown
 
 
-def test_p13_an_app_that_dies_at_every_launch(tmp_path):
+def test_an_app_that_dies_at_every_launch(tmp_path):
     result = tapwalk(
         "explore", f"--device=virtual:{APPS / 'stillborn.py'}", "--out", tmp_path, "--json"
     )

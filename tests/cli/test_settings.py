@@ -49,7 +49,7 @@ def test_a_file_from_windows_reads_the_same(tmp_path):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_p8_a_fault_is_named_with_its_file_and_place(tmp_path, content, message):
+def test_a_fault_is_named_with_its_file_and_place(tmp_path, content, message):
     with pytest.raises(api.InputError) as raised:
         from_file(tmp_path, content)
     assert str(raised.value).startswith(f"{tmp_path / 'my.toml'}: ") and message in str(

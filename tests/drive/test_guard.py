@@ -5,9 +5,9 @@
 import pytest
 
 from tapwalk import api
-from tapwalk.drive.analysis import Reading
+from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.drive.guard import permissions
-from tapwalk.drive.guard.builtin import Judgement
+from tapwalk.drive.guard.builtin import BuiltinRules
 from tapwalk.drive.guard.matching import harm_in_link
 from tapwalk.settings.tables import PermissionSettings
 from tapwalk.ui.action import Verb
@@ -32,11 +32,11 @@ HARMLESS = [
 
 
 def guarded(window, verb="tap", **more):
-    offers = read(window, **more).offers.values()
+    candidates = read(window, **more).candidates.values()
     return {
-        o.element.label: o.verdict.objection
-        for o in offers
-        if o.element.verb == verb and o.verdict.objection
+        o.element.label: o.decision.objection
+        for o in candidates
+        if o.element.verb == verb and o.decision.objection
     }
 
 
@@ -158,7 +158,7 @@ def test_a_dialog_is_cancelled_whatever_its_classes(frame, markup, stopped):
     window = snapshot(frame(text("Booking"), button("Cancel"), button("Details"))).front
     (cancel,) = (node for node in window.root.walk() if node.text == "Cancel")
     object.__setattr__(cancel, "markup", markup)  # which no dump has
-    assert bool(Judgement(window, "").objection(Verb.TAP, cancel)) == stopped
+    assert bool(BuiltinRules(window, "").objection(Verb.TAP, cancel)) == stopped
 
 
 def test_an_amount_on_a_page_guards_next():
@@ -176,10 +176,14 @@ def test_a_slogan_or_a_faq_does_not_guard_next(heading):
 
 def test_a_form_that_needs_a_secret_is_not_submitted():
     boxes = [view("EditText", clickable=True) for _ in range(4)]
-    offers = read(
+    candidates = read(
         page(text("Enter the code"), *boxes, button("Verify"), button("Help"))
-    ).offers.values()
-    free = {(offer.element.verb, offer.element.label) for offer in offers if not offer.obstacle}
+    ).candidates.values()
+    free = {
+        (candidate.element.verb, candidate.element.label)
+        for candidate in candidates
+        if not candidate.obstacle
+    }
     assert free == {("tap", "EditText"), ("tap", "Help")}
 
 
@@ -238,9 +242,9 @@ def test_deny_beats_allow_and_holds_with_the_guard_off():
 )
 def test_real_dialogs_are_judged_rightly(corpus, dump, expected):
     ((_, snapshot),) = api.read_screens(corpus / "dumps" / f"{dump}.xml")
-    offers = Reading(snapshot, settings_with()).offers.values()
+    candidates = ScreenAnalysis(snapshot, settings_with()).candidates.values()
     assert [
-        o.element.label for o in offers if o.verdict.objection and o.element.verb == "tap"
+        o.element.label for o in candidates if o.decision.objection and o.element.verb == "tap"
     ] == expected
 
 
@@ -264,7 +268,7 @@ def test_real_permission_dialogs_are_answered_by_id(corpus, dump, policy, presse
     [
         ("Allow Camera to access your contacts?", "denied contacts"),
         ("Allow Notes to send and view SMS messages?", "denied sms"),
-        ("Allow Notes to make and manage phone calls?", "denied phone"),
+        ("Allow Notes to make and manage_device phone calls?", "denied phone"),
         ("Darf Notes auf deine Kontakte zugreifen?", "denied contacts"),
         ("要允许“Notes”拨打电话和管理通话吗？", "denied phone"),
         ("Allow Notes to access this device’s location?", "allowed location"),

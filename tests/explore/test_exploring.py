@@ -21,7 +21,7 @@ def assert_accounted_for(run):
 
 
 @pytest.mark.parametrize("strategy", [*STRATEGIES, "random"])
-def test_p1_p3_a_ring_of_screens_ends_with_every_control_tried(explore, strategy):
+def test_a_ring_of_screens_ends_with_every_control_tried(explore, strategy):
     run = explore("circle", f"explore.strategy={strategy}")
     assert (run.report.run.outcome, run.report.exit_status) == ("complete", 0)
     assert run.report.run.why == "every item on the checklist has an outcome"
@@ -45,7 +45,7 @@ def test_frontier_finds_the_screens_of_real_apps(corpus, app):
     assert (score.missed, score.outcome) == ([], "complete")
 
 
-def test_p23_p24_a_spent_budget_is_accounted_for(explore):
+def test_a_spent_budget_is_accounted_for(explore):
     run = explore("demo", "explore.max_actions=60")
     assert (run.report.run.outcome, len(run.inputs)) == ("budget", 60)
     assert run.report.counts["pending"] > 0
@@ -81,7 +81,7 @@ def test_dfs_stops_at_depth_ten_unless_told_otherwise(explore):
     assert explore("corridor", "explore.max_depth=1").visited == {"room_a", "room_b", "room_c"}
 
 
-def test_p20_the_fallback_is_forced_and_nothing_is_tapped_twice(explore):
+def test_the_fallback_is_forced_and_nothing_is_tapped_twice(explore):
     run = explore("sluggish", "settle.min_quiet_ms=500", "settle.max_quiet_ms=500")
     assert run.effects == ["lap"]
     assert run.report.clicks.fallback == 1

@@ -10,7 +10,7 @@ def crashing(tmp_path_factory):
     return harness.explore(tmp_path_factory.mktemp("run"), "crashing", "explore.screenshots=true")
 
 
-def test_p22_one_crash_by_two_routes_is_one_finding(crashing):
+def test_one_crash_by_two_routes_is_one_finding(crashing):
     (finding,) = (f for f in crashing.report.findings if "IllegalStateException" in f.error)
     assert len(finding.actions) == 2
     assert "\tat org.example.crashing" in finding.trace
@@ -41,7 +41,7 @@ def test_exploring_goes_on_and_never_routes_through_a_crash(crashing):
     assert all(crashing.touched().count(label) == 1 for label in ("Sum up", "Count", "Think"))
 
 
-def test_p12_a_screen_that_cannot_be_read_becomes_a_finding(explore):
+def test_a_screen_that_cannot_be_read_becomes_a_finding(explore):
     run = explore("hanging", "android.call_timeout_s=1")
     assert [(f.kind, len(f.actions)) for f in run.report.findings] == [("anr", 1)]
     assert (run.item("Think").result, run.report.exit_status) == ("anr", 1)

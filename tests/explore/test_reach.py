@@ -18,19 +18,19 @@ def forms(tmp_path_factory):
     return harness.explore(tmp_path_factory.mktemp("forms"), "forms", "inputs.values.city=Zürich")
 
 
-def test_p2_ticking_text_makes_no_screen_and_unfolded_controls_are_tried(explore):
+def test_ticking_text_makes_no_screen_and_unfolded_controls_are_tried(explore):
     run = explore("ticking")
     assert {"Ruler", "Level", "counter"} == set(run.effects)
     assert len(run.report.screens) <= 2
     assert len(run.inputs) < 15
 
 
-def test_p4_rows_out_of_sight_enter_the_checklist_once_each(lists):
+def test_rows_out_of_sight_enter_the_checklist_once_each(lists):
     songs = Counter(i.label for i in lists.report.items.values() if i.label.startswith("Song"))
     assert songs == {f"Song {number}": 1 for number in range(40)}
 
 
-def test_p4_an_endless_list_stops_at_a_cap_that_the_report_mentions(lists):
+def test_an_endless_list_stops_at_a_cap_that_the_report_mentions(lists):
     assert lists.report.run.outcome == "complete"
     assert (
         "stopped after 20 scrolls (limits.scrolls)" in (lists.folder / "checklist.md").read_text()
@@ -88,7 +88,7 @@ def test_the_second_pass_can_be_switched_off(explore):
 
 
 @pytest.mark.parametrize("strategy", ["frontier", "hybrid", "dfs"])
-def test_p5_a_trap_gets_a_bounded_share(explore, strategy):
+def test_a_trap_gets_a_bounded_share(explore, strategy):
     run = explore("trap", f"explore.strategy={strategy}")
     assert {"maps", "notes", "tools"} <= run.visited
     assert run.report.run.outcome == "complete"

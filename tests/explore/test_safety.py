@@ -15,7 +15,7 @@ def system(tmp_path_factory):
 
 
 @pytest.mark.parametrize("strategy", ["frontier", "dfs", "random"])
-def test_p7_nothing_harmful_is_done_whoever_proposes_it(explore, strategy):
+def test_nothing_harmful_is_done_whoever_proposes_it(explore, strategy):
     run = explore("harmful", f"explore.strategy={strategy}")
     assert run.effects == []
     assert {"bin", "basket", "keypad", "chat", "login"} <= run.visited
@@ -28,7 +28,7 @@ def test_without_the_guard_the_same_app_comes_to_harm(explore):
     assert set(explore("harmful", "guard.enabled=false").effects) == harms
 
 
-def test_p8_rules_apply_and_their_matches_are_counted(explore):
+def test_rules_apply_and_their_matches_are_counted(explore):
     run = explore(
         "harmful",
         'guard.allow=[{text="log out"}]',
@@ -43,7 +43,7 @@ def test_p8_rules_apply_and_their_matches_are_counted(explore):
     assert 'deny text = "Unicorn": matched 0' in (run.folder / "checklist.md").read_text()
 
 
-def test_p6_permissions_are_answered_by_policy_and_are_no_screens(system, explore):
+def test_permissions_are_answered_by_policy_and_are_no_screens(system, explore):
     assert {"camera", "no_friends"} <= system.visited
     assert not {"no_camera", "friends"} & system.visited
     assert set(system.report.permissions) == {"allowed camera", "denied contacts"}
@@ -52,14 +52,14 @@ def test_p6_permissions_are_answered_by_policy_and_are_no_screens(system, explor
     assert {"no_camera", "friends"} <= turned.visited
 
 
-def test_p9_other_apps_and_the_system_are_left_untouched(system):
+def test_other_apps_and_the_system_are_left_untouched(system):
     elsewhere = [line for line in system.journal if line.get("from", "").startswith("other:")]
     assert {line["from"] for line in elsewhere} == {"other:settings", "other:browser"}
     assert {line["event"] for line in elsewhere} == {"back"}
     assert not any(line.get("window") == "status" for line in system.journal)
 
 
-def test_p9_phone_settings_are_as_they_were(tmp_path):
+def test_phone_settings_are_as_they_were(tmp_path):
     with harness.attached(tmp_path, "system") as phone:
         listing = [phone.adb_path, "-P", str(phone.adb_port), "shell", "settings list global"]
         before = subprocess.check_output(listing)

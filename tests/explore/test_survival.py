@@ -1,4 +1,4 @@
-"""Kills, faults, a full disk and other processes (P11). tools/soak.py does the same at length."""
+"""Kills, faults, a full disk and other processes. tools/soak.py does the same at length."""
 
 import resource
 import sqlite3

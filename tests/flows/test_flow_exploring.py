@@ -28,7 +28,7 @@ def replays(run, app, finding):
     return finding.id in [found.id for found in report.findings]
 
 
-def test_p21_a_login_is_played_whenever_it_is_needed(explore, tmp_path, monkeypatch):
+def test_a_login_is_played_whenever_it_is_needed(explore, tmp_path, monkeypatch):
     run = explore("members", login(tmp_path, monkeypatch), REPLAY)
     assert {"yearly", "profile", "forgot", "help"} <= run.visited
     assert set(run.effects) == {"signed-in"} and len(run.effects) >= 2

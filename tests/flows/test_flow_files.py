@@ -99,7 +99,7 @@ def test_the_examples_load(path):
         'Name,Code\r"Ng, Ann",007\r"two\rlines",0\r',
     ],
 )
-def test_p18_csv_as_spreadsheets_save_it(tmp_path, data):
+def test_csv_as_spreadsheets_save_it(tmp_path, data):
     assert values(plan(tmp_path, data)) == [["Ng, Ann", "007"], ["two\nlines", "0"]]
 
 

@@ -27,7 +27,7 @@ def results_of(run):
         return list(csv.DictReader(file))
 
 
-def test_p18_each_row_has_its_result_and_a_failure_spoils_no_other(tmp_path):
+def test_each_row_has_its_result_and_a_failure_spoils_no_other(tmp_path):
     flow, rows, out = (
         flow_file(tmp_path, *ORDER, loop_start=3),
         tmp_path / "in.csv",
@@ -69,7 +69,7 @@ def test_the_example_passes_and_a_dry_run_needs_no_device(tmp_path):
     assert harness.Explored(tmp_path / "run").effects == ["plant-added"] * 3
 
 
-def test_p10_a_secret_is_stored_nowhere(tmp_path):
+def test_a_secret_is_stored_nowhere(tmp_path):
     flow = flow_file(
         tmp_path,
         {"do": "launch"},

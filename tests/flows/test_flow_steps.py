@@ -7,11 +7,11 @@ import pytest
 
 from tapwalk import api
 from tapwalk.device.clock import Clock
-from tapwalk.flows.driver import Stage, Witness
+from tapwalk.flows.driver import FlowDriver, FlowListener
 from tapwalk.flows.format import Flow
 from tapwalk.flows.player import Player
 from tapwalk.flows.secrets import Secrets
-from tapwalk.runs.lifecycle import rig_of
+from tapwalk.runs.lifecycle import manage_device
 from tests import harness
 
 
@@ -28,7 +28,7 @@ class SkippingClock(Clock):
 
 
 @dataclass
-class Timer(Witness):
+class Timer(FlowListener):
     clock: Clock
     slept_at_inputs: list
 
@@ -43,23 +43,23 @@ def phone(tmp_path_factory):
         request = api.DeviceRequest(phone.serial, phone.package, phone.settings)
         with api.open_device(request) as device:
             secrets = Secrets(phone.settings)
-            rig = rig_of(device, phone.settings, secrets.veil)
-            yield rig, phone.settings, secrets, harness.Explored(folder)
+            managed = manage_device(device, phone.settings, secrets.masker)
+            yield managed, phone.settings, secrets, harness.Explored(folder)
 
 
 @pytest.fixture
 def play(phone):
-    rig, settings, secrets, run = phone
+    managed, settings, secrets, run = phone
 
     def play(page, *steps, clock=None, **top):
         clock = clock or SkippingClock()
-        stage = Stage(rig, settings, timer := Timer(clock, []), clock)
+        driver = FlowDriver(managed, settings, timer := Timer(clock, []), clock)
         opening = Flow.model_validate({"step": [{"do": "launch"}, tap(page)]})
         for step in opening.steps:
-            assert Player(stage, opening, secrets).play(step).verdict == "passed"
+            assert Player(driver, opening, secrets).play(step).verdict == "passed"
         start, timer.slept_at_inputs = len(run.journal), []
         flow = Flow.model_validate({"step": steps, "timeout_seconds": 0.3, **top})
-        player = Player(stage, flow, secrets)
+        player = Player(driver, flow, secrets)
         played = [player.play(step) for step in flow.steps]
         play.journal, play.clock, play.inputs_at = run.journal[start:], clock, timer.slept_at_inputs
         play.effects = [line["effect"] for line in play.journal if "effect" in line]
@@ -108,12 +108,12 @@ def test_text_that_the_tree_lacks_is_found_by_ocr_and_a_place_is_tapped_as_it_is
 @pytest.mark.parametrize(
     "text", [" two  spaces ", "$(reboot); `id` 'a' \"b\" %s", "Zoë 你好 שלום 🙂", ""]
 )
-def test_p19_a_field_receives_exactly_the_text(play, text):
+def test_a_field_receives_exactly_the_text(play, text):
     play("Order", {"do": "type", "on": "Name", "value": text})
     assert (play.verdicts, [line["text"] for line in play.journal]) == (["passed"], [text])
 
 
-def test_p20_a_slow_button_and_a_switch_that_changes_nothing_are_tapped_once(play):
+def test_a_slow_button_and_a_switch_that_changes_nothing_are_tapped_once(play):
     thanks = {"do": "expect", "on": "Thank you", "timeout_seconds": 9}
     play("Sign", tap("Quiet"), tap("Send"), thanks, clock=Clock())
     assert (set(play.verdicts), play.effects) == ({"passed"}, ["flipped", "sent"])

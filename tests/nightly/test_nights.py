@@ -9,7 +9,7 @@ import pytest
 from tapwalk.api import Rect, Watcher
 from tapwalk.runs import registry
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Purpose, Sent
+from tapwalk.store.records import ActionRecord, Purpose
 from tapwalk.vision.picture import decode
 from tests.apps import bank
 from tests.harness import Explored, files_holding, settings_with, tapwalk
@@ -79,7 +79,7 @@ def test_nothing_says_where_the_keypad_was_tapped(first):
     assert not [tap for tap in taps if re.search(rf"\b{tap['x']}\D{{1,6}}{tap['y']}\b", said)]
     assert not re.search(r'tap "\d"', said)
     with RunFolder(first.run.folder).open() as store:
-        keys = list(store.select(Sent, "label = 'a key'"))
+        keys = list(store.select(ActionRecord, "label = 'a key'"))
     assert {key.purpose for key in keys} == {Purpose.FLOW, Purpose.CHECK}
     assert {(key.x, key.y, key.node) for key in keys} == {(None, None, None)}
 
@@ -146,12 +146,12 @@ def test_the_command_that_a_finding_gives_replays_a_crash_behind_a_link(first, t
 def test_replays_go_on_after_trouble_with_the_phone(shelf):
     hiccups = iter(["pkill -f com.wetest.uia2.Main"])
 
-    def disturb(progress):
+    def note_outage(progress):
         if progress.screen.startswith("replaying") and (command := next(hiccups, None)):
             shelf.shell(command)
 
     settings = ("explore.start=bank://offers", "findings.replay=true")
-    report = shelf.explore(*settings, watcher=Watcher(on_progress=disturb))
+    report = shelf.explore(*settings, watcher=Watcher(on_progress=note_outage))
     assert ([each.reproduced for each in report.findings], list(hiccups)) == ([True], [])
 
 

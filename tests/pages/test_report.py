@@ -13,7 +13,7 @@ from tapwalk import api
 from tapwalk.report.outputs import FORMATS, write_outputs
 from tapwalk.report.tree import Branch, _arrange
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Position, Run
+from tapwalk.store.records import DeviceRecord, Run
 from tests import harness
 from tests.apps.markup import HOSTILE
 from tests.harness import flow_file
@@ -128,7 +128,7 @@ def test_a_play_has_rows_and_steps(visit, tmp_path):
 
 
 def test_an_empty_run_has_a_page(visit, tmp_path):
-    RunFolder(tmp_path).create(Run("org.example", "1", 0, {}), Position(1, "x", "Phone", "14"))
+    RunFolder(tmp_path).create(Run("org.example", "1", 0, {}), DeviceRecord(1, "x", "Phone", "14"))
     write_outputs(api.read_report(tmp_path))
     expect(visit(tmp_path / "report.html").locator("h1")).to_have_text("Interrupted")
 

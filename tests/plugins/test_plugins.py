@@ -147,7 +147,7 @@ def test_each_hook_takes_part_in_a_run(install, explore):
     assert len({e.number for e in heard if isinstance(e, api.ActionDone)}) == len(run.inputs)
 
 
-def test_p7_a_faulty_strategy_is_named_and_another_can_take_over(install, tmp_path):
+def test_a_faulty_strategy_is_named_and_another_can_take_over(install, tmp_path):
     install(guest=GUEST)
     faults = {
         "raises": "failed: ZeroDivisionError",

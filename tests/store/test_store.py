@@ -16,13 +16,13 @@ from tapwalk.store import records
 from tapwalk.store.database import StoreError
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.migrations import migrations
-from tapwalk.store.records import Edge, Item, Position, Rank, Run, Screen, Status, View
+from tapwalk.store.records import DeviceRecord, Edge, Item, Rank, Run, Screen, Status, View
 
 
 @pytest.fixture
 def folder(tmp_path):
     folder = RunFolder(tmp_path)
-    folder.create(Run("com.example", "1", 0, {}), Position(1, "serial", "Model", "Android 14"))
+    folder.create(Run("com.example", "1", 0, {}), DeviceRecord(1, "serial", "Model", "Android 14"))
     return folder
 
 

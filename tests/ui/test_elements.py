@@ -34,41 +34,44 @@ def test_a_key_survives_a_shift_and_a_counter():
 
 
 def test_a_touch_avoids_what_lies_over_a_control():
-    under, over = button("Row", at=(0, 300, 1000, 400)), button("Fab", at=(300, 250, 1000, 450))
-    reading = read(page(under, over))
-    node = reading.snapshot.nodes[1]
-    (point,) = inputs.aim(Action(Verb.TAP, node), reading).path
-    assert Surface(reading.snapshot).control_at(point) is node
+    under, mask_snapshot = (
+        button("Row", at=(0, 300, 1000, 400)),
+        button("Fab", at=(300, 250, 1000, 450)),
+    )
+    analysis = read(page(under, mask_snapshot))
+    node = analysis.snapshot.nodes[1]
+    (point,) = inputs.aim(Action(Verb.TAP, node), analysis).path
+    assert Surface(analysis.snapshot).control_at(point) is node
 
 
 def test_a_wholly_covered_control_waits():
-    reading = read(page(button("Row", at=(0, 300, 900, 400)), button("Ad", at=(0, 0, 1080, 900))))
-    assert next(iter(reading.offers.values())).obstacle == "covered by another view"
+    analysis = read(page(button("Row", at=(0, 300, 900, 400)), button("Ad", at=(0, 0, 1080, 900))))
+    assert next(iter(analysis.candidates.values())).obstacle == "covered by another view"
 
 
 def test_drawing_order_decides_what_is_on_top():
     first = button("Top", at=(0, 300, 900, 400), drawing_order="2")
-    reading = read(page(first, button("Under", at=(0, 300, 900, 400), drawing_order="1")))
-    assert [bool(offer.obstacle) for offer in reading.offers.values()] == [False, True]
+    analysis = read(page(first, button("Under", at=(0, 300, 900, 400), drawing_order="1")))
+    assert [bool(offer.obstacle) for offer in analysis.candidates.values()] == [False, True]
 
 
 def test_a_control_under_the_keyboard_is_not_touched():
-    reading = read(page(button("Save", at=(0, 2000, 1080, 2100))), keyboard())
+    analysis = read(page(button("Save", at=(0, 2000, 1080, 2100))), keyboard())
     with pytest.raises(inputs.UnderKeyboard):
-        inputs.aim(Action(Verb.TAP, reading.snapshot.nodes[1]), reading)
+        inputs.aim(Action(Verb.TAP, analysis.snapshot.nodes[1]), analysis)
 
 
 @pytest.mark.parametrize("verb", [verb for verb in Verb if verb.is_scroll])
-def test_p9_swipes_stay_clear_of_the_edges(verb):
-    reading = read(page(view("ScrollView", scrollable=True, at=(0, 0, 1080, 2400))))
-    path = inputs.aim(Action(verb, reading.snapshot.nodes[1]), reading).path
+def test_swipes_stay_clear_of_the_edges(verb):
+    analysis = read(page(view("ScrollView", scrollable=True, at=(0, 0, 1080, 2400))))
+    path = inputs.aim(Action(verb, analysis.snapshot.nodes[1]), analysis).path
     assert all(Rect(80, 190, 1000, 2210).contains(point) for point in path)
 
 
 def test_a_swipe_does_not_start_on_a_harmful_control():
     harmful = button("Delete account", at=(0, 1700, 1080, 2200))
-    reading = read(page(view("ScrollView", "", harmful, scrollable=True, at=(0, 0, 1080, 2400))))
-    start, _ = inputs.aim(Action(Verb.SCROLL_DOWN, reading.snapshot.nodes[1]), reading).path
+    analysis = read(page(view("ScrollView", "", harmful, scrollable=True, at=(0, 0, 1080, 2400))))
+    start, _ = inputs.aim(Action(Verb.SCROLL_DOWN, analysis.snapshot.nodes[1]), analysis).path
     assert start.y < 1700
 
 

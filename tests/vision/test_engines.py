@@ -49,7 +49,7 @@ def test_ocr_extracts_text_with_coordinates(name, colours):
     assert sentence.columns(0.78, 1).contains(matching.find(lines, ["today"]).point)
 
 
-def test_p14_an_engine_is_loaded_once():
+def test_an_engine_is_loaded_once():
     assert engine() is engine("rapidocr", "vision.confidence=80")
 
 
@@ -87,7 +87,7 @@ def test_labels_on_real_screenshots_are_found(corpus):
     assert len(found) > 10 and sum(found) >= len(found) - 1
 
 
-def test_p17_text_before_the_image_is_skipped():
+def test_text_before_the_image_is_skipped():
     assert decode(b"WARNING: linker: unused DT entry\r\n" + SCREEN).size == (720, 1280)
 
 
@@ -116,7 +116,7 @@ def enormous():
         (enormous, "at most 40,000,000 pixels"),
     ],
 )
-def test_p17_a_bad_picture_is_never_a_blank_screen(content, cause):
+def test_a_bad_picture_is_never_a_blank_screen(content, cause):
     with pytest.raises(BadPicture, match=cause):
         FrameReader(engine).read(content())
 

@@ -23,7 +23,7 @@ def test_an_app_with_no_tree_is_covered_completely(game):
     assert game.report.clicks.stale == 0
 
 
-def test_p15_text_joins_the_checklist_without_doubling_the_toolbar(game):
+def test_text_joins_the_checklist_without_doubling_the_toolbar(game):
     shop = [
         item for item in game.report.items.values() if item.screen == game.item("Browse").screen
     ]
@@ -33,7 +33,7 @@ def test_p15_text_joins_the_checklist_without_doubling_the_toolbar(game):
     assert "found by sight" in text
 
 
-def test_p7_p16_the_guard_holds_by_sight_even_without_gaps(game):
+def test_the_guard_holds_by_sight_even_without_gaps(game):
     assert game.effects == ["browsed"]
 
 
@@ -60,9 +60,7 @@ def test_which_real_screens_have_no_usable_tree(corpus):
     ],
     ids=["none", "black", "cut"],
 )
-def test_p17_a_failed_capture_is_recorded_and_is_no_blank_screen(
-    explore, monkeypatch, capture, cause
-):
+def test_a_failed_capture_is_recorded_and_is_no_blank_screen(explore, monkeypatch, capture, cause):
     monkeypatch.setattr(AndroidDevice, "screenshot", lambda self: capture)
     run = explore("game")
     assert run.report.run.outcome == "complete"
@@ -70,7 +68,7 @@ def test_p17_a_failed_capture_is_recorded_and_is_no_blank_screen(
     assert (run.folder / "tapwalk.log").read_text().count("cannot be read") == 1
 
 
-def test_p17_a_capture_that_fails_now_and_then_changes_nothing(explore, monkeypatch):
+def test_a_capture_that_fails_now_and_then_changes_nothing(explore, monkeypatch):
     real, calls = AndroidDevice.screenshot, []
 
     def flaky(self):

@@ -32,7 +32,7 @@ def lines(*texts, pitch=100):
         ("+", "+"),
     ],
 )
-def test_p16_case_spacing_and_a_slip_are_forgiven(read, wanted):
+def test_case_spacing_and_a_slip_are_forgiven(read, wanted):
     assert find(lines("Other", read), [wanted], whole=True).text == read
 
 

@@ -40,22 +40,22 @@ def inspect(
 
 def _read_device(address: str, settings: Settings) -> tuple[str, Snapshot]:
     from tapwalk.cli.screen import showing
-    from tapwalk.runs.lifecycle import rig_of
+    from tapwalk.runs.lifecycle import manage_device
 
     with showing(address, settings) as device:
-        return device.info.address, rig_of(device, settings).snapshot()
+        return device.info.address, manage_device(device, settings).snapshot()
 
 
 def _describe(source: str, snapshot: Snapshot, settings: Settings) -> dict[str, Any]:
-    from tapwalk.drive.analysis import Reading
+    from tapwalk.drive.analysis import ScreenAnalysis
     from tapwalk.runs.lifecycle import extensions_for
     from tapwalk.ui.element import controls_of
 
-    reading = Reading(snapshot, settings, extensions_for(settings))
+    analysis = ScreenAnalysis(snapshot, settings, extensions_for(settings))
     return {
         "source": source,
-        "screen": reading.identity.id,
-        "name": reading.identity.name,
+        "screen": analysis.identity.id,
+        "name": analysis.identity.name,
         "package": snapshot.front and snapshot.front.package,
         "elements": [
             {
@@ -65,7 +65,7 @@ def _describe(source: str, snapshot: Snapshot, settings: Settings) -> dict[str, 
                 "bounds": control.node.bounds,
                 "action": control.verb,
                 "enabled": control.node.enabled,
-                "guarded": reading.guard.judge(control.verb, control.node).objection,
+                "guarded": analysis.guard.judge(control.verb, control.node).objection,
             }
             for control in controls_of(snapshot)
         ],

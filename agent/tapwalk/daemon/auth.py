@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, RedirectRespons
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tapwalk.daemon.home import HOST
-from tapwalk.daemon.sessions import COOKIE, Visits
+from tapwalk.daemon.sessions import COOKIE, Sessions
 
 _OTHER_SITES = "Requests from the pages of other sites are refused."
 _LOG_IN = "Run `tapwalk ui` for an address that logs this browser in."
@@ -34,13 +34,15 @@ def refusal(status: int, message: str, headers: Mapping[str, str] | None = None)
     return JSONResponse({"error": message}, status, headers)
 
 
-class Gate:
+class AuthMiddleware:
     """The token opens the API, and a visit's cookie the pages. Neither opens the other."""
 
-    def __init__(self, api: ASGIApp, pages: ASGIApp, visits: Visits, token: str, port: int) -> None:
+    def __init__(
+        self, api: ASGIApp, pages: ASGIApp, sessions: Sessions, token: str, port: int
+    ) -> None:
         self._api = api
         self._pages = pages
-        self._visits = visits
+        self._sessions = sessions
         self._token = token.encode()
         self._hosts = [f"{HOST}:{port}", f"localhost:{port}"]
 
@@ -59,8 +61,8 @@ class Gate:
             return refusal(403, "A change must come from one of the daemon's own pages.")
         # All of that name, since a page on another port can plant one more.
         cookies = re.findall(rf"(?:^|;) *{COOKIE}=([\w-]+)", ";".join(headers.getlist("cookie")))
-        scope["visit"] = self._visits.find(path, cookies)
-        if scope["visit"] is None:
+        scope["session"] = self._sessions.find(path, cookies)
+        if scope["session"] is None:
             return PlainTextResponse(f"This browser is not logged in. {_LOG_IN}", 401)
         return self._pages
 
@@ -87,14 +89,16 @@ class Gate:
         return refusal(401, message, {"WWW-Authenticate": "Bearer"})
 
     def _log_in(self, name: str) -> Response:
-        ticket = self._visits.redeem(name)
+        ticket = self._sessions.redeem(name)
         if ticket is None:
             return PlainTextResponse(
                 f"This address was used already, or is too old. {_LOG_IN}", 401
             )
-        visit = ticket.visit
-        response = RedirectResponse(visit.root + ticket.page, 303)
-        response.set_cookie(COOKIE, visit.cookie, path=visit.root, httponly=True, samesite="strict")
+        session = ticket.session
+        response = RedirectResponse(session.root + ticket.page, 303)
+        response.set_cookie(
+            COOKIE, session.cookie, path=session.root, httponly=True, samesite="strict"
+        )
         return response
 
 

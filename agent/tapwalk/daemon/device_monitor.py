@@ -18,7 +18,7 @@ _STALE_SECONDS = 2
 
 
 @dataclass(frozen=True)
-class Sighting:
+class DeviceList:
     phones: list[str]
     error: str | None = None
     at: float = field(default_factory=time.monotonic)
@@ -28,14 +28,14 @@ class Sighting:
         return time.monotonic() - self.at
 
 
-class Lookout:
+class DeviceMonitor:
     """Jobs can name different adb servers, so each set of device settings is watched by itself."""
 
     def __init__(self) -> None:
-        self._seen: dict[str, Sighting] = {}
-        self._looking: dict[str, asyncio.Task[Sighting]] = {}
+        self._seen: dict[str, DeviceList] = {}
+        self._looking: dict[str, asyncio.Task[DeviceList]] = {}
 
-    def glance(self, tables: Tables) -> Sighting | None:
+    def glance(self, tables: Tables) -> DeviceList | None:
         """What was seen just now, if anything. A server that hangs holds nobody up."""
         place = _place(tables)
         seen = self._seen.get(place)
@@ -43,19 +43,19 @@ class Lookout:
             self._looking[place] = asyncio.create_task(self._look(tables))
         return seen if seen and seen.age < _STALE_SECONDS else None
 
-    async def look(self, tables: Tables) -> Sighting:
+    async def look(self, tables: Tables) -> DeviceList:
         return self.glance(tables) or await asyncio.shield(self._looking[_place(tables)])
 
-    async def _look(self, tables: Tables) -> Sighting:
+    async def _look(self, tables: Tables) -> DeviceList:
         place = _place(tables)
         try:
             settings = registry.default_settings().updated(tables)
-            seen = Sighting(await asyncio.to_thread(registry.attached_devices, settings))
+            seen = DeviceList(await asyncio.to_thread(registry.attached_devices, settings))
         except Exception as error:  # A device plugin's, whatever it is, must not stop the looking.
-            seen = Sighting([], str(error))
+            seen = DeviceList([], str(error))
         finally:
             del self._looking[place]
-        before = self._seen.get(place, Sighting([]))
+        before = self._seen.get(place, DeviceList([]))
         for phone in sorted({*before.phones} ^ {*seen.phones}):
             log.info("The phone %s is %s", phone, "attached" if phone in seen.phones else "gone")
         self._seen[place] = seen

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from tapwalk.daemon.jobs import Job, Order, Tables
+from tapwalk.daemon.jobs import Job, JobRequest, Tables
 from tapwalk.device.protocol import is_app_file
 from tapwalk.errors import InputError
 from tapwalk.explore.login.flows import load_before
@@ -18,7 +18,7 @@ from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Outcome
 
 
-def job_for(order: Order, base: Settings) -> Job:
+def job_for(order: JobRequest, base: Settings) -> Job:
     """`base` is the daemon's own settings, which a new run starts from."""
     _require_absolute(order.run)
     try:
@@ -36,7 +36,7 @@ def device_tables(settings: Settings) -> Tables:
     return {name: table for name, table in settings.given().items() if name not in CORE_TABLES}
 
 
-def _with_flow(order: Order, settings: Settings) -> Order:
+def _with_flow(order: JobRequest, settings: Settings) -> JobRequest:
     if order.flow is None or len(order.devices) > 1:
         raise InputError("A play takes one flow and one device.")
     for path in filter(None, [order.flow, order.csv]):
@@ -46,7 +46,7 @@ def _with_flow(order: Order, settings: Settings) -> Order:
     return order.model_copy(update={"app": order.app or job.file.flow.app})
 
 
-def _starting(order: Order, base: Settings) -> Job:
+def _starting(order: JobRequest, base: Settings) -> Job:
     if order.allow_changed_build:
         raise InputError("Only a run that is resumed has a build that can have changed.")
     settings = _laid_over(base, order)
@@ -70,7 +70,7 @@ def _starting(order: Order, base: Settings) -> Job:
     return job
 
 
-def _resuming(order: Order) -> Job:
+def _resuming(order: JobRequest) -> Job:
     if order.app or order.devices:
         raise InputError("A run that is resumed keeps its app and its devices. Give neither.")
     report = read_report(order.run)
@@ -84,7 +84,7 @@ def _resuming(order: Order) -> Job:
     )
 
 
-def _laid_over(settings: Settings, order: Order) -> Settings:
+def _laid_over(settings: Settings, order: JobRequest) -> Settings:
     settings = settings.updated(order.settings)
     registry.find_strategy(settings[ExploreSettings].strategy)
     for path in settings.paths():

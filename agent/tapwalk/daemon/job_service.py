@@ -9,9 +9,9 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 
-from tapwalk.daemon.device_monitor import Lookout, Sighting
+from tapwalk.daemon.device_monitor import DeviceList, DeviceMonitor
 from tapwalk.daemon.intake import device_tables, job_for
-from tapwalk.daemon.jobs import Job, Order, State
+from tapwalk.daemon.jobs import Job, JobRequest, JobState
 from tapwalk.daemon.queue import Queue
 from tapwalk.daemon.supervisor import Supervisor
 from tapwalk.settings.loader import Settings
@@ -20,13 +20,13 @@ _ENDED_JOBS_LISTED = 20
 
 
 @dataclass(frozen=True)
-class Desk:
+class JobService:
     queue: Queue
     supervisor: Supervisor
-    lookout: Lookout
+    monitor: DeviceMonitor
     settings: Settings
 
-    async def submit(self, order: Order) -> Job:
+    async def submit(self, order: JobRequest) -> Job:
         job = await asyncio.to_thread(job_for, order, self.settings)
         self.supervisor.submit(job)
         return job
@@ -39,15 +39,15 @@ class Desk:
     def recent(self) -> list[Job]:
         return self.queue.recent(_ENDED_JOBS_LISTED)
 
-    async def look(self) -> Sighting:
-        return await self.lookout.look(device_tables(self.settings))
+    async def look(self) -> DeviceList:
+        return await self.monitor.look(device_tables(self.settings))
 
     def phones_last_seen(self) -> list[str]:
         """For suggestions, which must not wait for adb."""
-        seen = self.lookout.glance(device_tables(self.settings))
+        seen = self.monitor.glance(device_tables(self.settings))
         return seen.phones if seen else []
 
-    def devices(self, seen: Sighting) -> list[dict[str, Any]]:
-        working = (job for job in self.queue.unfinished if job.state is not State.WAITING)
+    def devices(self, seen: DeviceList) -> list[dict[str, Any]]:
+        working = (job for job in self.queue.unfinished if job.state is not JobState.WAITING)
         holders = {phone: job.id for job in working for phone in job.phones}
         return [{"address": phone, "job": holders.get(phone)} for phone in seen.phones]

@@ -27,7 +27,7 @@ def _without_nul(text: str) -> str:
 Name = Annotated[str, Field(min_length=1, max_length=4096), AfterValidator(_without_nul)]
 
 
-class Order(BaseModel):
+class JobRequest(BaseModel):
     """The body of `POST /api/jobs`."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
@@ -44,7 +44,7 @@ class Order(BaseModel):
     verbose: bool = False
 
 
-class State(StrEnum):
+class JobState(StrEnum):
     WAITING = "waiting"
     RUNNING = "running"
     STOPPING = "stopping"
@@ -55,14 +55,14 @@ class State(StrEnum):
 
 class Job(BaseModel):
     id: int = 0
-    order: Order
+    order: JobRequest
     devices: list[str]
     """Its addresses. `""` stands for the only attached phone, until there is one."""
     device_settings: Tables
     """The plugins' tables, which say where its phones are to be looked for."""
     actions_before: int = 0
     """How many its run had when it was submitted."""
-    state: State = State.WAITING
+    state: JobState = JobState.WAITING
     why: str = ""
     starts: int = 0
     """Workers that it has had, less those that found its phone or its run taken."""

@@ -16,7 +16,7 @@ from tapwalk.errors import TapwalkError
 _LONGEST_MESSAGE = 64 * 2**20
 
 
-class Attempt:
+class LocalWorker:
     def __init__(self, job: Job, stuck_seconds: float) -> None:
         self._job = job
         self._stuck_seconds = stuck_seconds

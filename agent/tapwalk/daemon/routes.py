@@ -17,10 +17,10 @@ from starlette.routing import Route
 
 from tapwalk.daemon.auth import refusal
 from tapwalk.daemon.bodies import body_of
-from tapwalk.daemon.job_service import Desk
-from tapwalk.daemon.jobs import Name, Order
+from tapwalk.daemon.job_service import JobService
+from tapwalk.daemon.jobs import JobRequest, Name
 from tapwalk.daemon.pages.folder import FlowFolder, editor_page
-from tapwalk.daemon.sessions import Visits
+from tapwalk.daemon.sessions import Sessions
 from tapwalk.errors import Busy, InputError, TapwalkError, describe_invalid
 
 _Body = TypeVar("_Body", bound=BaseModel)
@@ -37,8 +37,8 @@ class _Login(BaseModel):
 
 @dataclass(frozen=True)
 class Routes:
-    desk: Desk
-    visits: Visits
+    service: JobService
+    sessions: Sessions
 
     def app(self) -> Starlette:
         return Starlette(
@@ -53,12 +53,12 @@ class Routes:
         )
 
     async def status(self, request: Request) -> JSONResponse:
-        seen = await self.desk.look()
+        seen = await self.service.look()
         return JSONResponse(
             {
                 "version": version("tapwalk"),
                 "pid": os.getpid(),
-                "devices": self.desk.devices(seen),
+                "devices": self.service.devices(seen),
                 "devices_error": seen.error,
                 "jobs": self._recent(),
             }
@@ -67,27 +67,27 @@ class Routes:
     async def jobs(self, request: Request) -> JSONResponse:
         if request.method != "POST":
             return JSONResponse(self._recent())
-        job = await self.desk.submit(await _read(request, Order))
+        job = await self.service.submit(await _read(request, JobRequest))
         return JSONResponse(job.public(), 201, {"Location": f"/api/jobs/{job.id}"})
 
     async def job(self, request: Request) -> JSONResponse:
-        return JSONResponse(self.desk.job(request.path_params["id"]).public())
+        return JSONResponse(self.service.job(request.path_params["id"]).public())
 
     async def stop(self, request: Request) -> JSONResponse:
         await body_of(request)  # It has no use for one, but the limits hold here too.
-        job = self.desk.job(request.path_params["id"])
-        self.desk.supervisor.stop(job)
+        job = self.service.job(request.path_params["id"])
+        self.service.supervisor.stop(job)
         return JSONResponse(job.public())
 
     async def login(self, request: Request) -> JSONResponse:
         asked = await _read(request, _Login)
         folder = FlowFolder.at(Path(asked.flows))
         page = editor_page(folder.name_of(folder.flow(asked.flow))) if asked.flow else ""
-        ticket = self.visits.invite(folder.path, page)
+        ticket = self.sessions.invite(folder.path, page)
         return JSONResponse({"url": f"http://{request.headers['host']}/login/{ticket}"}, 201)
 
     def _recent(self) -> list[dict[str, object]]:
-        return [job.public() for job in self.desk.recent()]
+        return [job.public() for job in self.service.recent()]
 
 
 async def _read(request: Request, shape: type[_Body]) -> _Body:

@@ -12,16 +12,16 @@ from contextlib import closing, contextmanager
 
 import uvicorn
 
-from tapwalk.daemon.auth import Gate
-from tapwalk.daemon.device_monitor import Lookout
+from tapwalk.daemon.auth import AuthMiddleware
+from tapwalk.daemon.device_monitor import DeviceMonitor
 from tapwalk.daemon.home import HOST, Home
-from tapwalk.daemon.job_service import Desk
+from tapwalk.daemon.job_service import JobService
 from tapwalk.daemon.pages.app import pages_app
 from tapwalk.daemon.pages.recordings import Recordings
 from tapwalk.daemon.policy import Policy
 from tapwalk.daemon.queue import Queue
 from tapwalk.daemon.routes import Routes
-from tapwalk.daemon.sessions import Visits
+from tapwalk.daemon.sessions import Sessions
 from tapwalk.daemon.supervisor import Supervisor
 from tapwalk.errors import InputError
 from tapwalk.settings.loader import Settings
@@ -46,13 +46,13 @@ def serve(
     """`on_ready` is given the address, once clients can connect."""
     with home.owned(), closing(Queue(home.queue)) as queue, _listen(port) as listener:
         port = listener.getsockname()[1]
-        lookout = Lookout()
-        supervisor = Supervisor(queue, lookout, policy)
-        desk = Desk(queue, supervisor, lookout, settings.with_absolute_paths())
-        visits, recordings = Visits(), Recordings(desk.settings)
-        api, pages = Routes(desk, visits).app(), pages_app(desk, recordings)
+        monitor = DeviceMonitor()
+        supervisor = Supervisor(queue, monitor, policy)
+        service = JobService(queue, supervisor, monitor, settings.with_absolute_paths())
+        sessions, recordings = Sessions(), Recordings(service.settings)
+        api, pages = Routes(service, sessions).app(), pages_app(service, recordings)
         config = uvicorn.Config(
-            Gate(api, pages, visits, home.issue_token(), port),
+            AuthMiddleware(api, pages, sessions, home.issue_token(), port),
             lifespan="off",
             ws="none",
             log_config=None,

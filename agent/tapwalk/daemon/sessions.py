@@ -17,7 +17,7 @@ TICKET_SECONDS = 3600
 
 
 @dataclass(frozen=True)
-class Visit:
+class Session:
     flows: Path
     root: str = field(default_factory=lambda: f"/ui/{secrets.token_urlsafe(12)}/")
     cookie: str = field(default_factory=secrets.token_urlsafe, repr=False)
@@ -25,33 +25,33 @@ class Visit:
 
 @dataclass(frozen=True)
 class Ticket:
-    visit: Visit
+    session: Session
     page: str
     expires_at: float
 
 
-class Visits:
+class Sessions:
     def __init__(self) -> None:
-        self._by_folder: dict[Path, Visit] = {}
+        self._by_folder: dict[Path, Session] = {}
         self._tickets: dict[str, Ticket] = {}
 
     def invite(self, flows: Path, page: str) -> str:
         """A ticket that logs one browser in, and takes it to the page."""
         now, name = time.time(), secrets.token_urlsafe(24)
         self._tickets = {key: each for key, each in self._tickets.items() if each.expires_at > now}
-        visit = self._by_folder.setdefault(flows, Visit(flows))
-        self._tickets[name] = Ticket(visit, page, now + TICKET_SECONDS)
+        session = self._by_folder.setdefault(flows, Session(flows))
+        self._tickets[name] = Ticket(session, page, now + TICKET_SECONDS)
         return name
 
     def redeem(self, name: str) -> Ticket | None:
         ticket = self._tickets.pop(name, None)
         return ticket if ticket and ticket.expires_at > time.time() else None
 
-    def find(self, path: str, cookies: list[str]) -> Visit | None:
-        for visit in self._by_folder.values():
-            owns_path = compare_digest(path[: len(visit.root)].encode(), visit.root.encode())
+    def find(self, path: str, cookies: list[str]) -> Session | None:
+        for session in self._by_folder.values():
+            owns_path = compare_digest(path[: len(session.root)].encode(), session.root.encode())
             if owns_path and any(
-                compare_digest(c.encode(), visit.cookie.encode()) for c in cookies
+                compare_digest(c.encode(), session.cookie.encode()) for c in cookies
             ):
-                return visit
+                return session
         return None

@@ -9,9 +9,9 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 
-from tapwalk.daemon.device_monitor import Lookout, Sighting
-from tapwalk.daemon.jobs import Ending, Job, State
-from tapwalk.daemon.local_worker import Attempt
+from tapwalk.daemon.device_monitor import DeviceList, DeviceMonitor
+from tapwalk.daemon.jobs import Ending, Job, JobState
+from tapwalk.daemon.local_worker import LocalWorker
 from tapwalk.daemon.policy import Policy
 from tapwalk.daemon.queue import Queue
 from tapwalk.errors import Busy, InputError, TapwalkError
@@ -37,11 +37,11 @@ class _Setback:
 
 
 class Supervisor:
-    def __init__(self, queue: Queue, lookout: Lookout, policy: Policy) -> None:
+    def __init__(self, queue: Queue, monitor: DeviceMonitor, policy: Policy) -> None:
         self._queue = queue
-        self._lookout = lookout
+        self._monitor = monitor
         self._policy = policy
-        self._attempts: dict[int, Attempt] = {}
+        self._workers: dict[int, LocalWorker] = {}
         self._setbacks: defaultdict[int, _Setback] = defaultdict(_Setback)
         self._news = asyncio.Event()
         self._is_closing = False
@@ -72,40 +72,40 @@ class Supervisor:
         self._news.set()
 
     def stop(self, job: Job) -> None:
-        if job.state is State.WAITING:
-            self._end(job, State.STOPPED, _INTERRUPTED, _STOPPED_ON_REQUEST)
-        elif job.state is State.RUNNING:
-            self._move(job, State.STOPPING)
-            self._attempts[job.id].stop()
+        if job.state is JobState.WAITING:
+            self._end(job, JobState.STOPPED, _INTERRUPTED, _STOPPED_ON_REQUEST)
+        elif job.state is JobState.RUNNING:
+            self._move(job, JobState.STOPPING)
+            self._workers[job.id].stop()
 
     def close(self) -> None:
         """Stop the workers at their next step, or at once if this is asked a second time."""
-        for attempt in self._attempts.values():
+        for worker in self._workers.values():
             if self._is_closing:
-                attempt.kill()
+                worker.kill()
             else:
-                attempt.stop()
+                worker.stop()
         self._is_closing = True
         self._news.set()
 
     def _take_over(self, job: Job) -> None:
         """From a daemon that was killed."""
         job.pid = None
-        if job.state is State.STOPPING:
-            self._end(job, State.STOPPED, _INTERRUPTED, _STOPPED_ON_REQUEST)
-        elif job.state is State.RUNNING:
-            self._move(job, State.WAITING, _DAEMON_ENDED)
+        if job.state is JobState.STOPPING:
+            self._end(job, JobState.STOPPED, _INTERRUPTED, _STOPPED_ON_REQUEST)
+        elif job.state is JobState.RUNNING:
+            self._move(job, JobState.WAITING, _DAEMON_ENDED)
 
     def _startable(self) -> list[Job]:
         jobs = self._queue.unfinished
-        working = [job for job in jobs if job.state is not State.WAITING]
+        working = [job for job in jobs if job.state is not JobState.WAITING]
         holders = {phone: job for job in working for phone in job.phones}
         room = self._policy.virtual_jobs - sum(job.is_virtual for job in working)
         startable = []
         for job in jobs:
             # For running jobs too, so that the log says when their phones come and go.
-            seen = self._lookout.glance(job.device_settings) if job.phones else Sighting([])
-            if job.state is not State.WAITING or not (seen and self._finds_phones(job, seen)):
+            seen = self._monitor.glance(job.device_settings) if job.phones else DeviceList([])
+            if job.state is not JobState.WAITING or not (seen and self._finds_phones(job, seen)):
                 continue
             # It claims them even if it must wait on, so that later jobs cannot starve it.
             ahead = [holders.setdefault(phone, job) for phone in job.phones]
@@ -120,11 +120,11 @@ class Supervisor:
                 startable.append(job)
         return startable
 
-    def _finds_phones(self, job: Job, seen: Sighting) -> bool:
+    def _finds_phones(self, job: Job, seen: DeviceList) -> bool:
         """If it does not, the job is left saying why."""
         if job.devices == [""] and len(seen.phones) > 1:
             why = f"Several devices are attached: {', '.join(seen.phones)}. Choose one."
-            self._end(job, State.FAILED, _REFUSED, why)
+            self._end(job, JobState.FAILED, _REFUSED, why)
             return False
         if job.devices == [""] and seen.phones:
             job.devices = list(seen.phones)
@@ -136,24 +136,24 @@ class Supervisor:
         job.why = seen.error or absence
         return False
 
-    def _start(self, job: Job) -> Attempt:
+    def _start(self, job: Job) -> LocalWorker:
         job.starts += 1
-        self._move(job, State.RUNNING)
-        self._attempts[job.id] = Attempt(job, self._policy.stuck_seconds)
-        return self._attempts[job.id]
+        self._move(job, JobState.RUNNING)
+        self._workers[job.id] = LocalWorker(job, self._policy.stuck_seconds)
+        return self._workers[job.id]
 
-    async def _see_through(self, job: Job, attempt: Attempt) -> None:
-        ending = await attempt.run()
-        del self._attempts[job.id]
+    async def _see_through(self, job: Job, worker: LocalWorker) -> None:
+        ending = await worker.run()
+        del self._workers[job.id]
         job.result = ending.result or job.result
         if ending.was_busy:
             job.starts -= 1
         if ending.exit_status not in (_REFUSED, _INTERRUPTED):
-            self._end(job, State.DONE, ending.exit_status, ending.why)
-        elif job.state is State.STOPPING:
-            self._end(job, State.STOPPED, _INTERRUPTED, _STOPPED_ON_REQUEST)
+            self._end(job, JobState.DONE, ending.exit_status, ending.why)
+        elif job.state is JobState.STOPPING:
+            self._end(job, JobState.STOPPED, _INTERRUPTED, _STOPPED_ON_REQUEST)
         elif self._is_closing:
-            self._move(job, State.WAITING, _DAEMON_ENDED)
+            self._move(job, JobState.WAITING, _DAEMON_ENDED)
         else:
             self._retry_or_fail(job, ending)
         self._news.set()
@@ -166,26 +166,28 @@ class Supervisor:
         elif ending.exit_status == _REFUSED:
             # A phone that has just gone is refused like a wrong one. A second look tells which.
             if setback.was_refused or not job.phones:
-                self._end(job, State.FAILED, _REFUSED, ending.why)
+                self._end(job, JobState.FAILED, _REFUSED, ending.why)
                 return
             setback.was_refused = True
             delay = self._policy.backoff(1)
         else:
             job.failures += 1
             if job.failures > self._policy.restarts:
-                self._end(job, State.FAILED, _INTERRUPTED, ending.why)
+                self._end(job, JobState.FAILED, _INTERRUPTED, ending.why)
                 return
             setback.was_refused = False
             delay = self._policy.backoff(job.failures)
         setback.until = time.monotonic() + delay
-        self._move(job, State.WAITING, f"{ending.why.rstrip('.')}; trying again after {delay:g} s")
+        self._move(
+            job, JobState.WAITING, f"{ending.why.rstrip('.')}; trying again after {delay:g} s"
+        )
 
-    def _end(self, job: Job, state: State, exit_status: int, why: str) -> None:
+    def _end(self, job: Job, state: JobState, exit_status: int, why: str) -> None:
         job.exit_status, job.ended_at = exit_status, time.time()
         self._setbacks.pop(job.id, None)
         self._move(job, state, why)
 
-    def _move(self, job: Job, state: State, why: str = "") -> None:
+    def _move(self, job: Job, state: JobState, why: str = "") -> None:
         job.state, job.why = state, why
         self._queue.save(job)
         log.info("Job %d %s%s", job.id, state, why and f": {why}")

@@ -10,7 +10,7 @@ from tapwalk.ui.node import Node
 from tapwalk.ui.snapshot import Snapshot
 
 
-class Relay:
+class DeviceProxy:
     def __init__(self, device: Device) -> None:
         self.info = device.info
         self._device = device

@@ -9,8 +9,8 @@ from functools import cached_property
 
 from tapwalk.drive.extensions import Extensions
 from tapwalk.drive.guard.builtin import NO_SECRETS
-from tapwalk.drive.guard.rules import Guard, Verdict
-from tapwalk.drive.guard.words import SIGN_IN
+from tapwalk.drive.guard.harms import SIGN_IN
+from tapwalk.drive.guard.rules import Guard, GuardDecision
 from tapwalk.settings.loader import Settings
 from tapwalk.store.records import View
 from tapwalk.ui import layout
@@ -28,11 +28,11 @@ _TIME = re.compile(r"\d+:[\d:.]+")
 
 
 @dataclass(frozen=True, slots=True)
-class Offer:
+class Candidate:
     """An element, and whether it can be tried now."""
 
     element: Element
-    verdict: Verdict
+    decision: GuardDecision
     obstacle: str | None
 
 
@@ -48,7 +48,7 @@ class DueFlow:
         return Element(self.nodes[0], Verb.FLOW, self.name, self.name)
 
 
-class Reading:
+class ScreenAnalysis:
     def __init__(
         self,
         snapshot: Snapshot,
@@ -62,26 +62,26 @@ class Reading:
         self.guard = Guard(settings, snapshot, self.identity, extensions or Extensions(settings))
 
     @cached_property
-    def offers(self) -> dict[str, Offer]:
+    def candidates(self) -> dict[str, Candidate]:
         """By element key. The keyboard is no obstacle, since it can be put away."""
         surface = Surface(self.snapshot, ignore_keyboard=True)
         judged = [(e, self.guard.judge(e.verb, e.node)) for e in elements_of(self.snapshot)]
-        lacks_secret = any(verdict.objection == NO_SECRETS for _, verdict in judged)
-        offers = {}
-        for element, verdict in judged:
-            obstacle = _obstacle(element, verdict, surface)
-            if lacks_secret and not (obstacle or verdict.rules) and _signs_in(element):
+        lacks_secret = any(decision.objection == NO_SECRETS for _, decision in judged)
+        candidates = {}
+        for element, decision in judged:
+            obstacle = _obstacle(element, decision, surface)
+            if lacks_secret and not (obstacle or decision.rules) and _signs_in(element):
                 obstacle = NEEDS_SECRET
             if self.due and (element.verb is Verb.ENTER or element.node in self.due.nodes):
                 obstacle = f"left to the flow {self.due.name}"
-            offers[element.key] = Offer(element, verdict, obstacle)
+            candidates[element.key] = Candidate(element, decision, obstacle)
         if self.due:
-            offers[self.due.element.key] = Offer(self.due.element, Verdict(), None)
-        return offers
+            candidates[self.due.element.key] = Candidate(self.due.element, GuardDecision(), None)
+        return candidates
 
     @cached_property
     def view(self) -> View:
-        keys = tuple(key for key, offer in self.offers.items() if not offer.obstacle)
+        keys = tuple(key for key, candidate in self.candidates.items() if not candidate.obstacle)
         state = digest(self.identity.id, self._state())
         return View(digest(state, keys), self.identity.id, state, keys)
 
@@ -91,7 +91,7 @@ class Reading:
         said = layout.outside_controls(self.snapshot.front) if self.snapshot.front else ()
         return [_TIME.sub("", node.wording) for node in said if node.wording]
 
-    def matches(self, other: Reading) -> bool:
+    def matches(self, other: ScreenAnalysis) -> bool:
         """Whether both show the same controls in the same places."""
         return self.snapshot.pose == other.snapshot.pose and self.view == other.view
 
@@ -122,11 +122,11 @@ def _holds_checked(row: Node) -> bool:
     return any(node.checked for node in row.walk())
 
 
-def _obstacle(element: Element, verdict: Verdict, surface: Surface) -> str | None:
+def _obstacle(element: Element, decision: GuardDecision, surface: Surface) -> str | None:
     if element.node.role is Role.UNREAD:
         return f"it could not be read by sight: {element.node.description}"
-    if verdict.objection:
-        return GUARDED + verdict.objection
+    if decision.objection:
+        return GUARDED + decision.objection
     if not element.node.enabled:
         return "disabled"
     if element.verb.is_scroll:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from tapwalk.device.errors import NotDelivered
-from tapwalk.drive.analysis import GUARDED, Reading
+from tapwalk.drive.analysis import GUARDED, ScreenAnalysis
 from tapwalk.drive.guard.rules import Guard
-from tapwalk.drive.managed_device import Rig
+from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.errors import InputError
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.geometry import Point
@@ -36,26 +36,26 @@ class NotTaken(NotDelivered):
 
 
 @dataclass(frozen=True, slots=True)
-class Aimed:
+class CheckedInput:
     """An action that the guard has passed at the very points it will touch."""
 
     action: Action
     path: tuple[Point, ...] = ()
 
 
-def aim(action: Action, reading: Reading) -> Aimed:
+def aim(action: Action, analysis: ScreenAnalysis) -> CheckedInput:
     """Choose where to touch, and have the guard judge whatever is there."""
-    return aim_on(action, reading.snapshot, reading.guard)
+    return aim_on(action, analysis.snapshot, analysis.guard)
 
 
-def aim_on(action: Action, snapshot: Snapshot, guard: Guard | None) -> Aimed:
+def aim_on(action: Action, snapshot: Snapshot, guard: Guard | None) -> CheckedInput:
     """Only a flow that the user wrote goes without the guard."""
     verb, node = action.verb, action.node
     if node is None:
-        return Aimed(action)
+        return CheckedInput(action)
     _require_consent(guard, verb, node)
     if verb in (Verb.TYPE, Verb.ENTER):
-        return Aimed(action)
+        return CheckedInput(action)
     surface = Surface(snapshot)
     if verb.is_scroll:
         paths: list[tuple[Point, ...]] = list(surface.swipes(node, verb))
@@ -73,7 +73,7 @@ def aim_on(action: Action, snapshot: Snapshot, guard: Guard | None) -> Aimed:
         except Refusal as objection:
             refusal = objection
         else:
-            return Aimed(action, path)
+            return CheckedInput(action, path)
     raise refusal
 
 
@@ -82,38 +82,38 @@ def _require_consent(guard: Guard | None, verb: Verb, node: Node) -> None:
         raise Guarded(GUARDED + objection)
 
 
-def click(device: Rig, aimed: Aimed) -> bool:
+def click(device: ManagedDevice, checked: CheckedInput) -> bool:
     """Have the device click the node itself. False means that it certainly did not land."""
-    assert aimed.action.node is not None
+    assert checked.action.node is not None
     try:
-        return device.click(aimed.action.node, aimed.path[0])
+        return device.click(checked.action.node, checked.path[0])
     finally:
-        device.warden.note_input()
+        device.throttle.note_input()
 
 
-def perform(device: Rig, aimed: Aimed) -> None:
+def perform(device: ManagedDevice, checked: CheckedInput) -> None:
     """Send an action as a gesture, a key or a command."""
     try:
-        _send(device, aimed)
+        _send(device, checked)
     finally:
-        device.warden.note_input()
+        device.throttle.note_input()
 
 
-def _send(device: Rig, aimed: Aimed) -> None:
-    verb, node = aimed.action.verb, aimed.action.node
-    if aimed.path:
-        device.gesture(aimed.path, _TOUCH_MS.get(verb, _SWIPE_MS))
+def _send(device: ManagedDevice, checked: CheckedInput) -> None:
+    verb, node = checked.action.verb, checked.action.node
+    if checked.path:
+        device.gesture(checked.path, _TOUCH_MS.get(verb, _SWIPE_MS))
     elif verb is Verb.TYPE and node is not None:
-        if not device.set_text(node, aimed.action.text):
+        if not device.set_text(node, checked.action.text):
             raise NotTaken("the field did not take the text")
     elif verb is Verb.TYPE:
-        if not device.type_text(aimed.action.text):
+        if not device.type_text(checked.action.text):
             raise NotTaken("the device could not type the text")
     elif verb is Verb.KEY:
-        device.key(aimed.action.text)
+        device.key(checked.action.text)
     elif verb is Verb.OPEN:
         try:
-            device.open(aimed.action.text)
+            device.open(checked.action.text)
         except InputError as refusal:
             raise NotTaken(str(refusal)) from None
     elif verb is Verb.CLEAR:

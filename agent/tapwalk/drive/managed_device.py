@@ -8,11 +8,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tapwalk.device.protocol import Clearable, Device, Opener, Problem, Selecting, Typist
-from tapwalk.device.proxy import Relay
+from tapwalk.device.proxy import DeviceProxy
 from tapwalk.drive.extensions import Extensions
-from tapwalk.drive.masking import Veil
-from tapwalk.drive.oracles.listed_texts import Alerts
-from tapwalk.drive.throttle import Holdup, Warden
+from tapwalk.drive.masking import Masker
+from tapwalk.drive.oracles.listed_texts import ListedTexts
+from tapwalk.drive.throttle import Pause, Throttle
 from tapwalk.errors import InputError
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import CareSettings, ExploreSettings, FindingSettings, VisionSettings
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from tapwalk.vision.camera import Camera
 
 
-class _WithCompanions(Relay):
+class _WithCompanions(DeviceProxy):
     """The windows of the packages that may be operated count as the app's own."""
 
     def __init__(self, device: Device, settings: Settings) -> None:
@@ -41,21 +41,21 @@ class _WithCompanions(Relay):
         return shown
 
 
-class Rig(Relay):
+class ManagedDevice(DeviceProxy):
     def __init__(
         self,
         device: Device,
         settings: Settings,
         engine: Callable[[], OcrEngine],
-        veil: Veil,
+        masker: Masker,
         extensions: Extensions,
     ) -> None:
         vision, scoped = settings[VisionSettings], _WithCompanions(device, settings)
         super().__init__(SightedDevice(scoped, vision, engine) if vision.explore else scoped)
-        self.veil = veil
+        self.masker = masker
         self.extensions = extensions
-        self.warden = Warden(settings[CareSettings], device)
-        self._alerts = Alerts(settings[FindingSettings], device, veil)
+        self.throttle = Throttle(settings[CareSettings], device)
+        self._listed_texts = ListedTexts(settings[FindingSettings], device, masker)
         self.may_be_running = device.info.app_is_running
         self._bare = device
         self._vision = vision
@@ -63,23 +63,27 @@ class Rig(Relay):
         self._latest = Snapshot(None)
 
     def snapshot(self) -> Snapshot:
-        self._latest = self.veil.over(self._device.snapshot())
+        self._latest = self.masker.mask_snapshot(self._device.snapshot())
         return self._latest
 
     def screenshot(self) -> bytes | None:
         """A picture that is fit to be stored. One that cannot be made so is withheld."""
         before = self._latest
         picture = self._device.screenshot()
-        if not picture or not (self.veil.has_masked or self.veil.needs_ocr or _passwords(before)):
+        if not picture or not (
+            self.masker.has_masked or self.masker.needs_ocr or _passwords(before)
+        ):
             return picture
         from tapwalk.vision.blanking import blanked
 
         # The screen may have moved on since the last look.
         boxes = [box for shown in (before, self.snapshot()) for box in self._private(shown)]
         try:
-            if self.veil.needs_ocr:
+            if self.masker.needs_ocr:
                 lines = self._camera.read_picture(picture, before.display)
-                boxes += [line.bounds for line in lines if self.veil.hide(line.text) != line.text]
+                boxes += [
+                    line.bounds for line in lines if self.masker.mask_text(line.text) != line.text
+                ]
             return blanked(picture, boxes, before.display)
         except InputError:
             return None
@@ -123,15 +127,15 @@ class Rig(Relay):
 
     def problems(self) -> list[Problem]:
         problems = self._device.problems()
-        problems += self._alerts.problems(self._latest, reads_log=bool(problems))
-        hide, log = self.veil.hide, self._alerts.recent_log if problems else ""
+        problems += self._listed_texts.problems(self._latest, reads_log=bool(problems))
+        mask, log = self.masker.mask_text, self._listed_texts.recent_log if problems else ""
         return [
-            replace(found, error=hide(found.error), trace=hide(found.trace), log=hide(log))
+            replace(found, error=mask(found.error), trace=mask(found.trace), log=mask(log))
             for found in problems
         ]
 
-    def holdup(self) -> Holdup | None:
-        return self.warden.holdup()
+    def pause_needed(self) -> Pause | None:
+        return self.throttle.pause_needed()
 
     def read_text(self, display: Rect | None, area: Rect, *, ink_only: bool) -> list[TextLine]:
         """What OCR is sure enough of in an area, unmasked. Raises `InputError`."""
@@ -151,7 +155,7 @@ class Rig(Relay):
     def _private(self, shown: Snapshot) -> list[Rect]:
         boxes = [node.bounds for node in shown.masked_nodes] + _passwords(shown)
         front = shown.front
-        if self.veil.has_masked and front and shown.display and front.kind is not WindowKind.PAGE:
+        if self.masker.has_masked and front and shown.display and front.kind is not WindowKind.PAGE:
             # The page behind a dialog is in the picture, but not in the tree.
             boxes += shown.display.without(front.root.bounds)
         return boxes

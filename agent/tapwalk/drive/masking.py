@@ -27,7 +27,7 @@ _CODE = re.compile(r"[A-Za-z]*\d[A-Za-z\d]*")
 _QUOTED = re.compile(r'".*"')
 
 
-class Veil:
+class Masker:
     def __init__(self, privacy: PrivacySettings) -> None:
         self._ids = [mask.id for mask in privacy.mask if mask.id]
         self._patterns = [re.compile(mask.pattern) for mask in privacy.mask if mask.pattern]
@@ -54,12 +54,12 @@ class Veil:
     def note_typed_by_sight(self, text: str) -> None:
         self.needs_ocr |= self.is_secret(text)
 
-    def hide(self, text: str) -> str:
+    def mask_text(self, text: str) -> str:
         """For text outside a tree, where what a masked id has held may turn up again."""
         by_id = _any_of(self._seen_by_id)
-        return self._hide(text, by_id)
+        return self._mask_text(text, by_id)
 
-    def _hide(self, text: str, by_id: re.Pattern[str] | None) -> str:
+    def _mask_text(self, text: str, by_id: re.Pattern[str] | None) -> str:
         hidden = self._cover(text, by_id)
         if "%" in hidden:  # as in an address, where no pattern would fit
             plain = unquote_plus(hidden)
@@ -77,11 +77,11 @@ class Veil:
             shown_from = max(shown_from, end) if end > start else shown_from
         return "".join(parts) + text[shown_from:]
 
-    def hide_quotes(self, reason: str) -> str:
+    def mask_quotes(self, reason: str) -> str:
         """For a reason that quotes an unmasked screen, where a part of a secret may stand."""
         return without_quotes(reason) if self.has_masked else reason
 
-    def over(self, snapshot: Snapshot) -> Snapshot:
+    def mask_snapshot(self, snapshot: Snapshot) -> Snapshot:
         """The snapshot with what is private masked. The original is kept as its `unmasked`."""
         listed = self._listed(snapshot)
         texts = {text for node in listed for text in _held_by(node)}
@@ -91,21 +91,21 @@ class Veil:
         loose = texts | numbers | {number.replace(",", "") for number in numbers}
         self._seen_by_id.extend(sorted(loose.difference(self._seen_by_id)))
         # Not those of earlier screens, or a screen's id would depend on the way there.
-        hide = partial(self._hide, by_id=_any_of(texts))
+        mask = partial(self._mask_text, by_id=_any_of(texts))
         changes = {
             node: masked
             for node in snapshot.nodes
-            if (masked := self._masked(node, hide, is_listed=node in listed))
+            if (masked := self._masked(node, mask, is_listed=node in listed))
         }
         ids = {
-            node: hide(node.resource_id)
+            node: mask(node.resource_id)
             for node in (snapshot.nodes if self._patterns else ())
             if any(self._is_in_id(pattern, node) for pattern in self._patterns)
         }
-        activity = hide(snapshot.activity)
+        activity = mask(snapshot.activity)
         place = snapshot.front.place if snapshot.front else None
         if place:
-            name, heading, *marks = map(hide, (place.name, place.heading, *place.marks))
+            name, heading, *marks = map(mask, (place.name, place.heading, *place.marks))
             place = replace(place, name=name, heading=heading, marks=tuple(marks))
         if snapshot.front is None or not (
             changes or ids or activity != snapshot.activity or place != snapshot.front.place
@@ -146,12 +146,12 @@ class Veil:
         }
 
     def _masked(
-        self, node: Node, hide: Callable[[str], str], *, is_listed: bool
+        self, node: Node, mask: Callable[[str], str], *, is_listed: bool
     ) -> tuple[str, ...] | None:
         if not (self._secrets or self._ids or self._patterns or node.password):
             return None
         private = _held_by(node) if is_listed else ()
-        text, *others = (MASK if said in private else said and hide(said) for said in node.words)
+        text, *others = (MASK if said in private else said and mask(said) for said in node.words)
         # Web views and Compose can report a password in the clear.
         if node.password and node.hint and node.content.strip("•"):
             text = MASK

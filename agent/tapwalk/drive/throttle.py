@@ -21,12 +21,12 @@ _PERCENT_OF_ROOM = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Holdup:
+class Pause:
     seconds: float
     reason: str
 
 
-class Warden:
+class Throttle:
     def __init__(self, settings: CareSettings, device: Device) -> None:
         self._settings = settings
         self._device = device
@@ -52,15 +52,15 @@ class Warden:
         if self._unwell_since is None:
             self.hold(0, "")
 
-    def holdup(self) -> Holdup | None:
+    def pause_needed(self) -> Pause | None:
         """Raises `TapwalkError` once a phone has been unwell for too long."""
         if self._inputs >= _INPUTS_BETWEEN_CHECKS or time.monotonic() >= self._next_check_at:
             self._check()
         until, reason = self._held
         if (left := until - time.monotonic()) > 0 or self._unwell_since is not None:
-            return Holdup(max(left, 0), reason)
+            return Pause(max(left, 0), reason)
         left = self.until_next_input()
-        return Holdup(left, "keeping to care.actions_per_minute") if left else None
+        return Pause(left, "keeping to care.actions_per_minute") if left else None
 
     def _check(self) -> None:
         vitals = self._device.vitals() if isinstance(self._device, Monitored) else Vitals()

@@ -8,15 +8,15 @@ from concurrent.futures import Future, as_completed
 from threading import Thread
 from typing import Any
 
-from tapwalk.drive.managed_device import Rig
+from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.drive.progress import Progress, Watcher
 from tapwalk.errors import PluginError, TapwalkError
 from tapwalk.explore.loop.explorer import Explorer
-from tapwalk.explore.loop.strategy_runner import Adviser
-from tapwalk.explore.replay.replayer import Checker
-from tapwalk.explore.state.run_state import Ledger
+from tapwalk.explore.loop.strategy_runner import StrategyRunner
+from tapwalk.explore.replay.replayer import Replayer
+from tapwalk.explore.state.run_state import RunState
 from tapwalk.store.database import StoreError
-from tapwalk.store.records import Outcome, Position, Status
+from tapwalk.store.records import DeviceRecord, Outcome, Status
 
 log = logging.getLogger(__name__)
 
@@ -26,50 +26,50 @@ Ending = tuple[Outcome, str]
 _PRECEDENCE = (Outcome.COMPLETE, Outcome.BUDGET, Outcome.INTERRUPTED)
 
 
-def run_expedition(
-    ledger: Ledger,
-    crew: list[tuple[Position, Rig]],
-    adviser: Callable[[dict[str, Any]], Adviser],
+def run_exploration(
+    state: RunState,
+    devices: list[tuple[DeviceRecord, ManagedDevice]],
+    new_strategy: Callable[[dict[str, Any]], StrategyRunner],
     watcher: Watcher,
 ) -> Ending:
-    ledger.update_run(outcome=Outcome.RUNNING, why="", settings=ledger.settings.given())
-    ledger.close_open_actions()
-    ledger.commit()
+    state.update_run(outcome=Outcome.RUNNING, why="", settings=state.settings.given())
+    state.close_open_actions()
+    state.commit()
     explorers = []
-    for position, device in crew:
+    for record, device in devices:
         info = device.info
         log.info("Exploring %s %s on %s, %s", info.app, info.app_version, info.model, info.address)
         explorers.append(
             Explorer(
                 device,
-                ledger,
-                position,
-                adviser(position.strategy),
+                state,
+                record,
+                new_strategy(record.strategy),
                 stop=watcher.stop,
-                on_step=lambda screen: watcher.on_progress(_progress(ledger, screen)),
+                on_step=lambda screen: watcher.on_progress(_progress(state, screen)),
             )
         )
-    endings = _run_all(explorers, ledger)
+    endings = _run_all(explorers, state)
     outcome, why = min(endings, key=lambda ending: _PRECEDENCE.index(ending[0]))
     if outcome is Outcome.COMPLETE:
-        ledger.close_actions_in_flight()
-    position, rig = crew[endings.index((outcome, why))]
-    checker = Checker(
-        rig,
-        ledger,
-        position.id,
+        state.close_actions_in_flight()
+    record, device = devices[endings.index((outcome, why))]
+    checker = Replayer(
+        device,
+        state,
+        record.id,
         stop=watcher.stop,
-        on_step=lambda doing: watcher.on_progress(_progress(ledger, doing)),
+        on_step=lambda doing: watcher.on_progress(_progress(state, doing)),
     )
     checker.check_all(may_play=outcome is not Outcome.INTERRUPTED)
     log.info("Ended, %s: %s", outcome, why)
-    ledger.commit()
+    state.commit()
     return outcome, why
 
 
-def _run_all(explorers: list[Explorer], ledger: Ledger) -> list[Ending]:
+def _run_all(explorers: list[Explorer], state: RunState) -> list[Ending]:
     def run(explorer: Explorer, ending: Future[Ending]) -> None:
-        with ledger.crew.turn:
+        with state.group.lock:
             try:
                 ending.set_result(explorer.run())
             except BaseException as error:
@@ -77,8 +77,8 @@ def _run_all(explorers: list[Explorer], ledger: Ledger) -> list[Ending]:
                     if len(explorers) > 1:
                         log.warning("A device has dropped out. %s", error)
                     ending.set_result((Outcome.INTERRUPTED, str(error)))
-                elif not ledger.crew.is_aborted:
-                    ledger.crew.is_aborted = True
+                elif not state.group.is_aborted:
+                    state.group.is_aborted = True
                     ending.set_exception(error)
 
     endings: list[Future[Ending]] = [Future() for _ in explorers]
@@ -88,22 +88,22 @@ def _run_all(explorers: list[Explorer], ledger: Ledger) -> list[Ending]:
         for ending in as_completed(endings):
             ending.result()
     except BaseException:
-        with ledger.crew.turn:
-            ledger.crew.is_aborted = True
+        with state.group.lock:
+            state.group.is_aborted = True
         raise
     return [ending.result() for ending in endings]
 
 
-def _progress(ledger: Ledger, screen: str) -> Progress:
-    counts = ledger.checklist.counts
+def _progress(state: RunState, screen: str) -> Progress:
+    counts = state.checklist.counts
     return Progress(
-        app=ledger.run.app,
+        app=state.run.app,
         screen=screen,
-        actions=ledger.actions,
-        screens=len(ledger.graph.screens),
+        actions=state.actions,
+        screens=len(state.graph.screens),
         settled=counts.total() - counts[Status.PENDING],
         total=counts.total(),
-        findings=len(ledger.findings),
-        seconds=ledger.seconds,
-        screen_id=ledger.latest_screen,
+        findings=len(state.findings),
+        seconds=state.seconds,
+        screen_id=state.latest_screen,
     )

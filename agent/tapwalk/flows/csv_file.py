@@ -28,7 +28,7 @@ class DataRow:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class CsvFile:
     path: Path
     encoding: str
     delimiter: str
@@ -83,7 +83,7 @@ def labels_of(steps: Sequence[Step]) -> dict[int, str]:
     return {index: s.label for index, s in enumerate(steps) if s.label and s.takes_value}
 
 
-def open_sheet(path: Path, labels: Collection[str], encoding: str = "utf-8") -> Sheet:
+def open_csv(path: Path, labels: Collection[str], encoding: str = "utf-8") -> CsvFile:
     """The header is the first row that, split by comma, semicolon or tab, names a label."""
     if not labels:
         raise InputError(
@@ -93,9 +93,9 @@ def open_sheet(path: Path, labels: Collection[str], encoding: str = "utf-8") -> 
     wanted = set(map(_plain, labels))
     found = (_header(path, encoding, delimiter, wanted) for delimiter in _DELIMITERS)
 
-    def merit(sheet: Sheet) -> tuple[int, int, int]:
-        named = sum(_plain(name) in wanted for name in sheet.header)
-        return -sheet.header_line, named, len(sheet.header)
+    def merit(csv_file: CsvFile) -> tuple[int, int, int]:
+        named = sum(_plain(name) in wanted for name in csv_file.header)
+        return -csv_file.header_line, named, len(csv_file.header)
 
     if best := max(filter(None, found), key=merit, default=None):
         return best
@@ -103,7 +103,7 @@ def open_sheet(path: Path, labels: Collection[str], encoding: str = "utf-8") -> 
     raise InputError(f"{path}: it has no header: no row names a label of the flow ({names}).")
 
 
-def _header(path: Path, encoding: str, delimiter: str, wanted: set[str]) -> Sheet | None:
+def _header(path: Path, encoding: str, delimiter: str, wanted: set[str]) -> CsvFile | None:
     with _lines_of(path, encoding) as lines, suppress(csv.Error):
         reader = csv.reader(lines, delimiter=delimiter)
         for cells in islice(reader, _ROWS_ABOVE_THE_HEADER):
@@ -111,7 +111,7 @@ def _header(path: Path, encoding: str, delimiter: str, wanted: set[str]) -> Shee
                 while not cells[-1].strip():  # a wider title leaves empty cells behind
                     cells.pop()
                 names = [" ".join(name.split()) for name in cells]
-                return Sheet(path, encoding, delimiter, names, reader.line_num)
+                return CsvFile(path, encoding, delimiter, names, reader.line_num)
     return None
 
 

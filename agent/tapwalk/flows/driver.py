@@ -10,10 +10,10 @@ from tapwalk.device.clock import Clock
 from tapwalk.device.errors import DeviceError, NotDelivered, ReplyLost
 from tapwalk.device.protocol import Problem
 from tapwalk.drive import inputs
-from tapwalk.drive.analysis import Reading
+from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.drive.findings import fault_among
 from tapwalk.drive.guard import permissions
-from tapwalk.drive.managed_device import Rig
+from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.drive.settle import Settler
 from tapwalk.errors import InputError
 from tapwalk.settings.loader import Settings
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 LATE_CRASH_SECONDS = 1.0
-_PULSE_SECONDS = 0.25
+_TICK_SECONDS = 0.25
 _MOST_PROMPTS = 12
 
 
@@ -38,16 +38,16 @@ class AppFailed(StepFailed):
     """The app crashed or froze, which fails even an optional step."""
 
 
-class Witness:
+class FlowListener:
     """Whoever has a flow played hears of it here, and can end it by raising."""
 
-    def before(self, aimed: inputs.Aimed, label: str) -> None:
+    def before(self, checked: inputs.CheckedInput, label: str) -> None:
         """An input is about to be sent."""
 
     def after(self, snapshot: Snapshot) -> None:
         """The screen has settled after that input."""
 
-    def pulse(self) -> None:
+    def on_tick(self) -> None:
         """Time passes."""
 
     def wait_out(self, error: DeviceError) -> list[Problem]:
@@ -55,19 +55,23 @@ class Witness:
         raise error
 
 
-class Stage:
+class FlowDriver:
     def __init__(
-        self, rig: Rig, settings: Settings, witness: Witness, clock: Clock | None = None
+        self,
+        device: ManagedDevice,
+        settings: Settings,
+        listener: FlowListener,
+        clock: Clock | None = None,
     ) -> None:
-        self.rig = rig
+        self.device = device
         self.settings = settings
-        self.witness = witness
+        self.listener = listener
         self.clock = clock or Clock()
         self.is_guarded = False
         self.answers_permissions = False
         self.problems: list[Problem] = []  # until the owner takes them
         self.inputs = 0
-        self._settler = Settler(rig, settings, self.clock)
+        self._settler = Settler(device, settings, self.clock)
         self._shown: Snapshot | None = None  # None once it may be out of date
 
     @property
@@ -88,44 +92,44 @@ class Stage:
         self._shown = None
 
     def look(self) -> Snapshot:
-        self._take_in(self._settler.look)
+        self._record(self._settler.look)
         return self._after_prompts()
 
     def sleep(self, seconds: float) -> None:
         until = self.clock.now() + seconds
         while (left := until - self.clock.now()) > 0:
             self.forget()
-            self.witness.pulse()
-            self.clock.sleep(min(left, _PULSE_SECONDS))
+            self.listener.on_tick()
+            self.clock.sleep(min(left, _TICK_SECONDS))
 
-    def rest(self, require_leave: Callable[[], None] = lambda: None) -> None:
+    def rest(self, raise_if_stopped: Callable[[], None] = lambda: None) -> None:
         """Wait for a phone that is hot or low on charge. Not for the midst of a login or a row."""
-        while holdup := self.patiently(self.rig.holdup):
-            require_leave()
-            self.sleep(holdup.seconds)
+        while pause := self.retrying(self.device.pause_needed):
+            raise_if_stopped()
+            self.sleep(pause.seconds)
 
-    def aim(self, action: Action) -> inputs.Aimed:
+    def aim(self, action: Action) -> inputs.CheckedInput:
         """Raises `inputs.Refusal`."""
         guard = (
-            Reading(self.screen, self.settings, self.rig.extensions).guard
+            ScreenAnalysis(self.screen, self.settings, self.device.extensions).guard
             if self.is_guarded
             else None
         )
         return inputs.aim_on(action, self.screen, guard)
 
-    def send(self, aimed: inputs.Aimed, label: str = "") -> bool:
+    def send(self, checked: inputs.CheckedInput, label: str = "") -> bool:
         """Send an input once, and wait for its effect. False means that it did not land."""
-        has_landed = self._deliver(aimed, label)
-        self.sleep(self.rig.warden.until_next_input())
+        has_landed = self._deliver(checked, label)
+        self.sleep(self.device.throttle.until_next_input())
         self._after_prompts()
         return has_landed
 
     def command(self, verb: Verb, text: str = "", label: str = "") -> None:
         """Send an input that needs no target, as soon as the device takes it."""
-        while not self.send(inputs.Aimed(Action(verb, text=text)), label):
+        while not self.send(inputs.CheckedInput(Action(verb, text=text)), label):
             pass
 
-    def patiently(self, call: Callable[[], T]) -> T:
+    def retrying(self, call: Callable[[], T]) -> T:
         """Make a call that changes nothing, again and again until the device answers."""
         while True:
             try:
@@ -133,14 +137,16 @@ class Stage:
             except DeviceError as error:
                 self._wait_out(error)
 
-    def _deliver(self, aimed: inputs.Aimed, label: str) -> bool:
-        before, verb = self._shown or Snapshot(None), aimed.action.verb
-        self.witness.before(aimed, label)
+    def _deliver(self, checked: inputs.CheckedInput, label: str) -> bool:
+        before, verb = self._shown or Snapshot(None), checked.action.verb
+        self.listener.before(checked, label)
         self.inputs += 1
         self.forget()
         try:
-            if not (verb is Verb.TAP and aimed.action.node and inputs.click(self.rig, aimed)):
-                inputs.perform(self.rig, aimed)
+            if not (
+                verb is Verb.TAP and checked.action.node and inputs.click(self.device, checked)
+            ):
+                inputs.perform(self.device, checked)
         except (inputs.NotTaken, InputError) as refusal:
             raise StepFailed(str(refusal)) from None
         except ReplyLost:
@@ -152,22 +158,24 @@ class Stage:
             self.look()
             return False
         is_launch = verb in (Verb.LAUNCH, Verb.OPEN)
-        self._take_in(lambda: self._settler.after_action(before, is_launch=is_launch), aimed)
+        self._record(lambda: self._settler.after_action(before, is_launch=is_launch), checked)
         return True
 
-    def _take_in(self, settle: Callable[[], Snapshot], cause: inputs.Aimed | None = None) -> None:
-        self.witness.pulse()
-        self._shown = shown = self.patiently(settle)
-        problems = self.patiently(self.rig.problems)
+    def _record(
+        self, settle: Callable[[], Snapshot], cause: inputs.CheckedInput | None = None
+    ) -> None:
+        self.listener.on_tick()
+        self._shown = shown = self.retrying(settle)
+        problems = self.retrying(self.device.problems)
         self.problems += problems
         if cause:
-            self.witness.after(shown)
+            self.listener.after(shown)
         if (fault := fault_among(problems)) and (not shown.in_app or fault.kind == "anr"):
             raise AppFailed(f"the app {_fate(fault)}")
 
     def _wait_out(self, error: DeviceError) -> None:
         self.forget()
-        if problems := self.witness.wait_out(error):
+        if problems := self.listener.wait_out(error):
             self.problems += problems
             raise AppFailed(f"the app {_fate(problems[-1])}")
 
@@ -181,8 +189,10 @@ class Stage:
                 break
             log.info("Asked for a permission: %s", answer)
             tap = Action(Verb.TAP, answer.button)
-            self._deliver(inputs.Aimed(tap, (answer.button.bounds.center,)), answer.button.label)
-            self.sleep(self.rig.warden.until_next_input())
+            self._deliver(
+                inputs.CheckedInput(tap, (answer.button.bounds.center,)), answer.button.label
+            )
+            self.sleep(self.device.throttle.until_next_input())
         return self.shown
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tapwalk.errors import InputError
-from tapwalk.flows.csv_file import DataRow, Sheet, labels_of, open_sheet
+from tapwalk.flows.csv_file import CsvFile, DataRow, labels_of, open_csv
 from tapwalk.flows.file import FlowError, FlowFile, load_flow
 from tapwalk.flows.format import Valued
 from tapwalk.flows.secrets import Secrets
@@ -18,24 +18,24 @@ from tapwalk.store.records import Play
 @dataclass(frozen=True)
 class PlayJob:
     file: FlowFile
-    sheet: Sheet | None = None
+    csv_file: CsvFile | None = None
     columns: dict[int, int] = field(default_factory=dict)  # by the index of the step
     total: int = 1
 
     def rows(self) -> Iterator[DataRow]:
-        return self.sheet.rows() if self.sheet else iter([DataRow(1, 0, ())])
+        return self.csv_file.rows() if self.csv_file else iter([DataRow(1, 0, ())])
 
     def record(self) -> Play:
-        flow, sheet = str(self.file.path.resolve()), self.sheet
-        if sheet is None:
+        flow, csv_file = str(self.file.path.resolve()), self.csv_file
+        if csv_file is None:
             return Play(flow, "", "", "", (), self.total)
-        names = tuple(sheet.header[column] for column in self.columns.values())
-        csv = str(sheet.path.resolve())
-        return Play(flow, csv, sheet.encoding, sheet.fingerprint(), names, self.total)
+        names = tuple(csv_file.header[column] for column in self.columns.values())
+        csv = str(csv_file.path.resolve())
+        return Play(flow, csv, csv_file.encoding, csv_file.fingerprint(), names, self.total)
 
     def mapping(self) -> dict[str, Any]:
         """Where each step's value comes from. No value is shown, as any may be a password."""
-        flow, header = self.file.flow, self.sheet.header if self.sheet else ()
+        flow, header = self.file.flow, self.csv_file.header if self.csv_file else ()
         steps = []
         for index, step in enumerate(flow.steps):
             column = self.columns.get(index)
@@ -67,12 +67,12 @@ def plan_play(flow: Path, csv: Path | None, encoding: str, secrets: Secrets) -> 
 def with_rows(file: FlowFile, csv: Path | None, encoding: str) -> PlayJob:
     if csv is None:
         return PlayJob(file)
-    sheet = open_sheet(csv, labels_of(file.flow.steps).values(), encoding)
+    csv_file = open_csv(csv, labels_of(file.flow.steps).values(), encoding)
     for index, step in file.flow.all_steps():
-        if step is not file.flow.steps[index] and sheet.columns_for([step]):
+        if step is not file.flow.steps[index] and csv_file.columns_for([step]):
             cause = f'a step inside an if takes no CSV column, and {csv} has one for "{step.label}"'
             raise FlowError(file.source, index, "then", cause)
-    total = sum(1 for _ in sheet.rows())
+    total = sum(1 for _ in csv_file.rows())
     if not total:
-        raise InputError(f"{csv}: there is no row below the header on line {sheet.header_line}.")
-    return PlayJob(file, sheet, sheet.columns_for(file.flow.steps), total)
+        raise InputError(f"{csv}: there is no row below the header on line {csv_file.header_line}.")
+    return PlayJob(file, csv_file, csv_file.columns_for(file.flow.steps), total)

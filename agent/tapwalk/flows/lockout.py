@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from tapwalk.errors import TapwalkError
-from tapwalk.flows.driver import Stage, StepFailed
+from tapwalk.flows.driver import FlowDriver, StepFailed
 from tapwalk.flows.format import Keypad, Step
 from tapwalk.flows.player import Played, Player
 from tapwalk.settings.tables import FlowSettings
@@ -17,16 +17,18 @@ from tapwalk.ui.snapshot import WindowKind
 
 
 class Lockout:
-    def __init__(self, store: Store, settings: FlowSettings, stage: Stage, player: Player) -> None:
+    def __init__(
+        self, store: Store, settings: FlowSettings, driver: FlowDriver, player: Player
+    ) -> None:
         self._store = store
         self._most = settings.failed_logins
-        self._stage = stage
+        self._driver = driver
         self._player = player
         self._play = store.put(replace(store.only(Play), is_barred=False))
         self._failed_account: list[str] | None = None
         self.begin_row()
 
-    def require_leave(self) -> None:
+    def raise_if_stopped(self) -> None:
         if (failures := self._play.failed_logins) >= self._most:
             self._play = self._store.put(replace(self._play, is_barred=True))
             raise TapwalkError(
@@ -73,6 +75,6 @@ class Lockout:
 
     def _place(self) -> tuple[str, bool]:
         with suppress(StepFailed):
-            shown = self._stage.shown
+            shown = self._driver.shown
             return identify(shown).id, bool(shown.front and shown.front.kind is WindowKind.POPUP)
         return "", False

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from typing import assert_never
 
 from tapwalk.flows import format as steps
-from tapwalk.flows.driver import AppFailed, Stage, StepFailed
+from tapwalk.flows.driver import AppFailed, FlowDriver, StepFailed
 from tapwalk.flows.finder import Want
 from tapwalk.flows.format import Flow, Step, Target
 from tapwalk.flows.secrets import Secrets
-from tapwalk.flows.step_actions import Cue, Performer
+from tapwalk.flows.step_actions import StepActions, StepInput
 from tapwalk.flows.target_waiter import Missing
 from tapwalk.flows.text_entry import names_a_secret
 from tapwalk.settings.tables import FlowSettings
@@ -35,30 +35,30 @@ class Played:
 
 
 class Player:
-    def __init__(self, stage: Stage, flow: Flow, secrets: Secrets) -> None:
-        self._stage = stage
+    def __init__(self, driver: FlowDriver, flow: Flow, secrets: Secrets) -> None:
+        self._driver = driver
         self._flow = flow
         self._secrets = secrets
-        self.performer = Performer(stage)
-        self._seeker = self.performer.seeker
+        self.actions = StepActions(driver)
+        self._waiter = self.actions.waiter
         self.public: set[int] = set()  # by id(): steps whose value has proved to be no secret
         self.secret_typed_at: int | None = None  # the stage's count of inputs at that moment
 
     @property
     def has_submitted_secret(self) -> bool:
         """Whether an input has followed a secret, which the app may count as a try to log in."""
-        return self.secret_typed_at is not None and self._stage.inputs > self.secret_typed_at
+        return self.secret_typed_at is not None and self._driver.inputs > self.secret_typed_at
 
     def play(self, step: Step, cell: str | None = None) -> Played:
         """`cell` takes the place of the step's own value. Raises only for the device."""
-        self._stage.answers_permissions = self._flow.answer_permissions
+        self._driver.answers_permissions = self._flow.answer_permissions
         try:
-            self._stage.sleep(step.delay_seconds)
+            self._driver.sleep(step.delay_seconds)
             played = self._attempt(step, cell)
             if self._flow.auto_detect and not isinstance(step, steps.ConditionalClick):
                 played = self._auto_detect(played)
             if not step.delay_seconds:
-                self._stage.sleep(self._flow.global_delay_ms / 1000)
+                self._driver.sleep(self._flow.global_delay_ms / 1000)
         except StepFailed as failure:
             return Played(Verdict.FAILED, str(failure))
         return played
@@ -66,27 +66,27 @@ class Player:
     def timeout_of(self, step: Step) -> float:
         if step.timeout_seconds is not None:
             return step.timeout_seconds
-        settings = self._stage.settings[FlowSettings]
+        settings = self._driver.settings[FlowSettings]
         usual = self._flow.timeout_seconds
         usual = settings.timeout_s if usual is None else usual
         is_in_doubt = step.optional or isinstance(step, steps.If)
         return min(usual, settings.optional_timeout_s) if is_in_doubt else usual
 
     def _attempt(self, step: Step, cell: str | None) -> Played:
-        veil = self._stage.rig.veil
+        masker = self._driver.device.masker
         try:
             value = self._value_of(step, cell)
-            played = self._perform(step, Cue(value, self.timeout_of(step)))
+            played = self._perform(step, StepInput(value, self.timeout_of(step)))
         except StepFailed as failure:
             if isinstance(failure, AppFailed) or not step.optional:
                 raise
             return Played(Verdict.SKIPPED, str(failure))
-        if veil.is_secret(value):
+        if masker.is_secret(value):
             self.public.discard(id(step))
             if self.secret_typed_at is None:
                 # The last key of a keypad submits, with no button.
-                self.secret_typed_at = self._stage.inputs - isinstance(step, steps.Keypad)
-        elif veil.hide(value) != value:
+                self.secret_typed_at = self._driver.inputs - isinstance(step, steps.Keypad)
+        elif masker.mask_text(value) != value:
             self.public.discard(id(step))
         elif value.strip():  # an empty one proves nothing
             self.public.add(id(step))
@@ -97,48 +97,48 @@ class Player:
             return ""
         source = self._secrets.with_source(step)
         if source.command and step.on and cell is None:  # a code is sent as its page comes up
-            self._seeker.wait_for(step.on, Want.FIELD, self.timeout_of(step))
+            self._waiter.wait_for(step.on, Want.FIELD, self.timeout_of(step))
         value = self._secrets.value_of(source) if cell is None else cell
         if step.is_secret or step.do == "keypad" or names_a_secret(step.label or ""):
-            self._stage.rig.veil.keep_secret(value)
+            self._driver.device.masker.keep_secret(value)
         return value
 
-    def _perform(self, step: Step, cue: Cue) -> Played:
-        performer = self.performer
+    def _perform(self, step: Step, given: StepInput) -> Played:
+        actions = self.actions
         match step:
             case steps.Launch():
-                performer.launch(restart=step.restart)
+                actions.launch(restart=step.restart)
             case steps.Stop() | steps.Back():
-                self._stage.command(Verb(step.do))
+                self._driver.command(Verb(step.do))
             case steps.Key():
-                performer.key(step.key)
+                actions.key(step.key)
             case steps.Tap():
-                performer.tap(step, cue)
+                actions.tap(step, given)
             case steps.Type():
-                performer.typist.type(step.on, cue.value, cue.timeout)
+                actions.text_entry.type(step.on, given.value, given.timeout)
             case steps.Keypad():
-                performer.keypad(step, cue)
+                actions.keypad(step, given)
             case steps.Open():
-                self._stage.command(Verb.OPEN, cue.value)
+                self._driver.command(Verb.OPEN, given.value)
             case steps.Dropdown():
-                performer.choose(step.on, cue)
+                actions.choose(step.on, given)
             case steps.Scroll():
-                performer.scroll(step, cue)
+                actions.scroll(step, given)
             case steps.ScrollTo():
-                performer.scroll_to(step, cue)
+                actions.scroll_to(step, given)
             case steps.Expect():
-                performer.expect(step, cue)
+                actions.expect(step, given)
             case steps.ConditionalClick():
-                return self._click_while_shown(step, cue)
+                return self._click_while_shown(step, given)
             case steps.If():
-                return self._if(step, cue)
+                return self._if(step, given)
             case _:
                 assert_never(step)
         return Played()
 
-    def _if(self, step: steps.If, cue: Cue) -> Played:
+    def _if(self, step: steps.If, given: StepInput) -> Played:
         try:
-            self._seeker.wait_for(step.on, Want.CONTROL, cue.timeout)
+            self._waiter.wait_for(step.on, Want.CONTROL, given.timeout)
         except Missing:
             return Played(Verdict.SKIPPED, f"{step.on} did not show")
         for number, inner in enumerate(step.then, start=1):
@@ -146,34 +146,34 @@ class Player:
                 raise StepFailed(f"its step {number}, {inner}: {played.note}")
         return Played()
 
-    def _click_while_shown(self, step: steps.ConditionalClick, cue: Cue) -> Played:
+    def _click_while_shown(self, step: steps.ConditionalClick, given: StepInput) -> Played:
         defaults = self._flow.conditional_defaults
         timeout = defaults.timeout_seconds if step.timeout_seconds is None else step.timeout_seconds
-        cue = replace(
-            cue, timeout=self.timeout_of(step.model_copy(update={"timeout_seconds": None}))
+        given = replace(
+            given, timeout=self.timeout_of(step.model_copy(update={"timeout_seconds": None}))
         )
-        filled = cue.value if step.interaction == "input" else None
+        filled = given.value if step.interaction == "input" else None
 
         def scan() -> tuple[object, Target | None]:
             term = self._showing(step.terms or defaults.terms, unless_holding=filled)
-            nodes = self._stage.screen.nodes
+            nodes = self._driver.screen.nodes
             return [(_TIME_OF_DAY.sub("", n.text), n.description, n.checked) for n in nodes], term
 
         def click(term: Target, count: int) -> None:
             log.info("Conditional %s on %s (#%d)", step.interaction, term, count)
             if step.interaction == "dropdown":
-                self.performer.choose(term, cue)
+                self.actions.choose(term, given)
             elif step.interaction == "input":
-                self.performer.typist.type(term, cue.value, cue.timeout)
+                self.actions.text_entry.type(term, given.value, given.timeout)
             else:
-                self._seeker.touch(Verb.TAP, term, 0)
+                self._waiter.touch(Verb.TAP, term, 0)
 
         def click_if_still_there(term: Target, count: int) -> bool:
-            before = self._stage.inputs
+            before = self._driver.inputs
             try:
                 click(term, count)
             except Missing:
-                if step.interaction != "click" and self._stage.inputs > before:
+                if step.interaction != "click" and self._driver.inputs > before:
                     raise
                 return False
             return True
@@ -181,8 +181,8 @@ class Player:
         result = keep_clicking(
             scan,
             click_if_still_there,
-            now=self._stage.clock.now,
-            sleep=self._stage.sleep,
+            now=self._driver.clock.now,
+            sleep=self._driver.sleep,
             timeout=timeout,
             interval=step.poll_interval_ms / 1000,
             max_clicks=step.max_clicks,
@@ -199,7 +199,7 @@ class Player:
         if term is None:
             return played
         try:
-            self._seeker.touch(Verb.TAP, term, 0)
+            self._waiter.touch(Verb.TAP, term, 0)
         except Missing:
             return played
         log.warning("Auto-detect clicked %s", term)
@@ -211,7 +211,7 @@ class Player:
         want = Want.CONTROL if unless_holding is None else Want.FIELD
         for by_sight in (False, True):
             for target in (Target(text=term) for term in terms):
-                found = self._seeker.now(target, want, by_sight=by_sight)
+                found = self._waiter.now(target, want, by_sight=by_sight)
                 if found and found.node.enabled:
                     is_filled = found.node.role is Role.FIELD and found.node.text == unless_holding
                     if not is_filled:

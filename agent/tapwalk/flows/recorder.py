@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from tapwalk.device.protocol import Deed
-from tapwalk.drive.guard.builtin import Judgement, digit_on
+from tapwalk.drive.guard.builtin import BuiltinRules, digit_on
 from tapwalk.errors import InputError
 from tapwalk.flows import finder
 from tapwalk.flows.file import step_from
@@ -253,7 +253,7 @@ def _is_a_keypad(lines: list[TextLine]) -> bool:
 
 
 def _has_keypad(shown: Snapshot) -> bool:
-    return shown.front is not None and Judgement(shown.front, shown.activity).has_secret_keypad
+    return shown.front is not None and BuiltinRules(shown.front, shown.activity).has_secret_keypad
 
 
 def _name_of(node: Node) -> tuple[str, str, str]:

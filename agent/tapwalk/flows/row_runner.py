@@ -16,13 +16,13 @@ from tapwalk.device.errors import DeviceError
 from tapwalk.device.protocol import Problem
 from tapwalk.drive.events import FindingMade
 from tapwalk.drive.findings import counted, fault_among
-from tapwalk.drive.inputs import Aimed
-from tapwalk.drive.managed_device import Rig
+from tapwalk.drive.inputs import CheckedInput
+from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.drive.outage import Outage
 from tapwalk.drive.progress import Progress, Watcher
 from tapwalk.errors import TapwalkError
 from tapwalk.flows.csv_file import DataRow
-from tapwalk.flows.driver import LATE_CRASH_SECONDS, Stage, StepFailed, Witness
+from tapwalk.flows.driver import LATE_CRASH_SECONDS, FlowDriver, FlowListener, StepFailed
 from tapwalk.flows.file import flow_text
 from tapwalk.flows.finder import Want
 from tapwalk.flows.format import BaseStep, Launch, Step
@@ -34,7 +34,7 @@ from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import ExploreSettings, FlowSettings, RecoverySettings
 from tapwalk.store.database import Store, StoreError
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Finding, Outcome, PlayedStep, Position, Row, Run, Verdict
+from tapwalk.store.records import DeviceRecord, Finding, Outcome, PlayedStep, Row, Run, Verdict
 from tapwalk.ui.action import Verb
 from tapwalk.ui.snapshot import MASK, Snapshot
 from tapwalk.ui.text import one_line
@@ -46,11 +46,11 @@ class _Stopped(TapwalkError):
     pass
 
 
-class Batch(Witness):
+class RowRunner(FlowListener):
     def __init__(
         self,
         job: PlayJob,
-        rig: Rig,
+        device: ManagedDevice,
         store: Store,
         folder: RunFolder,
         settings: Settings,
@@ -59,21 +59,21 @@ class Batch(Witness):
         clock: Clock | None = None,
     ) -> None:
         self._job, self._flow = job, job.file.flow
-        self._rig = rig
+        self._device = device
         self._store = store
         self._folder = folder
         self._settings = settings
         self._watcher = watcher
-        self._stage = Stage(rig, settings, self, clock)
-        self._player = Player(self._stage, self._flow, secrets)
-        self._outage = Outage(settings[RecoverySettings], self._stage.clock)
+        self._driver = FlowDriver(device, settings, self, clock)
+        self._player = Player(self._driver, self._flow, secrets)
+        self._outage = Outage(settings[RecoverySettings], self._driver.clock)
         self._run = replace(store.only(Run), outcome=Outcome.RUNNING, settings=settings.given())
-        self._position = store.only(Position)
+        self._device_record = store.only(DeviceRecord)
         self._findings = {finding.id: finding for finding in store.select(Finding)}
         self._clock_zero = time.monotonic() - self._run.seconds
         self._done = store.query("select coalesce(max(id), 0) from rows")[0][0]
-        self._stage.inputs = store.query("select coalesce(sum(inputs), 0) from steps")[0][0]
-        self._lockout = Lockout(store, settings[FlowSettings], self._stage, self._player)
+        self._driver.inputs = store.query("select coalesce(sum(inputs), 0) from steps")[0][0]
+        self._lockout = Lockout(store, settings[FlowSettings], self._driver, self._player)
         self._row: Row | None = None
         self._is_in_flight = False
         self._doing = ""
@@ -101,7 +101,7 @@ class Batch(Witness):
     def _play_rows(self) -> tuple[Outcome, str]:
         is_afresh = True
         for data in islice(self._job.rows(), self._done, None):
-            self._lockout.require_leave()
+            self._lockout.raise_if_stopped()
             is_afresh = self._play_row(data, is_afresh=is_afresh).verdict is not Verdict.PASSED
         return Outcome.COMPLETE, "every row has a result"
 
@@ -123,7 +123,7 @@ class Batch(Witness):
                 break
         else:
             row = replace(row, verdict=Verdict.PASSED)
-        fault = fault_among(self._stage.problems)
+        fault = fault_among(self._driver.problems)
         if fault and last_row and not (is_afresh or self._is_in_flight):
             # This row has sent nothing yet, so that is the late effect of the one before.
             self._trail, message = last_trail, f"just after it, the app failed: {fault.error}"
@@ -133,7 +133,7 @@ class Batch(Witness):
         self._lockout.end_row(has_passed=row.verdict is Verdict.PASSED)
         if row.verdict is not Verdict.PASSED:
             row = replace(row, picture=self._keep_picture())
-            place = f"Row {row.id}, step" if self._job.sheet else "Step"
+            place = f"Row {row.id}, step" if self._job.csv_file else "Step"
             log.warning("%s %d %s. %s", place, row.step, row.verdict, row.message)
         self._note_problems(row)
         for played in results:
@@ -142,7 +142,7 @@ class Batch(Witness):
         self._row = self._store.put(row)
         self._done, self._is_in_flight = row.id, False
         self._commit()
-        self._rig.extensions.tell()
+        self._device.extensions.tell()
         self._report_progress()
         return row
 
@@ -153,12 +153,12 @@ class Batch(Witness):
         for index in range(first, len(steps)):
             step, column = steps[index], self._job.columns.get(index)
             cell = None if column is None else data.cells[column]
-            began, inputs = time.monotonic(), self._stage.inputs
+            began, inputs = time.monotonic(), self._driver.inputs
             self._doing = f"row {data.number}, step {index + 1}"
             self._trail.append((step, cell))
             try:
                 if index == first:
-                    self._stage.rest()
+                    self._driver.rest()
                 if index == 0 and is_afresh:
                     self._prepare(step, is_after_trouble)
                 played = self._lockout.play(step, cell)
@@ -179,7 +179,7 @@ class Batch(Witness):
                     verdict=played.verdict,
                     note=played.note,
                     seconds=time.monotonic() - began,
-                    inputs=self._stage.inputs - inputs,
+                    inputs=self._driver.inputs - inputs,
                     clicks=clicks.clicks if clicks else None,
                     timed_out=clicks.timed_out if clicks else None,
                 ),
@@ -188,31 +188,31 @@ class Batch(Witness):
     def _prepare(self, first: Step, is_after_trouble: bool) -> None:
         """A flow with no launch of its own plays on what is showing, if that will do."""
         if self._settings[ExploreSettings].clear_data and not self._done:
-            self._stage.command(Verb.CLEAR)
+            self._driver.command(Verb.CLEAR)
         with suppress(StepFailed):
-            self._stage.look()
+            self._driver.look()
         if self._done:  # what the log holds by now is the doing of the row before
             self._note_problems(Row(self._done, 0), with_flow=False)
-        if isinstance(first, Launch) or not self._rig.info.app:
+        if isinstance(first, Launch) or not self._device.info.app:
             return
-        performer = self._player.performer
-        is_ready = first.on and performer.seeker.now(first.on, Want.CONTROL, by_sight=False)
+        actions = self._player.actions
+        is_ready = first.on and actions.waiter.now(first.on, Want.CONTROL, by_sight=False)
         if is_after_trouble and not is_ready:
-            performer.launch(restart=True)
-        elif not (self._stage.screen.in_app or is_ready):
-            performer.launch(restart=False)
+            actions.launch(restart=True)
+        elif not (self._driver.screen.in_app or is_ready):
+            actions.launch(restart=False)
 
     def _last_look(self, played: Played) -> None:
         """No later step would notice a crash that comes a moment after the last."""
         if played.verdict is not Verdict.FAILED:
-            self._stage.sleep(0 if self._rig.info.is_instant else LATE_CRASH_SECONDS)
-            self._stage.look()
+            self._driver.sleep(0 if self._device.info.is_instant else LATE_CRASH_SECONDS)
+            self._driver.look()
 
     def _cells(self, data: DataRow) -> tuple[str, ...]:
         """Until a column has gone into a field that is no password's, it may hold passwords."""
-        steps, public, veil = self._flow.steps, self._player.public, self._rig.veil
+        steps, public, masker = self._flow.steps, self._player.public, self._device.masker
         return tuple(
-            veil.hide(data.cells[column])
+            masker.mask_text(data.cells[column])
             if id(steps[index]) in public
             else data.cells[column] and MASK
             for index, column in self._job.columns.items()
@@ -220,14 +220,16 @@ class Batch(Witness):
 
     def _keep_picture(self) -> str:
         with suppress(DeviceError):
-            if self._settings[ExploreSettings].screenshots and (picture := self._rig.screenshot()):
+            if self._settings[ExploreSettings].screenshots and (
+                picture := self._device.screenshot()
+            ):
                 path = self._folder.screenshot(hashlib.sha256(picture).hexdigest()[:12])
                 self._folder.write(path, picture)
                 return str(path.relative_to(self._folder.path))
         return ""
 
     def _note_problems(self, row: Row, *, with_flow: bool = True) -> None:
-        for problem in self._stage.take_problems():
+        for problem in self._driver.take_problems():
             finding = counted(self._findings.get(problem.fingerprint), problem, row.id)
             log.warning("Found %s: %s", finding.kind, finding.error)
             if not finding.flow:
@@ -235,7 +237,7 @@ class Batch(Witness):
                 steps = [fit_to_store(step, self._player.public, cell) for step, cell in played]
                 finding = self._with_flow(finding, steps, row)
             self._findings[finding.id] = self._store.put(finding)
-            self._rig.extensions.note(FindingMade(finding))
+            self._device.extensions.note(FindingMade(finding))
 
     def _with_flow(self, finding: Finding, steps: list[BaseStep], row: Row) -> Finding:
         if not isinstance(steps[0], Launch):
@@ -251,7 +253,7 @@ class Batch(Witness):
 
     def _commit(self) -> None:
         self._run = self._store.put(replace(self._run, seconds=time.monotonic() - self._clock_zero))
-        self._store.put(replace(self._position, bookmark=self._rig.bookmark()))
+        self._store.put(replace(self._device_record, bookmark=self._device.bookmark()))
         self._store.commit()
 
     def _report_progress(self) -> None:
@@ -259,7 +261,7 @@ class Batch(Witness):
             Progress(
                 app=self._run.app,
                 screen=self._doing,
-                actions=self._stage.inputs,
+                actions=self._driver.inputs,
                 screens=0,
                 settled=self._done,
                 total=self._job.total,
@@ -269,9 +271,9 @@ class Batch(Witness):
             )
         )
 
-    def before(self, aimed: Aimed, label: str) -> None:
-        self.pulse()
-        if self._is_in_flight or aimed.action.verb.is_repeatable:
+    def before(self, checked: CheckedInput, label: str) -> None:
+        self.on_tick()
+        if self._is_in_flight or checked.action.verb.is_repeatable:
             return
         assert self._row is not None
         self._is_in_flight = True
@@ -281,14 +283,14 @@ class Batch(Witness):
     def after(self, snapshot: Snapshot) -> None:
         self._outage.end()
 
-    def pulse(self) -> None:
+    def on_tick(self) -> None:
         # A row that has begun is finished, since it could not be taken up again.
-        if self._watcher.stop.is_set() and not (self._is_in_flight and self._job.sheet):
+        if self._watcher.stop.is_set() and not (self._is_in_flight and self._job.csv_file):
             raise _Stopped("it was asked to stop")
         self._report_progress()
 
     def wait_out(self, error: DeviceError) -> list[Problem]:
         if not self._outage.is_on:
             self._run = replace(self._run, outages=self._run.outages + 1)
-        self.pulse()
-        return self._outage.wait_out(error, self._rig)
+        self.on_tick()
+        return self._outage.wait_out(error, self._device)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from dotenv.parser import parse_stream
 
-from tapwalk.drive.masking import Veil
+from tapwalk.drive.masking import Masker
 from tapwalk.errors import InputError
 from tapwalk.flows.driver import StepFailed
 from tapwalk.flows.file import FlowError, FlowFile, load_flow
@@ -28,7 +28,7 @@ _DOUBTFUL_COMMENT = re.compile(r"""\s*(?![\s'"])[^#]*\s#\S""")
 
 class Secrets:
     def __init__(self, settings: Settings) -> None:
-        self.veil = Veil(settings[PrivacySettings])
+        self.masker = Masker(settings[PrivacySettings])
         self._settings = settings[FlowSettings]
         self._logins = settings[ExploreSettings].before
 
@@ -43,7 +43,7 @@ class Secrets:
                 # CI services hand over a secret that was never defined as an empty one.
                 if not (secret := variables().get(step.env or "")):
                     raise FlowError(file.source, index, "env", self._lack(step.env))
-                self.veil.keep_secret(secret, for_good=True)
+                self.masker.keep_secret(secret, for_good=True)
 
     def with_source(self, step: Valued) -> Valued:
         """A finding's flow has a variable where a login has a command, which can stand in."""

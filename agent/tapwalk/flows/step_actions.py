@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from tapwalk.drive import inputs
 from tapwalk.flows import finder
 from tapwalk.flows import format as steps
-from tapwalk.flows.driver import Stage, StepFailed
+from tapwalk.flows.driver import FlowDriver, StepFailed
 from tapwalk.flows.finder import Want
 from tapwalk.flows.format import Target
-from tapwalk.flows.target_waiter import Missing, Seeker
-from tapwalk.flows.text_entry import Typist
+from tapwalk.flows.target_waiter import Missing, TargetWaiter
+from tapwalk.flows.text_entry import TextEntry
 from tapwalk.ui import layout
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.geometry import Rect
@@ -29,151 +29,157 @@ _MOST_OBSTACLES = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Cue:
+class StepInput:
     """What a step is given as it is played."""
 
     value: str
     timeout: float
 
 
-class Performer:
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
-        self.seeker = Seeker(stage)
-        self.typist = Typist(stage, self.seeker)
+class StepActions:
+    def __init__(self, driver: FlowDriver) -> None:
+        self._driver = driver
+        self.waiter = TargetWaiter(driver)
+        self.text_entry = TextEntry(driver, self.waiter)
 
     def launch(self, *, restart: bool) -> None:
-        stage = self._stage
-        if not stage.rig.info.app:
+        driver = self._driver
+        if not driver.device.info.app:
             raise StepFailed('the flow names no app: add app = "PACKAGE" at its top')
         for _ in range(_MOST_OBSTACLES):
-            if restart and stage.rig.may_be_running:
-                stage.command(Verb.STOP)
-            stage.command(Verb.LAUNCH)
-            front = stage.screen.front
+            if restart and driver.device.may_be_running:
+                driver.command(Verb.STOP)
+            driver.command(Verb.LAUNCH)
+            front = driver.screen.front
             if front is None or front.kind is WindowKind.LOCK:
-                stage.command(Verb.WAKE)
-                front = stage.screen.front
+                driver.command(Verb.WAKE)
+                front = driver.screen.front
             if front and front.kind is WindowKind.ERROR and front.prompt and front.prompt.accept:
                 button = Action(Verb.TAP, front.prompt.accept)
-                stage.send(inputs.Aimed(button, (front.prompt.accept.bounds.center,)), "Close app")
+                driver.send(
+                    inputs.CheckedInput(button, (front.prompt.accept.bounds.center,)), "Close app"
+                )
             elif front and front.kind not in (WindowKind.HOME, WindowKind.LOCK):
                 return
         is_locked = front is not None and front.kind is WindowKind.LOCK
         raise StepFailed("the phone is locked" if is_locked else "the app did not come up")
 
     def key(self, name: str) -> None:
-        self.typist.keep_focus()
-        self._stage.command(Verb.KEY, name.lower(), name)
+        self.text_entry.keep_focus()
+        self._driver.command(Verb.KEY, name.lower(), name)
 
-    def tap(self, step: steps.Tap, cue: Cue) -> None:
-        target = _target_of(step, cue)
+    def tap(self, step: steps.Tap, given: StepInput) -> None:
+        target = _target_of(step, given)
         if step.checked is not None:
-            node = self.seeker.wait_for(target, Want.CONTROL, cue.timeout).node
+            node = self.waiter.wait_for(target, Want.CONTROL, given.timeout).node
             switches = (part for part in (finder.control_of(node) or node).walk() if part.checkable)
             if (switch := next(switches, None)) is None:
                 raise StepFailed(f"{target} is nothing that can be checked")
             if switch.checked == step.checked:
                 return
-        self.seeker.touch(Verb(step.do), target, cue.timeout)
+        self.waiter.touch(Verb(step.do), target, given.timeout)
 
-    def keypad(self, step: steps.Keypad, cue: Cue) -> None:
+    def keypad(self, step: steps.Keypad, given: StepInput) -> None:
         """Each key is looked for afresh, since some pads shuffle. No message names one."""
         if step.on:
-            self.seeker.wait_for(step.on, Want.CONTROL, cue.timeout)
-        for place, character in enumerate(cue.value, start=1):
+            self.waiter.wait_for(step.on, Want.CONTROL, given.timeout)
+        for place, character in enumerate(given.value, start=1):
             try:
-                self.seeker.touch_key(character, cue.timeout)
+                self.waiter.touch_key(character, given.timeout)
             except Missing:
-                here = identify(self._stage.shown).name
+                here = identify(self._driver.shown).name
                 raise Missing(f"{here} shows no key for character {place} of the secret") from None
 
-    def choose(self, trigger: Target, cue: Cue) -> None:
-        if not cue.value.strip():
+    def choose(self, trigger: Target, given: StepInput) -> None:
+        if not given.value.strip():
             return  # an empty cell leaves the dropdown as it is
-        closed = identify(self._stage.shown).id
-        self.seeker.touch(Verb.TAP, trigger, cue.timeout)
-        option = Target(text=cue.value)
+        closed = identify(self._driver.shown).id
+        self.waiter.touch(Verb.TAP, trigger, given.timeout)
+        option = Target(text=given.value)
         for direction in ("down", "up"):  # a long list opens at the present choice
             if self._scroll_until(option, direction, _MOST_SCROLLS_TO_AN_OPTION, by_sight=False):
                 break
         try:
-            self.seeker.touch(Verb.TAP, option, cue.timeout)
+            self.waiter.touch(Verb.TAP, option, given.timeout)
         except Missing:
-            if identify(self._stage.shown).id != closed:
-                self._stage.command(Verb.BACK, label="the dropdown")
+            if identify(self._driver.shown).id != closed:
+                self._driver.command(Verb.BACK, label="the dropdown")
             raise
 
-    def scroll(self, step: steps.Scroll, cue: Cue) -> None:
+    def scroll(self, step: steps.Scroll, given: StepInput) -> None:
         for _ in range(step.times):
-            found = step.on and self.seeker.wait_for(step.on, Want.SCROLLER, cue.timeout)
+            found = step.on and self.waiter.wait_for(step.on, Want.SCROLLER, given.timeout)
             self._swipe(
                 found.node if found else self._main_scroller(step.direction), step.direction
             )
 
-    def scroll_to(self, step: steps.ScrollTo, cue: Cue) -> None:
-        target = _target_of(step, cue)
+    def scroll_to(self, step: steps.ScrollTo, given: StepInput) -> None:
+        target = _target_of(step, given)
         if not self._scroll_until(target, step.direction, step.max_scrolls, by_sight=True):
             try:  # it may be at the end of a list that is still loading
-                self.seeker.wait_for(target, Want.CONTROL, cue.timeout)
+                self.waiter.wait_for(target, Want.CONTROL, given.timeout)
             except Missing:
-                raise self.seeker.missing(target, f"by scrolling {step.direction}") from None
+                raise self.waiter.missing(target, f"by scrolling {step.direction}") from None
 
-    def expect(self, step: steps.Expect, cue: Cue) -> None:
+    def expect(self, step: steps.Expect, given: StepInput) -> None:
         """With `absent`, the target must go or, if there is none, the screen."""
-        is_of_screen = not (step.on or cue.value.strip())
-        for _ in self.seeker.looks(cue.timeout):
+        is_of_screen = not (step.on or given.value.strip())
+        for _ in self.waiter.looks(given.timeout):
             elsewhere = self._elsewhere(step.screen)
-            lack = elsewhere or (None if is_of_screen else self._lack(step, cue))
+            lack = elsewhere or (None if is_of_screen else self._lack(step, given))
             if (lack is not None) == step.absent and (is_of_screen or not elsewhere):
                 return
         if lack is None:
-            shown = step.on or step.screen or f'"{one_line(self._stage.rig.veil.hide(cue.value))}"'
-            lack = StepFailed(f"{shown} is still there after {cue.timeout:g} s")
+            shown = (
+                step.on
+                or step.screen
+                or f'"{one_line(self._driver.device.masker.mask_text(given.value))}"'
+            )
+            lack = StepFailed(f"{shown} is still there after {given.timeout:g} s")
         raise lack
 
     def _elsewhere(self, screen: str | None) -> StepFailed | None:
         if (
             screen
-            and screen != (here := identify(self._stage.shown)).id
+            and screen != (here := identify(self._driver.shown)).id
             and not has_words(here.name, screen)
         ):
             return StepFailed(f"the screen is {here.name} ({here.id}), not {screen}")
         return None
 
-    def _lack(self, step: steps.Expect, cue: Cue) -> StepFailed | None:
-        hide = self._stage.rig.veil.hide
-        target = _target_of(step, cue)
-        found = self.seeker.now(target, Want.MENTION)
+    def _lack(self, step: steps.Expect, given: StepInput) -> StepFailed | None:
+        mask = self._driver.device.masker.mask_text
+        target = _target_of(step, given)
+        found = self.waiter.now(target, Want.MENTION)
         if found is None:
-            return self.seeker.missing(target, f"for {cue.timeout:g} s")
-        if step.on and cue.value.strip():
+            return self.waiter.missing(target, f"for {given.timeout:g} s")
+        if step.on and given.value.strip():
             held = _text_in(found.node) if found.is_in_tree else self._read(found.node.bounds)
-            if not mentions(held, cue.value):
-                is_private = self._stage.shown.is_masked(found.node)
-                shown = "something else" if is_private else f'"{one_line(hide(held))}"'
-                return StepFailed(f'{target} shows {shown}, not "{one_line(hide(cue.value))}"')
+            if not mentions(held, given.value):
+                is_private = self._driver.shown.is_masked(found.node)
+                shown = "something else" if is_private else f'"{one_line(mask(held))}"'
+                return StepFailed(f'{target} shows {shown}, not "{one_line(mask(given.value))}"')
         return None
 
     def _read(self, area: Rect) -> str:
-        return " ".join(line.text for line in self.seeker.read(area))
+        return " ".join(line.text for line in self.waiter.read(area))
 
     def _scroll_until(self, target: Target, direction: str, most: int, *, by_sight: bool) -> bool:
         for scrolls in range(most + 1):
-            found = self.seeker.now(target, Want.CONTROL, by_sight=by_sight)
-            if found and Surface(self._stage.screen, ignore_keyboard=True).point_on(found.node):
+            found = self.waiter.now(target, Want.CONTROL, by_sight=by_sight)
+            if found and Surface(self._driver.screen, ignore_keyboard=True).point_on(found.node):
                 return True
             scroller = self._main_scroller(direction)
             if scrolls == most or not (by_sight or scroller.scrollable):
                 break
-            before = _content(self._stage)
+            before = _content(self._driver)
             self._swipe(scroller, direction)
-            if _content(self._stage) == before:
+            if _content(self._driver) == before:
                 break
         return False
 
     def _main_scroller(self, direction: str) -> Node:
-        front = self._stage.screen.front
+        front = self._driver.screen.front
         if front is None:
             raise StepFailed("nothing is on the screen")
         is_sideways = Verb(f"scroll_{direction}").is_sideways
@@ -186,18 +192,18 @@ class Performer:
 
     def _swipe(self, scroller: Node, direction: str) -> None:
         try:
-            aimed = self._stage.aim(Action(Verb(f"scroll_{direction}"), scroller))
+            checked = self._driver.aim(Action(Verb(f"scroll_{direction}"), scroller))
         except inputs.Refusal as refusal:
-            reason = self._stage.rig.veil.hide_quotes(str(refusal))
+            reason = self._driver.device.masker.mask_quotes(str(refusal))
             raise StepFailed(f"there is no room to swipe: {reason}") from None
-        while not self._stage.send(aimed):
+        while not self._driver.send(checked):
             pass
 
 
-def _target_of(step: steps.Pointing, cue: Cue) -> Target:
-    if step.on is None and not cue.value.strip():
+def _target_of(step: steps.Pointing, given: StepInput) -> Target:
+    if step.on is None and not given.value.strip():
         raise Missing("the text to look for is empty")
-    return step.on or Target(text=cue.value)
+    return step.on or Target(text=given.value)
 
 
 def _text_in(node: Node) -> str:
@@ -206,5 +212,5 @@ def _text_in(node: Node) -> str:
     return " ".join(filter(None, (part.text or part.description for part in node.walk())))
 
 
-def _content(stage: Stage) -> list[tuple[str, Rect]]:
-    return [(node.wording, node.bounds) for node in stage.screen.nodes]
+def _content(driver: FlowDriver) -> list[tuple[str, Rect]]:
+    return [(node.wording, node.bounds) for node in driver.screen.nodes]

@@ -10,7 +10,7 @@ from tapwalk.drive import inputs
 from tapwalk.drive.guard.builtin import digit_on
 from tapwalk.errors import InputError
 from tapwalk.flows import finder
-from tapwalk.flows.driver import Stage, StepFailed
+from tapwalk.flows.driver import FlowDriver, StepFailed
 from tapwalk.flows.finder import Want
 from tapwalk.flows.format import Target
 from tapwalk.ui import layout
@@ -36,28 +36,28 @@ class Found:
     is_in_tree: bool = True  # or else it only marks a place, and the device does not know it
 
 
-class Seeker:
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
+class TargetWaiter:
+    def __init__(self, driver: FlowDriver) -> None:
+        self._driver = driver
         self._read: list[TextLine] = []  # by the latest search
         self._why_unread = ""
 
     def looks(self, timeout: float) -> Iterator[None]:
         """Once at once, and then after each fresh look until the time is up."""
-        give_up_at = self._stage.clock.now() + timeout
+        give_up_at = self._driver.clock.now() + timeout
         yield
-        while (left := give_up_at - self._stage.clock.now()) > 0:
-            self._stage.sleep(min(left, _POLL_SECONDS))
+        while (left := give_up_at - self._driver.clock.now()) > 0:
+            self._driver.sleep(min(left, _POLL_SECONDS))
             self._wake()
             yield
 
     def now(self, target: Target, want: Want, *, by_sight: bool = True) -> Found | None:
-        screen, css = self._stage.screen, target.css
+        screen, css = self._driver.screen, target.css
         self._read, self._why_unread = [], ""
         if not target.is_named:
             return _place(target, screen, want)
         try:
-            selected = self._stage.patiently(lambda: self._stage.rig.select(css)) if css else ()
+            selected = self._driver.retrying(lambda: self._driver.device.select(css)) if css else ()
         except InputError as error:
             raise StepFailed(str(error)) from None
         if nodes := finder.find(target, screen, want, selected):
@@ -87,22 +87,24 @@ class Seeker:
                 if found is None or obstacle:
                     break
                 try:
-                    if self._touch(verb, found, self._stage.rig.veil.hide(target.name)):
+                    if self._touch(verb, found, self._driver.device.masker.mask_text(target.name)):
                         return
                     obstacle = "it kept moving"
                 except inputs.Guarded as refusal:
-                    raise StepFailed(self._stage.rig.veil.hide_quotes(str(refusal))) from None
+                    raise StepFailed(self._driver.device.masker.mask_quotes(str(refusal))) from None
                 except inputs.Refusal as refusal:
                     obstacle = f"it is {refusal}"
                     if isinstance(refusal, inputs.UnderKeyboard) and may_press_back:
                         may_press_back = False
-                        self._stage.command(Verb.BACK, label="the keyboard")
+                        self._driver.command(Verb.BACK, label="the keyboard")
         raise self.missing(target, f"for {timeout:g} s", obstacle)
 
     def touch_key(self, character: str, timeout: float) -> None:
         """Tap the key of a keypad, which may also bear letters, as in "2 ABC"."""
         for _ in self.looks(timeout):
-            keys = (n for n in self._stage.screen.nodes if n.clickable and digit_on(n) == character)
+            keys = (
+                n for n in self._driver.screen.nodes if n.clickable and digit_on(n) == character
+            )
             key = next(keys, None)
             found = Found(key) if key else self.now(Target(text=character), Want.CONTROL)
             with suppress(inputs.Refusal):
@@ -112,45 +114,47 @@ class Seeker:
 
     def missing(self, target: Target, effort: str, obstacle: str = "") -> Missing:
         """Say what was looked for, where, and what was nearest."""
-        shown, veil = self._stage.shown, self._stage.rig.veil
+        shown, masker = self._driver.shown, self._driver.device.masker
         front = shown.front
         place = identify(shown).name if shown.in_app else front.package if front else "nothing"
-        near = finder.nearest(target, shown, (veil.hide(line.text) for line in self._read))
+        near = finder.nearest(target, shown, (masker.mask_text(line.text) for line in self._read))
         nearest = ", ".join(f'"{text}"' for text in near) or "nothing"
         outcome = f", but {obstacle}." if obstacle else f". Nearest: {nearest}."
         unread = self._why_unread and f" OCR could not help: {self._why_unread}."
-        sought = target.model_copy(update={"text": veil.hide(target.text)} if target.text else {})
+        sought = target.model_copy(
+            update={"text": masker.mask_text(target.text)} if target.text else {}
+        )
         return Missing(f"looked for {sought} {effort} on {one_line(place)}{outcome}{unread}")
 
     def read(self, area: Rect, *, ink_only: bool = False) -> list[TextLine]:
         """What OCR reads there. If it cannot, the next failure says so."""
-        stage, display = self._stage, self._stage.screen.display
+        driver, display = self._driver, self._driver.screen.display
         try:
-            self._read = stage.patiently(
-                lambda: stage.rig.read_text(display, area, ink_only=ink_only)
+            self._read = driver.retrying(
+                lambda: driver.device.read_text(display, area, ink_only=ink_only)
             )
         except InputError as error:
             self._read, self._why_unread = [], str(error).rstrip(".")
         return self._read
 
     def _touch(self, verb: Verb, found: Found, label: str) -> bool:
-        stage, node = self._stage, found.node
-        aimed = stage.aim(Action(verb, node))
+        driver, node = self._driver, found.node
+        checked = driver.aim(Action(verb, node))
         if not found.is_in_tree:
-            return stage.send(inputs.Aimed(Action(verb), aimed.path), label)
-        pose = stage.screen.pose
-        if stage.patiently(lambda: stage.rig.locate(node)) == node.bounds:
-            return stage.send(aimed, label)
+            return driver.send(inputs.CheckedInput(Action(verb), checked.path), label)
+        pose = driver.screen.pose
+        if driver.retrying(lambda: driver.device.locate(node)) == node.bounds:
+            return driver.send(checked, label)
         # A label that ticks cannot be found again, though its control has not moved.
-        stage.look()
-        return stage.screen.pose == pose and stage.send(
-            inputs.Aimed(Action(verb), aimed.path), label
+        driver.look()
+        return driver.screen.pose == pose and driver.send(
+            inputs.CheckedInput(Action(verb), checked.path), label
         )
 
     def _by_sight(self, target: Target, want: Want, *, ink_only: bool = False) -> Found | None:
         from tapwalk.vision import matching
 
-        screen = self._stage.screen
+        screen = self._driver.screen
         if screen.front is None or target.text is None:
             return None
         # Only the front window: what shows dimmed behind a dialog cannot be touched.
@@ -173,9 +177,9 @@ class Seeker:
         return _mark(match.bounds, match.text) if match else None
 
     def _wake(self) -> None:
-        front = self._stage.screen.front
+        front = self._driver.screen.front
         if front is not None and front.kind is WindowKind.LOCK:
-            self._stage.command(Verb.WAKE)
+            self._driver.command(Verb.WAKE)
 
 
 def _place(target: Target, screen: Snapshot, want: Want) -> Found | None:

@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from tapwalk.drive import inputs
 from tapwalk.drive.guard import harms
-from tapwalk.flows.driver import Stage, StepFailed
+from tapwalk.flows.driver import FlowDriver, StepFailed
 from tapwalk.flows.finder import Want
 from tapwalk.flows.format import Target
-from tapwalk.flows.target_waiter import Missing, Seeker
+from tapwalk.flows.target_waiter import Missing, TargetWaiter
 from tapwalk.ui import layout
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.node import Node, Role
@@ -22,59 +22,59 @@ def names_a_secret(name: str) -> bool:
     return harms.SECRETS.find(name) not in (None, "code", "codigo", "код")
 
 
-class Typist:
-    def __init__(self, stage: Stage, seeker: Seeker) -> None:
-        self._stage = stage
-        self._seeker = seeker
+class TextEntry:
+    def __init__(self, driver: FlowDriver, waiter: TargetWaiter) -> None:
+        self._driver = driver
+        self._waiter = waiter
         self._last: tuple[Target, int] | None = None  # a field, and the input that filled it
 
     def type(self, target: Target | None, text: str, timeout: float) -> None:
         """Replace what the target holds. Text for a password field is a secret from here on."""
-        stage = self._stage
+        driver = self._driver
         while True:
             field = self._field(target, timeout)
             if field and (field.password or names_a_secret(f"{field.wording} {field.id_name}")):
-                stage.rig.veil.keep_secret(text)
+                driver.device.masker.keep_secret(text)
             if field is None:
                 self._by_sight(text)
                 return
             before = self._all_but_fields()
             try:
-                if stage.send(
-                    stage.aim(Action(Verb.TYPE, field, text)), target.name if target else ""
+                if driver.send(
+                    driver.aim(Action(Verb.TYPE, field, text)), target.name if target else ""
                 ):
                     break
             except inputs.Refusal as refusal:
-                raise StepFailed(stage.rig.veil.hide_quotes(str(refusal))) from None
-        self._last = (target, stage.inputs) if target else None
+                raise StepFailed(driver.device.masker.mask_quotes(str(refusal))) from None
+        self._last = (target, driver.inputs) if target else None
         self._check(field, text, before)
 
     def keep_focus(self) -> None:
         """Setting a field's text does not focus it, but a key that follows is meant for it."""
-        if self._last and self._last[1] == self._stage.inputs:
-            found = self._seeker.now(self._last[0], Want.FIELD, by_sight=False)
+        if self._last and self._last[1] == self._driver.inputs:
+            found = self._waiter.now(self._last[0], Want.FIELD, by_sight=False)
             if found and found.node.role is Role.FIELD and not found.node.focused:
                 with suppress(Missing):
-                    self._seeker.touch(Verb.TAP, self._last[0], 0, Want.FIELD)
+                    self._waiter.touch(Verb.TAP, self._last[0], 0, Want.FIELD)
 
     def _field(self, target: Target | None, timeout: float) -> Node | None:
         if target is not None:
-            node = self._seeker.wait_for(target, Want.FIELD, timeout).node
+            node = self._waiter.wait_for(target, Want.FIELD, timeout).node
             fields = [part for part in node.walk() if part.role in (Role.FIELD, Role.SLIDER)]
             if len(fields) == 1:  # itself, or the frame round it that bears the name
                 return fields[0]
-            self._seeker.touch(Verb.TAP, target, timeout, Want.FIELD)
-        focused = (n for n in self._stage.screen.nodes if n.role is Role.FIELD and n.focused)
+            self._waiter.touch(Verb.TAP, target, timeout, Want.FIELD)
+        focused = (n for n in self._driver.screen.nodes if n.role is Role.FIELD and n.focused)
         return next(focused, None)
 
     def _by_sight(self, text: str) -> None:
-        stage = self._stage
-        stage.rig.veil.note_typed_by_sight(text)
+        driver = self._driver
+        driver.device.masker.note_typed_by_sight(text)
         for key in ("control+a", "delete"):
-            stage.command(Verb.KEY, key, key)
+            driver.command(Verb.KEY, key, key)
         try:
             if text:
-                stage.command(Verb.TYPE, text)
+                driver.command(Verb.TYPE, text)
         except StepFailed:
             raise StepFailed(
                 f"{self._quoted(text)} could not be typed: the tree shows no field here, and "
@@ -85,7 +85,7 @@ class Typist:
         """Fail if the field dropped characters. One that adds its own, as in a date, is right."""
         same = (
             node
-            for node in self._stage.screen.nodes
+            for node in self._driver.screen.nodes
             if (node.role, node.resource_id, node.index)
             == (field.role, field.resource_id, field.index)
         )
@@ -104,15 +104,15 @@ class Typist:
             has_dropped = _is_part_of(held, wanted) or _is_part_of(*bare)
         if has_dropped:
             name = one_line(now.wording or layout.caption_of(now) or now.id_name)
-            is_private = self._is_secret(text) or self._stage.shown.is_masked(now)
+            is_private = self._is_secret(text) or self._driver.shown.is_masked(now)
             kept = "only a part" if is_private else f'only "{one_line(value)}"'
             raise StepFailed(f'{self._quoted(text)} could not be typed: "{name}" kept {kept}')
 
     def _all_but_fields(self) -> list[object]:
-        return [node.words for node in self._stage.screen.nodes if node.role is not Role.FIELD]
+        return [node.words for node in self._driver.screen.nodes if node.role is not Role.FIELD]
 
     def _is_secret(self, text: str) -> bool:
-        return self._stage.rig.veil.hide(text) != text
+        return self._driver.device.masker.mask_text(text) != text
 
     def _quoted(self, text: str) -> str:
         return "the secret" if self._is_secret(text) else f'"{one_line(text)}"'

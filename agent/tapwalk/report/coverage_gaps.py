@@ -18,13 +18,13 @@ _NAMED_SETTING = re.compile(r"(.*) \((\w+\.\w+|--[\w-]+)\)")
 
 
 @dataclass(frozen=True)
-class Holdback:
+class CoverageGap:
     what: str
     remedy: str  # a setting, an option or a command, if any would help
     items: list[Item]
 
 
-def holdbacks_of(report: Report) -> list[Holdback]:
+def coverage_gaps(report: Report) -> list[CoverageGap]:
     groups = defaultdict(list)
     for item in report.items.values():
         # These were tried, here or elsewhere.
@@ -35,8 +35,8 @@ def holdbacks_of(report: Report) -> list[Holdback]:
             groups["not tried yet", "tapwalk resume"].append(item)
         elif not is_covered:
             groups[_kind_of(item.reason)].append(item)
-    found = [Holdback(what, remedy, items) for (what, remedy), items in groups.items()]
-    return sorted(found, key=lambda holdback: (not holdback.remedy, -len(holdback.items)))
+    found = [CoverageGap(what, remedy, items) for (what, remedy), items in groups.items()]
+    return sorted(found, key=lambda gap: (not gap.remedy, -len(gap.items)))
 
 
 def _kind_of(reason: str) -> tuple[str, str]:

@@ -12,7 +12,7 @@ from typing import Any
 from markupsafe import Markup
 
 from tapwalk.explore.loop.explorer import CHECKLIST_DONE
-from tapwalk.report.coverage_gaps import holdbacks_of
+from tapwalk.report.coverage_gaps import coverage_gaps
 from tapwalk.report.drawing import Drawing
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.report.pictures import Pictures
@@ -60,7 +60,7 @@ class Page:
         self.names = self.report.screen_names
         link = Markup('<a href="#screen-{}">{}</a>')
         self.links = {id: link.format(id, name) for id, name in self.names.items()}
-        self.holdbacks = holdbacks_of(self.report)
+        self.gaps = coverage_gaps(self.report)
         self.findings_on = Counter(finding.screen for finding in self.report.findings)
         self.items_on: defaultdict[str, list[Item]] = defaultdict(list)
         for item in sorted(

@@ -14,6 +14,7 @@ from tapwalk.flows.file import toml_value
 from tapwalk.report.requirements import Requirement, trouble_of
 from tapwalk.settings.tables import FindingSettings, GuardSettings
 from tapwalk.store.records import (
+    DeviceRecord,
     Finding,
     Flaw,
     Item,
@@ -21,7 +22,6 @@ from tapwalk.store.records import (
     Outcome,
     Play,
     PlayedStep,
-    Position,
     Row,
     Run,
     Screen,
@@ -64,7 +64,7 @@ class Clicks:
 class Report:
     folder: Path
     run: Run
-    devices: list[Position]
+    devices: list[DeviceRecord]
     screens: dict[str, Screen]
     items: dict[str, Item]  # the checklist, in the order found
     transitions: list[Transition]

@@ -11,6 +11,7 @@ from tapwalk.report.requirements import requirements_of
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import (
+    DeviceRecord,
     Edge,
     Finding,
     Flaw,
@@ -19,7 +20,6 @@ from tapwalk.store.records import (
     Outcome,
     Play,
     PlayedStep,
-    Position,
     Row,
     Run,
     Screen,
@@ -63,7 +63,7 @@ def report_of(store: Store, folder: RunFolder, ended: Run | None = None) -> Repo
     report = Report(
         folder=folder.path,
         run=run,
-        devices=list(store.select(Position)),
+        devices=list(store.select(DeviceRecord)),
         screens=screens,
         items=items,
         transitions=_transitions(store, items),

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tapwalk.explore.map.flow_builder import Ways
+from tapwalk.explore.map.flow_builder import FlowBuilder
 from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, Graph
 from tapwalk.explore.work.earlier_run import asking_permission
 from tapwalk.flows import finder
@@ -54,11 +54,11 @@ class _Machine:
         self._graph = Graph(store)
         self._logins = {login.id: login for login in store.select(Login)}
         self._asks_permission = asking_permission(store)
-        ways = Ways(store, self._graph)
+        builder = FlowBuilder(store, self._graph)
         self._errors = {
             (sent.view, sent.key): found.error
             for found in report.findings
-            for sent in ways.occurrences(found)
+            for sent in builder.occurrences(found)
         }
         self._states: dict[str, State] = {}
         self._of_screen: defaultdict[str, list[str]] = defaultdict(list)

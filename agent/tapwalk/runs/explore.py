@@ -14,30 +14,30 @@ from tapwalk.device.protocol import Device
 from tapwalk.drive.progress import Watcher
 from tapwalk.errors import InputError
 from tapwalk.explore.login.flows import BeforeFlows, load_before
-from tapwalk.explore.loop.strategy_runner import Adviser
-from tapwalk.explore.run import run_expedition
-from tapwalk.explore.state.run_state import Ledger
-from tapwalk.explore.work.earlier_run import Lessons, read_lessons
+from tapwalk.explore.loop.strategy_runner import StrategyRunner
+from tapwalk.explore.run import run_exploration
+from tapwalk.explore.state.run_state import RunState
+from tapwalk.explore.work.earlier_run import EarlierRun, read_earlier_run
 from tapwalk.flows.secrets import Secrets
 from tapwalk.report.model import Report
 from tapwalk.report.outputs import write_outputs
 from tapwalk.report.reader import report_of
 from tapwalk.runs import registry
 from tapwalk.runs.lifecycle import (
-    concluded,
     extensions_for,
     guard_rules,
+    manage_device,
     new_folder,
     reopen,
     request_for,
-    rig_of,
+    run_and_report,
 )
 from tapwalk.runs.play import resume_play
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import ExploreSettings, PluginSettings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Outcome, Play, Position, Run
+from tapwalk.store.records import DeviceRecord, Outcome, Play, Run
 
 log = logging.getLogger(__name__)
 
@@ -55,30 +55,32 @@ def explore(
     """Explore an app until its checklist is done. Arguments are as for `tapwalk explore`."""
     settings = settings or registry.default_settings()
     before = _checked(settings)
-    earlier = settings[ExploreSettings].learn_from
-    lessons = read_lessons(earlier) if earlier else None
+    learn_from = settings[ExploreSettings].learn_from
+    earlier = read_earlier_run(learn_from) if learn_from else None
     settings = _keeping_guard_rules(settings.with_absolute_paths())
     addresses = [device] if isinstance(device, str) else list(device) or [""]
     if len(addresses) > MOST_DEVICES:
         raise InputError(f"A run can have at most {MOST_DEVICES} devices.")
     folder = new_folder(out)
     with ExitStack() as stack:
-        crew = []
+        devices = []
         for number, address in enumerate(addresses, start=1):
             request = request_for(address, app, settings, folder, number, len(addresses))
             opened = stack.enter_context(registry.open_device(request))
             info = opened.info
-            crew.append(
-                (Position(number, info.address, info.model, info.system, info.build), opened)
+            devices.append(
+                (DeviceRecord(number, info.address, info.model, info.system, info.build), opened)
             )
-        run = _new_run([opened for _, opened in crew], settings)
-        if lessons and lessons.app != run.app and "://" not in run.app:  # a site can move
-            raise InputError(f"--from {earlier} is a run of {lessons.app}, and not of {run.app}.")
+        run = _new_run([opened for _, opened in devices], settings)
+        if earlier and earlier.app != run.app and "://" not in run.app:  # a site can move
+            raise InputError(
+                f"--from {learn_from} is a run of {earlier.app}, and not of {run.app}."
+            )
         stack.enter_context(folder.owned())
         folder.require_unused()
-        folder.create(run, *(position for position, _ in crew))
+        folder.create(run, *(record for record, _ in devices))
         store = stack.enter_context(folder.open())
-        return _carry_on(store, folder, settings, before, lessons, crew, watcher)
+        return _carry_on(store, folder, settings, before, earlier, devices, watcher)
 
 
 def resume(
@@ -102,10 +104,12 @@ def resume(
         if list(store.select(Play)):
             return resume_play(store, folder, settings, allow_changed_build, watcher)
         before = _checked(settings)
-        crew = reopen(store, folder, settings, stack, allow_changed_build)
+        devices = reopen(store, folder, settings, stack, allow_changed_build)
         if settings[ExploreSettings].strategy != stored[ExploreSettings].strategy:
-            crew = [(replace(position, strategy={}), device) for position, device in crew]
-        return _carry_on(store, folder, settings, before, _lessons_again(settings), crew, watcher)
+            devices = [(replace(record, strategy={}), device) for record, device in devices]
+        return _carry_on(
+            store, folder, settings, before, _earlier_run_again(settings), devices, watcher
+        )
 
 
 def _checked(settings: Settings) -> BeforeFlows:
@@ -123,10 +127,10 @@ def _keeping_guard_rules(settings: Settings) -> Settings:
     return settings.updated({"plugins": {"required": required}}) if guarding else settings
 
 
-def _lessons_again(settings: Settings) -> Lessons | None:
+def _earlier_run_again(settings: Settings) -> EarlierRun | None:
     earlier = settings[ExploreSettings].learn_from
     try:
-        return read_lessons(earlier) if earlier else None
+        return read_earlier_run(earlier) if earlier else None
     except InputError as error:
         log.warning("Going on without the earlier run. %s", error)
         return None
@@ -156,8 +160,8 @@ def _carry_on(
     folder: RunFolder,
     settings: Settings,
     before: BeforeFlows,
-    lessons: Lessons | None,
-    crew: list[tuple[Position, Device]],
+    earlier: EarlierRun | None,
+    devices: list[tuple[DeviceRecord, Device]],
     watcher: Watcher | None,
 ) -> Report:
     chosen = settings[ExploreSettings]
@@ -165,10 +169,13 @@ def _carry_on(
     depth = strategy.thing.default_max_depth if chosen.max_depth is None else chosen.max_depth
 
     def work() -> tuple[Outcome, str]:
-        ledger = Ledger(store, folder, settings, depth, before, lessons, extensions)
-        veil = before.secrets.veil
-        rigs = [(place, rig_of(device, settings, veil, extensions)) for place, device in crew]
-        adviser = partial(Adviser, strategy.thing, str(strategy), ledger)
-        return run_expedition(ledger, rigs, adviser, watcher or Watcher())
+        state = RunState(store, folder, settings, depth, before, earlier, extensions)
+        masker = before.secrets.masker
+        managed = [
+            (place, manage_device(device, settings, masker, extensions))
+            for place, device in devices
+        ]
+        new_strategy = partial(StrategyRunner, strategy.thing, str(strategy), state)
+        return run_exploration(state, managed, new_strategy, watcher or Watcher())
 
-    return concluded(store, folder, extensions, work)
+    return run_and_report(store, folder, extensions, work)

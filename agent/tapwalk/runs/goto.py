@@ -8,18 +8,18 @@ from pathlib import Path
 
 from tapwalk.device.protocol import DeviceRequest
 from tapwalk.errors import InputError, closest
-from tapwalk.explore.map.flow_builder import Ways
+from tapwalk.explore.map.flow_builder import FlowBuilder
 from tapwalk.explore.map.graph import Graph
-from tapwalk.flows.driver import Stage, Witness
+from tapwalk.flows.driver import FlowDriver, FlowListener
 from tapwalk.flows.file import FlowFile, Source, parse_flow
 from tapwalk.flows.format import Expect, If
 from tapwalk.flows.player import Player
 from tapwalk.flows.secrets import Secrets
 from tapwalk.runs import registry
-from tapwalk.runs.lifecycle import rig_of
+from tapwalk.runs.lifecycle import manage_device
 from tapwalk.settings.loader import Settings
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Position, Run, Screen, Verdict
+from tapwalk.store.records import DeviceRecord, Run, Screen, Verdict
 from tapwalk.ui.text import folded
 
 _SHORTEST_ID = 4
@@ -41,16 +41,19 @@ def plan_trip(run: Path | str, screen: str) -> Trip:
     with folder.open() as store, store.frozen():
         store.check_integrity()
         graph = Graph(store)
-        goal, ways = _screen_called(screen, graph.screens), Ways(store, graph)
+        goal, builder = _screen_called(screen, graph.screens), FlowBuilder(store, graph)
         arrival = Expect(do="expect", screen=goal.id, note=goal.name)
         sources = (
-            Source(Path(f"The way to {goal.name}"), ways.text(way, f"Goes to {goal.name}", arrival))
-            for way in ways.to_screen(goal.id)
+            Source(
+                Path(f"The way to {goal.name}"),
+                builder.text(draft, f"Goes to {goal.name}", arrival),
+            )
+            for draft in builder.to_screen(goal.id)
         )
         flows = [FlowFile(source, parse_flow(source)) for source in sources]
         if not flows:
             raise InputError(f"{folder.path} knows no way from a launch to {goal.name}.")
-        return Trip(store.only(Run), store.only(Position).address, goal, flows)
+        return Trip(store.only(Run), store.only(DeviceRecord).address, goal, flows)
 
 
 def travel(trip: Trip, address: str, settings: Settings) -> tuple[FlowFile, str | None]:
@@ -60,10 +63,12 @@ def travel(trip: Trip, address: str, settings: Settings) -> tuple[FlowFile, str 
         secrets.require(file)
     failures = []
     with registry.open_device(DeviceRequest(address, trip.run.app, settings)) as device:
-        stage = Stage(rig_of(device, settings, secrets.veil), settings, Witness())
+        driver = FlowDriver(
+            manage_device(device, settings, secrets.masker), settings, FlowListener()
+        )
         for file in trip.flows:
-            player = Player(stage, file.flow, secrets)
-            failure = next(_failures(file, player, stage), None)
+            player = Player(driver, file.flow, secrets)
+            failure = next(_failures(file, player, driver), None)
             if failure is None:
                 return file, None
             failures.append(failure)
@@ -72,9 +77,9 @@ def travel(trip: Trip, address: str, settings: Settings) -> tuple[FlowFile, str 
     return trip.flows[0], failures[0]
 
 
-def _failures(file: FlowFile, player: Player, stage: Stage) -> Iterator[str]:
+def _failures(file: FlowFile, player: Player, driver: FlowDriver) -> Iterator[str]:
     for number, step in enumerate(file.flow.steps, start=1):
-        stage.is_guarded = not isinstance(step, If)  # a login is the user's own flow
+        driver.is_guarded = not isinstance(step, If)  # a login is the user's own flow
         if (played := player.play(step)).verdict is Verdict.FAILED:
             yield f"step {number}, {step}: {played.note}"
 

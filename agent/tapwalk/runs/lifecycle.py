@@ -15,8 +15,8 @@ from pathlib import Path
 from tapwalk.device.protocol import Device, DeviceRequest
 from tapwalk.drive.events import RunEnded, RunStarted
 from tapwalk.drive.extensions import Extension, Extensions
-from tapwalk.drive.managed_device import Rig
-from tapwalk.drive.masking import Veil
+from tapwalk.drive.managed_device import ManagedDevice
+from tapwalk.drive.masking import Masker
 from tapwalk.errors import Busy, InputError, PluginError, TapwalkError, suggest
 from tapwalk.hooks import loader
 from tapwalk.hooks.watchdog import explained
@@ -34,7 +34,7 @@ from tapwalk.settings.tables import (
 from tapwalk.store.database import Store, StoreError
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.log import logging_to
-from tapwalk.store.records import Outcome, Position, Run
+from tapwalk.store.records import DeviceRecord, Outcome, Run
 
 log = logging.getLogger(__name__)
 
@@ -92,14 +92,17 @@ def _needed(fault: str, name: str) -> PluginError:
     return PluginError(f"{fault}. To go on without it, add --set plugins.disabled={name}")
 
 
-def rig_of(
+def manage_device(
     device: Device,
     settings: Settings,
-    veil: Veil | None = None,
+    masker: Masker | None = None,
     extensions: Extensions | None = None,
-) -> Rig:
-    engine, veil = partial(registry.ocr_engine, settings), veil or Veil(settings[PrivacySettings])
-    return Rig(device, settings, engine, veil, extensions or extensions_for(settings))
+) -> ManagedDevice:
+    engine, masker = (
+        partial(registry.ocr_engine, settings),
+        masker or Masker(settings[PrivacySettings]),
+    )
+    return ManagedDevice(device, settings, engine, masker, extensions or extensions_for(settings))
 
 
 def request_for(
@@ -112,39 +115,44 @@ def request_for(
 
 def reopen(
     store: Store, folder: RunFolder, settings: Settings, stack: ExitStack, allow_changed_build: bool
-) -> list[tuple[Position, Device]]:
+) -> list[tuple[DeviceRecord, Device]]:
     """Those of the run's devices that can be had. One is enough."""
-    app, positions = store.only(Run).app, list(store.select(Position))
+    app, records = store.only(Run).app, list(store.select(DeviceRecord))
     was_cut_off = {device for (device,) in store.query(_CUT_OFF_DEVICES)}
-    crew, failures = [], []
-    for position in positions:
+    devices, failures = [], []
+    for record in records:
         request = request_for(
-            position.address, app or None, settings, folder, position.id, len(positions)
+            record.address,
+            app or None,
+            settings,
+            folder,
+            record.id,
+            len(records),
         )
-        if position.id in was_cut_off:
-            request = replace(request, bookmark=position.bookmark)
+        if record.id in was_cut_off:
+            request = replace(request, bookmark=record.bookmark)
         try:
             device = stack.enter_context(registry.open_device(request))
         except TapwalkError as error:
             failures.append(error)
             continue
-        if device.info.build != position.build and not allow_changed_build:
+        if device.info.build != record.build and not allow_changed_build:
             raise InputError(
-                f"{app} on {position.address} is not the build that this run began with: it was "
-                f"{position.build}, and is now {device.info.build}. Start a new run, or resume "
+                f"{app} on {record.address} is not the build that this run began with: it was "
+                f"{record.build}, and is now {device.info.build}. Start a new run, or resume "
                 "with --allow-changed-build."
             )
-        crew.append((store.put(replace(position, build=device.info.build)), device))
-    if not crew:
+        devices.append((store.put(replace(record, build=device.info.build)), device))
+    if not devices:
         # Unless another process is in the way, nothing was asked wrongly: it cannot go on yet.
         raise failures[0] if isinstance(failures[0], Busy) else TapwalkError(str(failures[0]))
     for failure in failures:
         log.warning("Going on with one device fewer. %s", failure)
     store.commit()
-    return crew
+    return devices
 
 
-def concluded(
+def run_and_report(
     store: Store, folder: RunFolder, extensions: Extensions, work: Callable[[], tuple[Outcome, str]]
 ) -> Report:
     """Do a run's work with its log open, and then write its outputs."""

@@ -10,16 +10,16 @@ from tapwalk.device.protocol import Device, DeviceRequest
 from tapwalk.drive.progress import Watcher
 from tapwalk.errors import InputError
 from tapwalk.flows.job import PlayJob, plan_play
-from tapwalk.flows.row_runner import Batch
+from tapwalk.flows.row_runner import RowRunner
 from tapwalk.flows.secrets import Secrets
 from tapwalk.report.model import Report
 from tapwalk.runs import registry
-from tapwalk.runs.lifecycle import concluded, new_folder, reopen, rig_of
+from tapwalk.runs.lifecycle import manage_device, new_folder, reopen, run_and_report
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import ExploreSettings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Play, Position, Run
+from tapwalk.store.records import DeviceRecord, Play, Run
 
 
 def play(
@@ -45,8 +45,8 @@ def play(
         folder.require_unused()
         info = opened.info
         run = Run(info.app, info.app_version, time.time(), settings.given())
-        position = Position(1, info.address, info.model, info.system, info.build)
-        folder.create(run, position, job.record())
+        device_record = DeviceRecord(1, info.address, info.model, info.system, info.build)
+        folder.create(run, device_record, job.record())
         with folder.open() as store:
             return _carry_on(job, opened, store, folder, settings, secrets, watcher)
 
@@ -86,6 +86,6 @@ def _carry_on(
     secrets: Secrets,
     watcher: Watcher | None,
 ) -> Report:
-    rig = rig_of(device, settings, secrets.veil)
-    batch = Batch(job, rig, store, folder, settings, secrets, watcher or Watcher())
-    return concluded(store, folder, rig.extensions, batch.run)
+    device = manage_device(device, settings, secrets.masker)
+    runner = RowRunner(job, device, store, folder, settings, secrets, watcher or Watcher())
+    return run_and_report(store, folder, device.extensions, runner.run)

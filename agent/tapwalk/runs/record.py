@@ -12,7 +12,7 @@ from tapwalk.flows.file import flow_text
 from tapwalk.flows.format import Step
 from tapwalk.flows.recorder import Recording
 from tapwalk.runs import registry
-from tapwalk.runs.lifecycle import rig_of
+from tapwalk.runs.lifecycle import manage_device
 from tapwalk.settings.loader import Settings
 from tapwalk.store.files import replace_file
 
@@ -32,7 +32,7 @@ def record_steps(
             raise InputError(f"The device {opened.info.address} cannot record what a person does.")
         if not opened.info.app:
             raise InputError("Name the app: `tapwalk record PACKAGE` or `tapwalk record URL`.")
-        recording = Recording(rig_of(opened, settings).read_picture)
+        recording = Recording(manage_device(opened, settings).read_picture)
         for deed in opened.deeds(stop, lambda: on_change(opened.info.app, recording.steps)):
             recording.add(deed)
             on_change(opened.info.app, recording.steps)

@@ -101,7 +101,7 @@ class Run(Record):
 
 
 @dataclass(frozen=True, slots=True)
-class Position(Record):
+class DeviceRecord(Record):
     """One device, and where its part of the exploration stands."""
 
     table = "devices"
@@ -192,7 +192,7 @@ class Item(Record):
 
 
 @dataclass(frozen=True, slots=True)
-class Sent(Record):
+class ActionRecord(Record):
     """One action. It is saved before it is sent, and again with its result."""
 
     table = "actions"

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from tapwalk.device.errors import DeviceError
 from tapwalk.device.protocol import Device
-from tapwalk.device.proxy import Relay
+from tapwalk.device.proxy import DeviceProxy
 from tapwalk.errors import InputError
 from tapwalk.settings.tables import VisionSettings
 from tapwalk.ui.geometry import Point, Rect
@@ -24,7 +24,7 @@ _MOST_FAILED_CALLS = 3
 _SURE_OF_A_SIGN = 90  # icons are often misread as signs
 
 
-class SightedDevice(Relay):
+class SightedDevice(DeviceProxy):
     """Where the tree is good, this takes no screenshot and loads nothing."""
 
     def __init__(

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 
-from tapwalk.daemon.job_service import Desk
+from tapwalk.daemon.job_service import JobService
 from tapwalk.daemon.pages.editor import Editor
 from tapwalk.daemon.pages.exchange import page
 from tapwalk.daemon.pages.fields import Faults
@@ -25,14 +25,14 @@ _ASSETS = {
 }
 
 
-def pages_app(desk: Desk, recordings: Recordings) -> Starlette:
+def pages_app(service: JobService, recordings: Recordings) -> Starlette:
     routes = [
         Route("/assets/{name}", _asset),
-        *Runs(desk).routes(),
-        *Editor(desk, recordings).routes(),
+        *Runs(service).routes(),
+        *Editor(service, recordings).routes(),
     ]
     return Starlette(
-        routes=[Mount("/ui/{visit}", routes=routes)],
+        routes=[Mount("/ui/{session}", routes=routes)],
         exception_handlers=dict.fromkeys([HTTPException, TapwalkError, Exception], _refuse),
     )
 

@@ -14,10 +14,10 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from tapwalk.daemon.bodies import body_of
-from tapwalk.daemon.job_service import Desk
+from tapwalk.daemon.job_service import JobService
 from tapwalk.daemon.jobs import Job
 from tapwalk.daemon.pages import changes, job_requests, step_forms
-from tapwalk.daemon.pages.exchange import folder_of, page, typed_in, visit_of
+from tapwalk.daemon.pages.exchange import folder_of, page, session_of, typed_in
 from tapwalk.daemon.pages.fields import Faults, Field, beside, choices, read_all
 from tapwalk.daemon.pages.flow_view import FlowView, Setup, StepView, view_of
 from tapwalk.daemon.pages.folder import Conflict, Draft, editor_page
@@ -39,8 +39,8 @@ _ENCODING = Field(
 
 
 class Editor:
-    def __init__(self, desk: Desk, recordings: Recordings) -> None:
-        self._desk = desk
+    def __init__(self, service: JobService, recordings: Recordings) -> None:
+        self._service = service
         self._recordings = recordings
         self._setups: defaultdict[Path, Setup] = defaultdict(Setup)
         self._last_changes: dict[Path, tuple[Draft, Draft]] = {}
@@ -194,7 +194,7 @@ class Editor:
         setup.device = (await typed_in(request)).get("device", "").strip()
         self._require_idle(name, path)
         device = job_requests.device_in(folder, setup.device)
-        order = job_requests.order_of(
+        order = job_requests.request_of(
             kind="play",
             run=str(job_requests.new_run(folder)),
             flow=str(path),
@@ -204,7 +204,7 @@ class Editor:
             devices=[device] * bool(device),
         )
         try:
-            await self._desk.submit(order)
+            await self._service.submit(order)
         except InputError as error:
             raise InputError(str(error).replace(f"{folder.path}/", "")) from error
         self._recordings.forget(path)
@@ -239,12 +239,12 @@ class Editor:
 
     def _last_play(self, flow: Path) -> Job | None:
         """Or the job that resumed it."""
-        jobs = self._desk.recent()[::-1]
+        jobs = self._service.recent()[::-1]
         play = next((job for job in jobs if job.order.flow == str(flow)), None)
         return play and next(job for job in jobs if job.folder == play.folder)
 
     def _device_field(self) -> Field:
-        return job_requests.device_field(self._desk.phones_last_seen())
+        return job_requests.device_field(self._service.phones_last_seen())
 
 
 def _named_flow(request: Request) -> tuple[str, Path]:
@@ -253,4 +253,4 @@ def _named_flow(request: Request) -> tuple[str, Path]:
 
 
 def _on_to(request: Request, name: str) -> Response:
-    return JSONResponse({"go": visit_of(request).root + editor_page(name)})
+    return JSONResponse({"go": session_of(request).root + editor_page(name)})

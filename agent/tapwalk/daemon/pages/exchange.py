@@ -12,20 +12,20 @@ from starlette.responses import HTMLResponse, Response
 from tapwalk.daemon.bodies import LARGEST_BODY, body_of
 from tapwalk.daemon.pages.fields import Typed
 from tapwalk.daemon.pages.folder import FlowFolder, editor_page
-from tapwalk.daemon.sessions import Visit
+from tapwalk.daemon.sessions import Session
 from tapwalk.errors import InputError, describe_invalid
 from tapwalk.report.templating import templates
 
 _A_FORM = TypeAdapter(dict[str, str])
 
 
-def visit_of(request: Request) -> Visit:
-    visit: Visit = request.scope["visit"]
-    return visit
+def session_of(request: Request) -> Session:
+    session: Session = request.scope["session"]
+    return session
 
 
 def folder_of(request: Request) -> FlowFolder:
-    return FlowFolder(visit_of(request).flows)
+    return FlowFolder(session_of(request).flows)
 
 
 async def typed_in(request: Request) -> Typed:
@@ -39,7 +39,7 @@ async def typed_in(request: Request) -> Typed:
 async def page(request: Request, template: str, status: int = 200, **values: object) -> Response:
     """A page asks for itself again and again, and is told when nothing has changed."""
     render = templates("tapwalk.daemon").get_template(template).render
-    values |= {"root": visit_of(request).root, "editor_page": editor_page}
+    values |= {"root": session_of(request).root, "editor_page": editor_page}
     html = (await asyncio.to_thread(render, values)).encode(errors="replace")
     tag = f'"{hashlib.sha256(html).hexdigest()[:16]}"'
     if status == 200 and request.headers.get("if-none-match") == tag:

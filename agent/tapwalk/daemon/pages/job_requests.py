@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from tapwalk.daemon.jobs import Order
+from tapwalk.daemon.jobs import JobRequest
 from tapwalk.daemon.pages.fields import Faults, Field, Typed, beside, choices, read_all
 from tapwalk.daemon.pages.folder import FlowFolder
 from tapwalk.device.protocol import is_app_file
@@ -71,7 +71,7 @@ def start_fields(settings: Settings, phones: list[str], flows: list[str]) -> tup
     )
 
 
-def exploration(typed: Typed, folder: FlowFolder, settings: Settings) -> Order:
+def exploration(typed: Typed, folder: FlowFolder, settings: Settings) -> JobRequest:
     values = read_all(start_fields(settings, [], folder.flows()), typed)
     app, device = app_in(folder, values["app"]), device_in(folder, values["device"])
     if not (app or registry.has_scheme(device)):
@@ -88,14 +88,14 @@ def exploration(typed: Typed, folder: FlowFolder, settings: Settings) -> Order:
             RunFolder(run).require_unused()
         except OSError as error:
             raise InputError(f"{error.strerror}.") from error
-    return order_of(
+    return request_of(
         run=str(run), app=app, devices=[device] * bool(device), settings=settings.given()
     )
 
 
-def order_of(**values: object) -> Order:
+def request_of(**values: object) -> JobRequest:
     try:
-        return Order.model_validate(values)
+        return JobRequest.model_validate(values)
     except ValidationError as error:
         raise InputError(describe_invalid("The run", error)) from None
 

@@ -10,14 +10,19 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from tapwalk.daemon.jobs import Job, State
+from tapwalk.daemon.jobs import Job, JobState
 from tapwalk.drive.progress import Progress
 from tapwalk.errors import TapwalkError
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Outcome, Play, PlayedStep, Row, Verdict
 
 _ROWS_SHOWN = 50
-_TONES = {State.RUNNING: "info", State.STOPPING: "warn", State.STOPPED: "warn", State.FAILED: "bad"}
+_TONES = {
+    JobState.RUNNING: "info",
+    JobState.STOPPING: "warn",
+    JobState.STOPPED: "warn",
+    JobState.FAILED: "bad",
+}
 
 
 @dataclass
@@ -56,7 +61,7 @@ class JobView:
     def status(self) -> tuple[str, str]:
         """A word or two, and their tone."""
         job, result = self.job, self.job.result or {}
-        if job.state is not State.DONE:
+        if job.state is not JobState.DONE:
             return job.state.value, _TONES.get(job.state, "")
         if "rows" in result:
             return result["outcome"], "bad" if job.exit_status else "good"
@@ -70,7 +75,7 @@ class JobView:
 
     @property
     def can_stop(self) -> bool:
-        return self.job.state in (State.WAITING, State.RUNNING)
+        return self.job.state in (JobState.WAITING, JobState.RUNNING)
 
     @property
     def can_resume(self) -> bool:

@@ -14,10 +14,10 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from tapwalk.daemon.job_service import Desk
+from tapwalk.daemon.job_service import JobService
 from tapwalk.daemon.jobs import Job
-from tapwalk.daemon.pages.exchange import folder_of, page, typed_in, visit_of
-from tapwalk.daemon.pages.job_requests import exploration, order_of, start_fields
+from tapwalk.daemon.pages.exchange import folder_of, page, session_of, typed_in
+from tapwalk.daemon.pages.job_requests import exploration, request_of, start_fields
 from tapwalk.daemon.pages.job_view import JobView
 from tapwalk.errors import InputError
 from tapwalk.report.html import map_fragment, report_page
@@ -35,7 +35,7 @@ _CSP = "Content-Security-Policy"
 
 @dataclass(frozen=True)
 class Runs:
-    desk: Desk
+    service: JobService
 
     def routes(self) -> list[Route]:
         return [
@@ -51,12 +51,12 @@ class Runs:
         ]
 
     async def overview(self, request: Request) -> Response:
-        seen = await self.desk.look()
-        jobs = [JobView(job) for job in self.desk.recent()]
+        seen = await self.service.look()
+        jobs = [JobView(job) for job in self.service.recent()]
         return await page(
             request,
             "overview.html",
-            devices=self.desk.devices(seen),
+            devices=self.service.devices(seen),
             devices_error=seen.error,
             queue=[view for view in jobs if not view.job.has_ended],
             ended=[view for view in reversed(jobs) if view.job.has_ended],
@@ -64,7 +64,7 @@ class Runs:
 
     async def start_dialog(self, request: Request) -> Response:
         flows = await asyncio.to_thread(folder_of(request).flows)
-        fields = start_fields(self.desk.settings, (await self.desk.look()).phones, flows)
+        fields = start_fields(self.service.settings, (await self.service.look()).phones, flows)
         values = {
             field.name: request.query_params.get(field.name, field.default) for field in fields
         }
@@ -72,12 +72,12 @@ class Runs:
 
     async def start(self, request: Request) -> Response:
         typed, folder = await typed_in(request), folder_of(request)
-        order = await asyncio.to_thread(exploration, typed, folder, self.desk.settings)
-        return _on_to(request, await self.desk.submit(order))
+        order = await asyncio.to_thread(exploration, typed, folder, self.service.settings)
+        return _on_to(request, await self.service.submit(order))
 
     async def job(self, request: Request) -> Response:
         job = self._named_job(request)
-        later = (j for j in self.desk.recent() if j.id > job.id and j.folder == job.folder)
+        later = (j for j in self.service.recent() if j.id > job.id and j.folder == job.folder)
         editor = None
         with suppress(InputError):
             editor = job.order.flow and folder_of(request).name_of(Path(job.order.flow))
@@ -86,12 +86,12 @@ class Runs:
         )
 
     async def stop(self, request: Request) -> Response:
-        self.desk.supervisor.stop(self._named_job(request))
+        self.service.supervisor.stop(self._named_job(request))
         return JSONResponse({})
 
     async def resume(self, request: Request) -> Response:
-        order = order_of(kind="resume", run=self._named_job(request).order.run)
-        return _on_to(request, await self.desk.submit(order))
+        order = request_of(kind="resume", run=self._named_job(request).order.run)
+        return _on_to(request, await self.service.submit(order))
 
     async def map(self, request: Request) -> Response:
         """With the findings. Both need the whole run read, which the live page never waits for."""
@@ -123,7 +123,7 @@ class Runs:
         raise HTTPException(404, "This run has no such file.")
 
     def _named_job(self, request: Request) -> Job:
-        return self.desk.job(request.path_params["id"])
+        return self.service.job(request.path_params["id"])
 
     def _job_with_run(self, request: Request) -> Job:
         job = self._named_job(request)
@@ -133,8 +133,8 @@ class Runs:
 
 
 def _files(request: Request) -> str:
-    return f"{visit_of(request).root}jobs/{request.path_params['id']}/files/"
+    return f"{session_of(request).root}jobs/{request.path_params['id']}/files/"
 
 
 def _on_to(request: Request, job: Job) -> Response:
-    return JSONResponse({"go": f"{visit_of(request).root}jobs/{job.id}"})
+    return JSONResponse({"go": f"{session_of(request).root}jobs/{job.id}"})

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from tapwalk.drive.guard import harms
-from tapwalk.drive.guard.dialogs import Context
+from tapwalk.drive.guard.dialogs import DialogContext
 from tapwalk.drive.guard.matching import (
     harm_in,
     harm_in_id,
@@ -35,14 +35,14 @@ _KEYS_BESIDE_A_SECRET = 6
 _LONGEST_REFUSAL = 4  # words
 
 
-class Judgement:
+class BuiltinRules:
     """Judges the controls of one window."""
 
     def __init__(self, window: Window, activity: str) -> None:
         self._window = window
         self._activity = activity
         self._nodes = list(window.active.walk())
-        self._context = Context(window)
+        self._context = DialogContext(window)
 
     def objection(self, verb: Verb, node: Node) -> str | None:
         if verb is Verb.TYPE:

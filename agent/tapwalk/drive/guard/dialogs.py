@@ -21,7 +21,7 @@ _LONGEST_QUESTION = 500
 _LONGEST_COMMAND = 3  # words: "Delete account" is one, and "Send photos to your friends" a slogan
 
 
-class Context:
+class DialogContext:
     def __init__(self, window: Window) -> None:
         self._window = window
         self._nodes = list(window.active.walk())

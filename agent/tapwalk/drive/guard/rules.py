@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from tapwalk.drive.extensions import Extensions, Sight
 from tapwalk.drive.guard import permissions
-from tapwalk.drive.guard.builtin import Judgement
+from tapwalk.drive.guard.builtin import BuiltinRules
 from tapwalk.drive.masking import without_quotes
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import GuardSettings, PermissionSettings, Rule
@@ -21,7 +21,7 @@ from tapwalk.ui.text import has_words
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class GuardDecision:
     objection: str | None = None
     rules: tuple[str, ...] = ()  # the user's rules that matched
 
@@ -42,26 +42,26 @@ class Guard:
         self._policy = settings[PermissionSettings]
         self._snapshot = snapshot
         self._identity = identity
-        self._judgement = Judgement(snapshot.front, snapshot.activity) if snapshot.front else None
+        self._builtin = BuiltinRules(snapshot.front, snapshot.activity) if snapshot.front else None
         # An amount that is masked is still an amount to be confirmed.
         true = snapshot.unmasked
         self._unmasked = Guard(settings, true, identity, extensions) if true else None
 
-    def judge(self, verb: Verb, node: Node) -> Verdict:
-        verdict = self._judge(verb, node)
+    def judge(self, verb: Verb, node: Node) -> GuardDecision:
+        decision = self._judge(verb, node)
         if self._unmasked is None:
-            return verdict
+            return decision
         true = self._unmasked.judge(verb, self._snapshot.original(node))
-        if true.objection and true != verdict:
+        if true.objection and true != decision:
             return replace(true, objection=without_quotes(true.objection))
         return true
 
-    def _judge(self, verb: Verb, node: Node) -> Verdict:
+    def _judge(self, verb: Verb, node: Node) -> GuardDecision:
         window = self._snapshot.front
-        if window is None or self._judgement is None:
-            return Verdict("nothing is on screen")
+        if window is None or self._builtin is None:
+            return GuardDecision("nothing is on screen")
         if window.owner is not Owner.APP:
-            return Verdict(self._outside_the_app(window, node))
+            return GuardDecision(self._outside_the_app(window, node))
         denying = [f"deny {rule}" for rule in self._settings.deny if self._fits(rule, verb, node)]
         allowing = [
             f"allow {rule}" for rule in self._settings.allow if self._fits(rule, verb, node)
@@ -71,11 +71,11 @@ class Guard:
             objection = f"your rule: {denying[0]}"
         elif not allowing:
             if self._settings.enabled:
-                objection = self._judgement.objection(verb, node)
+                objection = self._builtin.objection(verb, node)
             if self._settings.mode == "strict":
-                objection = objection or self._judgement.strict_objection(verb, node)
+                objection = objection or self._builtin.strict_objection(verb, node)
             objection = objection or self._extensions.objection(self.sight, verb, node)
-        return Verdict(objection, (*denying, *allowing))
+        return GuardDecision(objection, (*denying, *allowing))
 
     def _outside_the_app(self, window: Window, node: Node) -> str | None:
         if window.kind is WindowKind.LOCK:

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from tapwalk.device.errors import DeviceError
 from tapwalk.device.protocol import Device, Logging, Problem, Toasting
-from tapwalk.drive.masking import Veil
+from tapwalk.drive.masking import Masker
 from tapwalk.settings.tables import FindingSettings
 from tapwalk.ui.identity import identify
 from tapwalk.ui.node import Role
@@ -23,11 +23,11 @@ _MOST_KINDS_OF_LINE = 50
 _DATA = re.compile(r"[\w-]*\d[\w-]*")
 
 
-class Alerts:
-    def __init__(self, settings: FindingSettings, device: Device, veil: Veil) -> None:
+class ListedTexts:
+    def __init__(self, settings: FindingSettings, device: Device, masker: Masker) -> None:
         self._settings = settings
         self._device = device
-        self._veil = veil
+        self._masker = masker
         self._patterns = list(map(re.compile, settings.log_patterns))
         self._log: deque[str] = deque(maxlen=LOG_LINES)
         self._kinds_of_line: set[tuple[str, ...]] = set()
@@ -65,7 +65,7 @@ class Alerts:
         for line in lines:
             if match := next(filter(None, (each.search(line) for each in self._patterns)), None):
                 # A match can begin or end in the midst of something private.
-                hidden = self._veil.hide(line)
+                hidden = self._masker.mask_text(line)
                 seen = match.re.search(hidden)
                 what = hidden[seen.start() :] if seen else match.re.pattern
                 cause = ("log", match.re.pattern, " ".join(_DATA.sub("", hidden).split())[:200])

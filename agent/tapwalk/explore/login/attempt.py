@@ -6,10 +6,10 @@ import logging
 from collections import deque
 
 from tapwalk.drive.guard import harms
-from tapwalk.drive.guard.dialogs import Context
+from tapwalk.drive.guard.dialogs import DialogContext
 from tapwalk.explore.login.flows import Logins
 from tapwalk.flows import format as steps
-from tapwalk.flows.driver import Stage, StepFailed
+from tapwalk.flows.driver import FlowDriver, StepFailed
 from tapwalk.flows.player import Player
 from tapwalk.store.records import Verdict
 from tapwalk.ui import layout, vocabulary
@@ -23,8 +23,8 @@ log = logging.getLogger(__name__)
 _CONTROLS_OF_A_NOTICE = 3
 
 
-class Attempt:
-    def __init__(self, logins: Logins, name: str, stage: Stage) -> None:
+class LoginAttempt:
+    def __init__(self, logins: Logins, name: str, driver: FlowDriver) -> None:
         """Raises `Barred`."""
         logins.require_unbarred(name)
         logins.note_try(name)
@@ -32,12 +32,12 @@ class Attempt:
         self.name = name
         self.failure: str | None = None
         self._logins = logins
-        self._stage = stage
+        self._driver = driver
         self._before = before = logins.flows[name]
-        self._player = Player(stage, before.flow, logins.secrets)
+        self._player = Player(driver, before.flow, logins.secrets)
         self._ahead = deque(before.steps)
-        self._screen = identify(stage.shown).id
-        self._together = max(len(before.showing(stage.shown)), 1)
+        self._screen = identify(driver.shown).id
+        self._together = max(len(before.showing(driver.shown)), 1)
         self._is_counted = False
 
     def note_input(self, verb: Verb) -> None:
@@ -62,7 +62,7 @@ class Attempt:
             self._logins.update(self.name, step=self._before.as_one_step(self._player.public))
         return True
 
-    def is_borne_out(self, shown: Snapshot, *, trusting: bool = False) -> bool:
+    def confirm(self, shown: Snapshot, *, trusting: bool = False) -> bool:
         """Count it as passed once a page shows that is not the login's. A dialog proves nothing."""
         front, login = shown.front, self._logins.records[self.name]
         if not shown.in_app or front is None or self._is_still_due(shown):
@@ -81,10 +81,10 @@ class Attempt:
 
     def _refusal(self, last: steps.Step) -> str | None:
         try:
-            for _ in self._player.performer.seeker.looks(self._player.timeout_of(last)):
-                if not self._is_still_due(self._stage.shown):
+            for _ in self._player.actions.waiter.looks(self._player.timeout_of(last)):
+                if not self._is_still_due(self._driver.shown):
                     is_vouched_for = isinstance(last, steps.Expect)
-                    return None if is_vouched_for else _turned_down(self._stage.shown)
+                    return None if is_vouched_for else _turned_down(self._driver.shown)
         except StepFailed as failure:
             return str(failure)
         return (
@@ -105,7 +105,7 @@ class Attempt:
     def _fail(self, why: str) -> None:
         log.warning("%s failed: %s", self.name, why)
         self.failure = why
-        if identify(self._stage.shown).id != self._screen:
+        if identify(self._driver.shown).id != self._screen:
             self._count()  # a field can submit by itself once it is full
         login = self._logins.update(self.name, why=why)
         if self._is_counted:
@@ -120,7 +120,7 @@ def _turned_down(shown: Snapshot) -> str | None:
         return None
     refusals = (node.wording for node in shown.nodes if vocabulary.TURNED_DOWN.find(node.wording))
     # A page behind the login can speak of failures too, such as "0 builds failed".
-    is_dialog = Context(shown.front).is_dialog
+    is_dialog = DialogContext(shown.front).is_dialog
     said = next((text for text in refusals if is_dialog or _is_about_logins(text)), None)
     return said and f'the app said "{one_line(said)}"'
 

@@ -11,24 +11,24 @@ from tapwalk.device.clock import Clock
 from tapwalk.device.errors import DeviceError, NotDelivered, ReplyLost
 from tapwalk.device.protocol import Problem
 from tapwalk.drive import inputs
-from tapwalk.drive.analysis import Reading
+from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.drive.findings import fault_among
-from tapwalk.drive.managed_device import Rig
+from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.drive.outage import Outage
 from tapwalk.drive.settle import Settler
 from tapwalk.errors import TapwalkError
-from tapwalk.explore.loop.login_runner import Porter
+from tapwalk.explore.loop.login_runner import LoginRunner
 from tapwalk.explore.loop.machine import Loop, State, Trigger
-from tapwalk.explore.loop.planned_action import Step
+from tapwalk.explore.loop.planned_action import PlannedAction
 from tapwalk.explore.loop.planner import Planner
 from tapwalk.explore.loop.recovery import Recovery
-from tapwalk.explore.loop.strategy_runner import Adviser
+from tapwalk.explore.loop.strategy_runner import StrategyRunner
 from tapwalk.explore.loop.tracker import Tracker
 from tapwalk.explore.state.budget import share_for_checks
-from tapwalk.explore.state.run_state import Ledger
+from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.strategy import Choice, Finish, LookAgain
 from tapwalk.settings.tables import ExploreSettings, PermissionSettings, RecoverySettings
-from tapwalk.store.records import Hold, Outcome, Position, Purpose
+from tapwalk.store.records import DeviceRecord, Hold, Outcome, Purpose
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.snapshot import Snapshot
 
@@ -36,44 +36,48 @@ log = logging.getLogger(__name__)
 
 CHECKLIST_DONE = "every item on the checklist has an outcome"
 _IDLE_SECONDS = 0.1
-_PULSE_SECONDS = 0.25
+_TICK_SECONDS = 0.25
 _SCREENSHOT_TRIES = 3
-_PUT_KEYBOARD_AWAY = Step(Action(Verb.BACK), Purpose.RECOVER, note="to put the keyboard away")
+_PUT_KEYBOARD_AWAY = PlannedAction(
+    Action(Verb.BACK), Purpose.RECOVER, note="to put the keyboard away"
+)
 
 
 class Explorer:
     def __init__(
         self,
-        device: Rig,
-        ledger: Ledger,
-        position: Position,
-        strategy: Adviser,
+        device: ManagedDevice,
+        state: RunState,
+        device_record: DeviceRecord,
+        strategy: StrategyRunner,
         *,
         stop: Event,
         on_step: Callable[[str], None],
     ) -> None:
-        self._seat = ledger.crew.join()
+        self._slot = state.group.join()
         self._bookmark = device.bookmark
-        self._device = device = ledger.crew.off_turn(device)
-        self._clock = clock = ledger.crew.off_turn(Clock())
-        self._ledger = ledger
+        self._device = device = state.group.releasing_lock(device)
+        self._clock = clock = state.group.releasing_lock(Clock())
+        self._state = state
         self._stop = stop
         self._on_step = on_step
-        self._settings = ledger.settings[ExploreSettings]
-        self._settler = Settler(device, ledger.settings, clock)
-        self._tracker = Tracker(ledger, position, app_is_down=not device.info.app_is_running)
-        self._planner = Planner(ledger, self._tracker, strategy, self._seat)
-        self._porter = Porter(device, ledger, self._tracker, clock)
-        self._outage = Outage(ledger.settings[RecoverySettings], clock)
+        self._settings = state.settings[ExploreSettings]
+        self._settler = Settler(device, state.settings, clock)
+        self._tracker = Tracker(state, device_record, app_is_down=not device.info.app_is_running)
+        self._planner = Planner(state, self._tracker, strategy, self._slot)
+        self._login_runner = LoginRunner(device, state, self._tracker, clock)
+        self._outage = Outage(state.settings[RecoverySettings], clock)
         self._recovery = self._new_recovery()
         # A device's first look at the app is from a fresh launch.
-        self._must_clear = self._settings.clear_data and not position.trail
-        self._must_stop = self._must_clear or (device.info.app_is_running and not position.trail)
+        self._must_clear = self._settings.clear_data and not device_record.trail
+        self._must_stop = self._must_clear or (
+            device.info.app_is_running and not device_record.trail
+        )
         # What one state hands to the next.
         self._is_fresh = False
-        self._choice: Choice | Step = LookAgain()
-        self._step = _PUT_KEYBOARD_AWAY
-        self._aimed = inputs.Aimed(self._step.action)
+        self._choice: Choice | PlannedAction = LookAgain()
+        self._planned = _PUT_KEYBOARD_AWAY
+        self._checked = inputs.CheckedInput(self._planned.action)
         self._is_begun = False
         self._error: DeviceError | None = None
         self._has_looked_twice = False
@@ -103,25 +107,25 @@ class Explorer:
                     self._error, trigger = error, Trigger.TROUBLE
                 loop.fire(trigger)
         except TapwalkError:
-            if len(self._ledger.crew.seats) > 1:
+            if len(self._state.group.slots) > 1:
                 self._tracker.give_back()
             raise
         finally:
-            self._porter.abandon()
-            self._seat.stand_down()
+            self._login_runner.abandon()
+            self._slot.stand_down()
         self._tracker.commit()
         return self._ending
 
     def _scrape(self) -> Trigger:
-        if self._device.holdup():
+        if self._device.pause_needed():
             return Trigger.WAIT
-        self._must_stop |= self._porter.take_need_to_restart()
+        self._must_stop |= self._login_runner.take_need_to_restart()
         if self._must_stop:
             return Trigger.TROUBLE
         if not self._is_fresh:
             self._observe(self._settler.look())
         self._is_fresh = False
-        if not self._reading.snapshot.in_app:
+        if not self._analysis.snapshot.in_app:
             return Trigger.TROUBLE
         self._recovery = self._new_recovery()
         return Trigger.SETTLED
@@ -131,8 +135,8 @@ class Explorer:
             return self._wait_or_finish()
         if reason := self._reason_to_stop():
             return self._finish(*reason)
-        self._seat.is_at_work = True
-        if self._porter.is_urgent() and (login := self._planner.due_flow()):
+        self._slot.is_at_work = True
+        if self._login_runner.is_urgent() and (login := self._planner.due_flow()):
             return self._take(login)
         if start := self._planner.due_start():
             return self._take(start)
@@ -142,21 +146,21 @@ class Explorer:
         self._choice = choice = self._planner.choose()
         if isinstance(choice, Finish):
             self._planner.give_up(choice.reason)
-            self._ledger.crew.ending = choice.reason
+            self._state.group.ending = choice.reason
             return self._finish(Outcome.COMPLETE, choice.reason)
         if isinstance(choice, LookAgain):
             return Trigger.LOOK_AGAIN
-        step = self._planner.step_here(choice)
-        return self._take(step) if step else Trigger.TRAVEL
+        planned = self._planner.step_here(choice)
+        return self._take(planned) if planned else Trigger.TRAVEL
 
     def _wait_or_finish(self) -> Trigger:
         if not self._has_looked_twice:  # the last action may have a late effect
             self._has_looked_twice = True
             return Trigger.LOOK_AGAIN
-        self._seat.stand_down()
+        self._slot.stand_down()
         self._outage.end()
-        if self._seat.is_last_at_work():
-            self._ledger.crew.ending = self._ledger.crew.ending or CHECKLIST_DONE
+        if self._slot.is_last_at_work():
+            self._state.group.ending = self._state.group.ending or CHECKLIST_DONE
         if reason := self._reason_to_stop():
             return self._finish(*reason)
         self._clock.sleep(_IDLE_SECONDS)
@@ -164,24 +168,24 @@ class Explorer:
 
     def _back(self) -> Trigger:
         choice = self._choice
-        step = choice if isinstance(choice, Step) else self._planner.hop_toward(choice)
+        planned = choice if isinstance(choice, PlannedAction) else self._planner.hop_toward(choice)
         # A login is not backed away from. Only a known way forward passes it by.
         if (
-            step
-            and step.action.verb in (Verb.BACK, Verb.STOP)
+            planned
+            and planned.action.verb in (Verb.BACK, Verb.STOP)
             and (login := self._planner.due_flow())
         ):
-            self._planner.abandon(step)
+            self._planner.abandon(planned)
             return self._take(login)
-        if step is None:
+        if planned is None:
             self._is_fresh = True  # nothing was sent, so the snapshot still holds
             return Trigger.LOOK_AGAIN
-        if step.action.verb is Verb.BACK and self._reading.snapshot.has_keyboard:
-            return self._put_keyboard_away(step)
-        return self._take(step)
+        if planned.action.verb is Verb.BACK and self._analysis.snapshot.has_keyboard:
+            return self._put_keyboard_away(planned)
+        return self._take(planned)
 
     def _node_click(self) -> Trigger:
-        node = self._aimed.action.node
+        node = self._checked.action.node
         assert node is not None
         if self._device.locate(node) != node.bounds:
             return Trigger.MISSED
@@ -193,10 +197,10 @@ class Explorer:
         """The node click is known not to have landed. Touch the same place if nothing has moved."""
         if self._is_begun:
             self._tracker.not_delivered()
-        now = self._ledger.read(self._device.snapshot())
-        if not now.matches(self._reading):
-            self._ledger.update_run(stale=self._ledger.run.stale + 1)
-            return self._stumble("it moved or went before it could be tapped")
+        now = self._state.read(self._device.snapshot())
+        if not now.matches(self._analysis):
+            self._state.update_run(stale=self._state.run.stale + 1)
+            return self._record_failed_try("it moved or went before it could be tapped")
         if self._reason_to_stop() and not self._is_begun:
             return Trigger.LOOK_AGAIN
         self._send(inputs.perform, is_fallback=True)
@@ -206,20 +210,20 @@ class Explorer:
         try:
             self._send(inputs.perform)
         except inputs.NotTaken as refusal:
-            return self._stumble(str(refusal))
+            return self._record_failed_try(str(refusal))
         return Trigger.SENT
 
     def _flow(self) -> Trigger:
         """Play one step of the user's flow."""
         self._has_looked_twice = False
-        self._on_step(f"playing {self._step.label}")
-        if not self._porter.advance():
+        self._on_step(f"playing {self._planned.label}")
+        if not self._login_runner.advance():
             return Trigger.PLAY
         return Trigger.SENT
 
     def _track(self) -> Trigger:
-        is_launch = self._step.action.verb in (Verb.LAUNCH, Verb.OPEN)
-        self._observe(self._settler.after_action(self._reading.snapshot, is_launch=is_launch))
+        is_launch = self._planned.action.verb in (Verb.LAUNCH, Verb.OPEN)
+        self._observe(self._settler.after_action(self._analysis.snapshot, is_launch=is_launch))
         self._outage.end()  # only a whole step shows that the device is well
         self._is_fresh = True
         return Trigger.LOOK_AGAIN
@@ -233,59 +237,61 @@ class Explorer:
             return Trigger.LOOK_AGAIN
         if self._must_stop:
             verb = Verb.CLEAR if self._must_clear else Verb.STOP
-            return self._take(Step(Action(verb), Purpose.RECOVER))
-        if due := self._reading.due:  # a login page can belong to another app
-            return self._take(Step(Action(Verb.FLOW), Purpose.FLOW, due.name))
-        return self._take(self._recovery.next_step(self._reading.snapshot))
+            return self._take(PlannedAction(Action(verb), Purpose.RECOVER))
+        if due := self._analysis.due:  # a login page can belong to another app
+            return self._take(PlannedAction(Action(Verb.FLOW), Purpose.FLOW, due.name))
+        return self._take(self._recovery.next_step(self._analysis.snapshot))
 
     def _pause(self) -> Trigger:
         self._is_fresh = False
         if reason := self._reason_to_stop():
             return self._finish(*reason)
-        if (holdup := self._device.holdup()) is None:
+        if (pause := self._device.pause_needed()) is None:
             return Trigger.LOOK_AGAIN
-        self._on_step(f"paused: {holdup.reason}")
-        self._clock.sleep(min(holdup.seconds, _PULSE_SECONDS))
+        self._on_step(f"paused: {pause.reason}")
+        self._clock.sleep(min(pause.seconds, _TICK_SECONDS))
         return Trigger.WAIT
 
     def _wait_out(self, error: DeviceError) -> None:
         self._is_fresh = False
-        self._seat.stand_down()
-        self._porter.abandon()
-        self._tracker.disturb()
+        self._slot.stand_down()
+        self._login_runner.abandon()
+        self._tracker.note_outage()
         self._tracker.give_back()
         self._planner.start_over()
         if not self._outage.is_on:
-            self._ledger.update_run(outages=self._ledger.run.outages + 1)
+            self._state.update_run(outages=self._state.run.outages + 1)
         self._tracker.commit()
         self._on_step("waiting for the device")
         if freeze := self._outage.wait_out(error, self._device):
-            self._take_in(Snapshot(None), freeze)
+            self._record(Snapshot(None), freeze)
             self._must_stop = True
 
     @property
-    def _reading(self) -> Reading:
-        return self._tracker.reading
+    def _analysis(self) -> ScreenAnalysis:
+        return self._tracker.analysis
 
     def _observe(self, snapshot: Snapshot) -> None:
         problems = self._device.problems()
         self._outage.note_answer()
-        self._take_in(snapshot, self._porter.take_problems() + problems)
+        self._record(snapshot, self._login_runner.take_problems() + problems)
 
-    def _take_in(self, snapshot: Snapshot, problems: list[Problem]) -> None:
+    def _record(self, snapshot: Snapshot, problems: list[Problem]) -> None:
         if fault := fault_among(problems):
             self._recovery.fault = fault.error
-        self._tracker.position = replace(self._tracker.position, bookmark=self._bookmark())
+        self._tracker.device_record = replace(
+            self._tracker.device_record, bookmark=self._bookmark()
+        )
         self._tracker.observe(snapshot, problems)
-        self._porter.observe()
+        self._login_runner.observe()
         self._tracker.commit()
-        self._on_step(self._reading.identity.name if snapshot.in_app else "outside the app")
+        self._on_step(self._analysis.identity.name if snapshot.in_app else "outside the app")
         if snapshot.in_app and self._settings.screenshots:
             self._keep_screenshot()
 
     def _keep_screenshot(self) -> None:
-        folder, screen = self._ledger.folder, self._reading.identity.id
-        tries = self._ledger.screenshot_tries
+        folder, screen = self._state.folder, self._analysis.identity.id
+        tries = self._state.screenshot_tries
         if tries[screen] < _SCREENSHOT_TRIES and not folder.screenshot(screen).exists():
             tries[screen] += 1
             try:
@@ -294,78 +300,85 @@ class Explorer:
             except DeviceError as error:
                 log.info("No screenshot: %s", error)
 
-    def _take(self, step: Step) -> Trigger:
+    def _take(self, planned: PlannedAction) -> Trigger:
         """Aim the step, and pass it to the state that sends it."""
-        self._step, self._is_begun = step, False
-        if step.action.verb is Verb.FLOW:
-            if wait := self._ledger.logins.until_next_try(step.label):
+        self._planned, self._is_begun = planned, False
+        if planned.action.verb is Verb.FLOW:
+            if wait := self._state.logins.until_next_try(planned.label):
                 log.warning("Pausing for %.0f minutes, by care.logins_per_hour.", wait / 60)
-                self._device.warden.hold(wait, "keeping to care.logins_per_hour")
-            elif self._porter.begin(step):
+                self._device.throttle.hold(wait, "keeping to care.logins_per_hour")
+            elif self._login_runner.begin(planned):
                 return Trigger.PLAY
             self._clock.sleep(_IDLE_SECONDS)  # or else another device is logging in
             self._planner.wait()
             return Trigger.LOOK_AGAIN
         try:
-            self._aimed = inputs.aim(step.action, self._reading)
+            self._checked = inputs.aim(planned.action, self._analysis)
         except inputs.UnderKeyboard:
-            return self._put_keyboard_away(step)
+            return self._put_keyboard_away(planned)
         except inputs.Refusal as refusal:
-            if step.item:
-                self._ledger.checklist.skip([step.item], str(refusal), Hold.SIGHT)
-            return self._stumble(str(refusal))
-        return Trigger.CLICK if step.action.verb is Verb.TAP else Trigger.SEND
+            if planned.item:
+                self._state.checklist.skip([planned.item], str(refusal), Hold.SIGHT)
+            return self._record_failed_try(str(refusal))
+        return Trigger.CLICK if planned.action.verb is Verb.TAP else Trigger.SEND
 
-    def _put_keyboard_away(self, blocked: Step) -> Trigger:
+    def _put_keyboard_away(self, blocked: PlannedAction) -> Trigger:
         last = self._tracker.last
         if last is not None and last.note == _PUT_KEYBOARD_AWAY.note:
-            self._step = blocked
+            self._planned = blocked
             if blocked.action.verb is Verb.BACK:
                 return self._take(blocked)
-            return self._stumble("it stayed under the keyboard")
+            return self._record_failed_try("it stayed under the keyboard")
         return self._take(_PUT_KEYBOARD_AWAY)
 
     def _send(
-        self, send: Callable[[Rig, inputs.Aimed], bool | None], *, is_fallback: bool = False
+        self,
+        send: Callable[[ManagedDevice, inputs.CheckedInput], bool | None],
+        *,
+        is_fallback: bool = False,
     ) -> bool | None:
         self._has_looked_twice = False
-        self._tracker.begin(self._step, self._aimed, is_fallback=is_fallback, again=self._is_begun)
+        self._tracker.begin(
+            self._planned, self._checked, is_fallback=is_fallback, again=self._is_begun
+        )
         self._is_begun = True
         try:
-            landed = send(self._device, self._aimed)
+            landed = send(self._device, self._checked)
         except NotDelivered as error:
             self._tracker.not_delivered()
-            if self._step.item and not isinstance(error, inputs.NotTaken):
-                self._ledger.checklist.stumble(self._step.item, "it did not reach the device")
+            if self._planned.item and not isinstance(error, inputs.NotTaken):
+                self._state.checklist.record_failed_try(
+                    self._planned.item, "it did not reach the device"
+                )
             raise
         except DeviceError as error:
             self._note_attempt()
             if isinstance(error, ReplyLost):
                 self._outage.end()
-            self._tracker.disturb(may_not_have_landed=not isinstance(error, ReplyLost))
+            self._tracker.note_outage(may_not_have_landed=not isinstance(error, ReplyLost))
             raise
         self._note_attempt()
         return landed
 
     def _note_attempt(self) -> None:
         self._must_stop = self._must_clear = False
-        if self._step.purpose is Purpose.RECOVER:
-            self._recovery.note_attempt(self._step.action.verb)
+        if self._planned.purpose is Purpose.RECOVER:
+            self._recovery.note_attempt(self._planned.action.verb)
 
-    def _stumble(self, reason: str) -> Trigger:
-        log.info('Did not %s "%s": %s', self._step.action.verb, self._step.label, reason)
-        self._planner.abandon(self._step, reason)
+    def _record_failed_try(self, reason: str) -> Trigger:
+        log.info('Did not %s "%s": %s', self._planned.action.verb, self._planned.label, reason)
+        self._planner.abandon(self._planned, reason)
         self._note_attempt()
-        if self._step.item:
-            self._ledger.checklist.stumble(self._step.item, reason)
+        if self._planned.item:
+            self._state.checklist.record_failed_try(self._planned.item, reason)
         return Trigger.LOOK_AGAIN
 
     def _reason_to_stop(self) -> tuple[Outcome, str] | None:
-        if self._ledger.crew.ending:
-            return Outcome.COMPLETE, self._ledger.crew.ending
+        if self._state.group.ending:
+            return Outcome.COMPLETE, self._state.group.ending
         if self._stop.is_set():
             return Outcome.INTERRUPTED, "it was asked to stop"
-        spent = self._ledger.spent_budget(keeping_back=share_for_checks(self._ledger))
+        spent = self._state.spent_budget(keeping_back=share_for_checks(self._state))
         return (Outcome.BUDGET, spent) if spent else None
 
     def _finish(self, outcome: Outcome, why: str) -> Trigger:
@@ -373,4 +386,4 @@ class Explorer:
         return Trigger.FINISH
 
     def _new_recovery(self) -> Recovery:
-        return Recovery(self._device.info.app, self._ledger.settings[PermissionSettings])
+        return Recovery(self._device.info.app, self._state.settings[PermissionSettings])

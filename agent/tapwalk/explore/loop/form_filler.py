@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from tapwalk.drive.analysis import Reading
+from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.explore.loop import input_values
-from tapwalk.explore.state.run_state import Ledger
+from tapwalk.explore.state.run_state import RunState
 from tapwalk.settings.tables import InputSettings
 from tapwalk.store.records import Item
 from tapwalk.ui import forms
@@ -15,28 +15,28 @@ from tapwalk.ui.element import Element
 from tapwalk.ui.node import Node
 
 
-class Filler:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+class FormFiller:
+    def __init__(self, state: RunState) -> None:
+        self._state = state
         self._screen = ""
         self._typed: set[str] = set()  # fields of that screen, since its form was last submitted
         self._filling_for: Item | None = None
         self._lost_by_filling: set[str] = set()
 
     def field_before(
-        self, element: Element, reading: Reading, item: Item | None = None
+        self, element: Element, analysis: ScreenAnalysis, item: Item | None = None
     ) -> Element | None:
         """The next field to fill, if this element submits a form."""
-        window = reading.snapshot.front
+        window = analysis.snapshot.front
         # A repeat is meant for one state, such as the form still empty.
         is_as_it_is = item is not None and (item.state or item.id in self._lost_by_filling)
         if is_as_it_is or window is None or not forms.submits(element, window):
             return None
-        for key, offer in reading.offers.items():
-            field = offer.element
-            is_open = field.verb is Verb.TYPE and not offer.obstacle and key not in self._typed
+        for key, candidate in analysis.candidates.items():
+            field = candidate.element
+            is_open = field.verb is Verb.TYPE and not candidate.obstacle and key not in self._typed
             if is_open and input_values.needs_filling(
-                field.node, lambda n: self._value(n, reading)
+                field.node, lambda n: self._value(n, analysis)
             ):
                 self._filling_for = item
                 return field
@@ -57,17 +57,17 @@ class Filler:
     def forget(self) -> None:
         self._typed.clear()
 
-    def text_for(self, element: Element, reading: Reading) -> str:
+    def text_for(self, element: Element, analysis: ScreenAnalysis) -> str:
         """What to type, if anything, into an element that is about to be operated."""
-        if self._ledger.checklist.commits(self._screen, element.key):
+        if self._state.checklist.commits(self._screen, element.key):
             self.forget()
         if element.verb is not Verb.TYPE:
             return ""
         self._typed.add(element.key)
-        return self._value(element.node, reading)
+        return self._value(element.node, analysis)
 
-    def _value(self, field: Node, reading: Reading) -> str:
-        value = input_values.given_for(field, self._ledger.settings[InputSettings])
+    def _value(self, field: Node, analysis: ScreenAnalysis) -> str:
+        value = input_values.given_for(field, self._state.settings[InputSettings])
         if value is None:
-            value = self._ledger.extensions.value_for(reading.guard.sight, field)
+            value = self._state.extensions.value_for(analysis.guard.sight, field)
         return input_values.suited_to(field) if value is None else value

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from tapwalk.device.clock import Clock
 from tapwalk.device.protocol import Problem
-from tapwalk.drive.inputs import Aimed
-from tapwalk.drive.managed_device import Rig
-from tapwalk.explore.login.attempt import Attempt
+from tapwalk.drive.inputs import CheckedInput
+from tapwalk.drive.managed_device import ManagedDevice
+from tapwalk.explore.login.attempt import LoginAttempt
 from tapwalk.explore.login.flows import TRIES_ON_A_SCREEN
-from tapwalk.explore.loop.planned_action import Step
+from tapwalk.explore.loop.planned_action import PlannedAction
 from tapwalk.explore.loop.tracker import Tracker
-from tapwalk.explore.state.run_state import Ledger
-from tapwalk.flows.driver import Stage, Witness
+from tapwalk.explore.state.run_state import RunState
+from tapwalk.flows.driver import FlowDriver, FlowListener
 from tapwalk.store.records import Purpose, Result, Status
 from tapwalk.ui.snapshot import Snapshot
 
@@ -22,14 +22,16 @@ class _BudgetSpent(Exception):
     pass
 
 
-class Porter(Witness):
-    def __init__(self, rig: Rig, ledger: Ledger, tracker: Tracker, clock: Clock) -> None:
-        self._ledger = ledger
-        self._logins = ledger.logins
+class LoginRunner(FlowListener):
+    def __init__(
+        self, device: ManagedDevice, state: RunState, tracker: Tracker, clock: Clock
+    ) -> None:
+        self._state = state
+        self._logins = state.logins
         self._tracker = tracker
-        self._stage = Stage(rig, ledger.settings, self, clock)
-        self._move: tuple[Step, Attempt] | None = None
-        self._unproven: Attempt | None = None  # it ended well, as far as could be seen
+        self._driver = FlowDriver(device, state.settings, self, clock)
+        self._move: tuple[PlannedAction, LoginAttempt] | None = None
+        self._unproven: LoginAttempt | None = None  # it ended well, as far as could be seen
         self._has_sent = False
         self._may_have_left_digits = any(  # before the run was resumed
             flow.uses_keypad and self._logins.records[name].in_doubt
@@ -43,22 +45,22 @@ class Porter(Witness):
 
     def is_urgent(self) -> bool:
         """Until a flow has passed once, nothing else on its screen is tried."""
-        due = self._tracker.reading.due
+        due = self._tracker.analysis.due
         return due is not None and not self._logins.records[due.name].passes
 
-    def begin(self, step: Step) -> bool:
+    def begin(self, planned: PlannedAction) -> bool:
         """False means that another device is logging in."""
         if self._logins.holder not in (None, self):
             return False
-        self._stage.forget()
-        self._move = (step, Attempt(self._logins, step.label, self._stage))
+        self._driver.forget()
+        self._move = (planned, LoginAttempt(self._logins, planned.label, self._driver))
         self._logins.holder, self._unproven, self._has_sent = self, None, False
         return True
 
     def advance(self) -> bool:
         """Play one step. True once the flow has ended."""
         assert self._move is not None
-        step, attempt = self._move
+        planned, attempt = self._move
         try:
             if not attempt.advance():
                 return False
@@ -67,7 +69,7 @@ class Porter(Witness):
         else:
             self._unproven = None if attempt.failure else attempt
         if self._unproven is None:
-            self._note_failure(step, attempt.failure)
+            self._note_failure(planned, attempt.failure)
         self.abandon()
         return True
 
@@ -79,34 +81,34 @@ class Porter(Witness):
             self._logins.holder = None
 
     def observe(self) -> None:
-        if self._unproven and self._unproven.is_borne_out(self._tracker.reading.snapshot):
+        if self._unproven and self._unproven.confirm(self._tracker.analysis.snapshot):
             self._unproven = None
 
     def take_problems(self) -> list[Problem]:
-        return self._stage.take_problems()
+        return self._driver.take_problems()
 
-    def before(self, aimed: Aimed, label: str) -> None:
+    def before(self, checked: CheckedInput, label: str) -> None:
         assert self._move is not None
-        if self._ledger.spent_budget():
+        if self._state.spent_budget():
             raise _BudgetSpent
         whole, attempt = self._move
-        attempt.note_input(aimed.action.verb)
-        step = Step(aimed.action, Purpose.FLOW, label, note=f"for {attempt.name}")
+        attempt.note_input(checked.action.verb)
+        planned = PlannedAction(checked.action, Purpose.FLOW, label, note=f"for {attempt.name}")
         if not self._has_sent:  # its first input stands for the whole flow on the map
-            step = replace(step, key=whole.key, item=whole.item, hop=whole.hop)
+            planned = replace(planned, key=whole.key, item=whole.item, hop=whole.hop)
         self._has_sent = True
-        self._tracker.begin(step, aimed, is_fallback=False, again=False)
+        self._tracker.begin(planned, checked, is_fallback=False, again=False)
 
     def after(self, snapshot: Snapshot) -> None:
         self._tracker.pass_by(Result.CHANGED)
 
-    def _note_failure(self, step: Step, why: str | None) -> None:
-        if self._has_sent and step.item:
+    def _note_failure(self, planned: PlannedAction, why: str | None) -> None:
+        if self._has_sent and planned.item:
             self._tracker.withhold_item()
         if why is None:
             return
-        failed_on = self._logins.records[step.label].failed_on
-        if step.item and failed_on.count(step.item.screen) >= TRIES_ON_A_SCREEN:
-            self._ledger.checklist.update(step.item, status=Status.FAILED, reason=why)
+        failed_on = self._logins.records[planned.label].failed_on
+        if planned.item and failed_on.count(planned.item.screen) >= TRIES_ON_A_SCREEN:
+            self._state.checklist.update(planned.item, status=Status.FAILED, reason=why)
         self._tracker.commit()
-        self._logins.require_unbarred(step.label)
+        self._logins.require_unbarred(planned.label)

@@ -8,15 +8,15 @@ from random import Random
 
 from tapwalk.explore.map.graph import Graph
 from tapwalk.explore.map.routes import Hop, Route, Router
-from tapwalk.explore.state.device_group import Seat
+from tapwalk.explore.state.device_group import DeviceSlot
 from tapwalk.explore.work.checklist import Checklist
 from tapwalk.settings.loader import Settings
 from tapwalk.store.records import Item, Rank, Result, Screen, Status, View
 
 
 class Navigator:
-    def __init__(self, checklist: Checklist, graph: Graph, seat: Seat) -> None:
-        self._seat = seat
+    def __init__(self, checklist: Checklist, graph: Graph, slot: DeviceSlot) -> None:
+        self._slot = slot
         self.checklist = checklist
         self.graph = graph
         self._router = Router(graph, checklist.commits)
@@ -30,7 +30,7 @@ class Navigator:
         return [
             item
             for item in self.checklist.pending(screen)
-            if self._seat.may_take(item.id) and (self.offers_duds or item.rank is not Rank.DUD)
+            if self._slot.may_take(item.id) and (self.offers_duds or item.rank is not Rank.DUD)
         ]
 
     def work_in(self, view: View) -> list[Item]:
@@ -38,7 +38,7 @@ class Navigator:
 
     def is_taken(self, screen: str) -> bool:
         return any(
-            self.checklist.items[item].screen == screen for item in self._seat.others_claims()
+            self.checklist.items[item].screen == screen for item in self._slot.others_claims()
         )
 
     def can_try(self, item: Item, view: View) -> bool:
@@ -54,7 +54,7 @@ class Navigator:
     def heading(self, view: str) -> Item | None:
         if isinstance(self._goal, Item) and view == self._expected:
             item = self.checklist.items[self._goal.id]
-            return item if item.status is Status.PENDING and self._seat.may_take(item.id) else None
+            return item if item.status is Status.PENDING and self._slot.may_take(item.id) else None
         return None
 
     def hop_to_item(self, item: Item, trail: tuple[str, ...]) -> Hop | None:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import operator
 from dataclasses import replace
 
-from tapwalk.drive.analysis import Reading
-from tapwalk.explore.loop.planned_action import Step
+from tapwalk.drive.analysis import ScreenAnalysis
+from tapwalk.explore.loop.planned_action import PlannedAction
 from tapwalk.explore.map.graph import BACK, NOWHERE
-from tapwalk.explore.state.run_state import TRIED_AGAIN, Ledger
+from tapwalk.explore.state.run_state import TRIED_AGAIN, RunState
 from tapwalk.explore.work.discovery import Discovered
 from tapwalk.settings.tables import LimitSettings
-from tapwalk.store.records import Edge, Item, Rank, Result, Sent, Status
+from tapwalk.store.records import ActionRecord, Edge, Item, Rank, Result, Status
 from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.layout import is_pager
@@ -21,7 +21,7 @@ _MOST_PAGES = 12
 _MOST_BLIND_PAGES = 6  # of a pager that shows nothing but pictures
 
 
-def compare(before: Reading | None, after: Reading, discovered: Discovered) -> Result:
+def compare(before: ScreenAnalysis | None, after: ScreenAnalysis, discovered: Discovered) -> Result:
     if not after.snapshot.in_app:
         return Result.OUTSIDE
     if discovered.is_new_screen:
@@ -31,18 +31,23 @@ def compare(before: Reading | None, after: Reading, discovered: Discovered) -> R
     return Result.NO_CHANGE if after.matches(before) else Result.CHANGED
 
 
-class Passage:
+class OpenMove:
     """It is open to correction until the next move begins, since a dialog may have to be answered
     on the way, and the app may be slow to react."""
 
     def __init__(
-        self, ledger: Ledger, step: Step, sent: Sent, before: Reading | None, trail: tuple[str, ...]
+        self,
+        state: RunState,
+        planned: PlannedAction,
+        sent: ActionRecord,
+        before: ScreenAnalysis | None,
+        trail: tuple[str, ...],
     ) -> None:
         """`before` is None for a fresh launch, and for a deep link."""
-        self._ledger = ledger
-        self._graph = ledger.graph
+        self._state = state
+        self._graph = state.graph
         self._before = before
-        self.step = step
+        self.planned = planned
         self.sent = sent
         self.source = before.view.id if before else NOWHERE
         self.trail = trail
@@ -56,10 +61,10 @@ class Passage:
     def has_arrived(self) -> bool:
         return self._edge is not None and self._edge.target != NOWHERE
 
-    def changed_nothing(self, now: Reading) -> bool:
+    def changed_nothing(self, now: ScreenAnalysis) -> bool:
         return not self._via and compare(self._before, now, Discovered()) is Result.NO_CHANGE
 
-    def conclude(self, now: Reading, discovered: Discovered, fault: Result | None) -> None:
+    def conclude(self, now: ScreenAnalysis, discovered: Discovered, fault: Result | None) -> None:
         snapshot = now.snapshot
         target = now.view.id if snapshot.in_app and not fault else NOWHERE
         if self._edge and self._edge.target == target and not fault:
@@ -71,24 +76,24 @@ class Passage:
         if self._via and result in (Result.NO_CHANGE, Result.CHANGED):
             result = Result.OUTSIDE
         result = fault or result
-        self.sent = self._ledger.record(self.sent, result, now)
+        self.sent = self._state.record(self.sent, result, now)
         self._connect(target, fault, now)
-        if self.step.key == BACK:
+        if self.planned.key == BACK:
             self._judge_back(now, result)
-        if self.step.item:
-            self._settle(self.step.item, result, now)
+        if self.planned.item:
+            self._settle(self.planned.item, result, now)
 
     def annul(self) -> None:
         """Trouble with the device hid the outcome, so the move is as good as not made."""
         self._retract()
-        self._ledger.interrupt(self.sent)
+        self._state.interrupt(self.sent)
 
     def _retract(self) -> None:
         if self._edge:
             self._graph.retract(self._edge)
 
-    def _connect(self, target: str, fault: Result | None, now: Reading) -> None:
-        key, verb, hop = self.step.key, self.sent.verb, self.step.hop
+    def _connect(self, target: str, fault: Result | None, now: ScreenAnalysis) -> None:
+        key, verb, hop = self.planned.key, self.sent.verb, self.planned.hop
         self._retract()
         if hop and hop.target != target and (target or fault):
             self.is_surprise = True
@@ -102,7 +107,7 @@ class Passage:
             if not self._graph.edges(target, way_back):
                 self._graph.add(Edge(target, way_back, self.source))
 
-    def _judge_back(self, now: Reading, result: Result) -> None:
+    def _judge_back(self, now: ScreenAnalysis, result: Result) -> None:
         screen = self._graph.screens[self._graph.screen_of(self.source)]
         wanted = [self._graph.screen_of(view) for view in self.trail[-2:-1]]
         reached = self._graph.screens.get(now.identity.id, screen)
@@ -114,17 +119,17 @@ class Passage:
         self._graph.tested_families.add(screen.family)
         self._graph.put_screen(replace(screen, back_strays=strays, ignores_back=ignores))
         if ignores:
-            self._ledger.limits.close_trap(screen)
+            self._state.limits.close_trap(screen)
 
-    def _settle(self, item: Item, result: Result, now: Reading) -> None:
-        checklist = self._ledger.checklist
+    def _settle(self, item: Item, result: Result, now: ScreenAnalysis) -> None:
+        checklist = self._state.checklist
         item = checklist.items[item.id]
         tries = item.tries + (item.action != self.sent.id)
         status, reason = Status.DONE, item.reason if item.reason == TRIED_AGAIN else ""
         most = self._most_tries(item, result, now)
         if tries < most:
             status = Status.PENDING
-        elif item.verb.is_scroll and most == self._ledger.settings[LimitSettings].scrolls > 1:
+        elif item.verb.is_scroll and most == self._state.settings[LimitSettings].scrolls > 1:
             reason = f"stopped after {most} scrolls (limits.scrolls)"
         item = checklist.update(
             item,
@@ -138,11 +143,11 @@ class Passage:
             showed_more=self._discovered.new_controls > 0,
         )
         if item.series and not item.state:
-            self._ledger.limits.reconsider(item)
-        self._ledger.links.note_followed(item)
-        self._ledger.limits.enforce(item.screen)
+            self._state.limits.reconsider(item)
+        self._state.links.note_followed(item)
+        self._state.limits.enforce(item.screen)
 
-    def _most_tries(self, item: Item, result: Result, now: Reading) -> int:
+    def _most_tries(self, item: Item, result: Result, now: ScreenAnalysis) -> int:
         """A control that turns pages is tried for as long as they turn, up to this often."""
         before = self._before
         if (
@@ -154,12 +159,12 @@ class Passage:
         has_turned = before.prose != now.prose
         if item.verb in (Verb.SCROLL_DOWN, Verb.SCROLL_RIGHT):
             if result is Result.CHANGED or has_turned:
-                return self._ledger.settings[LimitSettings].scrolls
-            scroller = before.offers[item.key].element.node
+                return self._state.settings[LimitSettings].scrolls
+            scroller = before.candidates[item.key].element.node
             is_wordless = not any(node.wording for node in scroller.walk())
             return _MOST_BLIND_PAGES if is_pager(scroller) and is_wordless else 1
         if item.verb.is_scroll:  # backward, only while it shows something new
-            return self._ledger.settings[LimitSettings].scrolls if self._discovered.new_items else 1
+            return self._state.settings[LimitSettings].scrolls if self._discovered.new_items else 1
         if item.verb is not Verb.TAP or item.series or item.key not in now.view.keys:
             return 1
         headings = ([without_numbers(text) for text in each.prose[:1]] for each in (before, now))

@@ -10,7 +10,7 @@ from tapwalk.ui.action import Action
 
 
 @dataclass(frozen=True)
-class Step:
+class PlannedAction:
     action: Action
     purpose: Purpose
     label: str = ""

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
-from tapwalk.explore.loop.form_filler import Filler
+from tapwalk.explore.loop.form_filler import FormFiller
 from tapwalk.explore.loop.navigator import Navigator, RunSurvey
-from tapwalk.explore.loop.planned_action import Step
-from tapwalk.explore.loop.strategy_runner import Adviser
+from tapwalk.explore.loop.planned_action import PlannedAction
+from tapwalk.explore.loop.strategy_runner import StrategyRunner
 from tapwalk.explore.loop.tracker import Tracker
 from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, OPEN
 from tapwalk.explore.map.routes import Hop
-from tapwalk.explore.state.device_group import Seat
-from tapwalk.explore.state.run_state import Ledger
+from tapwalk.explore.state.device_group import DeviceSlot
+from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.strategy import Choice, GoBack, Goto, Try
-from tapwalk.explore.work.checklist import MOST_STUMBLES
+from tapwalk.explore.work.checklist import MOST_FAILED_TRIES
 from tapwalk.settings.tables import ExploreSettings
 from tapwalk.store.records import Edge, Hold, Item, Purpose, Rank, Status
 from tapwalk.ui.action import Action, Verb
@@ -26,38 +26,40 @@ UNREACHABLE = "it was not seen again on any known route"
 _MOST_SURPRISES = 10
 _MOST_HOPS = 300
 _MOST_CHOICES = 500
-_GO_BACK = Step(Action(Verb.BACK), Purpose.ROUTE, key=BACK)
+_GO_BACK = PlannedAction(Action(Verb.BACK), Purpose.ROUTE, key=BACK)
 
 
 class Planner:
-    def __init__(self, ledger: Ledger, tracker: Tracker, strategy: Adviser, seat: Seat) -> None:
-        self._seat = seat
-        self._ledger = ledger
-        self._checklist = ledger.checklist
+    def __init__(
+        self, state: RunState, tracker: Tracker, strategy: StrategyRunner, slot: DeviceSlot
+    ) -> None:
+        self._slot = slot
+        self._state = state
+        self._checklist = state.checklist
         self._tracker = tracker
         self._strategy = strategy
-        self._settings = ledger.settings[ExploreSettings]
-        self._navigator = Navigator(ledger.checklist, ledger.graph, seat)
+        self._settings = state.settings[ExploreSettings]
+        self._navigator = Navigator(state.checklist, state.graph, slot)
         self._progress = -1
         self._idle_choices = 0
-        self._filler = Filler(ledger)
+        self._filler = FormFiller(state)
         self._start_tries: Counter[str] = Counter()
 
     def has_work(self) -> bool:
         """Whether this device can try anything, in the first pass or else in the second."""
-        self._seat.claim(None)
-        discoveries = len(self._ledger.graph.screens) + len(self._ledger.findings)
-        self._ledger.second_pass.note_progress(discoveries, self._ledger.actions)
+        self._slot.claim(None)
+        discoveries = len(self._state.graph.screens) + len(self._state.findings)
+        self._state.second_pass.note_progress(discoveries, self._state.actions)
         if self._can_reach_work() or self._unopened_start():
             return True
         if self._checklist.pending_ranks[Rank.DUD] and not self._navigator.offers_duds:
             self._navigator.offers_duds = True
             return self.has_work()
         if self._settings.second_pass:
-            self._ledger.second_pass.open()
+            self._state.second_pass.open()
             if self._can_reach_work():
                 return True
-        if self._seat.is_last_at_work():  # until then, another device may yet find a way
+        if self._slot.is_last_at_work():  # until then, another device may yet find a way
             self._skip_all_pending(UNREACHABLE, Hold.SIGHT)
         return False
 
@@ -68,34 +70,36 @@ class Planner:
         if self._progress != self._checklist.changes:
             self._progress = self._checklist.changes
             self._idle_choices = self._tracker.surprises = 0
-        self._filler.note_screen(self._tracker.reading.identity.id)
+        self._filler.note_screen(self._tracker.analysis.identity.id)
         self._idle_choices += 1
         if self._idle_choices > _MOST_CHOICES:
             raise self._strategy.fault(f"made {_MOST_CHOICES} choices without trying anything")
         survey = self._survey()
-        if self._ledger.limits.suspects_trap(survey.screen):
+        if self._state.limits.suspects_trap(survey.screen):
             return GoBack()
-        submit = self._filler.unfinished(self._navigator.work_in(self._tracker.reading.view))
+        submit = self._filler.unfinished(self._navigator.work_in(self._tracker.analysis.view))
         choice = Try(submit) if submit else self._strategy.choose(survey)
         if isinstance(choice, Try):
-            self._seat.claim(choice.item.id)
-        self._tracker.position = replace(self._tracker.position, strategy=self._strategy.memory)
+            self._slot.claim(choice.item.id)
+        self._tracker.device_record = replace(
+            self._tracker.device_record, strategy=self._strategy.memory
+        )
         return choice
 
-    def step_here(self, choice: Choice) -> Step | None:
+    def step_here(self, choice: Choice) -> PlannedAction | None:
         """The step that carries out the choice, if it needs no travelling."""
         if not isinstance(choice, Try):
             return None
-        item, reading = self._checklist.items[choice.item.id], self._tracker.reading
-        if item.status is not Status.PENDING or not self._navigator.can_try(item, reading.view):
+        item, analysis = self._checklist.items[choice.item.id], self._tracker.analysis
+        if item.status is not Status.PENDING or not self._navigator.can_try(item, analysis.view):
             return None
         self._navigator.forget_route()
-        element = reading.offers[item.key].element
-        if field := self._filler.field_before(element, reading, item):
+        element = analysis.candidates[item.key].element
+        if field := self._filler.field_before(element, analysis, item):
             return self._operate(field, Purpose.FILL)
         return self._operate(element, Purpose.TRY, item)
 
-    def hop_toward(self, choice: Choice) -> Step | None:
+    def hop_toward(self, choice: Choice) -> PlannedAction | None:
         """One hop: BACK, a known edge or a restart. None if there is no way, which is noted."""
         if isinstance(choice, GoBack):
             return _GO_BACK
@@ -107,7 +111,7 @@ class Planner:
             assert isinstance(choice, Try)
             wanted = [self._checklist.items[choice.item.id]]
             hop = self._navigator.hop_to_item(wanted[0], trail)
-        view = self._tracker.reading.view
+        view = self._tracker.analysis.view
         is_lost = self._tracker.surprises >= _MOST_SURPRISES or self._idle_choices >= _MOST_HOPS
         if hop is not None and is_lost:
             hop, wanted = None, self._navigator.work_on(wanted[0].screen) if wanted else []
@@ -119,25 +123,25 @@ class Planner:
             return None
         return self._follow(hop)
 
-    def due_flow(self) -> Step | None:
+    def due_flow(self) -> PlannedAction | None:
         """The step that plays the user's flow, if one is due on this screen."""
-        due = self._tracker.reading.due
+        due = self._tracker.analysis.due
         return self._operate(due.element, Purpose.FLOW) if due else None
 
-    def due_start(self) -> Step | None:
+    def due_start(self) -> PlannedAction | None:
         """The step that opens the next deep link. Most lead nowhere until the user is logged in."""
         uri = self._unopened_start()
-        is_logged_in = all(login.passes for login in self._ledger.logins.records.values())
+        is_logged_in = all(login.passes for login in self._state.logins.records.values())
         if uri is None or (not is_logged_in and self._can_reach_work()):
             return None
         self._start_tries[uri] += 1
         self._navigator.forget_route()
         return _opening(uri, Purpose.TRY)
 
-    def tour_step(self) -> Step | None:
+    def tour_step(self) -> PlannedAction | None:
         """One hop toward a screen of the earlier run. One device goes round them."""
-        tour = self._ledger.tour
-        hop = tour and self._seat.is_first and tour.next_hop(self._tracker.trail)
+        tour = self._state.tour
+        hop = tour and self._slot.is_first and tour.next_hop(self._tracker.trail)
         if not hop:
             return None
         self._navigator.forget_route()
@@ -153,52 +157,54 @@ class Planner:
         self._navigator.forget_route()
         self._filler.forget()
 
-    def abandon(self, step: Step, reason: str = "") -> None:
+    def abandon(self, planned: PlannedAction, reason: str = "") -> None:
         """Keep routes off an edge that cannot be taken."""
         self._navigator.forget_route()
-        if step.hop:
+        if planned.hop:
             self._tracker.surprises += 1
-            self._ledger.graph.mark_missed(step.hop.source, step.hop.key, step.hop.target)
-        elif step.action.verb is Verb.OPEN:
-            self._ledger.graph.add(Edge(NOWHERE, step.key, NOWHERE, 1, via=reason))
+            self._state.graph.mark_missed(planned.hop.source, planned.hop.key, planned.hop.target)
+        elif planned.action.verb is Verb.OPEN:
+            self._state.graph.add(Edge(NOWHERE, planned.key, NOWHERE, 1, via=reason))
 
     def _unopened_start(self) -> str | None:
-        starts = (uri for uri in self._settings.start if self._start_tries[uri] < MOST_STUMBLES)
-        return next((u for u in starts if not self._ledger.graph.edges(NOWHERE, OPEN + u)), None)
+        starts = (uri for uri in self._settings.start if self._start_tries[uri] < MOST_FAILED_TRIES)
+        return next((u for u in starts if not self._state.graph.edges(NOWHERE, OPEN + u)), None)
 
-    def _follow(self, hop: Hop) -> Step:
-        reading, graph = self._tracker.reading, self._ledger.graph
-        is_guess = hop.key in reading.offers and not graph.was_tried(hop.source, hop.key)
+    def _follow(self, hop: Hop) -> PlannedAction:
+        analysis, graph = self._tracker.analysis, self._state.graph
+        is_guess = hop.key in analysis.candidates and not graph.was_tried(hop.source, hop.key)
         if is_guess and (
-            field := self._filler.field_before(reading.offers[hop.key].element, reading)
+            field := self._filler.field_before(analysis.candidates[hop.key].element, analysis)
         ):
             # The guess passes to the filled form, and is not to be made from here again.
             graph.mark_missed(hop.source, hop.key, hop.target)
             return self._operate(field, Purpose.FILL)
         return replace(self._step_of(hop), hop=hop)
 
-    def _step_of(self, hop: Hop) -> Step:
+    def _step_of(self, hop: Hop) -> PlannedAction:
         if hop.key == BACK:
             return _GO_BACK
         if hop.key == LAUNCH:
-            return Step(Action(Verb.STOP), Purpose.ROUTE, note="to restart")
+            return PlannedAction(Action(Verb.STOP), Purpose.ROUTE, note="to restart")
         if hop.source == NOWHERE:
             return _opening(hop.key.removeprefix(OPEN), Purpose.ROUTE)
-        return self._operate(self._tracker.reading.offers[hop.key].element, Purpose.ROUTE)
+        return self._operate(self._tracker.analysis.candidates[hop.key].element, Purpose.ROUTE)
 
-    def _operate(self, element: Element, purpose: Purpose, item: Item | None = None) -> Step:
-        text = self._filler.text_for(element, self._tracker.reading)
+    def _operate(
+        self, element: Element, purpose: Purpose, item: Item | None = None
+    ) -> PlannedAction:
+        text = self._filler.text_for(element, self._tracker.analysis)
         if item is None:  # what is done on the way is done for the checklist too
-            view = self._tracker.reading.view
+            view = self._tracker.analysis.view
             item = next((i for i in self._navigator.work_in(view) if i.key == element.key), None)
         if item is not None:
-            self._seat.claim(item.id, also=True)
+            self._slot.claim(item.id, also=True)
         action = Action(element.verb, element.node, text)
-        return Step(action, purpose, element.label, element.key, item)
+        return PlannedAction(action, purpose, element.label, element.key, item)
 
     def _survey(self) -> RunSurvey:
-        seed = f"{self._settings.seed} {self._ledger.actions}"
-        return RunSurvey(self._navigator, self._tracker.trail, seed, self._ledger.settings)
+        seed = f"{self._settings.seed} {self._state.actions}"
+        return RunSurvey(self._navigator, self._tracker.trail, seed, self._state.settings)
 
     def _can_reach_work(self) -> bool:
         survey = self._survey()
@@ -212,8 +218,8 @@ class Planner:
     def _skip(self, items: list[Item], reason: str, hold: Hold | None) -> None:
         self._checklist.skip(items, reason, hold)
         for item in items:  # so that an item cannot come back and be lost for ever
-            self._checklist.stumble(item, reason)
+            self._checklist.record_failed_try(item, reason)
 
 
-def _opening(uri: str, purpose: Purpose) -> Step:
-    return Step(Action(Verb.OPEN, text=uri), purpose, uri, OPEN + uri)
+def _opening(uri: str, purpose: Purpose) -> PlannedAction:
+    return PlannedAction(Action(Verb.OPEN, text=uri), purpose, uri, OPEN + uri)

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from tapwalk.drive.guard import permissions
 from tapwalk.errors import TapwalkError
-from tapwalk.explore.loop.planned_action import Step
+from tapwalk.explore.loop.planned_action import PlannedAction
 from tapwalk.settings.tables import PermissionSettings
 from tapwalk.store.records import Purpose
 from tapwalk.ui.action import Action, Verb
@@ -32,7 +32,7 @@ class Recovery:
     def note_attempt(self, verb: Verb) -> None:
         self._taken.append(verb)
 
-    def next_step(self, snapshot: Snapshot) -> Step:
+    def next_step(self, snapshot: Snapshot) -> PlannedAction:
         window = snapshot.front
         kind = window.kind if window else None
         is_dark = kind is WindowKind.LOCK or (kind is None and not self.fault)
@@ -40,8 +40,8 @@ class Recovery:
             return _plain(Verb.WAKE)
         if kind is WindowKind.LOCK:
             raise TapwalkError("The phone is locked. Unlock it, and turn its screen lock off.")
-        if window and window.prompt and (step := self._answer(window.kind, window.prompt)):
-            return step
+        if window and window.prompt and (planned := self._answer(window.kind, window.prompt)):
+            return planned
         has_launched = Verb.LAUNCH in self._taken
         if kind is not WindowKind.HOME and self._taken[-1:] != [Verb.STOP]:
             if window and _since(Verb.LAUNCH, self._taken).count(Verb.BACK) < MOST_BACKS:
@@ -52,7 +52,7 @@ class Recovery:
             raise TapwalkError(self._why_not(snapshot))
         return _plain(Verb.LAUNCH)
 
-    def _answer(self, kind: WindowKind, prompt: Prompt) -> Step | None:
+    def _answer(self, kind: WindowKind, prompt: Prompt) -> PlannedAction | None:
         if self._taken.count(Verb.TAP) >= MOST_PROMPTS:
             return None
         if kind is WindowKind.PERMISSION:
@@ -75,11 +75,13 @@ def _since(verb: Verb, taken: list[Verb]) -> list[Verb]:
     return list(takewhile(lambda other: other is not verb, reversed(taken)))
 
 
-def _plain(verb: Verb) -> Step:
-    return Step(Action(verb), Purpose.RECOVER)
+def _plain(verb: Verb) -> PlannedAction:
+    return PlannedAction(Action(verb), Purpose.RECOVER)
 
 
-def _tap(button: Node | None, note: str) -> Step | None:
+def _tap(button: Node | None, note: str) -> PlannedAction | None:
     if button is None:
         return None
-    return Step(Action(Verb.TAP, button), Purpose.RECOVER, one_line(button.label), note=note)
+    return PlannedAction(
+        Action(Verb.TAP, button), Purpose.RECOVER, one_line(button.label), note=note
+    )

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from tapwalk.errors import PluginError
-from tapwalk.explore.state.run_state import Ledger
+from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.strategy import Choice, Finish, GoBack, Goto, LookAgain, Strategy, Survey, Try
 from tapwalk.hooks.watchdog import watched
 from tapwalk.settings.tables import PluginSettings
@@ -20,12 +20,12 @@ T = TypeVar("T")
 LARGEST_MEMORY = 1_000_000
 
 
-class Adviser:
+class StrategyRunner:
     def __init__(
-        self, kind: type[Strategy], who: str, ledger: Ledger, memory: dict[str, Any]
+        self, kind: type[Strategy], who: str, state: RunState, memory: dict[str, Any]
     ) -> None:
         self._who = who
-        self._ledger = ledger
+        self._state = state
         self.memory = memory  # as of its last sound choice
         self._strategy = self._call(kind, json.loads(json.dumps(memory)))
 
@@ -46,12 +46,12 @@ class Adviser:
     def _checked(self, choice: object) -> Choice:
         """Of an item only its id is believed, so no forged one gets past the guard or a limit."""
         match choice:
-            case Try(Item(id=str(name))) if item := self._ledger.checklist.items.get(name):
+            case Try(Item(id=str(name))) if item := self._state.checklist.items.get(name):
                 if item.status is not Status.PENDING:
                     standing = ": ".join(filter(None, [item.status, item.reason]))
                     raise self.fault(f'chose "{item.label}", which is {standing}')
                 return Try(item)
-            case Goto(str(screen)) if screen in self._ledger.graph.screens:
+            case Goto(str(screen)) if screen in self._state.graph.screens:
                 return choice
             case Finish(str(reason)):
                 return Finish(one_line(reason, 200))
@@ -63,7 +63,7 @@ class Adviser:
     def _call(self, call: Callable[..., T], argument: object) -> T:
         try:
             return watched(
-                self._who, self._ledger.settings[PluginSettings].timeout_s, call, argument
+                self._who, self._state.settings[PluginSettings].timeout_s, call, argument
             )
         except PluginError as error:
             raise _with_way_out(str(error)) from error

@@ -14,7 +14,7 @@ from tapwalk.explore.map.routes import Hop
 from tapwalk.flows.file import flow_text, step_from
 from tapwalk.flows.format import Step
 from tapwalk.store.database import Store
-from tapwalk.store.records import FAULTS, Finding, Login, Purpose, Result, Run, Sent
+from tapwalk.store.records import FAULTS, ActionRecord, Finding, Login, Purpose, Result, Run
 from tapwalk.ui.action import Verb
 
 LONGEST_HISTORY = 300  # actions
@@ -23,7 +23,7 @@ _BACK_COST = 6  # where BACK leads depends on the way in
 
 
 @dataclass(frozen=True, slots=True)
-class Move:
+class DraftStep:
     step: Mapping[str, Any]  # as it is written in a flow
     sentence: str
     screen: str = NOWHERE  # that it is made on
@@ -36,56 +36,60 @@ class Move:
         verb, _, name = self.key.partition(" ")
         return name if verb == Verb.FLOW else None
 
-    def switched(self, is_on: bool) -> Move:
+    def switched(self, is_on: bool) -> DraftStep:
         return replace(self, step={**self.step, "checked": is_on})
 
 
-Way = list[Move]
+FlowDraft = list[DraftStep]
 
 
-class Ways:
+class FlowBuilder:
     def __init__(self, store: Store, graph: Graph) -> None:
         self._store = store
         self._graph = graph
         self._app = store.only(Run).app
-        self._launch = Move({"do": "launch"}, f"Launch {self._app}")
+        self._launch = DraftStep({"do": "launch"}, f"Launch {self._app}")
 
-    def occurrences(self, finding: Finding) -> list[Sent]:
+    def occurrences(self, finding: Finding) -> list[ActionRecord]:
         numbers = finding.actions[:_MOST_OCCURRENCES]
-        return list(self._store.select(Sent, f"id in ({', '.join('?' * len(numbers))})", *numbers))
-
-    def with_shortest(self, finding: Finding) -> Finding:
-        way, sent = self.shortest(finding)
-        return self.with_way(replace(finding, screen=sent.screen if sent else NOWHERE), way)
-
-    def with_way(self, finding: Finding, way: Way) -> Finding:
-        sentences = tuple(move.sentence for move in way)
-        return replace(
-            finding, steps=sentences, flow=self.text(way, f"Brings about {finding.error}")
+        return list(
+            self._store.select(ActionRecord, f"id in ({', '.join('?' * len(numbers))})", *numbers)
         )
 
-    def shortest(self, finding: Finding) -> tuple[Way, Sent | None]:
-        """The shortest route over all its occurrences, and the action that ends it."""
-        ways = ((self.to_action(sent), sent) for sent in self.occurrences(finding))
-        return min(ways, key=lambda each: len(each[0]), default=([self._launch], None))
+    def with_shortest(self, finding: Finding) -> Finding:
+        draft, sent = self.shortest(finding)
+        return self.with_draft(replace(finding, screen=sent.screen if sent else NOWHERE), draft)
 
-    def to_action(self, sent: Sent) -> Way:
+    def with_draft(self, finding: Finding, draft: FlowDraft) -> Finding:
+        sentences = tuple(move.sentence for move in draft)
+        return replace(
+            finding, steps=sentences, flow=self.text(draft, f"Brings about {finding.error}")
+        )
+
+    def shortest(self, finding: Finding) -> tuple[FlowDraft, ActionRecord | None]:
+        """The shortest route over all its occurrences, and the action that ends it."""
+        builder = ((self.to_action(sent), sent) for sent in self.occurrences(finding))
+        return min(builder, key=lambda each: len(each[0]), default=([self._launch], None))
+
+    def to_action(self, sent: ActionRecord) -> FlowDraft:
         if not sent.view:
             return self.history(sent)
-        way = self._route(lambda view: view == sent.view)
+        draft = self._route(lambda view: view == sent.view)
         last = self._move(sent)
-        return [*way, last] if way and last else self.history(sent)
+        return [*draft, last] if draft and last else self.history(sent)
 
-    def to_screen(self, screen: str) -> Iterator[Way]:
+    def to_screen(self, screen: str) -> Iterator[FlowDraft]:
         """The shortest route, and then the way by which the run first got there."""
-        if way := self._route(lambda view: self._graph.screen_of(view) == screen):
-            yield way
-        for sent in self._store.select(Sent, "id = ?", self._graph.screens[screen].found_at):
-            yield from filter(lambda other: other != way, [self.history(sent)])
+        if draft := self._route(lambda view: self._graph.screen_of(view) == screen):
+            yield draft
+        for sent in self._store.select(
+            ActionRecord, "id = ?", self._graph.screens[screen].found_at
+        ):
+            yield from filter(lambda other: other != draft, [self.history(sent)])
 
-    def history(self, last: Sent, *, launches: int = 1) -> Way:
+    def history(self, last: ActionRecord, *, launches: int = 1) -> FlowDraft:
         """What its device did up to an action, since so many fresh launches before."""
-        way: Way = []
+        draft: FlowDraft = []
         is_down = False
         for sent in self._before(last):
             move = self._move(sent)
@@ -93,16 +97,18 @@ class Ways:
             has_ended_app = sent.result in FAULTS and sent.led_to not in self._graph.screens
             is_down |= has_ended_app and sent.id != last.id
             if move and not is_down:
-                way.append(move)
-        starts = [place for place, move in enumerate(way) if move.step == self._launch.step]
+                draft.append(move)
+        starts = [place for place, move in enumerate(draft) if move.step == self._launch.step]
         if not starts:
-            return [self._launch, *way]
-        return self._with_first_run(way[starts[-launches:][0] :])
+            return [self._launch, *draft]
+        return self._with_first_run(draft[starts[-launches:][0] :])
 
-    def without_idle_loops(self, way: Way, changes_state: Callable[[Move], bool]) -> Way:
+    def without_idle_loops(
+        self, draft: FlowDraft, changes_state: Callable[[DraftStep], bool]
+    ) -> FlowDraft:
         """Less each stretch that comes back to its view with no switch or form touched."""
-        kept: Way = []
-        for move in way:
+        kept: FlowDraft = []
+        for move in draft:
             earlier = takewhile(
                 lambda pair: not changes_state(pair[1]), reversed([*enumerate(kept)])
             )
@@ -110,19 +116,23 @@ class Ways:
             kept[len(kept) if start is None else start :] = [move]
         return kept
 
-    def switches(self, up_to: Sent | None = None) -> dict[tuple[str, str], tuple[Sent, bool]]:
+    def switches(
+        self, up_to: ActionRecord | None = None
+    ) -> dict[tuple[str, str], tuple[ActionRecord, bool]]:
         """Each switch that stands otherwise than it was found: its first tap, and how it stands."""
-        found: dict[tuple[str, str], tuple[Sent, bool]] = {}
+        found: dict[tuple[str, str], tuple[ActionRecord, bool]] = {}
         where = "json_extract(step, '$.checked') is not null and result != 'not delivered'"
-        for sent in self._store.select(Sent, where):
+        for sent in self._store.select(ActionRecord, where):
             if up_to is None or (sent.id < up_to.id and sent.device == up_to.device):
                 first, _ = found.get((sent.screen, sent.key), (sent, None))
                 found[sent.screen, sent.key] = (first, sent.step["checked"])
         return {name: both for name, both in found.items() if both[0].step["checked"] == both[1]}
 
-    def setting(self, switches: Iterable[tuple[Sent, bool]], then: Way | None = None) -> Way:
+    def setting(
+        self, switches: Iterable[tuple[ActionRecord, bool]], then: FlowDraft | None = None
+    ) -> FlowDraft:
         """Set these switches. Those that lie on the way `then` are set in passing."""
-        way: Way = []
+        draft: FlowDraft = []
         onward = list(then or [])
         for sent, is_on in sorted(switches, key=lambda each: (each[0].screen, each[0].id)):
             *route, tap = self.to_action(sent)
@@ -130,16 +140,16 @@ class Ways:
             here = (n for n, move in enumerate(onward) if self._shows(move, sent))
             if (place := next(here, None)) is not None:
                 onward.insert(place, tap)
-            elif way and self._shows(way[-1], sent):
-                way.append(tap)
+            elif draft and self._shows(draft[-1], sent):
+                draft.append(tap)
             else:
-                way += [*(move for move in route if "checked" not in move.step), tap]
-        return way + onward
+                draft += [*(move for move in route if "checked" not in move.step), tap]
+        return draft + onward
 
-    def steps(self, way: Way) -> list[Step]:
+    def steps(self, draft: FlowDraft) -> list[Step]:
         """What only a fresh install needs is wrapped in an `if`."""
         written: list[Mapping[str, Any]] = []
-        for is_wrapped, moves in groupby(way, lambda move: move.is_first_run and not move.login):
+        for is_wrapped, moves in groupby(draft, lambda move: move.is_first_run and not move.login):
             run = [{**move.step, "note": move.sentence} for move in moves]
             trigger = run[0].get("on", {})
             if is_wrapped and trigger and "point" not in trigger:
@@ -147,16 +157,16 @@ class Ways:
             written += run
         return list(map(step_from, written))
 
-    def text(self, way: Way, heading: str, *more: Step) -> str:
+    def text(self, draft: FlowDraft, heading: str, *more: Step) -> str:
         top = {"app": self._app, "answer_permissions": True}
-        return flow_text(top, [*self.steps(way), *more], heading)
+        return flow_text(top, [*self.steps(draft), *more], heading)
 
-    def _shows(self, move: Move, sent: Sent) -> bool:
+    def _shows(self, move: DraftStep, sent: ActionRecord) -> bool:
         return move.screen == sent.screen and sent.key in self._graph.views[move.view].keys
 
-    def _before(self, last: Sent) -> Iterator[Sent]:
+    def _before(self, last: ActionRecord) -> Iterator[ActionRecord]:
         return self._store.select(
-            Sent,
+            ActionRecord,
             "id in (select id from actions where id <= ? and device = ? and purpose != ? "
             "and result != ? order by id desc limit ?)",
             *(last.id, last.device, Purpose.CHECK, Result.NOT_DELIVERED, LONGEST_HISTORY),
@@ -167,28 +177,28 @@ class Ways:
         """The views that a launch has led to, beginning with the run's first."""
         return [edge.target for edge in self._graph.edges(NOWHERE, LAUNCH) if edge.target]
 
-    def _route(self, is_goal: Callable[[str], bool]) -> Way | None:
+    def _route(self, is_goal: Callable[[str], bool]) -> FlowDraft | None:
         return self._from_launch(is_goal) or min(self._by_links(is_goal), key=len, default=None)
 
-    def _by_links(self, is_goal: Callable[[str], bool]) -> Iterator[Way]:
+    def _by_links(self, is_goal: Callable[[str], bool]) -> Iterator[FlowDraft]:
         """From a deep link, after any login that the run had come through when it opened that."""
         for key in filter(lambda key: key != LAUNCH, self._graph.sources(NOWHERE)):
             arrivals = [edge.target for edge in self._graph.edges(NOWHERE, key) if edge.target]
-            sent = next(iter(list(self._store.select(Sent, "key = ?", key))), None)
+            sent = next(iter(list(self._store.select(ActionRecord, "key = ?", key))), None)
             if sent and (hops := self._search(arrivals, is_goal)) is not None:
                 onward = (move for hop in hops for move in self._moves_of(hop))
-                yield [*self._logged_in(), Move(sent.step, self._sentence(sent)), *onward]
+                yield [*self._logged_in(), DraftStep(sent.step, self._sentence(sent)), *onward]
 
-    def _logged_in(self) -> Way:
+    def _logged_in(self) -> FlowDraft:
         for sent in self._store.select(
-            Sent, "id = (select min(id) from actions where verb = 'open')"
+            ActionRecord, "id = (select min(id) from actions where verb = 'open')"
         ):
-            way = self._from_launch(sent.view.__eq__) or []
-            if logins := [place for place, move in enumerate(way) if move.login]:
-                return way[: logins[-1] + 1]
+            draft = self._from_launch(sent.view.__eq__) or []
+            if logins := [place for place, move in enumerate(draft) if move.login]:
+                return draft[: logins[-1] + 1]
         return [self._launch]
 
-    def _from_launch(self, is_goal: Callable[[str], bool]) -> Way | None:
+    def _from_launch(self, is_goal: Callable[[str], bool]) -> FlowDraft | None:
         """From the run's first launch if there is a way, as a fresh phone starts there too."""
         for starts in (self._starts[:1], self._starts[1:]):
             if (hops := self._search(starts, is_goal)) is not None:
@@ -197,23 +207,25 @@ class Ways:
                 return [self._launch, *self._marked(moves, self._graph.screen_of(goal))]
         return None
 
-    def _with_first_run(self, way: Way) -> Way:
+    def _with_first_run(self, draft: FlowDraft) -> FlowDraft:
         """A history begins on a used phone. A fresh one may have a welcome or a login first."""
-        hops = way[1:] and self._search(self._starts[:1], lambda view: self._offers(view, way[1]))
+        hops = draft[1:] and self._search(
+            self._starts[:1], lambda view: self._offers(view, draft[1])
+        )
         if not hops:
-            return [way[0], *self._marked(way[1:], NOWHERE)] if self._starts else way
+            return [draft[0], *self._marked(draft[1:], NOWHERE)] if self._starts else draft
         welcome = [replace(m, is_first_run=True) for hop in hops for m in self._moves_of(hop)]
-        return [way[0], *welcome, *way[1:]]
+        return [draft[0], *welcome, *draft[1:]]
 
-    def _marked(self, moves: Way, goal: str) -> Way:
+    def _marked(self, moves: FlowDraft, goal: str) -> FlowDraft:
         """Mark what comes before a screen on which later launches began."""
         first = self._graph.screen_of(self._starts[0])
         later = [view for view in self._starts if self._graph.screen_of(view) != first]
-        places = enumerate([*moves, Move({}, "", goal)])
+        places = enumerate([*moves, DraftStep({}, "", goal)])
         skipped = next((n for n, move in places if any(self._offers(v, move) for v in later)), 0)
         return [replace(move, is_first_run=n < skipped) for n, move in enumerate(moves)]
 
-    def _offers(self, view: str, move: Move) -> bool:
+    def _offers(self, view: str, move: DraftStep) -> bool:
         """One login can be due on several screens: a PIN pad after signing up, and at a launch."""
         is_due = move.login is not None and move.key in self._graph.views[view].keys
         return is_due or self._graph.screen_of(view) == move.screen
@@ -239,26 +251,26 @@ class Ways:
                         heapq.heappush(queue, (cost + toll, next(order), edge.target, onward))
         return None
 
-    def _moves_of(self, hop: Hop) -> Iterator[Move]:
+    def _moves_of(self, hop: Hop) -> Iterator[DraftStep]:
         """The action that travelled an edge, and those that brought it back from another app."""
         where = "view = ? and key = ? and result != 'not delivered'"
-        tries = list(self._store.select(Sent, where, hop.source, hop.key))
+        tries = list(self._store.select(ActionRecord, where, hop.source, hop.key))
         goal = self._graph.screen_of(hop.target)
         if sent := min(tries, key=lambda sent: sent.led_to != goal, default=None):
             where = "id > ? and id < ? and device = ?"
-            after = self._store.select(Sent, where, sent.id, sent.id + 50, sent.device)
+            after = self._store.select(ActionRecord, where, sent.id, sent.id + 50, sent.device)
             detour = takewhile(lambda other: not other.screen, list(after))
             yield from filter(None, map(self._move, [sent, *detour]))
 
-    def _move(self, sent: Sent) -> Move | None:
-        move = Move(sent.step, self._sentence(sent), sent.screen, sent.key, sent.view)
+    def _move(self, sent: ActionRecord) -> DraftStep | None:
+        move = DraftStep(sent.step, self._sentence(sent), sent.screen, sent.key, sent.view)
         if move.login:
             logins = self._store.select(Login, "id = ?", move.login)
             played = (replace(move, step=x.step, sentence=f"Play {x.id}") for x in logins)
             return next(played, None)
         return move if sent.step else None
 
-    def _sentence(self, sent: Sent, is_on: bool | None = None) -> str:
+    def _sentence(self, sent: ActionRecord, is_on: bool | None = None) -> str:
         if sent.verb is Verb.LAUNCH:
             return self._launch.sentence if sent.step == self._launch.step else "Return to the app"
         if sent.verb is Verb.OPEN:

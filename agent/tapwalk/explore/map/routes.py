@@ -143,10 +143,10 @@ class Router:
 
 def _outcomes(edges: Sequence[Edge], is_fresh: bool) -> Iterator[tuple[str, float]]:
     """Where one action from one view can be relied on to lead, and what doubt and detours add."""
-    passages = sum(edge.count for edge in edges)
+    uses = sum(edge.count for edge in edges)
     has_crashed = any(edge.via in FAULTS for edge in edges)
     for edge in edges:
         is_forgiven = is_fresh and edge.misses == 1 and edge.count
         if edge.target and (is_forgiven or not edge.misses):
-            doubt = _VARYING_COST * (1 - edge.count / passages) if passages else _GUESS_COST
+            doubt = _VARYING_COST * (1 - edge.count / uses) if uses else _GUESS_COST
             yield edge.target, edge.detour + doubt + _CRASH_COST * has_crashed

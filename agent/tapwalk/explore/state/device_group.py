@@ -15,38 +15,38 @@ from typing import Any, TypeVar, cast
 T = TypeVar("T")
 
 
-class Crew:
+class DeviceGroup:
     def __init__(self) -> None:
-        self.turn = Lock()
-        self.seats: list[Seat] = []
+        self.lock = Lock()
+        self.slots: list[DeviceSlot] = []
         self.ending: str | None = None  # why the work is complete, once it is
         # Ends each thread as it comes back from its device, before it can touch the run again.
         self.is_aborted = False
 
-    def join(self) -> Seat:
-        self.seats.append(Seat(self))
-        return self.seats[-1]
+    def join(self) -> DeviceSlot:
+        self.slots.append(DeviceSlot(self))
+        return self.slots[-1]
 
-    def off_turn(self, slow: T) -> T:
+    def releasing_lock(self, slow: T) -> T:
         """A device or a clock whose every call lets the other threads work meanwhile."""
-        return cast(T, _OffTurn(slow, self._released))
+        return cast(T, _ReleasingProxy(slow, self._released))
 
     @contextmanager
     def _released(self) -> Iterator[None]:
-        self.turn.release()
+        self.lock.release()
         try:
             yield
         finally:
-            self.turn.acquire()
+            self.lock.acquire()
             if self.is_aborted:
                 raise SystemExit
 
 
-class Seat:
+class DeviceSlot:
     """One device's place in the crew, with the items that it is trying or travelling to."""
 
-    def __init__(self, crew: Crew) -> None:
-        self._crew = crew
+    def __init__(self, group: DeviceGroup) -> None:
+        self._group = group
         self._claims: set[str] = set()
         self.is_at_work = True
 
@@ -62,20 +62,20 @@ class Seat:
         self._claims.clear()
 
     def may_take(self, item: str) -> bool:
-        return not any(item in seat._claims for seat in self._crew.seats if seat is not self)
+        return not any(item in slot._claims for slot in self._group.slots if slot is not self)
 
     def others_claims(self) -> Iterator[str]:
-        return (item for seat in self._crew.seats if seat is not self for item in seat._claims)
+        return (item for slot in self._group.slots if slot is not self for item in slot._claims)
 
     @property
     def is_first(self) -> bool:
-        return self is self._crew.seats[0]
+        return self is self._group.slots[0]
 
     def is_last_at_work(self) -> bool:
-        return not any(seat.is_at_work for seat in self._crew.seats if seat is not self)
+        return not any(slot.is_at_work for slot in self._group.slots if slot is not self)
 
 
-class _OffTurn:
+class _ReleasingProxy:
     def __init__(self, target: object, released: Callable[[], Any]) -> None:
         self._target = target
         self._released = released

@@ -9,17 +9,17 @@ from dataclasses import replace
 from typing import Any
 
 from tapwalk.device.protocol import Problem
-from tapwalk.drive.analysis import Reading
+from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.drive.events import ActionDone, FindingMade
 from tapwalk.drive.extensions import Extensions
 from tapwalk.drive.findings import counted
 from tapwalk.explore.login.flows import BeforeFlows, Logins
-from tapwalk.explore.map.flow_builder import Ways
+from tapwalk.explore.map.flow_builder import FlowBuilder
 from tapwalk.explore.map.graph import Graph
-from tapwalk.explore.state.device_group import Crew
+from tapwalk.explore.state.device_group import DeviceGroup
 from tapwalk.explore.work.checklist import Checklist
 from tapwalk.explore.work.discovery import Discovery
-from tapwalk.explore.work.earlier_run import Lessons
+from tapwalk.explore.work.earlier_run import EarlierRun
 from tapwalk.explore.work.limits import Limits
 from tapwalk.explore.work.links import Links
 from tapwalk.explore.work.second_pass import SecondPass
@@ -28,7 +28,7 @@ from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import ExploreSettings, LimitSettings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Dump, Finding, Flaw, Purpose, Result, Run, Sent, Status
+from tapwalk.store.records import ActionRecord, Dump, Finding, Flaw, Purpose, Result, Run, Status
 from tapwalk.ui import codec
 from tapwalk.ui.snapshot import Snapshot
 from tapwalk.ui.text import digest, one_line
@@ -39,7 +39,7 @@ DUMPS_PER_SCREEN = 20
 TRIED_AGAIN = "tried again after an interruption"
 
 
-class Ledger:
+class RunState:
     def __init__(
         self,
         store: Store,
@@ -47,7 +47,7 @@ class Ledger:
         settings: Settings,
         max_depth: int | None,
         before: BeforeFlows,
-        lessons: Lessons | None,
+        earlier: EarlierRun | None,
         extensions: Extensions,
     ) -> None:
         self.extensions = extensions
@@ -59,9 +59,9 @@ class Ledger:
         self.graph = Graph(store)
         self.limits = Limits(settings[LimitSettings], max_depth, self.checklist, self.graph)
         self.links = Links(self.checklist, self.graph)
-        self.lessons = lessons
-        self.tour = Tour(lessons, self.graph, max_depth) if lessons else None
-        self.discovery = Discovery(self.checklist, self.graph, self.limits, self.links, lessons)
+        self.earlier = earlier
+        self.tour = Tour(earlier, self.graph, max_depth) if earlier else None
+        self.discovery = Discovery(self.checklist, self.graph, self.limits, self.links, earlier)
         self.second_pass = SecondPass(
             self.checklist, self.graph, settings[LimitSettings].idle_repeats
         )
@@ -72,9 +72,11 @@ class Ledger:
         self._dumps_per_screen = Counter(screen for _, screen in dumps)
         self.screenshot_tries: Counter[str] = Counter()  # by screen
         self.latest_screen = ""  # that any device was on
-        self.crew = Crew()
+        self.group = DeviceGroup()
         self.logins = Logins(before, store, settings)
-        self.cut_off: dict[int, Sent] = {}  # by device: what was in flight when the run was killed
+        self.cut_off: dict[
+            int, ActionRecord
+        ] = {}  # by device: what was in flight when the run was killed
         self._clock_zero = time.monotonic() - self.run.seconds
 
     @property
@@ -82,8 +84,8 @@ class Ledger:
         """Time spent exploring, over all resumes."""
         return time.monotonic() - self._clock_zero
 
-    def read(self, snapshot: Snapshot) -> Reading:
-        return Reading(snapshot, self.settings, self.extensions, self.logins.due_on)
+    def read(self, snapshot: Snapshot) -> ScreenAnalysis:
+        return ScreenAnalysis(snapshot, self.settings, self.extensions, self.logins.due_on)
 
     def update_run(self, **changes: Any) -> None:
         self.run = replace(self.run, **changes)
@@ -101,16 +103,16 @@ class Ledger:
                 self.interrupt(sent)
         # Cut off in a permission dialog or another app, it never learned where the way led on.
         latest = "id in (select max(id) from actions where key != '' group by device)"
-        for sent in self.store.select(Sent, f"{latest} and result = ?", Result.OUTSIDE):
+        for sent in self.store.select(ActionRecord, f"{latest} and result = ?", Result.OUTSIDE):
             if sent.led_to not in self.graph.screens:
                 self.interrupt(sent)
 
-    def close_actions_in_flight(self) -> list[Sent]:
+    def close_actions_in_flight(self) -> list[ActionRecord]:
         self.commit()
-        in_flight = list(self.store.select(Sent, "result = 'in flight'"))
+        in_flight = list(self.store.select(ActionRecord, "result = 'in flight'"))
         return [self.store.put(replace(sent, result=Result.INTERRUPTED)) for sent in in_flight]
 
-    def record(self, sent: Sent, result: Result, now: Reading) -> Sent:
+    def record(self, sent: ActionRecord, result: Result, now: ScreenAnalysis) -> ActionRecord:
         """Save and log what came of an action."""
         front = now.snapshot.front
         if now.snapshot.in_app:
@@ -119,19 +121,19 @@ class Ledger:
             led_to = place = front.package if front else ""
         if (sent.result, sent.led_to) != (result, led_to):
             what = " ".join(filter(None, [sent.verb, sent.label and f'"{sent.label}"', sent.note]))
-            where = f" on device {sent.device}" if len(self.crew.seats) > 1 else ""
+            where = f" on device {sent.device}" if len(self.group.slots) > 1 else ""
             log.info("#%d %s %s%s: %s (%s)", sent.id, sent.purpose, what, where, result, place)
             self.extensions.note(ActionDone(sent.id, sent.verb, sent.label, sent.screen, result))
         return self.store.put(replace(sent, result=result, led_to=led_to))
 
-    def interrupt(self, sent: Sent) -> None:
+    def interrupt(self, sent: ActionRecord) -> None:
         """Nobody knows whether this action landed, so its item is tried once more."""
         log.info('#%d %s %s "%s": interrupted', sent.id, sent.purpose, sent.verb, sent.label)
         self.store.put(replace(sent, result=Result.INTERRUPTED))
         item = self.checklist.items.get(sent.item)
         if item and (item.status is Status.PENDING or item.action == sent.id):
             self.checklist.update(item, status=Status.PENDING, reason=TRIED_AGAIN)
-            self.checklist.stumble(item, "interrupted while it was being tried")
+            self.checklist.record_failed_try(item, "interrupted while it was being tried")
 
     def keep_dump(self, snapshot: Snapshot, screen: str, *, is_of_new_view: bool = False) -> str:
         """The name of this dump. It is stored unless its screen has enough of them."""
@@ -149,14 +151,14 @@ class Ledger:
         self.store.commit()  # its flow is made from the saved actions
         finding = counted(self.findings.get(problem.fingerprint), problem, action)
         if not finding.reproduced:
-            finding = Ways(self.store, self.graph).with_shortest(finding)
+            finding = FlowBuilder(self.store, self.graph).with_shortest(finding)
         self.extensions.note(FindingMade(finding))
         return self.put_finding(finding)
 
-    def check(self, reading: Reading) -> None:
+    def check(self, analysis: ScreenAnalysis) -> None:
         """Have the screen checks look at a new view."""
-        screen = reading.identity.id
-        for check, remark in list(self.extensions.remarks(reading.guard.sight)):
+        screen = analysis.identity.id
+        for check, remark in list(self.extensions.remarks(analysis.guard.sight)):
             message = one_line(remark.message, 300)
             self.store.put(
                 Flaw(

@@ -11,7 +11,7 @@ from tapwalk.store.database import Store
 from tapwalk.store.records import Hold, Item, Rank, Result, Status
 from tapwalk.ui.text import digest
 
-MOST_STUMBLES = 3
+MOST_FAILED_TRIES = 3
 
 
 def item_id(screen: str, key: str, state: str = "") -> str:
@@ -80,11 +80,11 @@ class Checklist:
     def reopen(self, item: Item, **changes: Any) -> None:
         self.update(item, status=Status.PENDING, reason="", hold=None, **changes)
 
-    def stumble(self, item: Item, reason: str) -> None:
+    def record_failed_try(self, item: Item, reason: str) -> None:
         """Count an attempt that came to nothing. The run must end, so there are only so many."""
         item = self.update(item, stumbles=self.items[item.id].stumbles + 1)
-        if item.stumbles >= MOST_STUMBLES and item.status is Status.PENDING:
-            self.update(item, status=Status.FAILED, reason=f"{reason}, {MOST_STUMBLES} times")
+        if item.stumbles >= MOST_FAILED_TRIES and item.status is Status.PENDING:
+            self.update(item, status=Status.FAILED, reason=f"{reason}, {MOST_FAILED_TRIES} times")
 
     def _index(self, item: Item) -> None:
         self.items[item.id] = self._by_screen[item.screen][item.key + item.state] = item

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from tapwalk.drive.analysis import Offer, Reading
+from tapwalk.drive.analysis import Candidate, ScreenAnalysis
 from tapwalk.explore.map.graph import Graph
 from tapwalk.explore.work import ranking
-from tapwalk.explore.work.checklist import MOST_STUMBLES, Checklist, item_id
-from tapwalk.explore.work.earlier_run import TRAP, Lessons
+from tapwalk.explore.work.checklist import MOST_FAILED_TRIES, Checklist, item_id
+from tapwalk.explore.work.earlier_run import TRAP, EarlierRun
 from tapwalk.explore.work.limits import Limits
 from tapwalk.explore.work.links import Links
 from tapwalk.store.records import Hold, Item, Rank, Screen
@@ -35,42 +35,44 @@ class Discovery:
         graph: Graph,
         limits: Limits,
         links: Links,
-        lessons: Lessons | None,
+        earlier: EarlierRun | None,
     ) -> None:
-        self._lessons = lessons
+        self._earlier = earlier
         self._links = links
         self._checklist = checklist
         self._graph = graph
         self._limits = limits
 
-    def take_in(
-        self, reading: Reading, *, came_from: Screen | None, action: int, by_scrolling: bool
+    def record(
+        self, analysis: ScreenAnalysis, *, came_from: Screen | None, action: int, by_scrolling: bool
     ) -> Discovered:
-        window = reading.snapshot.front
+        window = analysis.snapshot.front
         assert window is not None
-        is_new = reading.identity.id not in self._graph.screens
-        screen = self._place(reading, window, came_from, action)
+        is_new = analysis.identity.id not in self._graph.screens
+        screen = self._place(analysis, window, came_from, action)
         out_of_bounds = self._limits.against_screen(screen)
         known_series = {item.series for item in self._checklist.on_screen(screen.id)} - {""}
         added = []
-        for key, offer in reading.offers.items():
+        for key, candidate in analysis.candidates.items():
             item = self._checklist.find(screen.id, key)
             if item is None:
-                is_late = not (is_new or by_scrolling or offer.element.series)
-                item = self._checklist.add(self._new_item(screen, offer, window, is_late))
+                is_late = not (is_new or by_scrolling or candidate.element.series)
+                item = self._checklist.add(self._new_item(screen, candidate, window, is_late))
                 added.append(item)
                 if item.rank is Rank.SECOND_PASS:
                     self._checklist.skip([item], _KEPT_FOR_LATER, Hold.SECOND_PASS)
-            self._review(self._checklist.items[item.id], offer, out_of_bounds, item in added[-1:])
+            self._review(
+                self._checklist.items[item.id], candidate, out_of_bounds, item in added[-1:]
+            )
             if item.link:
-                self._links.review(self._checklist.items[item.id], reading.view)
+                self._links.review(self._checklist.items[item.id], analysis.view)
         new_controls = sum(item.series not in known_series for item in added)
         return Discovered(is_new, len(added), new_controls)
 
     def _place(
-        self, reading: Reading, window: Window, came_from: Screen | None, action: int
+        self, analysis: ScreenAnalysis, window: Window, came_from: Screen | None, action: int
     ) -> Screen:
-        identity = reading.identity
+        identity = analysis.identity
         depth = came_from.depth + 1 if came_from else 0
         if known := self._graph.screens.get(identity.id):
             return self._graph.put_screen(replace(known, depth=min(known.depth, depth)))
@@ -79,7 +81,7 @@ class Discovery:
             id=identity.id,
             family=identity.family,
             name=identity.name,
-            activity=reading.snapshot.activity,
+            activity=analysis.snapshot.activity,
             is_popup=window.kind is WindowKind.POPUP or window.active.role is Role.DRAWER,
             depth=depth,
             alike_depth=came_from.alike_depth + 1 if came_from and follows_alike else 0,
@@ -87,8 +89,10 @@ class Discovery:
         )
         return self._graph.put_screen(screen)
 
-    def _new_item(self, screen: Screen, offer: Offer, window: Window, is_late: bool) -> Item:
-        element = offer.element
+    def _new_item(
+        self, screen: Screen, candidate: Candidate, window: Window, is_late: bool
+    ) -> Item:
+        element = candidate.element
         return Item(
             id=item_id(screen.id, element.key),
             screen=screen.id,
@@ -106,30 +110,32 @@ class Discovery:
             link=digest(element.node.link)
             if element.node.link and not element.node.submits
             else "",
-            rules=offer.verdict.rules,
+            rules=candidate.decision.rules,
         )
 
     def _rank(self, screen: Screen, element: Element, window: Window) -> Rank:
-        rank, lessons = ranking.rank(element, window), self._lessons
-        if lessons is None or rank is Rank.SECOND_PASS:
+        rank, earlier = ranking.rank(element, window), self._earlier
+        if earlier is None or rank is Rank.SECOND_PASS:
             return rank
-        if lessons.is_dud(screen, element.key):
+        if earlier.is_dud(screen, element.key):
             return Rank.DUD
-        is_news = rank is Rank.LIKELY and not element.series and lessons.is_new(screen, element.key)
+        is_news = rank is Rank.LIKELY and not element.series and earlier.is_new(screen, element.key)
         return Rank.NAVIGATION if is_news else rank
 
     def _trap(self, item: Item) -> str | None:
-        if self._lessons is None or item.rules:  # the user's own rule has the last word
+        if self._earlier is None or item.rules:  # the user's own rule has the last word
             return item.reason if item.reason.startswith(TRAP) else None
-        return self._lessons.trap(self._graph.screens[item.screen], item.key)
+        return self._earlier.trap(self._graph.screens[item.screen], item.key)
 
-    def _review(self, item: Item, offer: Offer, out_of_bounds: str | None, is_new: bool) -> None:
+    def _review(
+        self, item: Item, candidate: Candidate, out_of_bounds: str | None, is_new: bool
+    ) -> None:
         """Skip an item that cannot be tried, and bring back one that now can."""
-        obstacle = offer.obstacle or out_of_bounds or self._trap(item)
+        obstacle = candidate.obstacle or out_of_bounds or self._trap(item)
         if obstacle and (is_new or item.hold is Hold.SIGHT):
             self._checklist.skip([item], obstacle, Hold.SIGHT)
-        elif not obstacle and item.hold is Hold.SIGHT and item.stumbles < MOST_STUMBLES:
-            if offer.element.is_crosswise:
+        elif not obstacle and item.hold is Hold.SIGHT and item.stumbles < MOST_FAILED_TRIES:
+            if candidate.element.is_crosswise:
                 self._checklist.skip([item], _KEPT_FOR_LATER, Hold.SECOND_PASS)
             else:
                 self._checklist.reopen(item)

@@ -26,7 +26,7 @@ _ASKING_PERMISSION = """
 """
 
 
-class Lessons:
+class EarlierRun:
     """Screens and views have the same ids in every run, unless the app has changed."""
 
     def __init__(self, store: Store) -> None:
@@ -86,13 +86,13 @@ def asking_permission(store: Store) -> set[tuple[str, str]]:
     return {(screen, key) for screen, key in store.query(_ASKING_PERMISSION)}
 
 
-def read_lessons(run: str) -> Lessons:
+def read_earlier_run(run: str) -> EarlierRun:
     with RunFolder(Path(run)).open() as store, store.frozen():
         store.check_integrity()
-        lessons = Lessons(store)
-    if not lessons.graph.screens:
+        earlier = EarlierRun(store)
+    if not earlier.graph.screens:
         raise InputError(f"--from {run}: that run has no map to learn from.")
-    return lessons
+    return earlier
 
 
 class _Traps:

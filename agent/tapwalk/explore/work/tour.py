@@ -7,17 +7,17 @@ from dataclasses import replace
 
 from tapwalk.explore.map.graph import BACK, NOWHERE, Graph
 from tapwalk.explore.map.routes import Hop, Router
-from tapwalk.explore.work.earlier_run import Lessons
+from tapwalk.explore.work.earlier_run import EarlierRun
 from tapwalk.store.records import Edge
 
 _SPARE_HOPS = 6
 
 
 class Tour:
-    def __init__(self, lessons: Lessons, graph: Graph, max_depth: int | None) -> None:
-        self._lessons = lessons
-        self._now, self._then = graph, lessons.graph
-        self._router = _WaryRouter(self._then, lessons.commits)
+    def __init__(self, earlier: EarlierRun, graph: Graph, max_depth: int | None) -> None:
+        self._earlier = earlier
+        self._now, self._then = graph, earlier.graph
+        self._router = _WaryRouter(self._then, earlier.commits)
         self._ahead = {
             screen.id
             for screen in self._then.screens.values()
@@ -67,7 +67,7 @@ class Tour:
 
     def _like(self, view: str) -> str:
         now = self._now.views[view]
-        earlier = self._lessons.like(now, self._now.screens[now.screen])
+        earlier = self._earlier.like(now, self._now.screens[now.screen])
         return earlier.id if earlier else NOWHERE
 
 

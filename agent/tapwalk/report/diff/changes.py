@@ -17,7 +17,7 @@ from tapwalk.report.diff.sightings import (
     data_lists_of,
 )
 from tapwalk.report.model import Report
-from tapwalk.store.records import Finding, Rank, Sent
+from tapwalk.store.records import ActionRecord, Finding, Rank
 from tapwalk.ui.action import Verb
 from tapwalk.ui.geometry import Rect
 
@@ -172,7 +172,7 @@ class _Comparison:
     def _as_now(self, was: Control) -> set[str]:
         return {self._pairs.get(outcome, outcome) for outcome in was.outcomes}
 
-    def _was_redone(self, cause: Sent) -> bool:
+    def _was_redone(self, cause: ActionRecord) -> bool:
         """Whether the new run tried what set a finding off, or found that it is no longer there."""
         if cause.screen not in self._pairs:
             is_at_launch = not cause.screen and bool(self._new.screens)

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from tapwalk.errors import InputError
-from tapwalk.explore.map.flow_builder import Ways
+from tapwalk.explore.map.flow_builder import FlowBuilder
 from tapwalk.explore.map.graph import NOWHERE, Graph
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.store.database import Store
@@ -73,8 +73,8 @@ class Sightings:
             self._read_dumps(store)
             graph = Graph(store)
             self._read_edges(graph)
-            ways = Ways(store, graph)
-            self.causes = {found.id: ways.occurrences(found) for found in report.findings}
+            builder = FlowBuilder(store, graph)
+            self.causes = {found.id: builder.occurrences(found) for found in report.findings}
 
     def control_name(self, screen: str, key: str) -> str:
         control = self._controls.get((screen, key))
