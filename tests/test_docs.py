@@ -49,6 +49,11 @@ def test_every_piece_of_toml_is_settings_or_a_flow(page):
             api.default_settings().updated(document)
 
 
+def test_the_two_tests_above_have_something_to_check():
+    assert sum(len(commands(page)) for page in PAGES) >= 30
+    assert sum(len(blocks(page, "toml")) for page in PAGES) >= 5
+
+
 @each_page
 def test_every_link_leads_somewhere(page):
     for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text()):

@@ -56,11 +56,11 @@ def play(phone):
         driver = FlowDriver(managed, settings, timer := Timer(clock, []), clock)
         opening = Flow.model_validate({"step": [{"do": "launch"}, tap(page)]})
         for step in opening.steps:
-            assert Player(driver, opening, secrets).play(step).verdict == "passed"
+            assert Player(driver, opening, secrets).play(step, guarded=False).verdict == "passed"
         start, timer.slept_at_inputs = len(run.journal), []
         flow = Flow.model_validate({"step": steps, "timeout_seconds": 0.3, **top})
         player = Player(driver, flow, secrets)
-        played = [player.play(step) for step in flow.steps]
+        played = [player.play(step, guarded=False) for step in flow.steps]
         play.journal, play.clock, play.inputs_at = run.journal[start:], clock, timer.slept_at_inputs
         play.effects = [line["effect"] for line in play.journal if "effect" in line]
         play.verdicts = [each.verdict for each in played]

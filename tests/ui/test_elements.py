@@ -40,7 +40,7 @@ def test_a_touch_avoids_what_lies_over_a_control():
     )
     analysis = read(page(under, mask_snapshot))
     node = analysis.snapshot.nodes[1]
-    (point,) = inputs.aim(Action(Verb.TAP, node), analysis).path
+    (point,) = inputs.check(Action(Verb.TAP, node), analysis.snapshot, analysis.guard).path
     assert Surface(analysis.snapshot).control_at(point) is node
 
 
@@ -58,20 +58,26 @@ def test_drawing_order_decides_what_is_on_top():
 def test_a_control_under_the_keyboard_is_not_touched():
     analysis = read(page(button("Save", at=(0, 2000, 1080, 2100))), keyboard())
     with pytest.raises(inputs.UnderKeyboard):
-        inputs.aim(Action(Verb.TAP, analysis.snapshot.nodes[1]), analysis)
+        inputs.check(
+            Action(Verb.TAP, analysis.snapshot.nodes[1]), analysis.snapshot, analysis.guard
+        )
 
 
 @pytest.mark.parametrize("verb", [verb for verb in Verb if verb.is_scroll])
 def test_swipes_stay_clear_of_the_edges(verb):
     analysis = read(page(view("ScrollView", scrollable=True, at=(0, 0, 1080, 2400))))
-    path = inputs.aim(Action(verb, analysis.snapshot.nodes[1]), analysis).path
+    path = inputs.check(
+        Action(verb, analysis.snapshot.nodes[1]), analysis.snapshot, analysis.guard
+    ).path
     assert all(Rect(80, 190, 1000, 2210).contains(point) for point in path)
 
 
 def test_a_swipe_does_not_start_on_a_harmful_control():
     harmful = button("Delete account", at=(0, 1700, 1080, 2200))
     analysis = read(page(view("ScrollView", "", harmful, scrollable=True, at=(0, 0, 1080, 2400))))
-    start, _ = inputs.aim(Action(Verb.SCROLL_DOWN, analysis.snapshot.nodes[1]), analysis).path
+    start, _ = inputs.check(
+        Action(Verb.SCROLL_DOWN, analysis.snapshot.nodes[1]), analysis.snapshot, analysis.guard
+    ).path
     assert start.y < 1700
 
 

@@ -10,9 +10,9 @@ from shlex import quote
 from rich.console import Console
 from rich.text import Text
 
-from tapwalk.drive.analysis import GUARDED
 from tapwalk.drive.progress import duration
 from tapwalk.report.model import PlayReport, Report
+from tapwalk.store.reasons import Reason, kind_of
 from tapwalk.store.records import Outcome, Status
 
 _VERDICTS: dict[str, tuple[str, str]] = {
@@ -84,7 +84,7 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
     order = (Status.DONE, Status.SKIPPED, Status.FAILED, Status.PENDING)
     yield "Elements", f"{len(report.items)}: " + ", ".join(f"{counts[s]} {s}" for s in order)
     skipped = Counter(
-        "guarded" if item.reason.startswith(GUARDED) else item.reason
+        "guarded" if Reason.GUARDED in kind_of(item.reason) else item.reason
         for item in report.items.values()
         if item.status is Status.SKIPPED
     )

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from tapwalk.drive.extensions import Extensions
-from tapwalk.drive.guard.builtin import NO_SECRETS
 from tapwalk.drive.guard.harms import SIGN_IN
 from tapwalk.drive.guard.rules import Guard, GuardDecision
 from tapwalk.settings.loader import Settings
+from tapwalk.store.reasons import DISABLED, GUARDED, LEFT_TO_FLOW, NEEDS_SECRET, NO_SECRETS
 from tapwalk.store.records import View
 from tapwalk.ui import layout
 from tapwalk.ui.action import Verb
@@ -19,12 +18,8 @@ from tapwalk.ui.element import Element, elements_of
 from tapwalk.ui.identity import Identity, identify
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Snapshot
-from tapwalk.ui.text import digest, without_numbers
+from tapwalk.ui.text import digest, without_numbers, without_times
 from tapwalk.ui.touch import Surface
-
-GUARDED = "guarded, "
-NEEDS_SECRET = "its form needs a password or code, and a failed try can lock an account"
-_TIME = re.compile(r"\d+:[\d:.]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +68,7 @@ class ScreenAnalysis:
             if lacks_secret and not (obstacle or decision.rules) and _signs_in(element):
                 obstacle = NEEDS_SECRET
             if self.due and (element.verb is Verb.ENTER or element.node in self.due.nodes):
-                obstacle = f"left to the flow {self.due.name}"
+                obstacle = LEFT_TO_FLOW + self.due.name
             candidates[element.key] = Candidate(element, decision, obstacle)
         if self.due:
             candidates[self.due.element.key] = Candidate(self.due.element, GuardDecision(), None)
@@ -89,7 +84,7 @@ class ScreenAnalysis:
     def prose(self) -> list[str]:
         """What the screen says outside its controls, numbers and all, but for the time of day."""
         said = layout.outside_controls(self.snapshot.front) if self.snapshot.front else ()
-        return [_TIME.sub("", node.wording) for node in said if node.wording]
+        return [without_times(node.wording) for node in said if node.wording]
 
     def matches(self, other: ScreenAnalysis) -> bool:
         """Whether both show the same controls in the same places."""
@@ -128,7 +123,7 @@ def _obstacle(element: Element, decision: GuardDecision, surface: Surface) -> st
     if decision.objection:
         return GUARDED + decision.objection
     if not element.node.enabled:
-        return "disabled"
+        return DISABLED
     if element.verb.is_scroll:
         is_free = next(surface.swipes(element.node, element.verb), None) is not None
         return None if is_free else "too close to the screen's edge to swipe"

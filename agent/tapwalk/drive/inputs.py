@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import assert_never
 
 from tapwalk.device.errors import NotDelivered
-from tapwalk.drive.analysis import GUARDED, ScreenAnalysis
 from tapwalk.drive.guard.rules import Guard
 from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.errors import InputError
+from tapwalk.store.reasons import GUARDED
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.geometry import Point
 from tapwalk.ui.node import Node, Role
@@ -41,20 +42,19 @@ class CheckedInput:
 
     action: Action
     path: tuple[Point, ...] = ()
+    is_fallback: bool = False  # it is a touch that stands in for a node click that missed
 
 
-def aim(action: Action, analysis: ScreenAnalysis) -> CheckedInput:
-    """Choose where to touch, and have the guard judge whatever is there."""
-    return aim_on(action, analysis.snapshot, analysis.guard)
+def check(action: Action, snapshot: Snapshot, guard: Guard | None) -> CheckedInput:
+    """Choose where to touch, and have the guard judge whatever is there. Raises `Refusal`.
 
-
-def aim_on(action: Action, snapshot: Snapshot, guard: Guard | None) -> CheckedInput:
-    """Only a flow that the user wrote goes without the guard."""
+    Only a flow that the user wrote goes without a guard.
+    """
     verb, node = action.verb, action.node
     if node is None:
         return CheckedInput(action)
     _require_consent(guard, verb, node)
-    if verb in (Verb.TYPE, Verb.ENTER):
+    if verb in (Verb.TYPE, Verb.ENTER, Verb.FLOW):
         return CheckedInput(action)
     surface = Surface(snapshot)
     if verb.is_scroll:
@@ -88,39 +88,44 @@ def click(device: ManagedDevice, checked: CheckedInput) -> bool:
     try:
         return device.click(checked.action.node, checked.path[0])
     finally:
-        device.throttle.note_input()
+        device.note_input(checked.action)
 
 
-def perform(device: ManagedDevice, checked: CheckedInput) -> None:
-    """Send an action as a gesture, a key or a command."""
+def perform(device: ManagedDevice, checked: CheckedInput) -> bool:
+    """Send an action as a gesture, a key or a command. Unlike `click`, this cannot miss."""
     try:
         _send(device, checked)
     finally:
-        device.throttle.note_input()
+        device.note_input(checked.action)
+    return True
 
 
 def _send(device: ManagedDevice, checked: CheckedInput) -> None:
-    verb, node = checked.action.verb, checked.action.node
-    if checked.path:
-        device.gesture(checked.path, _TOUCH_MS.get(verb, _SWIPE_MS))
-    elif verb is Verb.TYPE and node is not None:
-        if not device.set_text(node, checked.action.text):
-            raise NotTaken("the field did not take the text")
-    elif verb is Verb.TYPE:
-        if not device.type_text(checked.action.text):
-            raise NotTaken("the device could not type the text")
-    elif verb is Verb.KEY:
-        device.key(checked.action.text)
-    elif verb is Verb.OPEN:
-        try:
-            device.open(checked.action.text)
-        except InputError as refusal:
-            raise NotTaken(str(refusal)) from None
-    elif verb is Verb.CLEAR:
-        device.clear_data()
-    elif verb is Verb.LAUNCH:
-        device.launch()
-    elif verb is Verb.STOP:
-        device.stop()
-    else:
-        device.key(verb)
+    verb, node, text = checked.action.verb, checked.action.node, checked.action.text
+    match verb:
+        case Verb.TAP | Verb.LONG_TAP:
+            device.gesture(checked.path, _TOUCH_MS[verb])
+        case Verb.SCROLL_DOWN | Verb.SCROLL_UP | Verb.SCROLL_LEFT | Verb.SCROLL_RIGHT:
+            device.gesture(checked.path, _SWIPE_MS)
+        case Verb.TYPE:
+            if node is None and not device.type_text(text):
+                raise NotTaken("the device could not type the text")
+            if node is not None and not device.set_text(node, text):
+                raise NotTaken("the field did not take the text")
+        case Verb.KEY | Verb.ENTER | Verb.BACK | Verb.WAKE:
+            device.key(text if verb is Verb.KEY else verb)
+        case Verb.OPEN:
+            try:
+                device.open(text)
+            except InputError as refusal:
+                raise NotTaken(str(refusal)) from None
+        case Verb.CLEAR:
+            device.clear_data()
+        case Verb.LAUNCH:
+            device.launch()
+        case Verb.STOP:
+            device.stop()
+        case Verb.FLOW:
+            raise AssertionError("a flow is played step by step, and never sent whole")
+        case _:
+            assert_never(verb)

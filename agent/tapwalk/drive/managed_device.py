@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
 
-from tapwalk.device.protocol import Clearable, Device, Opener, Problem, Selecting, Typist
+from tapwalk.device import protocol
+from tapwalk.device.errors import DeviceError
+from tapwalk.device.protocol import Device, Problem, Vitals
 from tapwalk.device.proxy import DeviceProxy
 from tapwalk.drive.extensions import Extensions
 from tapwalk.drive.masking import Masker
 from tapwalk.drive.oracles.listed_texts import ListedTexts
+from tapwalk.drive.oracles.protocol import Observation, Oracle
 from tapwalk.drive.throttle import Pause, Throttle
 from tapwalk.errors import InputError
 from tapwalk.settings.loader import Settings
-from tapwalk.settings.tables import CareSettings, ExploreSettings, FindingSettings, VisionSettings
+from tapwalk.settings.tables import CareSettings, ExploreSettings, VisionSettings
+from tapwalk.ui.action import Action
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.node import Node
 from tapwalk.ui.snapshot import Owner, Snapshot, WindowKind
@@ -24,6 +30,12 @@ from tapwalk.vision.sighted import SightedDevice
 
 if TYPE_CHECKING:
     from tapwalk.vision.camera import Camera
+
+
+ORACLES: list[Callable[[Settings, Masker], Oracle]] = [ListedTexts]
+_MOST_PROBLEMS_AT_ONCE = 20
+_LOG_LINES = 200
+_LONGEST_LOG_LINE = 4000
 
 
 class _WithCompanions(DeviceProxy):
@@ -54,13 +66,24 @@ class ManagedDevice(DeviceProxy):
         super().__init__(SightedDevice(scoped, vision, engine) if vision.explore else scoped)
         self.masker = masker
         self.extensions = extensions
-        self.throttle = Throttle(settings[CareSettings], device)
-        self._listed_texts = ListedTexts(settings[FindingSettings], device, masker)
+        self.throttle = Throttle(settings[CareSettings], self.vitals)
         self.may_be_running = device.info.app_is_running
-        self._bare = device
+        self._bare: Any = device  # `supports` says which optional methods it has
         self._vision = vision
         self._engine = engine
+        self._oracles = [make(settings, masker) for make in ORACLES]
+        self._log: deque[str] = deque(maxlen=_LOG_LINES)
         self._latest = Snapshot(None)
+        self._observed: Snapshot | None = None  # what the oracles saw last
+        self._action: Action | None = None  # what was sent since then
+
+    def supports(self, optional: type) -> bool:
+        """Return True if the plugin's device has an optional protocol, such as `Opener`."""
+        return isinstance(self._bare, optional)
+
+    def note_input(self, action: Action) -> None:
+        self._action = action
+        self.throttle.note_input()
 
     def snapshot(self) -> Snapshot:
         self._latest = self.masker.mask_snapshot(self._device.snapshot())
@@ -98,19 +121,19 @@ class ManagedDevice(DeviceProxy):
         return self._device.set_text(self._latest.original(node), text)
 
     def type_text(self, text: str) -> bool:
-        return isinstance(self._bare, Typist) and self._bare.type_text(text)
+        return self.supports(protocol.Typist) and bool(self._bare.type_text(text))
 
     def select(self, css: str) -> Collection[int]:
-        if not isinstance(self._bare, Selecting):
+        if not self.supports(protocol.Selecting):
             raise InputError("a css target needs a device that shows web pages, such as browser")
-        return self._bare.select(css)
+        return list(self._bare.select(css))
 
     def launch(self) -> None:
         self.may_be_running = True
         self._device.launch()
 
     def open(self, uri: str) -> None:
-        if not isinstance(self._bare, Opener):
+        if not self.supports(protocol.Opener):
             raise InputError("this device cannot open an address")
         self.may_be_running = True
         self._bare.open(uri)
@@ -120,17 +143,27 @@ class ManagedDevice(DeviceProxy):
         self.may_be_running = False
 
     def clear_data(self) -> None:
-        if not isinstance(self._bare, Clearable):
+        if not self.supports(protocol.Clearable):
             raise InputError("This device cannot clear an app's data.")
         self._bare.clear_data()
         self.may_be_running = False
 
+    def vitals(self) -> Vitals:
+        return self._bare.vitals() if self.supports(protocol.Monitored) else Vitals()
+
     def problems(self) -> list[Problem]:
-        problems = self._device.problems()
-        problems += self._listed_texts.problems(self._latest, reads_log=bool(problems))
-        mask, log = self.masker.mask_text, self._listed_texts.recent_log if problems else ""
+        """Return what the device and the oracles have found since the last call, masked."""
+        problems, toasts, log = self._device.problems(), cache(self._toasts), cache(self._new_log)
+        step = Observation(self._observed, self._action, self._latest, problems, toasts, log)
+        self._observed, self._action = self._latest, None
+        judged = {found.cause: found for oracle in self._oracles for found in oracle.check(step)}
+        problems = [*problems, *judged.values()][: len(problems) + _MOST_PROBLEMS_AT_ONCE]
+        if not problems:
+            return []
+        log()  # a finding keeps the app's last lines
+        mask, lines = self.masker.mask_text, "\n".join(self._log)
         return [
-            replace(found, error=mask(found.error), trace=mask(found.trace), log=mask(log))
+            replace(found, error=mask(found.error), trace=mask(found.trace), log=mask(lines))
             for found in problems
         ]
 
@@ -151,6 +184,18 @@ class ManagedDevice(DeviceProxy):
         from tapwalk.vision.camera import Camera  # numpy and Pillow, on first need
 
         return Camera(self._bare, self._engine)
+
+    def _toasts(self) -> list[str]:
+        with suppress(DeviceError):  # a failure here must not lose the problems already read
+            return self._bare.toasts() if self.supports(protocol.Toasting) else []
+        return []
+
+    def _new_log(self) -> list[str]:
+        with suppress(DeviceError):
+            whole = self._bare.log() if self.supports(protocol.Logging) else []
+            self._log.extend(lines := [line[:_LONGEST_LOG_LINE] for line in whole])
+            return lines
+        return []
 
     def _private(self, shown: Snapshot) -> list[Rect]:
         boxes = [node.bounds for node in shown.masked_nodes] + _passwords(shown)

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from threading import Event
 
+TICK_SECONDS = 0.25  # the longest that a wait goes without reporting or noticing a stop
+
 
 @dataclass(frozen=True, slots=True)
 class Progress:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from tapwalk.device.protocol import Device, Monitored, Vitals
+from tapwalk.device.protocol import Vitals
 from tapwalk.errors import TapwalkError
 from tapwalk.settings.tables import CareSettings
 
@@ -27,9 +28,9 @@ class Pause:
 
 
 class Throttle:
-    def __init__(self, settings: CareSettings, device: Device) -> None:
+    def __init__(self, settings: CareSettings, read_vitals: Callable[[], Vitals]) -> None:
         self._settings = settings
-        self._device = device
+        self._read_vitals = read_vitals
         self._next_input_at = 0.0
         self._held = (0.0, "")  # until when, and why
         self._inputs = 0  # since the last check
@@ -63,8 +64,7 @@ class Throttle:
         return Pause(left, "keeping to care.actions_per_minute") if left else None
 
     def _check(self) -> None:
-        vitals = self._device.vitals() if isinstance(self._device, Monitored) else Vitals()
-        now, complaint = time.monotonic(), self._complaint(vitals)
+        complaint, now = self._complaint(self._read_vitals()), time.monotonic()
         self._inputs, self._next_check_at = 0, now + _SECONDS_BETWEEN_CHECKS
         if complaint is None:
             if self._unwell_since is not None:
@@ -83,8 +83,8 @@ class Throttle:
 
     def _complaint(self, vitals: Vitals) -> str | None:
         is_paused = self._unwell_since is not None
-        hottest = self._settings.max_temperature_c - _DEGREES_OF_ROOM * is_paused
-        lowest = self._settings.min_battery_percent + _PERCENT_OF_ROOM * is_paused
+        hottest = self._settings.max_temperature_c - (_DEGREES_OF_ROOM if is_paused else 0)
+        lowest = self._settings.min_battery_percent + (_PERCENT_OF_ROOM if is_paused else 0)
         if vitals.temperature_c is not None and vitals.temperature_c > hottest:
             return f"the phone is at {vitals.temperature_c:g} °C (care.max_temperature_c)"
         if vitals.battery_percent is not None and vitals.battery_percent < lowest:

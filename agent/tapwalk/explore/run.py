@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable
 from concurrent.futures import Future, as_completed
 from threading import Thread
-from typing import Any
 
 from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.drive.progress import Progress, Watcher
 from tapwalk.errors import PluginError, TapwalkError
 from tapwalk.explore.loop.explorer import Explorer
-from tapwalk.explore.loop.strategy_runner import StrategyRunner
 from tapwalk.explore.replay.replayer import Replayer
+from tapwalk.explore.replay.verify import verify_findings
 from tapwalk.explore.state.run_state import RunState
+from tapwalk.hooks.loader import Offered
 from tapwalk.store.database import StoreError
 from tapwalk.store.records import DeviceRecord, Outcome, Status
 
@@ -29,39 +28,28 @@ _PRECEDENCE = (Outcome.COMPLETE, Outcome.BUDGET, Outcome.INTERRUPTED)
 def run_exploration(
     state: RunState,
     devices: list[tuple[DeviceRecord, ManagedDevice]],
-    new_strategy: Callable[[dict[str, Any]], StrategyRunner],
+    strategy: Offered,
     watcher: Watcher,
 ) -> Ending:
     state.update_run(outcome=Outcome.RUNNING, why="", settings=state.settings.given())
-    state.close_open_actions()
+    state.actions.close_open_actions(state.graph.screens)
     state.commit()
+
+    def report(doing: str) -> None:
+        watcher.on_progress(_progress(state, doing))
+
     explorers = []
     for record, device in devices:
         info = device.info
         log.info("Exploring %s %s on %s, %s", info.app, info.app_version, info.model, info.address)
-        explorers.append(
-            Explorer(
-                device,
-                state,
-                record,
-                new_strategy(record.strategy),
-                stop=watcher.stop,
-                on_step=lambda screen: watcher.on_progress(_progress(state, screen)),
-            )
-        )
+        explorers.append(Explorer(device, state, record, strategy, watcher.stop, report))
     endings = _run_all(explorers, state)
     outcome, why = min(endings, key=lambda ending: _PRECEDENCE.index(ending[0]))
     if outcome is Outcome.COMPLETE:
-        state.close_actions_in_flight()
+        state.actions.close_actions_in_flight()
     record, device = devices[endings.index((outcome, why))]
-    checker = Replayer(
-        device,
-        state,
-        record.id,
-        stop=watcher.stop,
-        on_step=lambda doing: watcher.on_progress(_progress(state, doing)),
-    )
-    checker.check_all(may_play=outcome is not Outcome.INTERRUPTED)
+    replayer = Replayer(device, state, record.id, watcher.stop, report)
+    verify_findings(state, replayer, may_play=outcome is not Outcome.INTERRUPTED)
     log.info("Ended, %s: %s", outcome, why)
     state.commit()
     return outcome, why
@@ -99,11 +87,11 @@ def _progress(state: RunState, screen: str) -> Progress:
     return Progress(
         app=state.run.app,
         screen=screen,
-        actions=state.actions,
+        actions=state.actions.count,
         screens=len(state.graph.screens),
         settled=counts.total() - counts[Status.PENDING],
         total=counts.total(),
-        findings=len(state.findings),
-        seconds=state.seconds,
+        findings=len(state.findings.by_id),
+        seconds=state.budget.seconds,
         screen_id=state.latest_screen,
     )

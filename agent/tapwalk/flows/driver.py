@@ -14,6 +14,7 @@ from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.drive.findings import fault_among
 from tapwalk.drive.guard import permissions
 from tapwalk.drive.managed_device import ManagedDevice
+from tapwalk.drive.progress import TICK_SECONDS
 from tapwalk.drive.settle import Settler
 from tapwalk.errors import InputError
 from tapwalk.settings.loader import Settings
@@ -26,8 +27,6 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 LATE_CRASH_SECONDS = 1.0
-_TICK_SECONDS = 0.25
-_MOST_PROMPTS = 12
 
 
 class StepFailed(Exception):
@@ -67,10 +66,9 @@ class FlowDriver:
         self.settings = settings
         self.listener = listener
         self.clock = clock or Clock()
-        self.is_guarded = False
-        self.answers_permissions = False
         self.problems: list[Problem] = []  # until the owner takes them
         self.inputs = 0
+        self._is_guarded, self._answers_permissions = True, False
         self._settler = Settler(device, settings, self.clock)
         self._shown: Snapshot | None = None  # None once it may be out of date
 
@@ -83,6 +81,10 @@ class FlowDriver:
     def screen(self) -> Snapshot:
         """The settled screen as it really is."""
         return self.shown.unmasked or self.shown
+
+    def begin_step(self, *, guarded: bool, answers_permissions: bool) -> None:
+        """Set the rules for the inputs of the next step. `Player.play` calls this."""
+        self._is_guarded, self._answers_permissions = guarded, answers_permissions
 
     def take_problems(self) -> list[Problem]:
         taken, self.problems = self.problems, []
@@ -100,7 +102,7 @@ class FlowDriver:
         while (left := until - self.clock.now()) > 0:
             self.forget()
             self.listener.on_tick()
-            self.clock.sleep(min(left, _TICK_SECONDS))
+            self.clock.sleep(min(left, TICK_SECONDS))
 
     def rest(self, raise_if_stopped: Callable[[], None] = lambda: None) -> None:
         """Wait for a phone that is hot or low on charge. Not for the midst of a login or a row."""
@@ -108,14 +110,12 @@ class FlowDriver:
             raise_if_stopped()
             self.sleep(pause.seconds)
 
-    def aim(self, action: Action) -> inputs.CheckedInput:
-        """Raises `inputs.Refusal`."""
-        guard = (
-            ScreenAnalysis(self.screen, self.settings, self.device.extensions).guard
-            if self.is_guarded
-            else None
-        )
-        return inputs.aim_on(action, self.screen, guard)
+    def check(self, action: Action) -> inputs.CheckedInput:
+        """Choose where to touch, and ask the guard if it applies. Raises `inputs.Refusal`."""
+        if not self._is_guarded:
+            return inputs.check(action, self.screen, guard=None)
+        analysis = ScreenAnalysis(self.screen, self.settings, self.device.extensions)
+        return inputs.check(action, self.screen, analysis.guard)
 
     def send(self, checked: inputs.CheckedInput, label: str = "") -> bool:
         """Send an input once, and wait for its effect. False means that it did not land."""
@@ -180,7 +180,7 @@ class FlowDriver:
             raise AppFailed(f"the app {_fate(problems[-1])}")
 
     def _after_prompts(self) -> Snapshot:
-        for _ in range(_MOST_PROMPTS * self.answers_permissions):
+        for _ in range(permissions.MOST_PROMPTS if self._answers_permissions else 0):
             window = self.screen.front
             if window is None or window.prompt is None or window.kind is not WindowKind.PERMISSION:
                 break

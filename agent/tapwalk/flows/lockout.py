@@ -46,10 +46,10 @@ class Lockout:
     def play(self, step: Step, cell: str | None) -> Played:
         if self._player.secret_typed_at is not None:
             self._has_own_data |= cell is not None
-            return self._player.play(step, cell)
+            return self._player.play(step, cell, guarded=False)
         # By its end a keypad's step may have led on.
         screen_before = self._place()[0] if isinstance(step, Keypad) else ""
-        played = self._player.play(step, cell)
+        played = self._player.play(step, cell, guarded=False)
         if self._player.secret_typed_at is not None:
             self._login_screen = screen_before or self._place()[0]
         elif cell:

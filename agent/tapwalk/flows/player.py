@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import assert_never
@@ -20,11 +19,10 @@ from tapwalk.settings.tables import FlowSettings
 from tapwalk.store.records import Verdict
 from tapwalk.ui.action import Verb
 from tapwalk.ui.node import Role
+from tapwalk.ui.text import without_times
 from tapwalk.vision.polling import ClickResult, keep_clicking
 
 log = logging.getLogger(__name__)
-
-_TIME_OF_DAY = re.compile(r"\d+:[\d:.]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +47,16 @@ class Player:
         """Whether an input has followed a secret, which the app may count as a try to log in."""
         return self.secret_typed_at is not None and self._driver.inputs > self.secret_typed_at
 
-    def play(self, step: Step, cell: str | None = None) -> Played:
-        """`cell` takes the place of the step's own value. Raises only for the device."""
-        self._driver.answers_permissions = self._flow.answer_permissions
+    def play(self, step: Step, cell: str | None = None, *, guarded: bool) -> Played:
+        """Play one step. A failed step is returned, and only a device's failure is raised.
+
+        `cell` takes the place of the step's own value. `guarded` must be True unless the user
+        wrote the step.
+        """
+        self._driver.begin_step(guarded=guarded, answers_permissions=self._flow.answer_permissions)
+        return self._play(step, cell)
+
+    def _play(self, step: Step, cell: str | None = None) -> Played:
         try:
             self._driver.sleep(step.delay_seconds)
             played = self._attempt(step, cell)
@@ -142,7 +147,7 @@ class Player:
         except Missing:
             return Played(Verdict.SKIPPED, f"{step.on} did not show")
         for number, inner in enumerate(step.then, start=1):
-            if (played := self.play(inner)).verdict is Verdict.FAILED:
+            if (played := self._play(inner)).verdict is Verdict.FAILED:
                 raise StepFailed(f"its step {number}, {inner}: {played.note}")
         return Played()
 
@@ -157,7 +162,7 @@ class Player:
         def scan() -> tuple[object, Target | None]:
             term = self._showing(step.terms or defaults.terms, unless_holding=filled)
             nodes = self._driver.screen.nodes
-            return [(_TIME_OF_DAY.sub("", n.text), n.description, n.checked) for n in nodes], term
+            return [(without_times(n.text), n.description, n.checked) for n in nodes], term
 
         def click(term: Target, count: int) -> None:
             log.info("Conditional %s on %s (#%d)", step.interaction, term, count)

@@ -6,16 +6,16 @@ import hashlib
 import logging
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from tapwalk.device.clock import Clock
 from tapwalk.device.errors import DeviceError
 from tapwalk.device.protocol import Problem
-from tapwalk.drive.events import FindingMade
-from tapwalk.drive.findings import counted, fault_among
+from tapwalk.drive.findings import FindingLog, fault_among
 from tapwalk.drive.inputs import CheckedInput
 from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.drive.outage import Outage
@@ -25,7 +25,7 @@ from tapwalk.flows.csv_file import DataRow
 from tapwalk.flows.driver import LATE_CRASH_SECONDS, FlowDriver, FlowListener, StepFailed
 from tapwalk.flows.file import flow_text
 from tapwalk.flows.finder import Want
-from tapwalk.flows.format import BaseStep, Launch, Step
+from tapwalk.flows.format import Launch, Step
 from tapwalk.flows.job import PlayJob
 from tapwalk.flows.lockout import Lockout
 from tapwalk.flows.player import Played, Player
@@ -40,6 +40,8 @@ from tapwalk.ui.snapshot import MASK, Snapshot
 from tapwalk.ui.text import one_line
 
 log = logging.getLogger(__name__)
+
+_StepAndCell = tuple[Step, str | None]
 
 
 class _Stopped(TapwalkError):
@@ -69,7 +71,7 @@ class RowRunner(FlowListener):
         self._outage = Outage(settings[RecoverySettings], self._driver.clock)
         self._run = replace(store.only(Run), outcome=Outcome.RUNNING, settings=settings.given())
         self._device_record = store.only(DeviceRecord)
-        self._findings = {finding.id: finding for finding in store.select(Finding)}
+        self._findings = FindingLog(store, device.extensions)
         self._clock_zero = time.monotonic() - self._run.seconds
         self._done = store.query("select coalesce(max(id), 0) from rows")[0][0]
         self._driver.inputs = store.query("select coalesce(sum(inputs), 0) from steps")[0][0]
@@ -78,7 +80,7 @@ class RowRunner(FlowListener):
         self._is_in_flight = False
         self._doing = ""
         # For a finding's flow: what this row has played, after the steps that lead up to the loop.
-        self._trail: deque[tuple[Step, str | None]] = deque()
+        self._trail: deque[_StepAndCell] = deque()
 
     def run(self) -> tuple[Outcome, str]:
         if unused := self._job.mapping()["unused"]:
@@ -126,8 +128,8 @@ class RowRunner(FlowListener):
         fault = fault_among(self._driver.problems)
         if fault and last_row and not (is_afresh or self._is_in_flight):
             # This row has sent nothing yet, so that is the late effect of the one before.
-            self._trail, message = last_trail, f"just after it, the app failed: {fault.error}"
-            self._note_problems(last_row)
+            message = f"just after it, the app failed: {fault.error}"
+            self._note_problems(last_row, last_trail)
             self._store.put(replace(last_row, verdict=Verdict.FAILED, message=message))
             return self._play_row(data, is_afresh=True)
         self._lockout.end_row(has_passed=row.verdict is Verdict.PASSED)
@@ -135,7 +137,7 @@ class RowRunner(FlowListener):
             row = replace(row, picture=self._keep_picture())
             place = f"Row {row.id}, step" if self._job.csv_file else "Step"
             log.warning("%s %d %s. %s", place, row.step, row.verdict, row.message)
-        self._note_problems(row)
+        self._note_problems(row, self._trail)
         for played in results:
             self._store.put(played)
         row = replace(row, seconds=time.monotonic() - began, cells=self._cells(data))
@@ -192,7 +194,7 @@ class RowRunner(FlowListener):
         with suppress(StepFailed):
             self._driver.look()
         if self._done:  # what the log holds by now is the doing of the row before
-            self._note_problems(Row(self._done, 0), with_flow=False)
+            self._note_problems(Row(self._done, 0), [(step, None) for step in self._flow.steps])
         if isinstance(first, Launch) or not self._device.info.app:
             return
         actions = self._player.actions
@@ -228,18 +230,15 @@ class RowRunner(FlowListener):
                 return str(path.relative_to(self._folder.path))
         return ""
 
-    def _note_problems(self, row: Row, *, with_flow: bool = True) -> None:
+    def _note_problems(self, row: Row, played: Iterable[_StepAndCell]) -> None:
+        """Record the app's problems against a row. `played` holds its steps and their cells."""
         for problem in self._driver.take_problems():
-            finding = counted(self._findings.get(problem.fingerprint), problem, row.id)
-            log.warning("Found %s: %s", finding.kind, finding.error)
-            if not finding.flow:
-                played = self._trail if with_flow else [(s, None) for s in self._flow.steps]
-                steps = [fit_to_store(step, self._player.public, cell) for step, cell in played]
-                finding = self._with_flow(finding, steps, row)
-            self._findings[finding.id] = self._store.put(finding)
-            self._device.extensions.note(FindingMade(finding))
+            self._findings.add(problem, row.id, partial(self._with_flow, row, played))
 
-    def _with_flow(self, finding: Finding, steps: list[BaseStep], row: Row) -> Finding:
+    def _with_flow(self, row: Row, played: Iterable[_StepAndCell], finding: Finding) -> Finding:
+        if finding.flow:
+            return finding
+        steps = [fit_to_store(step, self._player.public, cell) for step, cell in played]
         if not isinstance(steps[0], Launch):
             steps = [Launch(do="launch"), *steps]
         top = {k: v for k, v in self._flow.written().items() if k not in ("step", "loop_start")}
@@ -265,7 +264,7 @@ class RowRunner(FlowListener):
                 screens=0,
                 settled=self._done,
                 total=self._job.total,
-                findings=len(self._findings),
+                findings=len(self._findings.by_id),
                 seconds=time.monotonic() - self._clock_zero,
                 unit="rows",
             )

@@ -192,7 +192,7 @@ class StepActions:
 
     def _swipe(self, scroller: Node, direction: str) -> None:
         try:
-            checked = self._driver.aim(Action(Verb(f"scroll_{direction}"), scroller))
+            checked = self._driver.check(Action(Verb(f"scroll_{direction}"), scroller))
         except inputs.Refusal as refusal:
             reason = self._driver.device.masker.mask_quotes(str(refusal))
             raise StepFailed(f"there is no room to swipe: {reason}") from None

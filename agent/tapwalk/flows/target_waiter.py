@@ -139,7 +139,7 @@ class TargetWaiter:
 
     def _touch(self, verb: Verb, found: Found, label: str) -> bool:
         driver, node = self._driver, found.node
-        checked = driver.aim(Action(verb, node))
+        checked = driver.check(Action(verb, node))
         if not found.is_in_tree:
             return driver.send(inputs.CheckedInput(Action(verb), checked.path), label)
         pose = driver.screen.pose

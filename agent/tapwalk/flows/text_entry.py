@@ -41,7 +41,7 @@ class TextEntry:
             before = self._all_but_fields()
             try:
                 if driver.send(
-                    driver.aim(Action(Verb.TYPE, field, text)), target.name if target else ""
+                    driver.check(Action(Verb.TYPE, field, text)), target.name if target else ""
                 ):
                     break
             except inputs.Refusal as refusal:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, assert_never
 
 from tapwalk.flows.finder import Want, target_for
 from tapwalk.flows.secrets import variable_for
@@ -17,26 +17,34 @@ def transcribe(action: Action, snapshot: Snapshot, *, is_fresh: bool = False) ->
     `is_fresh` says that a launch starts the app, and does not only bring it back.
     """
     verb, node = action.verb, action.node
-    if verb is Verb.LAUNCH:
-        return {"do": "launch"} if is_fresh else {"do": "launch", "restart": False}
-    if verb is Verb.OPEN:
-        return {"do": "open", "url": action.text}
-    if verb is Verb.BACK:
-        return {"do": "back"}
-    if verb is Verb.ENTER:
-        return {"do": "key", "key": "Enter"}
+    match verb:
+        case Verb.LAUNCH:
+            return {"do": "launch"} if is_fresh else {"do": "launch", "restart": False}
+        case Verb.OPEN:
+            return {"do": "open", "url": action.text}
+        case Verb.BACK:
+            return {"do": "back"}
+        case Verb.ENTER:
+            return {"do": "key", "key": "Enter"}
+        case Verb.KEY | Verb.FLOW | Verb.WAKE | Verb.STOP | Verb.CLEAR:
+            return {}
+    # The other verbs operate a node. A flow answers the system's prompts by itself.
     if node is None or (snapshot.front and snapshot.front.prompt):
         return {}
-    if verb.is_scroll:
-        target = target_for(node, snapshot, Want.SCROLLER)
-        return {"do": "scroll", "on": target.written(), "direction": verb.removeprefix("scroll_")}
-    if verb is Verb.TYPE:
-        step = {"do": "type", "on": target_for(node, snapshot, Want.FIELD).written()}
-        if node.password:
-            return step | {"env": variable_for(node.wording or node.id_name or "password")}
-        return step | {"value": action.text}
-    step = {"do": verb.value, "on": target_for(node, snapshot, Want.CONTROL).written()}
-    return step | _state_after_tap(node) if verb is Verb.TAP else step
+    match verb:
+        case Verb.SCROLL_DOWN | Verb.SCROLL_UP | Verb.SCROLL_LEFT | Verb.SCROLL_RIGHT:
+            on = target_for(node, snapshot, Want.SCROLLER).written()
+            return {"do": "scroll", "on": on, "direction": verb.removeprefix("scroll_")}
+        case Verb.TYPE:
+            step = {"do": "type", "on": target_for(node, snapshot, Want.FIELD).written()}
+            if node.password:
+                return step | {"env": variable_for(node.wording or node.id_name or "password")}
+            return step | {"value": action.text}
+        case Verb.TAP | Verb.LONG_TAP:
+            step = {"do": verb.value, "on": target_for(node, snapshot, Want.CONTROL).written()}
+            return step | _state_after_tap(node) if verb is Verb.TAP else step
+        case _:
+            assert_never(verb)
 
 
 def _state_after_tap(node: Node) -> dict[str, Any]:

@@ -11,7 +11,6 @@ from typing import Any
 
 from markupsafe import Markup
 
-from tapwalk.explore.loop.explorer import CHECKLIST_DONE
 from tapwalk.report.coverage_gaps import coverage_gaps
 from tapwalk.report.drawing import Drawing
 from tapwalk.report.model import PlayReport, Report
@@ -21,6 +20,7 @@ from tapwalk.report.templating import templates, tone_of
 from tapwalk.report.tree import tree_of
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
+from tapwalk.store.reasons import CHECKLIST_DONE
 from tapwalk.store.records import Item, Outcome, PlayedStep, Status
 from tapwalk.ui.action import Verb
 

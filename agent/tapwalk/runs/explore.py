@@ -7,14 +7,12 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from tapwalk.device.protocol import Device
 from tapwalk.drive.progress import Watcher
 from tapwalk.errors import InputError
 from tapwalk.explore.login.flows import BeforeFlows, load_before
-from tapwalk.explore.loop.strategy_runner import StrategyRunner
 from tapwalk.explore.run import run_exploration
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.work.earlier_run import EarlierRun, read_earlier_run
@@ -175,7 +173,6 @@ def _carry_on(
             (place, manage_device(device, settings, masker, extensions))
             for place, device in devices
         ]
-        new_strategy = partial(StrategyRunner, strategy.thing, str(strategy), state)
-        return run_exploration(state, managed, new_strategy, watcher or Watcher())
+        return run_exploration(state, managed, strategy, watcher or Watcher())
 
     return run_and_report(store, folder, extensions, work)

@@ -68,7 +68,7 @@ def travel(trip: Trip, address: str, settings: Settings) -> tuple[FlowFile, str 
         )
         for file in trip.flows:
             player = Player(driver, file.flow, secrets)
-            failure = next(_failures(file, player, driver), None)
+            failure = next(_failures(file, player), None)
             if failure is None:
                 return file, None
             failures.append(failure)
@@ -77,10 +77,10 @@ def travel(trip: Trip, address: str, settings: Settings) -> tuple[FlowFile, str 
     return trip.flows[0], failures[0]
 
 
-def _failures(file: FlowFile, player: Player, driver: FlowDriver) -> Iterator[str]:
+def _failures(file: FlowFile, player: Player) -> Iterator[str]:
     for number, step in enumerate(file.flow.steps, start=1):
-        driver.is_guarded = not isinstance(step, If)  # a login is the user's own flow
-        if (played := player.play(step)).verdict is Verdict.FAILED:
+        played = player.play(step, guarded=not isinstance(step, If))  # the user wrote the login
+        if played.verdict is Verdict.FAILED:
             yield f"step {number}, {step}: {played.note}"
 
 

@@ -11,6 +11,7 @@ from functools import cached_property, lru_cache
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
+_TIME = re.compile(r"\d+:[\d:.]+")
 _WORD = re.compile(r"[^\W_]+")
 _VIEW_PREFIXES = frozenset(("btn", "bt", "iv", "ib", "img", "ic", "tv", "txt", "et", "ll", "rl"))
 # Thai, kana, Han and Hangul: scripts that do not set words apart, or that glue particles on.
@@ -24,6 +25,14 @@ def digest(*values: object) -> str:
 
 def without_numbers(text: str) -> str:
     return _NUMBER.sub("#", text)
+
+
+def without_times(text: str) -> str:
+    return _TIME.sub("", text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def one_line(text: str, limit: int = 60) -> str:

@@ -18,16 +18,13 @@ from tapwalk.drive.guard.matching import (
     harm_in_run_on,
     is_advert_badge,
 )
+from tapwalk.store.reasons import FULL_SCREEN_ADVERT, NO_SECRETS, PIN_PAD, STRICT
 from tapwalk.ui import forms, layout, vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.element import Element
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Window, WindowKind
 from tapwalk.ui.text import id_words, one_line, words
-
-NO_SECRETS = "a password, PIN or code is never invented"
-PIN_PAD = "a PIN pad"
-STRICT = "strict mode"
 
 _KEY_LABEL = re.compile(r"(?:(?:digit|key|number) )?(\d)(?: [a-z]{3,4})?")
 _KEY_ID = re.compile(r"(?:digit|key|num|pin|pad)\D{0,8}(\d)$", re.IGNORECASE)
@@ -176,7 +173,7 @@ class BuiltinRules:
 
     def _to_advert(self, node: Node) -> str | None:
         if harms.ADVERT_CLASSES.search(self._activity):
-            return "an advert that fills the screen"
+            return FULL_SCREEN_ADVERT
         for part in (node, *node.ancestors()):
             is_small = part.bounds.area * 3 < self._window.root.bounds.area
             if harms.ADVERT_CLASSES.search(part.class_name) or _has_advert_id(part, is_small):

@@ -9,6 +9,7 @@ from tapwalk.ui.node import Node
 from tapwalk.ui.snapshot import Prompt
 from tapwalk.ui.text import Phrases
 
+MOST_PROMPTS = 12  # answered in a row, before the dialog is taken to be stuck
 # The dialog names the permission only in its question. The topics that are denied by default come
 # first, and are known in more languages.
 _TOPICS: dict[Topic, Phrases] = {

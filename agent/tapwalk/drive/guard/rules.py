@@ -11,6 +11,7 @@ from tapwalk.drive.guard.builtin import BuiltinRules
 from tapwalk.drive.masking import without_quotes
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import GuardSettings, PermissionSettings, Rule
+from tapwalk.store.reasons import USER_RULE
 from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.identity import Identity
@@ -68,7 +69,7 @@ class Guard:
         ]
         objection = None
         if denying:
-            objection = f"your rule: {denying[0]}"
+            objection = f"{USER_RULE}: {denying[0]}"
         elif not allowing:
             if self._settings.enabled:
                 objection = self._builtin.objection(verb, node)

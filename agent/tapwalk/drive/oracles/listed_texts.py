@@ -3,63 +3,44 @@
 from __future__ import annotations
 
 import re
-from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 
-from tapwalk.device.errors import DeviceError
-from tapwalk.device.protocol import Device, Logging, Problem, Toasting
+from tapwalk.device.protocol import Problem
 from tapwalk.drive.masking import Masker
+from tapwalk.drive.oracles.protocol import Observation
+from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import FindingSettings
 from tapwalk.ui.identity import identify
 from tapwalk.ui.node import Role
 from tapwalk.ui.snapshot import Snapshot
 from tapwalk.ui.text import folded, mentions, without_numbers
 
-LOG_LINES = 200
-_LONGEST_LINE = 4000
-_MOST_AT_ONCE = 20
 _MOST_KINDS_OF_LINE = 50
 _DATA = re.compile(r"[\w-]*\d[\w-]*")
 
 
 class ListedTexts:
-    def __init__(self, settings: FindingSettings, device: Device, masker: Masker) -> None:
-        self._settings = settings
-        self._device = device
+    def __init__(self, settings: Settings, masker: Masker) -> None:
+        self._settings = settings[FindingSettings]
         self._masker = masker
-        self._patterns = list(map(re.compile, settings.log_patterns))
-        self._log: deque[str] = deque(maxlen=LOG_LINES)
+        self._patterns = list(map(re.compile, self._settings.log_patterns))
         self._kinds_of_line: set[tuple[str, ...]] = set()
         self._showing: set[tuple[str, ...]] = set()
 
-    def problems(self, shown: Snapshot, *, reads_log: bool) -> list[Problem]:
-        """What has come up since the last call. A text that stays on the screen counts once."""
-        texts = {found.cause: found for found in self._on_screen(shown)}
-        found = [text for cause, text in texts.items() if cause not in self._showing]
+    def check(self, step: Observation) -> Iterator[Problem]:
+        """Yield what has come up in this step. A text that stays on the screen counts once."""
+        texts = {found.cause: found for found in self._on_screen(step.after)}
+        yield from (text for cause, text in texts.items() if cause not in self._showing)
         self._showing = set(texts)
-        # If the device fails here, what is in hand must not be lost with it.
-        with suppress(DeviceError):
-            found += self._toasted(shown)
-            if (found or reads_log or self._patterns) and isinstance(self._device, Logging):
-                lines = [line[:_LONGEST_LINE] for line in self._device.log()]
-                self._log.extend(lines)
-                found += self._logged(lines)
-        return list({each.cause: each for each in found}.values())[:_MOST_AT_ONCE]
-
-    @property
-    def recent_log(self) -> str:
-        return "\n".join(self._log)
+        if wanted := (*self._settings.texts, *self._settings.toasts):
+            yield from _listed("toast", wanted, step.toasts(), step.after)
+        if self._patterns:
+            yield from self._logged(step.log())
 
     def _on_screen(self, shown: Snapshot) -> Iterator[Problem]:
         if self._settings.texts and shown.in_app:
             said = (node.wording for node in shown.nodes if node.role is not Role.FIELD)
             yield from _listed("text", self._settings.texts, list(filter(None, said)), shown)
-
-    def _toasted(self, shown: Snapshot) -> Iterator[Problem]:
-        wanted = (*self._settings.texts, *self._settings.toasts)
-        if wanted and isinstance(self._device, Toasting):
-            yield from _listed("toast", wanted, self._device.toasts(), shown)
 
     def _logged(self, lines: list[str]) -> Iterator[Problem]:
         for line in lines:

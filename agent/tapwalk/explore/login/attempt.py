@@ -48,7 +48,7 @@ class LoginAttempt:
     def advance(self) -> bool:
         """Play the next step. True once the flow has ended, well or not."""
         step = self._ahead.popleft()
-        played = self._player.play(step)
+        played = self._player.play(step, guarded=False)
         if played.verdict is Verdict.FAILED:
             number = len(self._before.flow.steps) - len(self._ahead)
             self._fail(f"step {number}, {step}: {played.note.rstrip('.')}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from threading import Event
 
 from tapwalk.device.clock import Clock
@@ -15,6 +15,7 @@ from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.drive.findings import fault_among
 from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.drive.outage import Outage
+from tapwalk.drive.progress import TICK_SECONDS
 from tapwalk.drive.settle import Settler
 from tapwalk.errors import TapwalkError
 from tapwalk.explore.loop.login_runner import LoginRunner
@@ -22,35 +23,47 @@ from tapwalk.explore.loop.machine import Loop, State, Trigger
 from tapwalk.explore.loop.planned_action import PlannedAction
 from tapwalk.explore.loop.planner import Planner
 from tapwalk.explore.loop.recovery import Recovery
-from tapwalk.explore.loop.strategy_runner import StrategyRunner
 from tapwalk.explore.loop.tracker import Tracker
-from tapwalk.explore.state.budget import share_for_checks
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.strategy import Choice, Finish, LookAgain
+from tapwalk.hooks.loader import Offered
 from tapwalk.settings.tables import ExploreSettings, PermissionSettings, RecoverySettings
+from tapwalk.store.reasons import CHECKLIST_DONE
 from tapwalk.store.records import DeviceRecord, Hold, Outcome, Purpose
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 
-CHECKLIST_DONE = "every item on the checklist has an outcome"
 _IDLE_SECONDS = 0.1
-_TICK_SECONDS = 0.25
 _SCREENSHOT_TRIES = 3
 _PUT_KEYBOARD_AWAY = PlannedAction(
     Action(Verb.BACK), Purpose.RECOVER, note="to put the keyboard away"
 )
 
 
+@dataclass
+class PendingInput:
+    """The action that one state has chosen, and that the next states send and track."""
+
+    planned: PlannedAction
+    checked: inputs.CheckedInput
+    is_begun: bool = False  # its intent is committed, so a fallback reuses its number
+
+
 class Explorer:
+    """Explores the app on one device. Each state of the machine has one handler here.
+
+    `run_exploration` calls `run` on a thread that holds the run's lock. Every call to the device
+    or the clock releases that lock until it returns.
+    """
+
     def __init__(
         self,
         device: ManagedDevice,
         state: RunState,
-        device_record: DeviceRecord,
-        strategy: StrategyRunner,
-        *,
+        record: DeviceRecord,
+        strategy: Offered,
         stop: Event,
         on_step: Callable[[str], None],
     ) -> None:
@@ -63,23 +76,20 @@ class Explorer:
         self._on_step = on_step
         self._settings = state.settings[ExploreSettings]
         self._settler = Settler(device, state.settings, clock)
-        self._tracker = Tracker(state, device_record, app_is_down=not device.info.app_is_running)
+        self._tracker = Tracker(state, record, app_is_down=not device.info.app_is_running)
         self._planner = Planner(state, self._tracker, strategy, self._slot)
         self._login_runner = LoginRunner(device, state, self._tracker, clock)
         self._outage = Outage(state.settings[RecoverySettings], clock)
         self._recovery = self._new_recovery()
-        # A device's first look at the app is from a fresh launch.
-        self._must_clear = self._settings.clear_data and not device_record.trail
-        self._must_stop = self._must_clear or (
-            device.info.app_is_running and not device_record.trail
-        )
-        # What one state hands to the next.
-        self._is_fresh = False
-        self._choice: Choice | PlannedAction = LookAgain()
-        self._planned = _PUT_KEYBOARD_AWAY
-        self._checked = inputs.CheckedInput(self._planned.action)
-        self._is_begun = False
-        self._error: DeviceError | None = None
+        # STOP or CLEAR, if one must be sent first. A device's first look follows a fresh launch.
+        self._due_reset: Verb | None = None
+        if not record.trail and (self._settings.clear_data or device.info.app_is_running):
+            self._due_reset = Verb.CLEAR if self._settings.clear_data else Verb.STOP
+        # One state hands these to the next.
+        self._is_fresh = False  # nothing was sent since the latest snapshot, so scrape can reuse it
+        self._choice: Choice | PlannedAction = LookAgain()  # where the back state is to travel
+        self._pending: PendingInput | None = None
+        self._error: DeviceError | None = None  # what the recover state is to wait out
         self._has_looked_twice = False
         self._ending = (Outcome.INTERRUPTED, "")
 
@@ -117,10 +127,12 @@ class Explorer:
         return self._ending
 
     def _scrape(self) -> Trigger:
+        self._pending = None
         if self._device.pause_needed():
             return Trigger.WAIT
-        self._must_stop |= self._login_runner.take_need_to_restart()
-        if self._must_stop:
+        if self._login_runner.take_need_to_restart():
+            self._due_reset = self._due_reset or Verb.STOP
+        if self._due_reset:
             return Trigger.TROUBLE
         if not self._is_fresh:
             self._observe(self._settler.look())
@@ -136,22 +148,16 @@ class Explorer:
         if reason := self._reason_to_stop():
             return self._finish(*reason)
         self._slot.is_at_work = True
-        if self._login_runner.is_urgent() and (login := self._planner.due_flow()):
-            return self._take(login)
-        if start := self._planner.due_start():
-            return self._take(start)
-        if touring := self._planner.tour_step():
-            self._choice = touring
-            return Trigger.TRAVEL
-        self._choice = choice = self._planner.choose()
+        self._choice = choice = self._planner.select()
         if isinstance(choice, Finish):
             self._planner.give_up(choice.reason)
             self._state.group.ending = choice.reason
             return self._finish(Outcome.COMPLETE, choice.reason)
         if isinstance(choice, LookAgain):
             return Trigger.LOOK_AGAIN
-        planned = self._planner.step_here(choice)
-        return self._take(planned) if planned else Trigger.TRAVEL
+        if isinstance(choice, PlannedAction) and choice.purpose is not Purpose.ROUTE:
+            return self._take(choice)
+        return Trigger.TRAVEL
 
     def _wait_or_finish(self) -> Trigger:
         if not self._has_looked_twice:  # the last action may have a late effect
@@ -169,62 +175,51 @@ class Explorer:
     def _back(self) -> Trigger:
         choice = self._choice
         planned = choice if isinstance(choice, PlannedAction) else self._planner.hop_toward(choice)
-        # A login is not backed away from. Only a known way forward passes it by.
-        if (
-            planned
-            and planned.action.verb in (Verb.BACK, Verb.STOP)
-            and (login := self._planner.due_flow())
-        ):
+        if planned is None:
+            self._is_fresh = True
+            return Trigger.LOOK_AGAIN
+        # A login that is due is played, unless the route leads forward past it.
+        if planned.action.verb in (Verb.BACK, Verb.STOP) and (login := self._planner.due_flow()):
             self._planner.abandon(planned)
             return self._take(login)
-        if planned is None:
-            self._is_fresh = True  # nothing was sent, so the snapshot still holds
-            return Trigger.LOOK_AGAIN
         if planned.action.verb is Verb.BACK and self._analysis.snapshot.has_keyboard:
             return self._put_keyboard_away(planned)
         return self._take(planned)
 
     def _node_click(self) -> Trigger:
-        node = self._checked.action.node
+        node = self._input.checked.action.node
         assert node is not None
         if self._device.locate(node) != node.bounds:
             return Trigger.MISSED
-        if self._reason_to_stop():  # another device may have spent the budget meanwhile
-            return Trigger.LOOK_AGAIN
-        return Trigger.SENT if self._send(inputs.click) else Trigger.MISSED
+        return self._send(inputs.click)
 
     def _gesture_fallback(self) -> Trigger:
         """The node click is known not to have landed. Touch the same place if nothing has moved."""
-        if self._is_begun:
+        pending = self._input
+        if pending.is_begun:
             self._tracker.not_delivered()
-        now = self._state.read(self._device.snapshot())
-        if not now.matches(self._analysis):
+        if not self._state.analyse(self._device.snapshot()).matches(self._analysis):
             self._state.update_run(stale=self._state.run.stale + 1)
-            return self._record_failed_try("it moved or went before it could be tapped")
-        if self._reason_to_stop() and not self._is_begun:
-            return Trigger.LOOK_AGAIN
-        self._send(inputs.perform, is_fallback=True)
-        return Trigger.SENT
+            return self._fail(pending.planned, "it moved or went before it could be tapped")
+        pending.checked = replace(pending.checked, is_fallback=True)
+        return self._send(inputs.perform)
 
     def _gesture(self) -> Trigger:
         try:
-            self._send(inputs.perform)
+            return self._send(inputs.perform)
         except inputs.NotTaken as refusal:
-            return self._record_failed_try(str(refusal))
-        return Trigger.SENT
+            return self._fail(self._input.planned, str(refusal))
 
     def _flow(self) -> Trigger:
         """Play one step of the user's flow."""
         self._has_looked_twice = False
-        self._on_step(f"playing {self._planned.label}")
-        if not self._login_runner.advance():
-            return Trigger.PLAY
-        return Trigger.SENT
+        self._on_step(f"playing {self._input.planned.label}")
+        return Trigger.SENT if self._login_runner.advance() else Trigger.PLAY
 
     def _track(self) -> Trigger:
-        is_launch = self._planned.action.verb in (Verb.LAUNCH, Verb.OPEN)
+        is_launch = self._input.planned.action.verb in (Verb.LAUNCH, Verb.OPEN)
         self._observe(self._settler.after_action(self._analysis.snapshot, is_launch=is_launch))
-        self._outage.end()  # only a whole step shows that the device is well
+        self._outage.end()  # only a whole step shows that the device works again
         self._is_fresh = True
         return Trigger.LOOK_AGAIN
 
@@ -235,9 +230,8 @@ class Explorer:
         if error is not None:
             self._wait_out(error)
             return Trigger.LOOK_AGAIN
-        if self._must_stop:
-            verb = Verb.CLEAR if self._must_clear else Verb.STOP
-            return self._take(PlannedAction(Action(verb), Purpose.RECOVER))
+        if self._due_reset:
+            return self._take(PlannedAction(Action(self._due_reset), Purpose.RECOVER))
         if due := self._analysis.due:  # a login page can belong to another app
             return self._take(PlannedAction(Action(Verb.FLOW), Purpose.FLOW, due.name))
         return self._take(self._recovery.next_step(self._analysis.snapshot))
@@ -249,7 +243,7 @@ class Explorer:
         if (pause := self._device.pause_needed()) is None:
             return Trigger.LOOK_AGAIN
         self._on_step(f"paused: {pause.reason}")
-        self._clock.sleep(min(pause.seconds, _TICK_SECONDS))
+        self._clock.sleep(min(pause.seconds, TICK_SECONDS))
         return Trigger.WAIT
 
     def _wait_out(self, error: DeviceError) -> None:
@@ -265,11 +259,16 @@ class Explorer:
         self._on_step("waiting for the device")
         if freeze := self._outage.wait_out(error, self._device):
             self._record(Snapshot(None), freeze)
-            self._must_stop = True
+            self._due_reset = self._due_reset or Verb.STOP
 
     @property
     def _analysis(self) -> ScreenAnalysis:
         return self._tracker.analysis
+
+    @property
+    def _input(self) -> PendingInput:
+        assert self._pending is not None, "only `_take` leads to the states that send"
+        return self._pending
 
     def _observe(self, snapshot: Snapshot) -> None:
         problems = self._device.problems()
@@ -279,9 +278,7 @@ class Explorer:
     def _record(self, snapshot: Snapshot, problems: list[Problem]) -> None:
         if fault := fault_among(problems):
             self._recovery.fault = fault.error
-        self._tracker.device_record = replace(
-            self._tracker.device_record, bookmark=self._bookmark()
-        )
+        self._tracker.record = replace(self._tracker.record, bookmark=self._bookmark())
         self._tracker.observe(snapshot, problems)
         self._login_runner.observe()
         self._tracker.commit()
@@ -292,85 +289,87 @@ class Explorer:
     def _keep_screenshot(self) -> None:
         folder, screen = self._state.folder, self._analysis.identity.id
         tries = self._state.screenshot_tries
-        if tries[screen] < _SCREENSHOT_TRIES and not folder.screenshot(screen).exists():
-            tries[screen] += 1
-            try:
-                if picture := self._device.screenshot():
-                    folder.write(folder.screenshot(screen), picture)
-            except DeviceError as error:
-                log.info("No screenshot: %s", error)
+        if tries[screen] >= _SCREENSHOT_TRIES:
+            return
+        tries[screen] += 1
+        try:
+            if not folder.screenshot(screen).exists() and (picture := self._device.screenshot()):
+                folder.write(folder.screenshot(screen), picture)
+        except DeviceError as error:
+            log.info("No screenshot: %s", error)
 
     def _take(self, planned: PlannedAction) -> Trigger:
-        """Aim the step, and pass it to the state that sends it."""
-        self._planned, self._is_begun = planned, False
-        if planned.action.verb is Verb.FLOW:
-            if wait := self._state.logins.until_next_try(planned.label):
-                log.warning("Pausing for %.0f minutes, by care.logins_per_hour.", wait / 60)
-                self._device.throttle.hold(wait, "keeping to care.logins_per_hour")
-            elif self._login_runner.begin(planned):
-                return Trigger.PLAY
-            self._clock.sleep(_IDLE_SECONDS)  # or else another device is logging in
-            self._planner.wait()
-            return Trigger.LOOK_AGAIN
+        """Have the guard check an action, and hand it to the state that sends it."""
         try:
-            self._checked = inputs.aim(planned.action, self._analysis)
+            is_flow = planned.action.verb is Verb.FLOW  # the user wrote it, so it is not guarded
+            guard = None if is_flow else self._analysis.guard
+            checked = inputs.check(planned.action, self._analysis.snapshot, guard)
         except inputs.UnderKeyboard:
             return self._put_keyboard_away(planned)
         except inputs.Refusal as refusal:
             if planned.item:
                 self._state.checklist.skip([planned.item], str(refusal), Hold.SIGHT)
-            return self._record_failed_try(str(refusal))
+            return self._fail(planned, str(refusal))
+        self._pending = PendingInput(planned, checked)
+        if is_flow:
+            return self._begin_flow(planned)
         return Trigger.CLICK if planned.action.verb is Verb.TAP else Trigger.SEND
 
-    def _put_keyboard_away(self, blocked: PlannedAction) -> Trigger:
-        last = self._tracker.last
-        if last is not None and last.note == _PUT_KEYBOARD_AWAY.note:
-            self._planned = blocked
-            if blocked.action.verb is Verb.BACK:
-                return self._take(blocked)
-            return self._record_failed_try("it stayed under the keyboard")
-        return self._take(_PUT_KEYBOARD_AWAY)
+    def _begin_flow(self, planned: PlannedAction) -> Trigger:
+        if wait := self._state.logins.until_next_try(planned.label):
+            log.warning("Pausing for %.0f minutes, by care.logins_per_hour.", wait / 60)
+            self._device.throttle.hold(wait, "keeping to care.logins_per_hour")
+        elif self._login_runner.begin(planned):
+            return Trigger.PLAY
+        self._clock.sleep(_IDLE_SECONDS)  # the cap holds it back, or another device is logging in
+        self._planner.wait()
+        return Trigger.LOOK_AGAIN
 
-    def _send(
-        self,
-        send: Callable[[ManagedDevice, inputs.CheckedInput], bool | None],
-        *,
-        is_fallback: bool = False,
-    ) -> bool | None:
+    def _put_keyboard_away(self, blocked: PlannedAction) -> Trigger:
+        """Press BACK to close the keyboard, but never twice in a row."""
+        last = self._tracker.last
+        if last is None or last.note != _PUT_KEYBOARD_AWAY.note:
+            return self._take(_PUT_KEYBOARD_AWAY)
+        if blocked.action.verb is Verb.BACK:
+            return self._take(blocked)
+        return self._fail(blocked, "it stayed under the keyboard")
+
+    def _send(self, send: Callable[[ManagedDevice, inputs.CheckedInput], bool]) -> Trigger:
+        """Commit the intent, and then send the pending input. It is never sent twice."""
+        pending, planned = self._input, self._input.planned
+        if not pending.is_begun and self._reason_to_stop():
+            return Trigger.LOOK_AGAIN  # another device has spent the budget meanwhile
         self._has_looked_twice = False
-        self._tracker.begin(
-            self._planned, self._checked, is_fallback=is_fallback, again=self._is_begun
-        )
-        self._is_begun = True
+        self._tracker.begin(planned, pending.checked, again=pending.is_begun)
+        pending.is_begun = True
         try:
-            landed = send(self._device, self._checked)
+            has_landed = send(self._device, pending.checked)
         except NotDelivered as error:
             self._tracker.not_delivered()
-            if self._planned.item and not isinstance(error, inputs.NotTaken):
-                self._state.checklist.record_failed_try(
-                    self._planned.item, "it did not reach the device"
-                )
+            if planned.item and not isinstance(error, inputs.NotTaken):
+                self._state.checklist.record_failed_try(planned.item, "it did not reach the device")
             raise
         except DeviceError as error:
-            self._note_attempt()
+            self._note_attempt(planned)
             if isinstance(error, ReplyLost):
                 self._outage.end()
             self._tracker.note_outage(may_not_have_landed=not isinstance(error, ReplyLost))
             raise
-        self._note_attempt()
-        return landed
+        self._note_attempt(planned)
+        return Trigger.SENT if has_landed else Trigger.MISSED
 
-    def _note_attempt(self) -> None:
-        self._must_stop = self._must_clear = False
-        if self._planned.purpose is Purpose.RECOVER:
-            self._recovery.note_attempt(self._planned.action.verb)
+    def _note_attempt(self, planned: PlannedAction) -> None:
+        self._due_reset = None
+        if planned.purpose is Purpose.RECOVER:
+            self._recovery.note_attempt(planned.action.verb)
 
-    def _record_failed_try(self, reason: str) -> Trigger:
-        log.info('Did not %s "%s": %s', self._planned.action.verb, self._planned.label, reason)
-        self._planner.abandon(self._planned, reason)
-        self._note_attempt()
-        if self._planned.item:
-            self._state.checklist.record_failed_try(self._planned.item, reason)
+    def _fail(self, planned: PlannedAction, reason: str) -> Trigger:
+        """Give up an action that could not be sent, and count that against its item."""
+        log.info('Did not %s "%s": %s', planned.action.verb, planned.label, reason)
+        self._planner.abandon(planned, reason)
+        self._note_attempt(planned)
+        if planned.item:
+            self._state.checklist.record_failed_try(planned.item, reason)
         return Trigger.LOOK_AGAIN
 
     def _reason_to_stop(self) -> tuple[Outcome, str] | None:
@@ -378,7 +377,7 @@ class Explorer:
             return Outcome.COMPLETE, self._state.group.ending
         if self._stop.is_set():
             return Outcome.INTERRUPTED, "it was asked to stop"
-        spent = self._state.spent_budget(keeping_back=share_for_checks(self._state))
+        spent = self._state.budget.spent(sparing_replays=True)
         return (Outcome.BUDGET, spent) if spent else None
 
     def _finish(self, outcome: Outcome, why: str) -> Trigger:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from tapwalk.drive.analysis import ScreenAnalysis
+from tapwalk.drive.extensions import Extensions
 from tapwalk.explore.loop import input_values
-from tapwalk.explore.state.run_state import RunState
+from tapwalk.explore.work.checklist import Checklist
 from tapwalk.settings.tables import InputSettings
 from tapwalk.store.records import Item
 from tapwalk.ui import forms
@@ -16,8 +17,12 @@ from tapwalk.ui.node import Node
 
 
 class FormFiller:
-    def __init__(self, state: RunState) -> None:
-        self._state = state
+    def __init__(
+        self, checklist: Checklist, settings: InputSettings, extensions: Extensions
+    ) -> None:
+        self._checklist = checklist
+        self._settings = settings
+        self._extensions = extensions
         self._screen = ""
         self._typed: set[str] = set()  # fields of that screen, since its form was last submitted
         self._filling_for: Item | None = None
@@ -59,7 +64,7 @@ class FormFiller:
 
     def text_for(self, element: Element, analysis: ScreenAnalysis) -> str:
         """What to type, if anything, into an element that is about to be operated."""
-        if self._state.checklist.commits(self._screen, element.key):
+        if self._checklist.commits(self._screen, element.key):
             self.forget()
         if element.verb is not Verb.TYPE:
             return ""
@@ -67,7 +72,7 @@ class FormFiller:
         return self._value(element.node, analysis)
 
     def _value(self, field: Node, analysis: ScreenAnalysis) -> str:
-        value = input_values.given_for(field, self._state.settings[InputSettings])
+        value = input_values.given_for(field, self._settings)
         if value is None:
-            value = self._state.extensions.value_for(analysis.guard.sight, field)
+            value = self._extensions.value_for(analysis.guard.sight, field)
         return input_values.suited_to(field) if value is None else value

@@ -14,7 +14,7 @@ from tapwalk.explore.loop.planned_action import PlannedAction
 from tapwalk.explore.loop.tracker import Tracker
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.flows.driver import FlowDriver, FlowListener
-from tapwalk.store.records import Purpose, Result, Status
+from tapwalk.store.records import Purpose, Status
 from tapwalk.ui.snapshot import Snapshot
 
 
@@ -42,11 +42,6 @@ class LoginRunner(FlowListener):
         """A keypad that was left half filled would make a wrong PIN of the right one."""
         needed, self._may_have_left_digits = self._may_have_left_digits, False
         return needed
-
-    def is_urgent(self) -> bool:
-        """Until a flow has passed once, nothing else on its screen is tried."""
-        due = self._tracker.analysis.due
-        return due is not None and not self._logins.records[due.name].passes
 
     def begin(self, planned: PlannedAction) -> bool:
         """False means that another device is logging in."""
@@ -89,7 +84,7 @@ class LoginRunner(FlowListener):
 
     def before(self, checked: CheckedInput, label: str) -> None:
         assert self._move is not None
-        if self._state.spent_budget():
+        if self._state.budget.spent():
             raise _BudgetSpent
         whole, attempt = self._move
         attempt.note_input(checked.action.verb)
@@ -97,10 +92,10 @@ class LoginRunner(FlowListener):
         if not self._has_sent:  # its first input stands for the whole flow on the map
             planned = replace(planned, key=whole.key, item=whole.item, hop=whole.hop)
         self._has_sent = True
-        self._tracker.begin(planned, checked, is_fallback=False, again=False)
+        self._tracker.begin(planned, checked)
 
     def after(self, snapshot: Snapshot) -> None:
-        self._tracker.pass_by(Result.CHANGED)
+        self._tracker.close_flow_input()
 
     def _note_failure(self, planned: PlannedAction, why: str | None) -> None:
         if self._has_sent and planned.item:

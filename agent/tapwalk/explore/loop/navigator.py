@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from copy import copy
 from functools import cached_property
+from itertools import tee
 from random import Random
 
 from tapwalk.explore.map.graph import Graph
@@ -48,35 +50,39 @@ class Navigator:
         is_spent = item.verb.is_scroll and self.graph.has_led_on(view.id, item.key)
         return item.key in view.keys and not is_spent
 
-    def routes(self, trail: tuple[str, ...]) -> Iterator[Route]:
-        return self._router.from_trail(trail)
+    def search_from(self, trail: tuple[str, ...]) -> None:
+        """Start a new search for routes. Everything that is asked before the next one shares it."""
+        self.view = self.graph.views[trail[-1]]
+        (self._search,) = tee(self._router.from_trail(trail), 1)
 
-    def heading(self, view: str) -> Item | None:
-        if isinstance(self._goal, Item) and view == self._expected:
+    def routes(self) -> Iterator[Route]:
+        """Yield the routes from the current view, nearest first. Each is computed only once."""
+        return copy(self._search)
+
+    def heading(self) -> Item | None:
+        if isinstance(self._goal, Item) and self.view.id == self._expected:
             item = self.checklist.items[self._goal.id]
             return item if item.status is Status.PENDING and self._slot.may_take(item.id) else None
         return None
 
-    def hop_to_item(self, item: Item, trail: tuple[str, ...]) -> Hop | None:
-        return self._hop(item, trail, lambda view: self.can_try(item, view))
+    def hop_to_item(self, item: Item) -> Hop | None:
+        return self._hop(item, lambda view: self.can_try(item, view))
 
-    def hop_to_screen(self, screen: str, trail: tuple[str, ...]) -> Hop | None:
+    def hop_to_screen(self, screen: str) -> Hop | None:
         has_work = bool(self.work_on(screen))
 
         def is_goal(view: View) -> bool:
             return view.screen == screen and (not has_work or bool(self.work_in(view)))
 
-        return self._hop(screen, trail, is_goal)
+        return self._hop(screen, is_goal)
 
     def forget_route(self) -> None:
         self._goal = None
 
-    def _hop(
-        self, goal: Item | str, trail: tuple[str, ...], is_goal: Callable[[View], bool]
-    ) -> Hop | None:
+    def _hop(self, goal: Item | str, is_goal: Callable[[View], bool]) -> Hop | None:
         """The next hop of the route in hand or, after any surprise, of a new one."""
-        if goal != self._goal or trail[-1] != self._expected or not self._ahead:
-            route = next((route for route in self.routes(trail) if is_goal(route.view)), None)
+        if goal != self._goal or self.view.id != self._expected or not self._ahead:
+            route = next((route for route in self.routes() if is_goal(route.view)), None)
             self._goal, self._ahead = goal, route.hops() if route else []
         if not self._ahead:
             self._goal = None
@@ -89,14 +95,11 @@ class Navigator:
 class RunSurvey:
     """The `Survey` that strategies are given, good for one choice."""
 
-    def __init__(
-        self, navigator: Navigator, trail: tuple[str, ...], seed: str, settings: Settings
-    ) -> None:
+    def __init__(self, navigator: Navigator, seed: str, settings: Settings) -> None:
         self.settings = settings
         self._navigator = navigator
         self._checklist = navigator.checklist
-        self._trail = trail
-        self._view = navigator.graph.views[trail[-1]]
+        self._view = navigator.view
         self._seed = seed
 
     @property
@@ -113,7 +116,7 @@ class RunSurvey:
 
     @property
     def heading(self) -> Item | None:
-        return self._navigator.heading(self._view.id)
+        return self._navigator.heading()
 
     @cached_property
     def random(self) -> Random:
@@ -124,7 +127,7 @@ class RunSurvey:
 
     def nearby(self) -> Iterator[tuple[float, Item]]:
         offered: set[str] = set()
-        for route in self._navigator.routes(self._trail):
+        for route in self._navigator.routes():
             for item in sorted(self._navigator.work_in(route.view), key=_in_order_found):
                 if item.id not in offered:
                     offered.add(item.id)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import operator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.explore.loop.planned_action import PlannedAction
-from tapwalk.explore.map.graph import BACK, NOWHERE
-from tapwalk.explore.state.run_state import TRIED_AGAIN, RunState
+from tapwalk.explore.map.graph import BACK, NOWHERE, Graph
+from tapwalk.explore.state.action_log import ActionLog
+from tapwalk.explore.work.checklist import Checklist
 from tapwalk.explore.work.discovery import Discovered
-from tapwalk.settings.tables import LimitSettings
+from tapwalk.explore.work.limits import Limits
+from tapwalk.explore.work.links import Links
+from tapwalk.store.reasons import TRIED_AGAIN
 from tapwalk.store.records import ActionRecord, Edge, Item, Rank, Result, Status
 from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
@@ -31,29 +34,31 @@ def compare(before: ScreenAnalysis | None, after: ScreenAnalysis, discovered: Di
     return Result.NO_CHANGE if after.matches(before) else Result.CHANGED
 
 
+@dataclass
 class OpenMove:
-    """It is open to correction until the next move begins, since a dialog may have to be answered
-    on the way, and the app may be slow to react."""
+    """The latest move of one device, whose result can still be corrected.
 
-    def __init__(
-        self,
-        state: RunState,
-        planned: PlannedAction,
-        sent: ActionRecord,
-        before: ScreenAnalysis | None,
-        trail: tuple[str, ...],
-    ) -> None:
-        """`before` is None for a fresh launch, and for a deep link."""
-        self._state = state
-        self._graph = state.graph
-        self._before = before
-        self.planned = planned
-        self.sent = sent
-        self.source = before.view.id if before else NOWHERE
-        self.trail = trail
-        self.detour = 0
-        self.is_surprise = False  # it was a hop, and did not end where it should have
-        self._via = ""
+    `Tracker` calls `conclude` after every look until it closes the move. The result can change
+    because a dialog had to be answered on the way, or because the app was slow to react.
+    """
+
+    graph: Graph
+    checklist: Checklist
+    limits: Limits
+    links: Links
+    actions: ActionLog
+    planned: PlannedAction
+    sent: ActionRecord
+    before: ScreenAnalysis | None = None  # None for a fresh launch and for a deep link
+    trail: tuple[str, ...] = ()
+    detour: int = 0  # how many detours have been sent since
+    is_surprise: bool = False  # it was a hop of a route, and ended somewhere else
+    had_outage: bool = False  # the device has failed since it was sent
+    may_not_have_landed: bool = False
+
+    def __post_init__(self) -> None:
+        self.source = self.before.view.id if self.before else NOWHERE
+        self._via = ""  # the first other package that came to the front
         self._edge: Edge | None = None
         self._discovered = Discovered()
 
@@ -62,7 +67,7 @@ class OpenMove:
         return self._edge is not None and self._edge.target != NOWHERE
 
     def changed_nothing(self, now: ScreenAnalysis) -> bool:
-        return not self._via and compare(self._before, now, Discovered()) is Result.NO_CHANGE
+        return not self._via and compare(self.before, now, Discovered()) is Result.NO_CHANGE
 
     def conclude(self, now: ScreenAnalysis, discovered: Discovered, fault: Result | None) -> None:
         snapshot = now.snapshot
@@ -72,25 +77,25 @@ class OpenMove:
         if snapshot.front and not snapshot.in_app:
             self._via = self._via or snapshot.front.package
         self._discovered = max(self._discovered, discovered)
-        result = compare(self._before, now, self._discovered)
+        result = compare(self.before, now, self._discovered)
         if self._via and result in (Result.NO_CHANGE, Result.CHANGED):
             result = Result.OUTSIDE
         result = fault or result
-        self.sent = self._state.record(self.sent, result, now)
+        self.sent = self.actions.record(self.sent, result, now)
         self._connect(target, fault, now)
         if self.planned.key == BACK:
             self._judge_back(now, result)
         if self.planned.item:
             self._settle(self.planned.item, result, now)
 
-    def annul(self) -> None:
+    def cancel(self) -> None:
         """Trouble with the device hid the outcome, so the move is as good as not made."""
         self._retract()
-        self._state.interrupt(self.sent)
+        self.actions.interrupt(self.sent)
 
     def _retract(self) -> None:
         if self._edge:
-            self._graph.retract(self._edge)
+            self.graph.retract(self._edge)
 
     def _connect(self, target: str, fault: Result | None, now: ScreenAnalysis) -> None:
         key, verb, hop = self.planned.key, self.sent.verb, self.planned.hop
@@ -98,40 +103,39 @@ class OpenMove:
         if hop and hop.target != target and (target or fault):
             self.is_surprise = True
             # Pages that differ only in their numbers are one view, and take several turns to pass.
-            if not (target == self.source and self._before and self._before.prose != now.prose):
-                self._graph.mark_missed(hop.source, hop.key, hop.target)
+            if not (target == self.source and self.before and self.before.prose != now.prose):
+                self.graph.mark_missed(hop.source, hop.key, hop.target)
         self._edge = Edge(self.source, key, target, 1, fault or self._via, self.detour)
-        self._graph.add(self._edge)
+        self.graph.add(self._edge)
         if verb.is_scroll and target not in (NOWHERE, self.source):
             way_back = key.replace(verb, verb.opposite, 1)
-            if not self._graph.edges(target, way_back):
-                self._graph.add(Edge(target, way_back, self.source))
+            if not self.graph.edges(target, way_back):
+                self.graph.add(Edge(target, way_back, self.source))
 
     def _judge_back(self, now: ScreenAnalysis, result: Result) -> None:
-        screen = self._graph.screens[self._graph.screen_of(self.source)]
-        wanted = [self._graph.screen_of(view) for view in self.trail[-2:-1]]
-        reached = self._graph.screens.get(now.identity.id, screen)
+        screen = self.graph.screens[self.graph.screen_of(self.source)]
+        wanted = [self.graph.screen_of(view) for view in self.trail[-2:-1]]
+        reached = self.graph.screens.get(now.identity.id, screen)
         # A dialog that stayed open behind the page is on the way back too.
         is_on_the_way = reached != screen and (reached.is_popup or [reached.id] == wanted)
         strays = bool(self._via) or not is_on_the_way
         is_still_inside = not self._via and strays and reached.family == screen.family
         ignores = result is Result.NO_CHANGE or (is_still_inside and reached.depth >= screen.depth)
-        self._graph.tested_families.add(screen.family)
-        self._graph.put_screen(replace(screen, back_strays=strays, ignores_back=ignores))
+        self.graph.tested_families.add(screen.family)
+        self.graph.put_screen(replace(screen, back_strays=strays, ignores_back=ignores))
         if ignores:
-            self._state.limits.close_trap(screen)
+            self.limits.close_trap(screen)
 
     def _settle(self, item: Item, result: Result, now: ScreenAnalysis) -> None:
-        checklist = self._state.checklist
-        item = checklist.items[item.id]
+        item = self.checklist.items[item.id]
         tries = item.tries + (item.action != self.sent.id)
         status, reason = Status.DONE, item.reason if item.reason == TRIED_AGAIN else ""
         most = self._most_tries(item, result, now)
         if tries < most:
             status = Status.PENDING
-        elif item.verb.is_scroll and most == self._state.settings[LimitSettings].scrolls > 1:
+        elif item.verb.is_scroll and most == self.limits.most_scrolls > 1:
             reason = f"stopped after {most} scrolls (limits.scrolls)"
-        item = checklist.update(
+        item = self.checklist.update(
             item,
             status=status,
             reason=reason,
@@ -143,13 +147,13 @@ class OpenMove:
             showed_more=self._discovered.new_controls > 0,
         )
         if item.series and not item.state:
-            self._state.limits.reconsider(item)
-        self._state.links.note_followed(item)
-        self._state.limits.enforce(item.screen)
+            self.limits.reconsider(item)
+        self.links.note_followed(item)
+        self.limits.enforce(item.screen)
 
     def _most_tries(self, item: Item, result: Result, now: ScreenAnalysis) -> int:
         """A control that turns pages is tried for as long as they turn, up to this often."""
-        before = self._before
+        before = self.before
         if (
             before is None
             or result not in (Result.CHANGED, Result.NO_CHANGE)
@@ -159,12 +163,12 @@ class OpenMove:
         has_turned = before.prose != now.prose
         if item.verb in (Verb.SCROLL_DOWN, Verb.SCROLL_RIGHT):
             if result is Result.CHANGED or has_turned:
-                return self._state.settings[LimitSettings].scrolls
+                return self.limits.most_scrolls
             scroller = before.candidates[item.key].element.node
             is_wordless = not any(node.wording for node in scroller.walk())
             return _MOST_BLIND_PAGES if is_pager(scroller) and is_wordless else 1
         if item.verb.is_scroll:  # backward, only while it shows something new
-            return self._state.settings[LimitSettings].scrolls if self._discovered.new_items else 1
+            return self.limits.most_scrolls if self._discovered.new_items else 1
         if item.verb is not Verb.TAP or item.series or item.key not in now.view.keys:
             return 1
         headings = ([without_numbers(text) for text in each.prose[:1]] for each in (before, now))

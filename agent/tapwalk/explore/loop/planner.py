@@ -16,13 +16,15 @@ from tapwalk.explore.state.device_group import DeviceSlot
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.strategy import Choice, GoBack, Goto, Try
 from tapwalk.explore.work.checklist import MOST_FAILED_TRIES
-from tapwalk.settings.tables import ExploreSettings
+from tapwalk.hooks.loader import Offered
+from tapwalk.settings.tables import ExploreSettings, InputSettings, PluginSettings
 from tapwalk.store.records import Edge, Hold, Item, Purpose, Rank, Status
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.element import Element
 
 UNREACHABLE = "it was not seen again on any known route"
-# Since an item last came closer to an outcome:
+# These count from when an item last came closer to an outcome. The first two give up a journey:
+# one whose hops keep ending elsewhere, and one that never ends. The third blames the strategy.
 _MOST_SURPRISES = 10
 _MOST_HOPS = 300
 _MOST_CHOICES = 500
@@ -31,25 +33,27 @@ _GO_BACK = PlannedAction(Action(Verb.BACK), Purpose.ROUTE, key=BACK)
 
 class Planner:
     def __init__(
-        self, state: RunState, tracker: Tracker, strategy: StrategyRunner, slot: DeviceSlot
+        self, state: RunState, tracker: Tracker, strategy: Offered, slot: DeviceSlot
     ) -> None:
         self._slot = slot
         self._state = state
         self._checklist = state.checklist
         self._tracker = tracker
-        self._strategy = strategy
+        timeout, memory = state.settings[PluginSettings].timeout_s, tracker.record.strategy
+        self._strategy = StrategyRunner(strategy, timeout, state.checklist, state.graph, memory)
         self._settings = state.settings[ExploreSettings]
         self._navigator = Navigator(state.checklist, state.graph, slot)
         self._progress = -1
         self._idle_choices = 0
-        self._filler = FormFiller(state)
+        self._filler = FormFiller(state.checklist, state.settings[InputSettings], state.extensions)
         self._start_tries: Counter[str] = Counter()
 
     def has_work(self) -> bool:
         """Whether this device can try anything, in the first pass or else in the second."""
         self._slot.claim(None)
-        discoveries = len(self._state.graph.screens) + len(self._state.findings)
-        self._state.second_pass.note_progress(discoveries, self._state.actions)
+        self._navigator.search_from(self._tracker.trail)
+        discoveries = len(self._state.graph.screens) + len(self._state.findings.by_id)
+        self._state.second_pass.note_progress(discoveries, self._state.actions.count)
         if self._can_reach_work() or self._unopened_start():
             return True
         if self._checklist.pending_ranks[Rank.DUD] and not self._navigator.offers_duds:
@@ -66,51 +70,26 @@ class Planner:
     def give_up(self, reason: str) -> None:
         self._skip_all_pending(reason, None)
 
-    def choose(self) -> Choice:
-        if self._progress != self._checklist.changes:
-            self._progress = self._checklist.changes
-            self._idle_choices = self._tracker.surprises = 0
-        self._filler.note_screen(self._tracker.analysis.identity.id)
-        self._idle_choices += 1
-        if self._idle_choices > _MOST_CHOICES:
-            raise self._strategy.fault(f"made {_MOST_CHOICES} choices without trying anything")
-        survey = self._survey()
-        if self._state.limits.suspects_trap(survey.screen):
-            return GoBack()
-        submit = self._filler.unfinished(self._navigator.work_in(self._tracker.analysis.view))
-        choice = Try(submit) if submit else self._strategy.choose(survey)
-        if isinstance(choice, Try):
-            self._slot.claim(choice.item.id)
-        self._tracker.device_record = replace(
-            self._tracker.device_record, strategy=self._strategy.memory
-        )
-        return choice
+    def select(self) -> PlannedAction | Choice:
+        """Ask each source of work in turn, and return the first answer.
 
-    def step_here(self, choice: Choice) -> PlannedAction | None:
-        """The step that carries out the choice, if it needs no travelling."""
-        if not isinstance(choice, Try):
-            return None
-        item, analysis = self._checklist.items[choice.item.id], self._tracker.analysis
-        if item.status is not Status.PENDING or not self._navigator.can_try(item, analysis.view):
-            return None
-        self._navigator.forget_route()
-        element = analysis.candidates[item.key].element
-        if field := self._filler.field_before(element, analysis, item):
-            return self._operate(field, Purpose.FILL)
-        return self._operate(element, Purpose.TRY, item)
+        A choice to try an item that is within reach comes back as the action that tries it.
+        """
+        sources = (self._first_login, self._deep_link, self._tour_hop, self._strategy_choice)
+        choice = next(filter(None, (source() for source in sources)))
+        return (isinstance(choice, Try) and self._action_here(choice.item)) or choice
 
     def hop_toward(self, choice: Choice) -> PlannedAction | None:
         """One hop: BACK, a known edge or a restart. None if there is no way, which is noted."""
         if isinstance(choice, GoBack):
             return _GO_BACK
-        trail = self._tracker.trail
         if isinstance(choice, Goto):
             wanted = self._navigator.work_on(choice.screen)
-            hop = self._navigator.hop_to_screen(choice.screen, trail)
+            hop = self._navigator.hop_to_screen(choice.screen)
         else:
             assert isinstance(choice, Try)
             wanted = [self._checklist.items[choice.item.id]]
-            hop = self._navigator.hop_to_item(wanted[0], trail)
+            hop = self._navigator.hop_to_item(wanted[0])
         view = self._tracker.analysis.view
         is_lost = self._tracker.surprises >= _MOST_SURPRISES or self._idle_choices >= _MOST_HOPS
         if hop is not None and is_lost:
@@ -127,25 +106,6 @@ class Planner:
         """The step that plays the user's flow, if one is due on this screen."""
         due = self._tracker.analysis.due
         return self._operate(due.element, Purpose.FLOW) if due else None
-
-    def due_start(self) -> PlannedAction | None:
-        """The step that opens the next deep link. Most lead nowhere until the user is logged in."""
-        uri = self._unopened_start()
-        is_logged_in = all(login.passes for login in self._state.logins.records.values())
-        if uri is None or (not is_logged_in and self._can_reach_work()):
-            return None
-        self._start_tries[uri] += 1
-        self._navigator.forget_route()
-        return _opening(uri, Purpose.TRY)
-
-    def tour_step(self) -> PlannedAction | None:
-        """One hop toward a screen of the earlier run. One device goes round them."""
-        tour = self._state.tour
-        hop = tour and self._slot.is_first and tour.next_hop(self._tracker.trail)
-        if not hop:
-            return None
-        self._navigator.forget_route()
-        return self._step_of(hop)
 
     def wait(self) -> None:
         """The last choice must wait its turn, which is no fault of the strategy."""
@@ -166,6 +126,59 @@ class Planner:
         elif planned.action.verb is Verb.OPEN:
             self._state.graph.add(Edge(NOWHERE, planned.key, NOWHERE, 1, via=reason))
 
+    def _first_login(self) -> PlannedAction | None:
+        """Until a login has passed once, nothing else on its screen is tried."""
+        due = self._tracker.analysis.due
+        return self.due_flow() if due and not self._state.logins.records[due.name].passes else None
+
+    def _deep_link(self) -> PlannedAction | None:
+        """The step that opens the next deep link. Most lead nowhere until the user is logged in."""
+        uri = self._unopened_start()
+        is_logged_in = all(login.passes for login in self._state.logins.records.values())
+        if uri is None or (not is_logged_in and self._can_reach_work()):
+            return None
+        self._start_tries[uri] += 1
+        self._navigator.forget_route()
+        return _opening(uri, Purpose.TRY)
+
+    def _tour_hop(self) -> PlannedAction | None:
+        """One hop toward a screen of the earlier run. One device goes round them."""
+        tour = self._state.tour
+        hop = tour and self._slot.is_first and tour.next_hop(self._tracker.trail)
+        if not hop:
+            return None
+        self._navigator.forget_route()
+        return self._action_for(hop)
+
+    def _strategy_choice(self) -> Choice:
+        if self._progress != self._checklist.changes:
+            self._progress = self._checklist.changes
+            self._idle_choices = self._tracker.surprises = 0
+        self._filler.note_screen(self._tracker.analysis.identity.id)
+        self._idle_choices += 1
+        if self._idle_choices > _MOST_CHOICES:
+            raise self._strategy.fault(f"made {_MOST_CHOICES} choices without trying anything")
+        survey = self._survey()
+        if self._state.limits.suspects_trap(survey.screen):
+            return GoBack()
+        submit = self._filler.unfinished(self._navigator.work_in(self._tracker.analysis.view))
+        choice = Try(submit) if submit else self._strategy.choose(survey)
+        if isinstance(choice, Try):
+            self._slot.claim(choice.item.id)
+        self._tracker.record = replace(self._tracker.record, strategy=self._strategy.memory)
+        return choice
+
+    def _action_here(self, item: Item) -> PlannedAction | None:
+        """The step that carries out the choice, if it needs no travelling."""
+        item, analysis = self._checklist.items[item.id], self._tracker.analysis
+        if item.status is not Status.PENDING or not self._navigator.can_try(item, analysis.view):
+            return None
+        self._navigator.forget_route()
+        element = analysis.candidates[item.key].element
+        if field := self._filler.field_before(element, analysis, item):
+            return self._operate(field, Purpose.FILL)
+        return self._operate(element, Purpose.TRY, item)
+
     def _unopened_start(self) -> str | None:
         starts = (uri for uri in self._settings.start if self._start_tries[uri] < MOST_FAILED_TRIES)
         return next((u for u in starts if not self._state.graph.edges(NOWHERE, OPEN + u)), None)
@@ -179,9 +192,9 @@ class Planner:
             # The guess passes to the filled form, and is not to be made from here again.
             graph.mark_missed(hop.source, hop.key, hop.target)
             return self._operate(field, Purpose.FILL)
-        return replace(self._step_of(hop), hop=hop)
+        return replace(self._action_for(hop), hop=hop)
 
-    def _step_of(self, hop: Hop) -> PlannedAction:
+    def _action_for(self, hop: Hop) -> PlannedAction:
         if hop.key == BACK:
             return _GO_BACK
         if hop.key == LAUNCH:
@@ -203,8 +216,8 @@ class Planner:
         return PlannedAction(action, purpose, element.label, element.key, item)
 
     def _survey(self) -> RunSurvey:
-        seed = f"{self._settings.seed} {self._state.actions}"
-        return RunSurvey(self._navigator, self._tracker.trail, seed, self._state.settings)
+        seed = f"{self._settings.seed} {self._state.actions.count}"
+        return RunSurvey(self._navigator, seed, self._state.settings)
 
     def _can_reach_work(self) -> bool:
         survey = self._survey()

@@ -16,7 +16,6 @@ from tapwalk.ui.text import one_line
 
 MOST_BACKS = 3
 MOST_LAUNCHES = 4
-MOST_PROMPTS = 12
 MOST_WAKES = 3
 
 
@@ -53,7 +52,7 @@ class Recovery:
         return _plain(Verb.LAUNCH)
 
     def _answer(self, kind: WindowKind, prompt: Prompt) -> PlannedAction | None:
-        if self._taken.count(Verb.TAP) >= MOST_PROMPTS:
+        if self._taken.count(Verb.TAP) >= permissions.MOST_PROMPTS:
             return None
         if kind is WindowKind.PERMISSION:
             answer = permissions.answer(prompt, self._policy)

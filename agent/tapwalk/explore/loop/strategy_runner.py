@@ -8,10 +8,11 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from tapwalk.errors import PluginError
-from tapwalk.explore.state.run_state import RunState
+from tapwalk.explore.map.graph import Graph
 from tapwalk.explore.strategy import Choice, Finish, GoBack, Goto, LookAgain, Strategy, Survey, Try
+from tapwalk.explore.work.checklist import Checklist
+from tapwalk.hooks.loader import Offered
 from tapwalk.hooks.watchdog import watched
-from tapwalk.settings.tables import PluginSettings
 from tapwalk.store.records import Item, Status
 from tapwalk.ui.text import one_line
 
@@ -22,12 +23,19 @@ LARGEST_MEMORY = 1_000_000
 
 class StrategyRunner:
     def __init__(
-        self, kind: type[Strategy], who: str, state: RunState, memory: dict[str, Any]
+        self,
+        offer: Offered,
+        timeout: float,
+        checklist: Checklist,
+        graph: Graph,
+        memory: dict[str, Any],
     ) -> None:
-        self._who = who
-        self._state = state
-        self.memory = memory  # as of its last sound choice
-        self._strategy = self._call(kind, json.loads(json.dumps(memory)))
+        self._who = str(offer)
+        self._timeout = timeout
+        self._checklist = checklist
+        self._graph = graph
+        self.memory = memory  # as it was after the strategy's last valid choice
+        self._strategy: Strategy = self._call(offer.thing, json.loads(json.dumps(memory)))
 
     def choose(self, survey: Survey) -> Choice:
         choice = self._checked(self._call(self._strategy.choose, survey))
@@ -46,12 +54,12 @@ class StrategyRunner:
     def _checked(self, choice: object) -> Choice:
         """Of an item only its id is believed, so no forged one gets past the guard or a limit."""
         match choice:
-            case Try(Item(id=str(name))) if item := self._state.checklist.items.get(name):
+            case Try(Item(id=str(name))) if item := self._checklist.items.get(name):
                 if item.status is not Status.PENDING:
                     standing = ": ".join(filter(None, [item.status, item.reason]))
                     raise self.fault(f'chose "{item.label}", which is {standing}')
                 return Try(item)
-            case Goto(str(screen)) if screen in self._state.graph.screens:
+            case Goto(str(screen)) if screen in self._graph.screens:
                 return choice
             case Finish(str(reason)):
                 return Finish(one_line(reason, 200))
@@ -62,9 +70,7 @@ class StrategyRunner:
 
     def _call(self, call: Callable[..., T], argument: object) -> T:
         try:
-            return watched(
-                self._who, self._state.settings[PluginSettings].timeout_s, call, argument
-            )
+            return watched(self._who, self._timeout, call, argument)
         except PluginError as error:
             raise _with_way_out(str(error)) from error
 

@@ -2,93 +2,108 @@
 
 from __future__ import annotations
 
-import logging
 import time
 from dataclasses import replace
+from functools import partial
+from typing import assert_never
 
 from tapwalk.device.protocol import Problem
 from tapwalk.drive.events import ScreenFound
 from tapwalk.drive.findings import result_of
 from tapwalk.drive.inputs import CheckedInput
 from tapwalk.explore.loop.open_move import OpenMove, compare
-from tapwalk.explore.loop.planned_action import PlannedAction
+from tapwalk.explore.loop.planned_action import ActionKind, PlannedAction, action_kind
+from tapwalk.explore.map.flow_builder import FlowBuilder
 from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE
 from tapwalk.explore.map.routes import Hop
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.work.discovery import Discovered
 from tapwalk.flows.transcript import transcribe
-from tapwalk.store.records import ActionRecord, DeviceRecord, Purpose, Result, Status
+from tapwalk.store.records import ActionRecord, DeviceRecord, Finding, Flaw, Purpose, Result, Status
 from tapwalk.ui.action import Verb
 from tapwalk.ui.snapshot import Snapshot, WindowKind
-
-log = logging.getLogger(__name__)
+from tapwalk.ui.text import digest, one_line
 
 _LONGEST_TRAIL = 60
 
 
 class Tracker:
-    def __init__(self, state: RunState, device_record: DeviceRecord, *, app_is_down: bool) -> None:
+    """Records the actions of one device, and attributes each new screen and problem to one of them.
+
+    `Explorer` calls `begin` before it sends an action, and `observe` and `commit` after each look.
+    `ActionKind` describes the rules.
+    """
+
+    def __init__(self, state: RunState, record: DeviceRecord, *, app_is_down: bool) -> None:
         self._state = state
         self._graph = state.graph
-        self.device_record = device_record
-        self.analysis = state.read(Snapshot(None))
-        self.last: ActionRecord | None = None  # as it was sent
-        self.surprises = 0  # hops that did not end where they should have
-        self.app_is_down = app_is_down  # so the next launch is a fresh one
-        self._restart: Hop | None = None  # the hop that this launch completes
-        self._move: OpenMove | None = None
-        self._side_action: ActionRecord | None = (
-            None  # an action of no passage, until its result is seen
+        self._new_move = partial(
+            OpenMove, state.graph, state.checklist, state.limits, state.links, state.actions
         )
-        # Since the passage began:
-        self._had_outage = False
-        self._may_not_have_landed = False
+        self.record = record
+        self.analysis = state.analyse(Snapshot(None))
+        self.last: ActionRecord | None = None  # the latest action, without its result
+        self.surprises = 0  # hops of a route that ended somewhere else
+        self.app_is_down = app_is_down  # if so, the next launch is a fresh one
+        self._restart: Hop | None = None  # the hop that the next launch completes
+        self._move: OpenMove | None = None
+        self._side_action: ActionRecord | None = None  # a reset or a detour with no result yet
 
     @property
     def trail(self) -> tuple[str, ...]:
-        return self.device_record.trail
+        return self.record.trail
 
-    def begin(
-        self, planned: PlannedAction, checked: CheckedInput, *, is_fallback: bool, again: bool
-    ) -> None:
-        """Commit the intent. Only then may the action be sent.
+    def begin(self, planned: PlannedAction, checked: CheckedInput, *, again: bool = False) -> None:
+        """Commit the intent to send an action. Only then may the action be sent.
 
-        `again` says that this replaces the last action, which is known not to have landed.
+        `again` means that it replaces the last action, which is known not to have landed.
         """
-        self._state.actions += not again
-        number = self.last.id if again and self.last else self._state.actions
-        self.last = sent = self._state.store.put(
-            self._describe(number, planned, checked, is_fallback)
-        )
-        verb = planned.action.verb
-        if verb is Verb.OPEN and planned.purpose is not Purpose.FLOW:
-            self._open(OpenMove(self._state, planned, sent, None, ()))
-        elif planned.key:
-            self._open(OpenMove(self._state, planned, sent, self.analysis, self.trail))
-        elif verb is Verb.LAUNCH and self.app_is_down:
-            launch = replace(planned, key=LAUNCH, hop=self._restart)
-            self._open(OpenMove(self._state, launch, sent, None, ()))
-        else:
-            self._side_action = sent
-            if verb in (Verb.STOP, Verb.CLEAR):
-                self._open(None)
-                self.app_is_down, self._restart = True, planned.hop
-            elif self._move and verb is not Verb.WAKE:
-                self._move.detour += 1
+        if not again:
+            self._state.actions.count += 1
+        number = self.last.id if again and self.last else self._state.actions.count
+        self.last = sent = self._state.store.put(self._describe(number, planned, checked))
+        match action_kind(planned, app_is_down=self.app_is_down):
+            case ActionKind.MOVE:
+                self.close_move()
+                self._move = self._new_move(planned, sent, self.analysis, self.trail)
+            case ActionKind.ENTRY:
+                self.close_move()
+                if sent.verb is Verb.LAUNCH:
+                    planned = replace(planned, key=LAUNCH, hop=self._restart)
+                self._move = self._new_move(planned, sent)
+            case ActionKind.RESET:
+                self.close_move()
+                self._side_action, self.app_is_down, self._restart = sent, True, planned.hop
+            case ActionKind.DETOUR:
+                self._side_action = sent
+                if self._move and sent.verb is not Verb.WAKE:
+                    self._move.detour += 1
+            case unknown:
+                assert_never(unknown)
         self.commit()
 
-    def pass_by(self, result: Result) -> None:
-        """Close an input in the midst of a flow, whose screens are not put on the map."""
+    def close_move(self) -> None:
+        """Make the open move's result final. If an outage hid that result, cancel the move."""
+        move, self._move = self._move, None
+        if move:
+            self.surprises += move.is_surprise
+            is_unexplained = move.sent.result in (Result.IN_FLIGHT, Result.OUTSIDE)
+            if move.had_outage and is_unexplained and not move.has_arrived:
+                move.cancel()
+
+    def close_flow_input(self) -> None:
+        """Give a result to an input in the middle of a flow, whose screens are not on the map."""
         if self._side_action:
-            self._state.store.put(replace(self._side_action, result=result))
+            self._state.store.put(replace(self._side_action, result=Result.CHANGED))
             self._side_action = None
 
     def withhold_item(self) -> None:
-        """The move in hand has failed, and does not settle its item."""
+        """Keep the open move from settling its item, because the move has failed."""
         if self._move:
             self._move.planned = replace(self._move.planned, item=None)
 
     def not_delivered(self) -> None:
+        """Record that the last action certainly did not reach the app."""
         assert self.last is not None
         self._state.store.put(replace(self.last, result=Result.NOT_DELIVERED))
         if self._side_action is None:
@@ -96,76 +111,86 @@ class Tracker:
         self._side_action = None
 
     def note_outage(self, *, may_not_have_landed: bool = False) -> None:
-        """The device failed, so what shows next need not be the doing of the last action."""
-        self._had_outage = True
-        self._may_not_have_landed |= may_not_have_landed
+        """Note that the device failed, so the next screen may not be the open move's result."""
+        if self._move:
+            self._move.had_outage = True
+            self._move.may_not_have_landed |= may_not_have_landed
 
     def give_back(self) -> None:
-        """If the device never returns, another must finish the move that it was in the midst of."""
+        """Make the item of an unfinished move pending, so that another device can try it."""
         move = self._move
         if move and move.planned.item and not move.has_arrived:
             self._state.checklist.update(move.planned.item, status=Status.PENDING)
 
     def observe(self, snapshot: Snapshot, problems: list[Problem]) -> None:
-        """Put a settled snapshot down to the last action."""
-        before, self.analysis = self.analysis, self._state.read(snapshot)
+        """Stage all that a settled snapshot and its problems say about the actions before it."""
+        before, self.analysis = self.analysis, self._state.analyse(snapshot)
         discovered = self._discover() if snapshot.in_app else Discovered()
-        fault = self._note(problems)
+        cause, fault = self._cause(), result_of(problems)
+        for problem in problems:
+            self._state.findings.add(problem, cause, self._with_flow)
         if self._side_action:
             result = fault or compare(before, self.analysis, discovered)
-            self._state.record(self._side_action, result, self.analysis)
+            self._state.actions.record(self._side_action, result, self.analysis)
             self._side_action = None
         trail = self.trail
-        if (move := self._move) and (fault or self._is_explained_by(move)):
+        if (move := self._move) and (fault or self._is_result_of(move)):
             move.conclude(self.analysis, discovered, fault)
             trail = move.trail[:-1] if move.planned.key == BACK else move.trail
         if fault:
-            self._open(None)
+            self.close_move()
             self.app_is_down = not snapshot.in_app
         if snapshot.in_app:
             self.app_is_down, self._restart = False, None
             self._state.latest_screen = self.analysis.identity.id
-            self._move_along(trail)
+            self._extend_trail(trail)
             self._state.limits.enforce(self.analysis.identity.id)
 
     def commit(self) -> None:
-        self._state.store.put(self.device_record)
+        self._state.store.put(self.record)
         self._state.commit()
 
-    def _is_explained_by(self, move: OpenMove) -> bool:
-        """Whether the passage is to answer for what is showing. If nothing can be, annul it."""
+    def _cause(self) -> int:
+        """Return the number of the action that is blamed for the problems of this look.
+
+        At the first look after a kill, that is the action that was in flight. Otherwise it is the
+        open move or, if there is none, the last action.
+        """
+        cut_off = self._state.actions.cut_off.pop(self.record.id, None)
+        cause = cut_off or (self._move.sent if self._move else self.last)
+        return cause.id if cause else self._state.actions.count
+
+    def _with_flow(self, finding: Finding) -> Finding:
+        self._state.store.commit()  # the flow is built from the saved actions
+        builder = FlowBuilder(self._state.store, self._graph)
+        return finding if finding.reproduced else builder.with_shortest(finding)
+
+    def _is_result_of(self, move: OpenMove) -> bool:
+        """Return True if the current screen is the result of the open move.
+
+        If a device outage hid the result, cancel the move so that its item is tried again.
+        """
         front = self.analysis.snapshot.front
         if front is None or front.kind is WindowKind.LOCK:
-            self.note_outage(may_not_have_landed=front is not None)  # a dark screen takes no touch
+            self.note_outage(may_not_have_landed=front is not None)  # a lock screen eats touches
             return False
-        if not self._had_outage:
+        if not move.had_outage:
             return True
         if move.has_arrived:
             return False
         item = move.planned.item
-        is_in_doubt = self._may_not_have_landed and not (item and item.commits)
+        is_in_doubt = move.may_not_have_landed and not (item and item.commits)
         if front.kind is WindowKind.HOME or (is_in_doubt and move.changed_nothing(self.analysis)):
-            self._open(None)
+            self.close_move()
             return False
         return True
 
-    def _open(self, move: OpenMove | None) -> None:
-        if old := self._move:
-            self.surprises += old.is_surprise
-            is_unexplained = old.sent.result in (Result.IN_FLIGHT, Result.OUTSIDE)
-            if self._had_outage and is_unexplained and not old.has_arrived:
-                old.annul()
-        self._move = move
-        self._had_outage = self._may_not_have_landed = False
-
-    def _describe(
-        self, number: int, planned: PlannedAction, checked: CheckedInput, is_fallback: bool
-    ) -> ActionRecord:
+    def _describe(self, number: int, planned: PlannedAction, checked: CheckedInput) -> ActionRecord:
         snapshot, action = self.analysis.snapshot, planned.action
         screen = self.analysis.identity.id if snapshot.in_app else NOWHERE
         sent = ActionRecord(
             id=number,
-            device=self.device_record.id,
+            device=self.record.id,
             at=time.time(),
             purpose=planned.purpose,
             verb=action.verb,
@@ -181,41 +206,42 @@ class Tracker:
         x, y = checked.path[0] if checked.path else (None, None)
         return replace(
             sent,
-            dump=self._state.keep_dump(snapshot, screen) if screen else "",
+            dump=self._state.actions.keep_dump(snapshot, screen) if screen else "",
             node=action.node.index if action.node else None,
             x=x,
             y=y,
             text="" if action.node and action.node.password else action.text,
-            is_fallback=is_fallback,
+            is_fallback=checked.is_fallback,
             step=transcribe(action, snapshot, is_fresh=self.app_is_down),
         )
 
     def _discover(self) -> Discovered:
         move = self._move
         if (view := self.analysis.view).id not in self._graph.views:
-            self._state.check(self.analysis)
-            dump = self._state.keep_dump(self.analysis.snapshot, view.screen, is_of_new_view=True)
+            self._run_screen_checks()
+            dump = self._state.actions.keep_dump(
+                self.analysis.snapshot, view.screen, is_of_new_view=True
+            )
             self._graph.add_view(replace(view, dump=dump))
         source = move.source if move else next(reversed(self.trail), NOWHERE)
         discovered = self._state.discovery.record(
             self.analysis,
             came_from=self._graph.screens.get(self._graph.screen_of(source)),
-            action=self._state.actions,
+            action=self._state.actions.count,
             by_scrolling=move is not None and move.sent.verb.is_scroll,
         )
         if discovered.is_new_screen:
             self._state.extensions.note(ScreenFound(self._graph.screens[self.analysis.identity.id]))
         return discovered
 
-    def _note(self, problems: list[Problem]) -> Result | None:
-        cut_off = self._state.cut_off.pop(self.device_record.id, None)
-        cause = cut_off or (self._move.sent if self._move else self.last)
-        for problem in problems:
-            finding = self._state.add_finding(problem, cause.id if cause else self._state.actions)
-            log.warning("Found %s: %s", finding.kind, finding.error)
-        return result_of(problems)
+    def _run_screen_checks(self) -> None:
+        screen = self.analysis.identity.id
+        for check, remark in list(self._state.extensions.remarks(self.analysis.guard.sight)):
+            message, bounds = one_line(remark.message, 300), remark.node and remark.node.bounds
+            flaw = Flaw(digest(screen, check, message), screen, check, message, tuple(bounds or ()))
+            self._state.store.put(flaw)
 
-    def _move_along(self, trail: tuple[str, ...]) -> None:
+    def _extend_trail(self, trail: tuple[str, ...]) -> None:
         """Extend the trail to here, as Android's back stack would."""
         screens = [self._graph.screen_of(view) for view in trail]
         here = self.analysis.view
@@ -223,4 +249,4 @@ class Tracker:
             trail = trail[: screens.index(here.screen)]
         elif trail and self._graph.screens[screens[-1]].is_popup:
             trail = trail[:-1]  # a menu or a dialog closes when it opens something
-        self.device_record = replace(self.device_record, trail=(*trail[-_LONGEST_TRAIL:], here.id))
+        self.record = replace(self.record, trail=(*trail[-_LONGEST_TRAIL:], here.id))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count, groupby, takewhile
-from typing import Any
+from typing import Any, assert_never
 
 from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, Graph
 from tapwalk.explore.map.routes import Hop
@@ -41,6 +41,8 @@ class DraftStep:
 
 
 FlowDraft = list[DraftStep]
+Switches = dict[tuple[str, str], tuple[ActionRecord, bool]]
+"""For each switch, by its screen and key: the first tap on it, and whether it is to be on."""
 
 
 class FlowBuilder:
@@ -104,9 +106,13 @@ class FlowBuilder:
         return self._with_first_run(draft[starts[-launches:][0] :])
 
     def without_idle_loops(
-        self, draft: FlowDraft, changes_state: Callable[[DraftStep], bool]
+        self, draft: FlowDraft, commits: Callable[[str, str], bool]
     ) -> FlowDraft:
         """Less each stretch that comes back to its view with no switch or form touched."""
+
+        def changes_state(move: DraftStep) -> bool:
+            return move.step.get("do") in ("type", "launch", "if") or commits(move.screen, move.key)
+
         kept: FlowDraft = []
         for move in draft:
             earlier = takewhile(
@@ -116,11 +122,9 @@ class FlowBuilder:
             kept[len(kept) if start is None else start :] = [move]
         return kept
 
-    def switches(
-        self, up_to: ActionRecord | None = None
-    ) -> dict[tuple[str, str], tuple[ActionRecord, bool]]:
+    def switches(self, up_to: ActionRecord | None = None) -> Switches:
         """Each switch that stands otherwise than it was found: its first tap, and how it stands."""
-        found: dict[tuple[str, str], tuple[ActionRecord, bool]] = {}
+        found: Switches = {}
         where = "json_extract(step, '$.checked') is not null and result != 'not delivered'"
         for sent in self._store.select(ActionRecord, where):
             if up_to is None or (sent.id < up_to.id and sent.device == up_to.device):
@@ -271,12 +275,23 @@ class FlowBuilder:
         return move if sent.step else None
 
     def _sentence(self, sent: ActionRecord, is_on: bool | None = None) -> str:
-        if sent.verb is Verb.LAUNCH:
-            return self._launch.sentence if sent.step == self._launch.step else "Return to the app"
-        if sent.verb is Verb.OPEN:
-            return f"Open {sent.label}"
-        is_on = sent.step.get("checked") if is_on is None else is_on
-        verb = sent.verb.spoken if is_on is None else f"switch {'on' if is_on else 'off'}"
-        what = "press Back" if sent.verb is Verb.BACK else f'{verb} "{sent.label}"'
+        match verb := sent.verb:
+            case Verb.LAUNCH:
+                is_fresh = sent.step == self._launch.step
+                return self._launch.sentence if is_fresh else "Return to the app"
+            case Verb.OPEN:
+                return f"Open {sent.label}"
+            case Verb.BACK:
+                what = "press Back"
+            case Verb.TAP | Verb.LONG_TAP | Verb.TYPE | Verb.ENTER:
+                is_on = sent.step.get("checked") if is_on is None else is_on
+                spoken = verb.spoken if is_on is None else f"switch {'on' if is_on else 'off'}"
+                what = f'{spoken} "{sent.label}"'
+            case Verb.SCROLL_DOWN | Verb.SCROLL_UP | Verb.SCROLL_LEFT | Verb.SCROLL_RIGHT:
+                what = f'{verb.spoken} "{sent.label}"'
+            case Verb.KEY | Verb.FLOW | Verb.WAKE | Verb.STOP | Verb.CLEAR:
+                return ""  # `transcribe` writes no step for these
+            case _:
+                assert_never(verb)
         screen = self._graph.screens.get(sent.screen)
         return f"On {screen.name}, {what}" if screen else f"In the other app, {what}"

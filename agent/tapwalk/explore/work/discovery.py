@@ -8,9 +8,10 @@ from tapwalk.drive.analysis import Candidate, ScreenAnalysis
 from tapwalk.explore.map.graph import Graph
 from tapwalk.explore.work import ranking
 from tapwalk.explore.work.checklist import MOST_FAILED_TRIES, Checklist, item_id
-from tapwalk.explore.work.earlier_run import TRAP, EarlierRun
+from tapwalk.explore.work.earlier_run import EarlierRun
 from tapwalk.explore.work.limits import Limits
 from tapwalk.explore.work.links import Links
+from tapwalk.store.reasons import Reason, kind_of
 from tapwalk.store.records import Hold, Item, Rank, Screen
 from tapwalk.ui import forms
 from tapwalk.ui.element import Element
@@ -124,7 +125,7 @@ class Discovery:
 
     def _trap(self, item: Item) -> str | None:
         if self._earlier is None or item.rules:  # the user's own rule has the last word
-            return item.reason if item.reason.startswith(TRAP) else None
+            return item.reason if Reason.EARLIER_TRAP in kind_of(item.reason) else None
         return self._earlier.trap(self._graph.screens[item.screen], item.key)
 
     def _review(

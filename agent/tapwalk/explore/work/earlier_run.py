@@ -7,19 +7,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from tapwalk.drive.analysis import GUARDED, NEEDS_SECRET
-from tapwalk.drive.guard.builtin import NO_SECRETS, PIN_PAD
 from tapwalk.drive.guard.matching import ADVERT, harm_in_label
 from tapwalk.errors import InputError
 from tapwalk.explore.map.graph import LAUNCH, NOWHERE, Graph
-from tapwalk.explore.work.limits import BACK_TRAP
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
+from tapwalk.store.reasons import EARLIER_TRAP, Reason, kind_of
 from tapwalk.store.records import FAULTS, Edge, Item, Login, Rank, Result, Run, Screen, View
 from tapwalk.ui.action import Verb
 
-TRAP = "a trap in the earlier run: "
-LOGIN_WALLS = (GUARDED + NO_SECRETS, GUARDED + PIN_PAD, NEEDS_SECRET)
 _ASKING_PERMISSION = """
     select asking.screen, asking.key from actions as asking join actions as answer
     on answer.id = asking.id + 1 where answer.purpose = 'recover' and answer.verb = 'tap'
@@ -105,18 +101,20 @@ class _Traps:
         self._items = [tries[0] for tries in items.values()]
         self._asks_permission = asking_permission(store)
         self._logins = {screen for login in store.select(Login) for screen in login.passed_on}
-        self._adverts = self._screens_with(f"{GUARDED}{ADVERT} that fills the screen")
-        self._mazes = {graph.screens[screen].family for screen in self._screens_with(BACK_TRAP)}
+        self._adverts = self._screens_with(Reason.ADVERT)
+        self._mazes = {
+            graph.screens[screen].family for screen in self._screens_with(Reason.BACK_TRAP)
+        }
         # A launch that later led to a login, where the first did not.
         first, *later = [graph.screen_of(e.target) for e in graph.edges(NOWHERE, LAUNCH)] or [""]
-        self._locked_out_on = self._screens_with(*LOGIN_WALLS).intersection(later) - {first}
+        self._locked_out_on = self._screens_with(Reason.LOGIN_WALL).intersection(later) - {first}
 
     def all(self) -> Iterator[tuple[tuple[str, str], str]]:
         for item in self._items:
-            if item.reason.startswith(TRAP):
+            if Reason.EARLIER_TRAP in kind_of(item.reason):
                 yield (item.screen, item.key), item.reason
             elif item.result and item.result not in FAULTS and (why := self._why(item)):
-                yield (item.screen, item.key), f"{TRAP}{why}"
+                yield (item.screen, item.key), EARLIER_TRAP + why
 
     def _why(self, item: Item) -> str | None:
         own, target = self._graph.screens[item.screen], self._graph.screens.get(item.led_to)
@@ -152,5 +150,5 @@ class _Traps:
         for source in self._graph.sources(item.screen).get(item.key, ()):
             yield from self._graph.edges(source, item.key)
 
-    def _screens_with(self, *reasons: str) -> set[str]:
-        return {item.screen for item in self._items if item.reason in reasons}
+    def _screens_with(self, kind: Reason) -> set[str]:
+        return {item.screen for item in self._items if kind in kind_of(item.reason)}

@@ -5,11 +5,11 @@ from __future__ import annotations
 from tapwalk.explore.map.graph import Graph
 from tapwalk.explore.work.checklist import Checklist
 from tapwalk.settings.tables import LimitSettings
+from tapwalk.store.reasons import BACK_TRAP
 from tapwalk.store.records import Hold, Item, Rank, Result, Screen, Status
 from tapwalk.ui.action import Verb
 from tapwalk.ui.layout import is_caption
 
-BACK_TRAP = "one of many look-alike pages that ignore BACK"
 # A page that ignores BACK costs a restart for each look, so its look-alikes get a small share.
 _TRAP_SHARE = 4
 _SUSPICIOUS_DEPTH = 10
@@ -21,6 +21,7 @@ class Limits:
         self, settings: LimitSettings, max_depth: int | None, checklist: Checklist, graph: Graph
     ) -> None:
         self._settings = settings
+        self.most_scrolls = settings.scrolls
         self._max_depth = max_depth
         self._checklist = checklist
         self._graph = graph

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from tapwalk.explore.map.graph import Graph
 from tapwalk.explore.work.checklist import Checklist
+from tapwalk.store.reasons import SAME_LINK
 from tapwalk.store.records import Edge, Item, Status, View
-
-SAME_LINK = "the same link was followed elsewhere"
 
 
 class Links:

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from tapwalk.errors import InputError
-from tapwalk.explore.work.earlier_run import TRAP
 from tapwalk.report.diff.changes import Change, Kind, changes_between
 from tapwalk.report.model import Report
 from tapwalk.report.pictures import Pictures
 from tapwalk.report.reader import read_report
 from tapwalk.report.templating import templates
 from tapwalk.store.folder import RunFolder
+from tapwalk.store.reasons import Reason, kind_of
 
 _OF_FINDINGS = {Kind.ADDED: "new", Kind.GONE: "no longer seen"}
 _DOUBTS = (Kind.NOT_REACHED, Kind.NEWLY_REACHED)
@@ -50,7 +50,7 @@ class Diff:
     @property
     def traps(self) -> list[str]:
         """The controls that the new run left alone, by `--from`."""
-        items = (item for item in self.new.items.values() if item.reason.startswith(TRAP))
+        items = (i for i in self.new.items.values() if Reason.EARLIER_TRAP in kind_of(i.reason))
         return [f'"{item.label}" on {self.new.screen_names[item.screen]}' for item in items]
 
     def summary(self) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from tapwalk.explore.map.graph import NOWHERE, Graph
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
+from tapwalk.store.reasons import Reason, kind_of
 from tapwalk.store.records import FAULTS, Dump, Item, Rank, Result, Screen, Status
 from tapwalk.ui import codec
 from tapwalk.ui.element import elements_of
@@ -89,7 +90,7 @@ class Sightings:
         if item.result in (Result.NO_CHANGE, Result.CHANGED):
             control.outcomes.add(DOES_NOTHING if item.result is Result.NO_CHANGE else STAYS)
         control.labels.add(without_numbers(item.label))
-        if item.result or item.reason == "disabled":
+        if item.result or Reason.DISABLED in kind_of(item.reason):
             control.enabled.add(item.result is not None)
         self._controls[item.screen, item.key] = control
 
@@ -141,16 +142,16 @@ def data_lists_of(report: Report) -> set[tuple[str, str]]:
             columns[_list_of(item, report), item.series, item.verb, item.screen].append(item)
     has_controls = {i.screen for i in report.items.values() if i.rank is not Rank.LEAVING}
 
-    def kind_of(screen: Screen) -> str:
+    def layout_of(screen: Screen) -> str:
         """Pages that are named for their rows are still built alike."""
         return screen.family if screen.id in has_controls else screen.id
 
     def is_data(rows: list[Item]) -> bool:
         tried = [row for row in rows if row.result]
         led_to = (report.screens.get(row.led_to) for row in tried if row.led_to != row.screen)
-        alike = max(Counter(map(kind_of, filter(None, led_to))).values(), default=0)
+        alike = max(Counter(map(layout_of, filter(None, led_to))).values(), default=0)
         has_twins = len({row.label for row in rows}) < len({row.key for row in rows})
-        is_capped = any("(limits." in row.reason for row in rows)
+        is_capped = any(Reason.LIMIT in kind_of(row.reason) for row in rows)
         return is_capped or has_twins or (alike > 1 and 2 * alike > len(tried))
 
     return {name for (name, *_), rows in columns.items() if is_data(rows)}
