@@ -39,8 +39,8 @@ class Client:
     def job(self, number: int) -> Json:
         return self._call("GET", f"jobs/{number}")
 
-    def submit(self, order: Mapping[str, object]) -> Json:
-        return self._call("POST", "jobs", json.dumps(order))
+    def submit(self, request: Mapping[str, object]) -> Json:
+        return self._call("POST", "jobs", json.dumps(request))
 
     def stop(self, number: int) -> Json:
         return self._call("POST", f"jobs/{number}/stop")

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 
 from tapwalk.daemon.device_monitor import DeviceList, DeviceMonitor
 from tapwalk.daemon.intake import device_tables, job_for
-from tapwalk.daemon.jobs import Job, JobRequest, JobState
+from tapwalk.daemon.jobs import Job, JobRequest, phone_holders, phone_key
 from tapwalk.daemon.queue import Queue
 from tapwalk.daemon.supervisor import Supervisor
 from tapwalk.settings.loader import Settings
@@ -26,8 +26,8 @@ class JobService:
     monitor: DeviceMonitor
     settings: Settings
 
-    async def submit(self, order: JobRequest) -> Job:
-        job = await asyncio.to_thread(job_for, order, self.settings)
+    async def submit(self, request: JobRequest) -> Job:
+        job = await asyncio.to_thread(job_for, request, self.settings)
         self.supervisor.submit(job)
         return job
 
@@ -48,6 +48,5 @@ class JobService:
         return seen.phones if seen else []
 
     def devices(self, seen: DeviceList) -> list[dict[str, Any]]:
-        working = (job for job in self.queue.unfinished if job.state is not JobState.WAITING)
-        holders = {phone: job.id for job in working for phone in job.phones}
-        return [{"address": phone, "job": holders.get(phone)} for phone in seen.phones]
+        jobs = {key: job.id for key, job in phone_holders(self.queue.unfinished).items()}
+        return [{"address": phone, "job": jobs.get(phone_key(phone))} for phone in seen.phones]

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import os
 import time
+from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from tapwalk.daemon.run_files import RunFiles
 from tapwalk.runs import registry
 from tapwalk.runs.explore import MOST_DEVICES
-from tapwalk.store.folder import RunFolder
 
 Tables = dict[str, dict[str, Any]]
 """Settings, shaped as in tapwalk.toml."""
@@ -80,6 +80,10 @@ class Job(BaseModel):
         return Path(self.order.run)
 
     @property
+    def files(self) -> RunFiles:
+        return RunFiles(self.folder)
+
+    @property
     def phones(self) -> list[str]:
         """The devices that have to be attached, and that serve one job at a time."""
         return [address for address in self.devices if not registry.has_scheme(address)]
@@ -93,7 +97,7 @@ class Job(BaseModel):
     def has_run(self) -> bool:
         """Whether there is a run of its own to resume."""
         is_ours = self.order.kind == "resume" or self.starts > 0
-        return is_ours and os.access(RunFolder(self.folder).database, os.F_OK)
+        return is_ours and self.files.has_run()
 
     @property
     def has_ended(self) -> bool:
@@ -104,6 +108,17 @@ class Job(BaseModel):
         hidden = {"order", "device_settings", "actions_before"}
         asked = self.order.model_dump(include={"kind", "run", "app", "flow", "csv"})
         return {"id": self.id} | asked | self.model_dump(mode="json", exclude=hidden)
+
+
+def phone_key(address: str) -> str:
+    """Return the key by which a job holds a phone. On one host, its serial is unique."""
+    return address
+
+
+def phone_holders(jobs: Iterable[Job]) -> dict[str, Job]:
+    """Return the job that is working on each phone, by the phone's key."""
+    working = (job for job in jobs if job.state is not JobState.WAITING)
+    return {phone_key(phone): job for job in working for phone in job.phones}
 
 
 class Ending(BaseModel):

@@ -9,6 +9,7 @@ import signal
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 
 import uvicorn
 
@@ -16,6 +17,7 @@ from tapwalk.daemon.auth import AuthMiddleware
 from tapwalk.daemon.device_monitor import DeviceMonitor
 from tapwalk.daemon.home import HOST, Home
 from tapwalk.daemon.job_service import JobService
+from tapwalk.daemon.local_worker import LocalWorker
 from tapwalk.daemon.pages.app import pages_app
 from tapwalk.daemon.pages.recordings import Recordings
 from tapwalk.daemon.policy import Policy
@@ -47,7 +49,8 @@ def serve(
     with home.owned(), closing(Queue(home.queue)) as queue, _listen(port) as listener:
         port = listener.getsockname()[1]
         monitor = DeviceMonitor()
-        supervisor = Supervisor(queue, monitor, policy)
+        start_worker = partial(LocalWorker, stuck_seconds=policy.stuck_seconds)
+        supervisor = Supervisor(queue, monitor, policy, start_worker)
         service = JobService(queue, supervisor, monitor, settings.with_absolute_paths())
         sessions, recordings = Sessions(), Recordings(service.settings)
         api, pages = Routes(service, sessions).app(), pages_app(service, recordings)

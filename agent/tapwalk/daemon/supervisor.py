@@ -6,12 +6,13 @@ import asyncio
 import logging
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Protocol
 
 from tapwalk.daemon.device_monitor import DeviceList, DeviceMonitor
-from tapwalk.daemon.jobs import Ending, Job, JobState
-from tapwalk.daemon.local_worker import LocalWorker
+from tapwalk.daemon.jobs import Ending, Job, JobState, phone_holders, phone_key
 from tapwalk.daemon.policy import Policy
 from tapwalk.daemon.queue import Queue
 from tapwalk.errors import Busy, InputError, TapwalkError
@@ -27,6 +28,19 @@ _STOPPED_ON_REQUEST = "it was stopped on request"
 _DAEMON_ENDED = "the daemon ended while it ran"
 
 
+class Worker(Protocol):
+    """One start of one job, wherever it runs."""
+
+    async def run(self) -> Ending:
+        """Run the job to its end, and keep `job.progress` current meanwhile."""
+
+    def stop(self) -> None:
+        """Ask the run to stop at its next step and write its outputs."""
+
+    def kill(self) -> None:
+        """End the run at once. It can still be resumed."""
+
+
 @dataclass
 class _Setback:
     """What keeps a job that has had a worker from getting the next."""
@@ -37,11 +51,18 @@ class _Setback:
 
 
 class Supervisor:
-    def __init__(self, queue: Queue, monitor: DeviceMonitor, policy: Policy) -> None:
+    def __init__(
+        self,
+        queue: Queue,
+        monitor: DeviceMonitor,
+        policy: Policy,
+        start_worker: Callable[[Job], Worker],
+    ) -> None:
+        self._start_worker = start_worker
         self._queue = queue
         self._monitor = monitor
         self._policy = policy
-        self._workers: dict[int, LocalWorker] = {}
+        self._workers: dict[int, Worker] = {}
         self._setbacks: defaultdict[int, _Setback] = defaultdict(_Setback)
         self._news = asyncio.Event()
         self._is_closing = False
@@ -99,7 +120,7 @@ class Supervisor:
     def _startable(self) -> list[Job]:
         jobs = self._queue.unfinished
         working = [job for job in jobs if job.state is not JobState.WAITING]
-        holders = {phone: job for job in working for phone in job.phones}
+        holders = phone_holders(working)
         room = self._policy.virtual_jobs - sum(job.is_virtual for job in working)
         startable = []
         for job in jobs:
@@ -108,7 +129,7 @@ class Supervisor:
             if job.state is not JobState.WAITING or not (seen and self._finds_phones(job, seen)):
                 continue
             # It claims them even if it must wait on, so that later jobs cannot starve it.
-            ahead = [holders.setdefault(phone, job) for phone in job.phones]
+            ahead = [holders.setdefault(phone_key(phone), job) for phone in job.phones]
             if rival := next((other for other in ahead if other is not job), None):
                 job.why = f"job {rival.id} has its phone first"
             elif time.monotonic() < self._setbacks[job.id].until:
@@ -136,13 +157,13 @@ class Supervisor:
         job.why = seen.error or absence
         return False
 
-    def _start(self, job: Job) -> LocalWorker:
+    def _start(self, job: Job) -> Worker:
         job.starts += 1
         self._move(job, JobState.RUNNING)
-        self._workers[job.id] = LocalWorker(job, self._policy.stuck_seconds)
+        self._workers[job.id] = self._start_worker(job)
         return self._workers[job.id]
 
-    async def _see_through(self, job: Job, worker: LocalWorker) -> None:
+    async def _see_through(self, job: Job, worker: Worker) -> None:
         ending = await worker.run()
         del self._workers[job.id]
         job.result = ending.result or job.result

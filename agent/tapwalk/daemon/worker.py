@@ -6,71 +6,58 @@ of JSON. The daemon asks for a stop by closing the input, which its death does t
 
 from __future__ import annotations
 
-import json
 import logging
 import math
-import os
 import signal
 import sys
 import time
-from contextlib import suppress
 from dataclasses import asdict
-from threading import Event, Thread
-from typing import BinaryIO
 
 from tapwalk import api
+from tapwalk.daemon.child import Parent
 from tapwalk.daemon.jobs import Ending, Job
-from tapwalk.daemon.policy import GRACE_SECONDS
 from tapwalk.report.outputs import write_outputs
 from tapwalk.store.log import LOGGERS
 from tapwalk.store.records import Outcome
 
-_SECONDS_BETWEEN_BEATS = 0.2
+_SECONDS_BETWEEN_REPORTS = 0.2
 
 
-class _Messenger:
-    def __init__(self, daemon: BinaryIO) -> None:
+class _Reporter:
+    """Sends the run's progress to the daemon, at most a few times a second."""
+
+    def __init__(self, daemon: Parent) -> None:
         self._daemon = daemon
         self._progress: api.Progress | None = None
         self._sent_at = -math.inf
 
-    def beat(self, progress: api.Progress) -> None:
+    def note(self, progress: api.Progress) -> None:
         self._progress = progress
-        if time.monotonic() - self._sent_at >= _SECONDS_BETWEEN_BEATS:
-            self._sent_at = time.monotonic()
-            self._send(progress=asdict(progress))
+        if time.monotonic() - self._sent_at >= _SECONDS_BETWEEN_REPORTS:
+            self.flush()
 
-    def end(self, ending: Ending) -> None:
+    def flush(self) -> None:
+        self._sent_at = time.monotonic()
         if self._progress:
-            self._send(progress=asdict(self._progress))
-        self._send(ending=ending.model_dump(mode="json"))
-
-    def _send(self, **message: object) -> None:
-        with suppress(BrokenPipeError):
-            self._daemon.write(json.dumps(message).encode() + b"\n")
+            self._daemon.send(progress=asdict(self._progress))
 
 
 def main() -> int:
-    messenger = _Messenger(os.fdopen(os.dup(1), "wb", buffering=0))
-    os.dup2(2, 1)  # What a plugin prints must not be taken for a message.
-    line = sys.stdin.buffer.readline()
-    if not line.endswith(b"\n"):  # The daemon has died already.
-        return api.TapwalkError.exit_status
-    stop = Event()
-    signal.signal(signal.SIGTERM, lambda *_: stop.set())
-    Thread(target=_stop_when_input_closes, args=[stop], daemon=True).start()
+    reporter = _Reporter(daemon := Parent())
+    signal.signal(signal.SIGTERM, lambda *_: daemon.stop.set())
     try:
-        job = Job.model_validate_json(line)
+        job = Job.model_validate_json(daemon.request)
         # A dead daemon's worker may be about to create the run, or to spend its budget.
         with api.exclusively(
             f"job in {job.folder}", f"An earlier worker is still on {job.folder}."
         ):
-            report = _run(job, api.Watcher(messenger.beat, stop))
+            report = _run(job, api.Watcher(reporter.note, daemon.stop))
         ending = Ending(exit_status=report.exit_status, why=report.run.why, result=report.summary())
     except api.TapwalkError as error:
         was_busy = isinstance(error, api.Busy)
         ending = Ending(exit_status=error.exit_status, why=str(error), was_busy=was_busy)
-    messenger.end(ending)
+    reporter.flush()
+    daemon.send(ending=ending.model_dump(mode="json"))
     return ending.exit_status
 
 
@@ -108,13 +95,6 @@ def _run(job: Job, watcher: api.Watcher) -> api.Report:
         allow_changed_build=order.allow_changed_build,
         watcher=watcher,
     )
-
-
-def _stop_when_input_closes(stop: Event) -> None:
-    os.read(sys.stdin.fileno(), 1)
-    stop.set()
-    time.sleep(GRACE_SECONDS)
-    os.kill(os.getpid(), signal.SIGKILL)  # There may be no daemon left to do it.
 
 
 if __name__ == "__main__":

@@ -194,7 +194,7 @@ class Editor:
         setup.device = (await typed_in(request)).get("device", "").strip()
         self._require_idle(name, path)
         device = job_requests.device_in(folder, setup.device)
-        order = job_requests.request_of(
+        asked = job_requests.request_of(
             kind="play",
             run=str(job_requests.new_run(folder)),
             flow=str(path),
@@ -204,7 +204,7 @@ class Editor:
             devices=[device] * bool(device),
         )
         try:
-            await self._service.submit(order)
+            await self._service.submit(asked)
         except InputError as error:
             raise InputError(str(error).replace(f"{folder.path}/", "")) from error
         self._recordings.forget(path)

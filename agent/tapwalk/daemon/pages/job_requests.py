@@ -12,12 +12,12 @@ from pydantic import ValidationError
 from tapwalk.daemon.jobs import JobRequest
 from tapwalk.daemon.pages.fields import Faults, Field, Typed, beside, choices, read_all
 from tapwalk.daemon.pages.folder import FlowFolder
+from tapwalk.daemon.run_files import RunFiles
 from tapwalk.device.protocol import is_app_file
 from tapwalk.errors import InputError, describe_invalid
 from tapwalk.runs import registry
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import ExploreSettings
-from tapwalk.store.folder import RunFolder
 
 APP = Field("app", "App", help="A package, an APK or a URL. A virtual device brings its own.")
 DEVICE = Field(
@@ -85,7 +85,7 @@ def exploration(typed: Typed, folder: FlowFolder, settings: Settings) -> JobRequ
     with beside("run"):
         run = folder.path / values["run"] if values["run"] else new_run(folder)
         try:
-            RunFolder(run).require_unused()
+            RunFiles(run).require_unused()
         except OSError as error:
             raise InputError(f"{error.strerror}.") from error
     return request_of(

@@ -4,36 +4,21 @@ from __future__ import annotations
 
 import re
 import time
-from collections import Counter, defaultdict
-from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from tapwalk.daemon.jobs import Job, JobState
+from tapwalk.daemon.run_files import PlayedRows
 from tapwalk.drive.progress import Progress
 from tapwalk.errors import TapwalkError
-from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Outcome, Play, PlayedStep, Row, Verdict
+from tapwalk.store.records import Outcome
 
-_ROWS_SHOWN = 50
 _TONES = {
     JobState.RUNNING: "info",
     JobState.STOPPING: "warn",
     JobState.STOPPED: "warn",
     JobState.FAILED: "bad",
 }
-
-
-@dataclass
-class Played:
-    """The rows of a play: the latest, and the first of those that did not pass."""
-
-    play: Play
-    rows: list[Row]
-    verdicts: Counter[str]
-    steps: list[PlayedStep]  # of the last row that ended
-    tallies: dict[tuple[int, str], Counter[str]] = field(default_factory=dict)
 
 
 class JobView:
@@ -95,9 +80,7 @@ class JobView:
     def picture(self) -> str | None:
         """Of the screen that it is on, within the run's folder."""
         screen = self.progress and self.progress.screen_id
-        if screen and (path := RunFolder(self.job.folder).screenshot(screen)).is_file():
-            return path.relative_to(self.job.folder).as_posix()
-        return None
+        return self.job.files.screenshot(screen) if screen else None
 
     @property
     def stamp(self) -> str:
@@ -107,24 +90,5 @@ class JobView:
         return f"{self.job.state}-{counts}"
 
     @cached_property
-    def played(self) -> Played | None:
-        if not self.job.has_run:
-            return None
-        with suppress(TapwalkError), RunFolder(self.job.folder).open() as store, store.frozen():
-            for play in store.select(Play):
-                latest = f"select id from rows order by id desc limit {_ROWS_SHOWN}"
-                worst = f"select id from rows where verdict != ? order by id limit {_ROWS_SHOWN}"
-                rows = store.select(Row, f"id in ({latest}) or id in ({worst})", Verdict.PASSED)
-                tallies: defaultdict[tuple[int, str], Counter[str]] = defaultdict(Counter)
-                for number, what, verdict, count in store.query(
-                    "select number, what, verdict, count(*) from steps group by 1, 2, 3"
-                ):
-                    tallies[number, what][verdict] = count
-                return Played(
-                    play,
-                    sorted(rows, key=lambda row: row.id),
-                    Counter(dict(store.query("select verdict, count(*) from rows group by 1"))),
-                    list(store.select(PlayedStep, "row = (select max(row) from steps)")),
-                    dict(tallies),
-                )
-        return None
+    def played(self) -> PlayedRows | None:
+        return self.job.files.played() if self.job.has_run else None

@@ -4,84 +4,54 @@ from __future__ import annotations
 
 import asyncio
 import json
-import sys
-from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from tapwalk.daemon.child import Child
 from tapwalk.daemon.pages.folder import Draft, FlowFolder
-from tapwalk.daemon.policy import GRACE_SECONDS
 from tapwalk.errors import Busy, InputError
 from tapwalk.flows.editing import FlowText
 from tapwalk.flows.file import flow_text, step_from
 from tapwalk.settings.loader import Settings
 
-_LONGEST_MESSAGE = 64 * 2**20
 _Steps = list[dict[str, Any]]
 
 
-class Recording:
-    def __init__(self, folder: FlowFolder, name: str, order: dict[str, object]) -> None:
+class Recording(Child):
+    def __init__(self, folder: FlowFolder, name: str, request: dict[str, object]) -> None:
+        super().__init__()
         self.is_ready = False
         self.trouble = ""
         self._folder, self._name = folder, name
-        self._stopping = asyncio.Event()
         self._app = ""
         self._heard: _Steps = []
         self._saved: _Steps = []
-        self.task = asyncio.create_task(self._run(order))
+        self.task = asyncio.create_task(self._run(request))
 
     @property
     def is_on(self) -> bool:
         return not self.task.done()
 
-    @property
-    def is_stopping(self) -> bool:
-        return self._stopping.is_set()
-
-    def stop(self) -> None:
-        self._stopping.set()
-
-    async def _run(self, order: dict[str, object]) -> None:
+    async def _run(self, request: dict[str, object]) -> None:
         try:
-            process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "tapwalk.daemon.pages.recorder"),
-                stdin=PIPE,
-                stdout=PIPE,
-                limit=_LONGEST_MESSAGE,
-                start_new_session=True,  # A terminal's Ctrl-C is for the daemon.
-            )
+            await self.start("tapwalk.daemon.pages.recorder", json.dumps(request))
         except OSError as error:
             self.trouble = f"The recorder could not be started: {error.strerror}"
             return
-        assert process.stdin and process.stdout
-        process.stdin.write(json.dumps(order).encode() + b"\n")
-        stopper = asyncio.create_task(self._end_when_asked(process))
         failure = ""
-        async for line in process.stdout:
-            with suppress(ValueError):  # Something printed while it was starting.
-                match json.loads(line):
-                    case {"app": str(app), "steps": list(steps)}:
-                        self._app, self._heard = app, steps
-                        await asyncio.to_thread(self._save)
-                        self.is_ready = True
-                    case {"error": str(message)}:
-                        failure = message
-        if await process.wait() and not failure:
+        async for message in self.messages():
+            match message:
+                case {"app": str(app), "steps": list(steps)}:
+                    self._app, self._heard = app, steps
+                    await asyncio.to_thread(self._save)
+                    self.is_ready = True
+                case {"error": str(error_message)}:
+                    failure = error_message
+        if await self.wait() and not failure:
             failure = "The recorder died. The daemon's log says why."
-        stopper.cancel()
-        process.stdin.close()
         await asyncio.to_thread(self._save_at_last)
         self.trouble = f"{failure} {self.trouble}".strip()
-
-    async def _end_when_asked(self, process: Process) -> None:
-        assert process.stdin
-        await self._stopping.wait()
-        process.stdin.close()
-        await asyncio.sleep(GRACE_SECONDS)
-        with suppress(ProcessLookupError):
-            process.kill()
 
     def _save(self) -> None:
         if self._saved == self._heard:
@@ -131,8 +101,12 @@ class Recordings:
         flow = folder.flow(name)
         if (earlier := self.of(flow)) and earlier.is_on:
             raise Busy(f"{name} is being recorded already.")
-        order = {"app": app, "device": device, "settings": self._settings.given()}
-        self._latest[flow] = Recording(folder, name, {**order})
+        request: dict[str, object] = {
+            "app": app,
+            "device": device,
+            "settings": self._settings.given(),
+        }
+        self._latest[flow] = Recording(folder, name, request)
 
     def forget(self, flow: Path) -> None:
         if (recording := self.of(flow)) and not recording.is_on:

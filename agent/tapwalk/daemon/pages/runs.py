@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from markupsafe import Markup
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
@@ -20,15 +18,7 @@ from tapwalk.daemon.pages.exchange import folder_of, page, session_of, typed_in
 from tapwalk.daemon.pages.job_requests import exploration, request_of, start_fields
 from tapwalk.daemon.pages.job_view import JobView
 from tapwalk.errors import InputError
-from tapwalk.report.html import map_fragment, report_page
-from tapwalk.report.model import PlayReport, Report
-from tapwalk.report.reader import read_report
 
-# A run can be put into a folder that holds other things, so only its own outputs are served.
-_OUTPUT = re.compile(
-    r"screenshots/[\w-]+\.(jpg|png)|findings/[\w-]+\.(md|toml|jpg|png|txt|log)"
-    r"|checklist\.md|graph\.(json|dot)|results\.csv|junit\.xml|tapwalk\.log"
-)
 _MEDIA_TYPES = {".jpg": "image/jpeg", ".png": "image/png", ".csv": "text/csv"}
 _CSP = "Content-Security-Policy"
 
@@ -72,8 +62,8 @@ class Runs:
 
     async def start(self, request: Request) -> Response:
         typed, folder = await typed_in(request), folder_of(request)
-        order = await asyncio.to_thread(exploration, typed, folder, self.service.settings)
-        return _on_to(request, await self.service.submit(order))
+        asked = await asyncio.to_thread(exploration, typed, folder, self.service.settings)
+        return _on_to(request, await self.service.submit(asked))
 
     async def job(self, request: Request) -> Response:
         job = self._named_job(request)
@@ -90,37 +80,30 @@ class Runs:
         return JSONResponse({})
 
     async def resume(self, request: Request) -> Response:
-        order = request_of(kind="resume", run=self._named_job(request).order.run)
-        return _on_to(request, await self.service.submit(order))
+        asked = request_of(kind="resume", run=self._named_job(request).order.run)
+        return _on_to(request, await self.service.submit(asked))
 
     async def map(self, request: Request) -> Response:
         """With the findings. Both need the whole run read, which the live page never waits for."""
         job, files = self._job_with_run(request), _files(request)
-
-        def read() -> tuple[Report, Markup | None]:
-            report = read_report(job.folder)
-            return report, None if isinstance(report, PlayReport) else map_fragment(report, files)
-
-        report, drawn = await asyncio.to_thread(read)
+        report, drawn = await asyncio.to_thread(job.files.report_and_map, files)
         return await page(request, "job_map.html", job=job, report=report, map=drawn)
 
     async def report(self, request: Request) -> Response:
         job, files = self._job_with_run(request), _files(request)
-        html = await asyncio.to_thread(lambda: report_page(read_report(job.folder), files))
+        html = await asyncio.to_thread(job.files.report_page, files)
         # It names its own script by hash, in a policy of its own.
         return HTMLResponse(html.encode(errors="replace"), headers={_CSP: "frame-ancestors 'none'"})
 
     async def file(self, request: Request) -> Response:
-        folder, name = self._job_with_run(request).folder, request.path_params["name"]
-        path = folder / name
-        with suppress(OSError, RuntimeError):
-            if _OUTPUT.fullmatch(name) and path.resolve() == path and path.is_file():
-                headers = {_CSP: "sandbox; default-src 'none'; frame-ancestors 'none'"}
-                if name.startswith("screenshots/"):  # The map asks for all of them at each change.
-                    headers["Cache-Control"] = "private, max-age=60"
-                kind = _MEDIA_TYPES.get(path.suffix, "text/plain")
-                return FileResponse(path, headers=headers, media_type=kind)
-        raise HTTPException(404, "This run has no such file.")
+        name = request.path_params["name"]
+        if (path := self._job_with_run(request).files.output(name)) is None:
+            raise HTTPException(404, "This run has no such file.")
+        headers = {_CSP: "sandbox; default-src 'none'; frame-ancestors 'none'"}
+        if name.startswith("screenshots/"):  # The map asks for all of them at each change.
+            headers["Cache-Control"] = "private, max-age=60"
+        kind = _MEDIA_TYPES.get(path.suffix, "text/plain")
+        return FileResponse(path, headers=headers, media_type=kind)
 
     def _named_job(self, request: Request) -> Job:
         return self.service.job(request.path_params["id"])
