@@ -40,7 +40,7 @@ def windows(text):
 def test_a_value_changes_in_place(saved):
     flow = FlowText(saved(TABLES))
     step = flow.steps[1] | {"on": {"id": "b", "nth": 2}, "delay_seconds": 5}
-    expected = TABLES.replace('{id="a"}', '{id="b", nth = 2}')
+    expected = TABLES.replace('{id="a"}', '{id="b", nth=2}')
     expected = expected.replace('# x"""', '# x"""\n  delay_seconds = 5')
     assert flow.with_step(1, step).text == saved(expected)
     assert flow.with_step(1, step).with_step(1, flow.steps[1]) == flow
@@ -66,8 +66,22 @@ def test_the_items_of_a_list_keep_their_comments(saved):
     text = "terms = [\n  # new\n  'A #1',  # 13\n  \"B\", # old\n  # more?\n]  # all\n"
     edited = FlowText(saved(text)).with_top(terms=["C", "A #1"])
     assert edited.text == saved(
-        'terms = [\n  "C",\n  # new\n  "A #1",  # 13\n  # more?\n]  # all\n'
+        "terms = [\n  \"C\",\n  # new\n  'A #1',  # 13\n  # more?\n]  # all\n"
     )
+
+
+def test_a_removed_key_leaves_its_comments(saved):
+    text = '[[step]]\ndo = "back"\n# why\nnote = "a"\n  optional = true  # for now\n'
+    edited = FlowText(saved(text)).with_step(0, {"do": "back"})
+    assert edited.text == saved('[[step]]\ndo = "back"\n# why\n  # for now\n')
+
+
+def test_comments_keep_their_spelling_and_loose_ones_their_place(saved):
+    first, second = '#####\n[[step]]\ndo = "stop"\n  #note = "a"', '[[step]]\ndo = "back"\n#end'
+    layout = "version = 1\n\n{}\n\n#-- part two\n\n{}\n"
+    flow = FlowText(saved(layout.format(first, second)))
+    assert flow.moved(0, 1).text == saved(layout.format(second, first))
+    assert flow.deleted(0).text == saved(f"version = 1\n\n#-- part two\n\n{second}\n")
 
 
 def test_a_step_is_deleted_with_its_comments(saved):
@@ -84,7 +98,7 @@ def test_an_inline_array_stays_one(saved):
     edited = FlowText(saved(LINES)).moved(2, 0).inserted(3, {"do": "stop"}).deleted(2)
     assert edited.text == saved(
         'loop_start = 3\nstep = [\n  # Leave\n  { do = "back" },  # last\n'
-        '  # Afresh\n  { do = "launch" },  # first\n  { do = "stop" },\n]\n'
+        '  # Afresh\n  { do = "launch" },  # first\n  { do = "stop" }\n]\n'
     )
 
 

@@ -26,7 +26,7 @@ def street(number):
         children = range(number * DOORS + 1, min(number * DOORS + DOORS + 1, SCREENS))
         controls = [button(name(child), name(child)) for child in children]
         controls += [button(name(-n - 10**6), effect(f"{number}.{n}")) for n in range(BUTTONS)]
-        controls += [button("square", restart(name(0)))] * (number % 10 == 9)
+        controls += [button("square", restart(name(0)))] if number % 10 == 9 else []
         rows = [Across(*controls[first : first + 4]) for first in range(0, len(controls), 4)]
         return Page(name(number).title(), *rows)
 

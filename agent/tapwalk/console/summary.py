@@ -39,7 +39,7 @@ def print_summary(report: Report, console: Console) -> None:
         console.print(Text.assemble(("\n  not met  ", "bold red"), unmet))
     for finding in report.findings:
         is_known = finding.id in report.known
-        heading = f"\n  {'known ' * is_known}{finding.kind} ×{len(finding.actions)}  "
+        heading = f"\n  {'known ' if is_known else ''}{finding.kind} ×{len(finding.actions)}  "
         style = "yellow" if is_known else "bold red"
         console.print(Text.assemble((heading, style), finding.error, (f"  {finding.id}", "dim")))
         console.print(Text(f"    {report.folder / 'findings' / finding.id}.md"))
@@ -58,7 +58,7 @@ def _play_facts(report: PlayReport) -> Iterator[tuple[str, str]]:
     run, play = report.run, report.play
     yield "Flow", f"{Path(play.flow).name} on {run.app or 'no app'}, {report.device_names}"
     counts = [f"{count} {verdict}" for verdict, count in report.verdicts.items()]
-    counts += [f"{len(report.pending)} pending"] * bool(report.pending)
+    counts += [f"{len(report.pending)} pending"] if report.pending else []
     yield "Rows", f"{play.total}: {', '.join(counts)}"
     yield "Actions", f"{report.actions} in {duration(run.seconds)}"
     if report.conditionals:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from threading import Event
 
+from tapwalk.ui.text import counted
+
 TICK_SECONDS = 0.25  # the longest that a wait goes without reporting or noticing a stop
 
 
@@ -23,10 +25,10 @@ class Progress:
     screen_id: str = ""  # of the screen that an exploration is on
 
     def __str__(self) -> str:
-        screens = f"{self.screens} screens, " * (self.unit == "elements")
+        screens = f"{counted(self.screens, 'screen')}, " if self.unit == "elements" else ""
         return (
-            f"{self.actions} actions, {screens}"
-            f"{self.settled}/{self.total} {self.unit}, {self.findings} findings"
+            f"{counted(self.actions, 'action')}, {screens}"
+            f"{self.settled}/{self.total} {self.unit}, {counted(self.findings, 'finding')}"
         )
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from tapwalk.errors import InputError
 from tapwalk.flows.format import Step
-from tapwalk.ui.text import folded, one_line
+from tapwalk.ui.text import counted, folded, one_line
 
 LARGEST_FILE = 100 * 2**20
 _ROWS_ABOVE_THE_HEADER = 1000
@@ -70,11 +70,11 @@ class CsvFile:
         width = len(self.header)
         if len(row.cells) < width or any(cell.strip() for cell in row.cells[width:]):
             separator = "tab" if self.delimiter == "\t" else f'"{self.delimiter}"'
-            hint = f" Put a cell that holds a {separator} in quotes." * (len(row.cells) > width)
+            hint = f" Put a cell that holds a {separator} in quotes."
             raise InputError(
                 f"{self.path}: line {row.line}: row {row.number} is ragged: it has "
-                f"{len(row.cells)} cell{'s' * (len(row.cells) > 1)}, and the header has "
-                f"{width}.{hint}"
+                f"{counted(len(row.cells), 'cell')}, and the header has "
+                f"{width}.{hint if len(row.cells) > width else ''}"
             )
         return row
 

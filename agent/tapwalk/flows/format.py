@@ -316,7 +316,7 @@ class Expect(Pointing):
 
     def __str__(self) -> str:
         subject = self.on or (f"the screen {self.screen}" if self.screen else "a text")
-        return f"expect {'no ' * self.absent}{subject}"
+        return f"expect {'no ' if self.absent else ''}{subject}"
 
 
 class ConditionalClick(Valued):

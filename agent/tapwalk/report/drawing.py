@@ -56,7 +56,7 @@ class Drawing:
 
     def caption(self, name: str) -> list[str]:
         """In two lines. The picture shows whether it is a dialog, and its parent what it is in."""
-        name = "".join(c + _FILLER * (east_asian_width(c) == "W") for c in name)
+        name = "".join(c + _FILLER if east_asian_width(c) == "W" else c for c in name)
         letters = (self.width + _GAP // 2) // _PIXELS_PER_LETTER
         lines = wrap(name.removeprefix("Dialog: "), letters)
         if lines[2:] and " › " in name:

@@ -59,7 +59,7 @@ def graph_dot(report: Report) -> str:
     for (source, target), labels in arrows.items():
         if len(labels) > _MOST_LABELS:
             labels[_MOST_LABELS - 1 :] = [f"and {len(labels) - _MOST_LABELS + 1} more"]
-        style = ", style=dashed" * ((source, target) in varying)
+        style = ", style=dashed" if (source, target) in varying else ""
         lines.append(f"  {_quoted(source)} -> {_quoted(target)} [label={_quoted(*labels)}{style}];")
     return "\n".join([*lines, "}"]) + "\n"
 

@@ -23,6 +23,7 @@ from tapwalk.store.folder import RunFolder
 from tapwalk.store.reasons import CHECKLIST_DONE
 from tapwalk.store.records import Item, Outcome, PlayedStep, Status
 from tapwalk.ui.action import Verb
+from tapwalk.ui.text import counted
 
 _WORST_FIRST = (Status.FAILED, Status.PENDING, Status.DONE, Status.SKIPPED)
 
@@ -79,7 +80,7 @@ class Page:
         counts = {"new finding": len(report.new_findings), "unmet requirement": len(report.unmet)}
         if isinstance(report, PlayReport):
             counts = {f"{v} row": report.verdicts[v] for v in report.TROUBLES} | counts
-        troubles = ", ".join(f"{n:,} {noun}{'s' * (n > 1)}" for noun, n in counts.items() if n)
+        troubles = ", ".join(counted(n, noun) for noun, n in counts.items() if n)
         if report.run.outcome is Outcome.RUNNING:
             return f"Still running{troubles and ': '}{troubles}", "info"
         if report.run.outcome is Outcome.INTERRUPTED:

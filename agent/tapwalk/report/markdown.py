@@ -71,7 +71,8 @@ def _header(report: Report) -> Iterator[str]:
     if report.findings:
         yield "\n## Findings"
         for found in report.findings:
-            times = f"{found.kind}, {len(found.actions)}×" + ", known" * (found.id in report.known)
+            known = ", known" if found.id in report.known else ""
+            times = f"{found.kind}, {len(found.actions)}×{known}"
             yield f"- [{escape(found.error)}](findings/{found.id}.md) ({times})"
     if report.remarks:
         yield "\n## Remarks"
@@ -100,7 +101,7 @@ def _section(report: Report, screen: Screen, items: list[Item]) -> Iterator[str]
 def _line(report: Report, item: Item) -> str:
     box = "x" if item.status is Status.DONE else " "
     notes = [] if item.verb is Verb.TAP else [item.verb.spoken.removesuffix(" into")]
-    notes += ["found by sight"] * item.is_by_sight
+    notes += ["found by sight"] if item.is_by_sight else []
     if item.result:
         elsewhere = item.led_to not in (item.screen, "")
         known = report.screens.get(item.led_to)

@@ -11,7 +11,7 @@ from tapwalk.settings.tables import ExploreSettings, RequireSettings
 from tapwalk.store.database import Store
 from tapwalk.store.records import FAULTS, Dump, Edge, Login, Outcome, Run, Screen
 from tapwalk.ui import codec, layout
-from tapwalk.ui.text import folded, mentions
+from tapwalk.ui.text import counted, folded, mentions
 
 _WORDS_OF_A_PHRASE = 3
 
@@ -33,11 +33,11 @@ def requirements_of(store: Store, run: Run, screens: Mapping[str, Screen]) -> It
     for name in required.screens:
         near = closest(name, (screen.name for screen in screens.values()))
         lack = f'require.screens: no screen has the name or the text "{name}"'
-        lack += f'. The nearest is "{near}"' * bool(near)
+        lack += f'. The nearest is "{near}"' if near else ""
         yield Requirement(f'the screen "{name}"', lack if name in missing else None)
     for check in required.checks:
         ((remarks,),) = store.query("select count(*) from flaws where checker = ?", check)
-        lack = f"require.checks: the check {check} has {remarks} remark{'s' * (remarks > 1)}"
+        lack = f"require.checks: the check {check} has {counted(remarks, 'remark')}"
         yield Requirement(f"the check {check}", lack if remarks else None)
     for login in store.select(Login):
         yield Requirement(f"the flow {login.id}", trouble_of(login))

@@ -13,6 +13,7 @@ from markupsafe import Markup, escape
 from tapwalk.drive.progress import duration
 from tapwalk.store.records import FAULTS, Item, Status
 from tapwalk.ui.geometry import Rect
+from tapwalk.ui.text import counted
 
 
 @cache
@@ -34,7 +35,7 @@ def templates(*packages: str) -> Environment:
     environment.globals["source"] = source
     environment.filters |= {
         "clock": lambda at: time.strftime("%H:%M:%S", time.localtime(at)),
-        "counted": _counted,
+        "counted": lambda number, noun="": counted(number, noun) if noun else f"{number:,}",
         "duration": duration,
         "placed": _placed,
         "spaced": _spaced,
@@ -57,10 +58,6 @@ def _spaced(word: str) -> Markup:
 
 def _placed(box: Rect) -> Markup:
     return Markup(f'x="{box.left:d}" y="{box.top:d}" width="{box.width:d}" height="{box.height:d}"')
-
-
-def _counted(number: int, noun: str = "") -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}" if noun else f"{number:,}"
 
 
 def _script_hash(script: str) -> str:

@@ -94,7 +94,7 @@ def _screen_called(name: str, screens: Mapping[str, Screen]) -> Screen:
         return found[0]
     listed = list(found or screens.values())
     choices = "".join(f"\n  {screen.id}  {screen.name}" for screen in listed[:_MOST_LISTED])
-    choices += "\n  …and more in checklist.md" * (len(listed) > _MOST_LISTED)
+    choices += "\n  …and more in checklist.md" if len(listed) > _MOST_LISTED else ""
     if found:
         raise InputError(f'{len(found)} screens are called "{name}". Give the id of one:{choices}')
     meant = closest(name, (screen.name for screen in screens.values()))

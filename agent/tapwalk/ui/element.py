@@ -161,7 +161,7 @@ def _series(node: Node, row: _Row) -> str:
     holder = row.collection.id_name or row.collection.short_class
     has_toggle = any(part.checkable for part in node.parts())
     part = without_numbers(node.id_name) or node.short_class
-    return f"{holder}/{'row ' if node is row.node else ''}{part}{' toggle' * has_toggle}"
+    return f"{holder}/{'row ' if node is row.node else ''}{part}{' toggle' if has_toggle else ''}"
 
 
 def _label(node: Node, row: _Row | None) -> str:

@@ -62,11 +62,13 @@ def folded(text: str) -> str:
 def mentions(text: str, wanted: str) -> bool:
     """Whether `wanted` stands in `text`, signs and all, and is not part of a longer word."""
     literal = folded(wanted)
-    is_open = [end.isalnum() and not _UNSPACED.match(end) for end in (literal[:1], literal[-1:])]
-    pattern = r"(?<![^\W_])" * is_open[0] + re.escape(literal) + r"(?![^\W_])" * is_open[1]
-    # Nor of a longer number: 5 is not in 1.5, and 100 is not in -100.
-    pattern = r"(?<!\d[.,])(?<!(?<!\w)[-−])" * literal[:1].isdecimal() + pattern
-    pattern += r"(?![.,]\d)" * literal[-1:].isdecimal()
+    first, last = literal[:1], literal[-1:]
+    before, after = (end.isalnum() and not _UNSPACED.match(end) for end in (first, last))
+    pattern = r"(?<![^\W_])" if before else ""
+    # Nor may it be part of a longer number: 5 is not in 1.5, and 100 is not in -100.
+    pattern += r"(?<!\d[.,])(?<!(?<!\w)[-−])" if first.isdecimal() else ""
+    pattern += re.escape(literal) + (r"(?![^\W_])" if after else "")
+    pattern += r"(?![.,]\d)" if last.isdecimal() else ""
     return re.search(pattern, folded(text)) is not None
 
 

@@ -49,7 +49,7 @@ class FrameReader:
             bands = self._changed_bands(grey, wanted, last)
             kept = [line for line in last.lines if not any(map(line.bounds.overlaps, bands))]
         else:
-            bands, kept, self._as_read = [wanted] * bool(wanted.area), [], grey
+            bands, kept, self._as_read = ([wanted] if wanted.area else []), [], grey
         self._frame = None  # in case the engine fails
         for band in bands:
             kept += [_with_contrast(line, image) for line in self._engine().read(image, band)]

@@ -98,7 +98,7 @@ class Session:
             args=[
                 "--disable-quic",
                 "--disable-smooth-scrolling",
-                *["--disable-gpu"] * self.launch.is_headless,
+                *(["--disable-gpu"] if self.launch.is_headless else []),
                 *port,
             ],
             handle_sigint=False,
@@ -252,7 +252,7 @@ class Session:
         with suppress(Error):
             if request.is_navigation_request() and request.frame.parent_frame is None:
                 self.status = status
-                self.failed_pages[request.frame.page] = status * (status >= 500)
+                self.failed_pages[request.frame.page] = status if status >= 500 else 0
 
     async def _keep_to_site(self, paused: dict[str, Any]) -> None:
         url, request = paused["request"]["url"], {"requestId": paused["requestId"]}

@@ -58,7 +58,7 @@ class Tab:
     async def _read(self, builder: Builder) -> Snapshot:
         session, page = self._session, await self._session.tab()
         if dialog := session.dialog:
-            answers = [("OK", True)] + [("Cancel", True)] * (dialog.type != "alert")
+            answers = [("OK", True)] + ([] if dialog.type == "alert" else [("Cancel", True)])
             typed = dialog.default_value if self._answer is None else self._answer
             return builder.popup(
                 self._page, dialog.message, answers, typed if dialog.type == "prompt" else None

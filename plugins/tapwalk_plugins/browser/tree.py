@@ -189,7 +189,7 @@ def _place(root: Node, tree: Json, activity: str) -> Place:
     # The heading of a page with an id in its address is data too.
     is_detail = DATA in activity and not tree["dialog"]
     wording = () if is_detail else (_NUMBERING.sub("", heading), *tabs)
-    build = (tree["kind"] or "", "popup" * bool(tree["dialog"]), *sorted(fields))
+    build = (tree["kind"] or "", "popup" if tree["dialog"] else "", *sorted(fields))
     title = _SITE_SEPARATOR.split(_whole(tree["title"]))[0]
     title = (is_detail and heading) or title  # which begins with the name of this one thing
     said = heading or next((node.wording for node in root.walk() if node.wording), "")

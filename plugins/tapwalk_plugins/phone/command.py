@@ -7,6 +7,7 @@ import shlex
 import signal
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -60,41 +61,13 @@ _PORT = click.IntRange(0, 65535)
 @click.option("--port", type=_PORT, default=0, help="The first phone's port; 0 picks free ones.")
 @click.option("--adb-port", type=_PORT, default=0, help="The private adb server's port, likewise.")
 @click.option("--json", "as_json", is_flag=True, help="Print how to reach it as JSON.")
-def phone(
-    app: str,
-    pace: str,
-    seed: int,
-    android: int,
-    journal: Path | None,
-    faults: tuple[str, ...],
-    fault_every: int,
-    fault_seconds: float,
-    count: int,
-    port: int,
-    adb_port: int,
-    as_json: bool,
-) -> None:
+def phone(app: str, as_json: bool, **options: Any) -> None:
     """Run a virtual phone until interrupted.
 
     APP is the name of a shipped app (default: demo), a recording's folder, or a Python file.
     """
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with (
-        suppress(KeyboardInterrupt),
-        start_phone(
-            app,
-            journal=journal,
-            pace=pace,
-            seed=seed,
-            android=android,
-            faults=faults,
-            fault_every=fault_every,
-            fault_seconds=fault_seconds,
-            count=count,
-            port=port,
-            adb_port=adb_port,
-        ) as running,
-    ):
+    with suppress(KeyboardInterrupt), start_phone(app, **options) as running:
         click.echo(_as_json(running) if as_json else _as_text(running))
         running.process.wait()
         raise TapwalkError("The virtual phone ended unexpectedly.")

@@ -53,5 +53,5 @@ def _coverage(check: str, report: api.Report) -> Verdict:
     missed = _PLACES - {line.get("to") for line in read_journal(report.folder / JOURNAL)}
     detail = f"{len(_PLACES) - len(missed)} of {len(_PLACES)} places"
     return Verdict(
-        check, not missed, detail + f"; missed {', '.join(sorted(missed))}" * bool(missed)
+        check, not missed, f"{detail}; missed {', '.join(sorted(missed))}" if missed else detail
     )

@@ -38,7 +38,7 @@ class Frontier(Strategy):
             if best is not None and (distance + least_doubt > best[0] or seen > _MOST_CANDIDATES):
                 break
             is_crowded = item.screen != survey.screen.id and survey.is_taken(item.screen)
-            cost = distance + _doubt(item, survey) + _CROWDING * is_crowded
+            cost = distance + _doubt(item, survey) + (_CROWDING if is_crowded else 0)
             merit = (cost, -item.score, item.number)
             if best is None or merit < best:
                 best, chosen = merit, item

@@ -136,7 +136,7 @@ def _set_text(draft: Draft, typed: Typed) -> str:
         text = draft.text
     else:
         text = text.replace("\n", "\r\n") if "\r\n" in draft.text else text
-        text = "\ufeff" * draft.text.startswith("\ufeff") + text
+        text = f"\ufeff{text}" if draft.text.startswith("\ufeff") else text
     with beside("text"):
         _ = Draft(draft.name, text.encode()).flow
     return text

@@ -201,7 +201,7 @@ class Editor:
             app=job_requests.app_in(folder, folder.read(name).flow.app),
             csv=str(folder.csv(setup.csv)) if setup.csv else None,
             encoding=setup.encoding,
-            devices=[device] * bool(device),
+            devices=[device] if device else [],
         )
         try:
             await self._service.submit(asked)

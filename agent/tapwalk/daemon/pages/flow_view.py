@@ -64,7 +64,7 @@ class StepView:
             case Launch():
                 return "the app" if step.restart else "the app, as it was left"
             case Scroll():
-                return step.direction + f", {step.times} times" * (step.times > 1)
+                return f"{step.direction}, {step.times} times" if step.times > 1 else step.direction
             case Open(value=str(address)):
                 return one_line(address, 80)
             case Expect(on=None, screen=str(screen)):

@@ -89,7 +89,7 @@ def exploration(typed: Typed, folder: FlowFolder, settings: Settings) -> JobRequ
         except OSError as error:
             raise InputError(f"{error.strerror}.") from error
     return request_of(
-        run=str(run), app=app, devices=[device] * bool(device), settings=settings.given()
+        run=str(run), app=app, devices=[device] if device else [], settings=settings.given()
     )
 
 

@@ -123,7 +123,7 @@ class Router:
                 if key in guessed:
                     continue
                 guessed.add(key)
-            toll = 1 + _COMMIT_COST * self._commits(view.screen, key)
+            toll = 1 + _COMMIT_COST if self._commits(view.screen, key) else 1
             for target, cost in (*_outcomes(own, is_fresh), *self._guesses(own, key, known[key])):
                 yield key, target, toll + cost
 
@@ -144,9 +144,9 @@ class Router:
 def _outcomes(edges: Sequence[Edge], is_fresh: bool) -> Iterator[tuple[str, float]]:
     """Where one action from one view can be relied on to lead, and what doubt and detours add."""
     uses = sum(edge.count for edge in edges)
-    has_crashed = any(edge.via in FAULTS for edge in edges)
+    crash_cost = _CRASH_COST if any(edge.via in FAULTS for edge in edges) else 0
     for edge in edges:
         is_forgiven = is_fresh and edge.misses == 1 and edge.count
         if edge.target and (is_forgiven or not edge.misses):
             doubt = _VARYING_COST * (1 - edge.count / uses) if uses else _GUESS_COST
-            yield edge.target, edge.detour + doubt + _CRASH_COST * has_crashed
+            yield edge.target, edge.detour + doubt + crash_cost

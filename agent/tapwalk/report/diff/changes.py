@@ -220,7 +220,7 @@ def _of_finding(
     kind: Kind, found: Finding, run: Sightings, old: str | None, new: str | None
 ) -> Change:
     screen = run.report.screen_names.get(found.screen, "")
-    detail = found.kind + ", known" * (found.id in run.report.known)
+    detail = f"{found.kind}, known" if found.id in run.report.known else found.kind
     return Change(
         kind, "finding", found.error, screen, detail, old or None, new or None, fingerprint=found.id
     )

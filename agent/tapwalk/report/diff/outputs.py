@@ -16,6 +16,7 @@ from tapwalk.report.reader import read_report
 from tapwalk.report.templating import templates
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.reasons import Reason, kind_of
+from tapwalk.ui.text import counted
 
 _OF_FINDINGS = {Kind.ADDED: "new", Kind.GONE: "no longer seen"}
 _DOUBTS = (Kind.NOT_REACHED, Kind.NEWLY_REACHED)
@@ -44,7 +45,7 @@ class Diff:
     def headline(self) -> str:
         doubts = sum(change.kind in _DOUBTS for change in self.changes)
         sure = len(self.changes) - doubts
-        headline = f"{sure or 'No'} change{'s' * (sure != 1)}"
+        headline = counted(sure, "change") if sure else "No changes"
         return f"{headline}, and {doubts} that only one run reached" if doubts else headline
 
     @property

@@ -53,7 +53,7 @@ async def getevent(call: Call) -> None:
     def show(time: float, device: str, kind: int, code: int, value: int) -> None:
         if chosen and device != chosen[0]:
             return
-        opening = f"[{time:15.6f}] " * ("-t" in flags) + f"{device}: " * (not chosen)
+        opening = (f"[{time:15.6f}] " if "-t" in flags else "") + ("" if chosen else f"{device}: ")
         if "-l" not in flags:
             call.print(f"{opening}{kind:04x} {code:04x} {value:08x}")
             return
