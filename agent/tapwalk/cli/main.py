@@ -14,22 +14,9 @@ from tapwalk.hooks.watchdog import explained
 
 # With Python's 700, a fifth of the time for loading a long run goes on looking for garbage.
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
-_OWN_COMMANDS = (
-    *(
-        "explore",
-        "resume",
-        "play",
-        "record",
-        "goto",
-        "report",
-        "diff",
-        "inspect",
-        "ocr",
-        "doctor",
-        "plugins",
-    ),
-    *("daemon", "submit", "status", "stop", "ui"),
-)
+_RUN_COMMANDS = ("explore", "resume", "play", "record", "goto", "report", "diff")
+_DAEMON_COMMANDS = ("daemon", "submit", "status", "stop", "ui")
+_OWN_COMMANDS = (*_RUN_COMMANDS, "inspect", "ocr", "doctor", "plugins", *_DAEMON_COMMANDS)
 
 
 class _Commands(click.Group):

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import secrets
 import sys
-import time
 from pathlib import Path
 
 import click
@@ -12,7 +10,7 @@ import click
 from tapwalk import api
 from tapwalk.cli.explore import explore
 from tapwalk.cli.play import csv_option, encoding_option
-from tapwalk.daemon.home import Home
+from tapwalk.daemon.home import Home, new_run_folder
 from tapwalk.daemon.options import home_option
 from tapwalk.runs import registry
 
@@ -78,7 +76,7 @@ def submit(
             "flow": flow and str(flow.absolute()),
             "csv": csv and str(csv.absolute()),
             "encoding": encoding,
-            "run": str((resumed or out or _new_folder()).absolute()),
+            "run": str((resumed or out or new_run_folder()).absolute()),
             "app": _portable_app(app) if app else None,
             "devices": [registry.portable_address(address) for address in device if address],
             "settings": settings.with_absolute_paths().given(),
@@ -98,8 +96,3 @@ def submit(
 
 def _portable_app(app: str) -> str:
     return str(Path(app).absolute()) if api.is_app_file(app) else app
-
-
-def _new_folder() -> Path:
-    # It is not made until the job starts, so the time alone would not keep two jobs apart.
-    return Path("runs", f"{time.strftime('%Y-%m-%d-%H%M%S')}-{secrets.token_hex(3)}")

@@ -94,11 +94,9 @@ class AuthMiddleware:
             return PlainTextResponse(
                 f"This address was used already, or is too old. {_LOG_IN}", 401
             )
-        session = ticket.session
-        response = RedirectResponse(session.root + ticket.page, 303)
-        response.set_cookie(
-            COOKIE, session.cookie, path=session.root, httponly=True, samesite="strict"
-        )
+        root, cookie = ticket.session.root, ticket.session.cookie
+        response = RedirectResponse(root + ticket.page, 303)
+        response.set_cookie(COOKIE, cookie, path=root, httponly=True, samesite="strict")
         return response
 
 

@@ -7,6 +7,7 @@ import os
 import re
 import secrets
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -23,6 +24,11 @@ _TOKEN = re.compile(r"[\w-]{43}", re.ASCII)
 def default_home() -> Path:
     usual = "Library/Application Support" if sys.platform == "darwin" else ".local/state"
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / usual, "tapwalk")
+
+
+def new_run_folder() -> Path:
+    # It is not made until the job starts, so the time alone would not keep two jobs apart.
+    return Path("runs", f"{time.strftime('%Y-%m-%d-%H%M%S')}-{secrets.token_hex(3)}")
 
 
 @dataclass(frozen=True)

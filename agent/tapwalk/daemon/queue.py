@@ -12,6 +12,7 @@ from sqlite_utils import Database
 from tapwalk.daemon.jobs import Job
 from tapwalk.daemon.migrations import migrations
 from tapwalk.errors import InputError, TapwalkError
+from tapwalk.store.database import applied_migrations
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +24,9 @@ class Queue:
         try:
             path.touch(0o600)
             self._db = Database(sqlite3.connect(path, isolation_level=None), execute_plugins=False)
-            self._migrate()
+            applied_migrations(self._db, migrations, path)
+            self._db.enable_wal()
+            migrations.apply(self._db)
             self._live = {job.id: job for job in self._select("ended_at is null order by id")}
         except (OSError, sqlite3.OperationalError) as error:
             raise InputError(f"Cannot use {path}: {error}") from error
@@ -76,14 +79,6 @@ class Queue:
     def close(self) -> None:
         self.flush()
         self._db.close()
-
-    def _migrate(self) -> None:
-        applied = {migration.name for migration in migrations.applied(self._db)}
-        known = {migration.name for migration in migrations.pending(Database(memory=True))}
-        if applied - known:
-            raise InputError(f"{self._path} was written by a newer tapwalk. Upgrade to open it.")
-        self._db.enable_wal()
-        migrations.apply(self._db)
 
     def _select(self, condition: str, *values: int) -> list[Job]:
         rows = self._db.execute(f"select id, job from jobs where {condition}", values)

@@ -50,8 +50,7 @@ class Sessions:
     def find(self, path: str, cookies: list[str]) -> Session | None:
         for session in self._by_folder.values():
             owns_path = compare_digest(path[: len(session.root)].encode(), session.root.encode())
-            if owns_path and any(
-                compare_digest(c.encode(), session.cookie.encode()) for c in cookies
-            ):
+            has_cookie = any(compare_digest(c.encode(), session.cookie.encode()) for c in cookies)
+            if owns_path and has_cookie:
                 return session
         return None

@@ -41,6 +41,9 @@ class Worker(Protocol):
         """End the run at once. It can still be resumed."""
 
 
+StartWorker = Callable[[Job], Worker]
+
+
 @dataclass
 class _Setback:
     """What keeps a job that has had a worker from getting the next."""
@@ -52,11 +55,7 @@ class _Setback:
 
 class Supervisor:
     def __init__(
-        self,
-        queue: Queue,
-        monitor: DeviceMonitor,
-        policy: Policy,
-        start_worker: Callable[[Job], Worker],
+        self, queue: Queue, monitor: DeviceMonitor, policy: Policy, start_worker: StartWorker
     ) -> None:
         self._start_worker = start_worker
         self._queue = queue
@@ -199,9 +198,8 @@ class Supervisor:
             setback.was_refused = False
             delay = self._policy.backoff(job.failures)
         setback.until = time.monotonic() + delay
-        self._move(
-            job, JobState.WAITING, f"{ending.why.rstrip('.')}; trying again after {delay:g} s"
-        )
+        why = f"{ending.why.rstrip('.')}; trying again after {delay:g} s"
+        self._move(job, JobState.WAITING, why)
 
     def _end(self, job: Job, state: JobState, exit_status: int, why: str) -> None:
         job.exit_status, job.ended_at = exit_status, time.time()

@@ -10,3 +10,6 @@ class Clock:
 
     def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
+
+
+CLOCK = Clock()

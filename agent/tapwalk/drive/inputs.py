@@ -45,6 +45,11 @@ class CheckedInput:
     is_fallback: bool = False  # it is a touch that stands in for a node click that missed
 
 
+def touch_on(button: Node) -> CheckedInput:
+    """Return a tap on a button of the system's own dialog, which needs no guard."""
+    return CheckedInput(Action(Verb.TAP, button), (button.bounds.center,))
+
+
 def check(action: Action, snapshot: Snapshot, guard: Guard | None) -> CheckedInput:
     """Choose where to touch, and have the guard judge whatever is there. Raises `Refusal`.
 

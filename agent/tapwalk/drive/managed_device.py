@@ -91,22 +91,18 @@ class ManagedDevice(DeviceProxy):
 
     def screenshot(self) -> bytes | None:
         """A picture that is fit to be stored. One that cannot be made so is withheld."""
-        before = self._latest
+        before, masker = self._latest, self.masker
         picture = self._device.screenshot()
-        if not picture or not (
-            self.masker.has_masked or self.masker.needs_ocr or _passwords(before)
-        ):
+        if not picture or not (masker.has_masked or masker.needs_ocr or _passwords(before)):
             return picture
         from tapwalk.vision.blanking import blanked
 
         # The screen may have moved on since the last look.
         boxes = [box for shown in (before, self.snapshot()) for box in self._private(shown)]
         try:
-            if self.masker.needs_ocr:
+            if masker.needs_ocr:
                 lines = self._camera.read_picture(picture, before.display)
-                boxes += [
-                    line.bounds for line in lines if self.masker.mask_text(line.text) != line.text
-                ]
+                boxes += [line.bounds for line in lines if masker.mask_text(line.text) != line.text]
             return blanked(picture, boxes, before.display)
         except InputError:
             return None

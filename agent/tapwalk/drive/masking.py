@@ -25,6 +25,7 @@ _NUMBER = re.compile(r"\d[\d,.]{2,}\d")
 _GAP = r"[\s()./-]"
 _CODE = re.compile(r"[A-Za-z]*\d[A-Za-z\d]*")
 _QUOTED = re.compile(r'".*"')
+_Mask = Callable[[str], str]
 
 
 class Masker:
@@ -145,9 +146,7 @@ class Masker:
             for part in node.walk()
         }
 
-    def _masked(
-        self, node: Node, mask: Callable[[str], str], *, is_listed: bool
-    ) -> tuple[str, ...] | None:
+    def _masked(self, node: Node, mask: _Mask, *, is_listed: bool) -> tuple[str, ...] | None:
         if not (self._secrets or self._ids or self._patterns or node.password):
             return None
         private = _held_by(node) if is_listed else ()

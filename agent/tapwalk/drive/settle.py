@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 
-from tapwalk.device.clock import Clock
+from tapwalk.device.clock import CLOCK, Clock
 from tapwalk.device.protocol import Device
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import SettleSettings
@@ -51,12 +51,12 @@ class Patience:
 
 
 class Settler:
-    def __init__(self, device: Device, settings: Settings, clock: Clock | None = None) -> None:
+    def __init__(self, device: Device, settings: Settings, clock: Clock = CLOCK) -> None:
         self._device = device
         waits = settings[SettleSettings]
         defaults = _INSTANT if device.info.is_instant else dict(device.info.waits)
         self._settings = waits.model_copy(update=defaults | waits.model_dump(exclude_unset=True))
-        self._clock = clock or Clock()
+        self._clock = clock
         self.patience = Patience(self._settings)
         self._whole: set[str] = set()  # poses that were seen at rest
         self._restless: set[str] = set()  # screens and poses that outlasted the deadline

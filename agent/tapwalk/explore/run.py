@@ -7,7 +7,6 @@ from concurrent.futures import Future, as_completed
 from threading import Thread
 
 from tapwalk.drive.managed_device import ManagedDevice
-from tapwalk.drive.progress import Progress, Watcher
 from tapwalk.errors import PluginError, TapwalkError
 from tapwalk.explore.loop.explorer import Explorer
 from tapwalk.explore.replay.replayer import Replayer
@@ -15,7 +14,7 @@ from tapwalk.explore.replay.verify import verify_findings
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.hooks.loader import Offered
 from tapwalk.store.database import StoreError
-from tapwalk.store.records import DeviceRecord, Outcome, Status
+from tapwalk.store.records import DeviceRecord, Outcome
 
 log = logging.getLogger(__name__)
 
@@ -26,29 +25,22 @@ _PRECEDENCE = (Outcome.COMPLETE, Outcome.BUDGET, Outcome.INTERRUPTED)
 
 
 def run_exploration(
-    state: RunState,
-    devices: list[tuple[DeviceRecord, ManagedDevice]],
-    strategy: Offered,
-    watcher: Watcher,
+    state: RunState, devices: list[tuple[DeviceRecord, ManagedDevice]], strategy: Offered
 ) -> Ending:
     state.update_run(outcome=Outcome.RUNNING, why="", settings=state.settings.given())
     state.actions.close_open_actions(state.graph.screens)
     state.commit()
-
-    def report(doing: str) -> None:
-        watcher.on_progress(_progress(state, doing))
-
     explorers = []
     for record, device in devices:
         info = device.info
         log.info("Exploring %s %s on %s, %s", info.app, info.app_version, info.model, info.address)
-        explorers.append(Explorer(device, state, record, strategy, watcher.stop, report))
+        explorers.append(Explorer(device, state, record, strategy))
     endings = _run_all(explorers, state)
     outcome, why = min(endings, key=lambda ending: _PRECEDENCE.index(ending[0]))
     if outcome is Outcome.COMPLETE:
         state.actions.close_actions_in_flight()
     record, device = devices[endings.index((outcome, why))]
-    replayer = Replayer(device, state, record.id, watcher.stop, report)
+    replayer = Replayer(device, state, record.id)
     verify_findings(state, replayer, may_play=outcome is not Outcome.INTERRUPTED)
     log.info("Ended, %s: %s", outcome, why)
     state.commit()
@@ -80,18 +72,3 @@ def _run_all(explorers: list[Explorer], state: RunState) -> list[Ending]:
             state.group.is_aborted = True
         raise
     return [ending.result() for ending in endings]
-
-
-def _progress(state: RunState, screen: str) -> Progress:
-    counts = state.checklist.counts
-    return Progress(
-        app=state.run.app,
-        screen=screen,
-        actions=state.actions.count,
-        screens=len(state.graph.screens),
-        settled=counts.total() - counts[Status.PENDING],
-        total=counts.total(),
-        findings=len(state.findings.by_id),
-        seconds=state.budget.seconds,
-        screen_id=state.latest_screen,
-    )

@@ -6,13 +6,14 @@ import logging
 from collections.abc import Callable
 from typing import TypeVar
 
-from tapwalk.device.clock import Clock
+from tapwalk.device.clock import CLOCK, Clock
 from tapwalk.device.errors import DeviceError, NotDelivered, ReplyLost
 from tapwalk.device.protocol import Problem
 from tapwalk.drive import inputs
 from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.drive.findings import fault_among
 from tapwalk.drive.guard import permissions
+from tapwalk.drive.inputs import CheckedInput
 from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.drive.progress import TICK_SECONDS
 from tapwalk.drive.settle import Settler
@@ -40,7 +41,7 @@ class AppFailed(StepFailed):
 class FlowListener:
     """Whoever has a flow played hears of it here, and can end it by raising."""
 
-    def before(self, checked: inputs.CheckedInput, label: str) -> None:
+    def before(self, checked: CheckedInput, label: str) -> None:
         """An input is about to be sent."""
 
     def after(self, snapshot: Snapshot) -> None:
@@ -60,12 +61,13 @@ class FlowDriver:
         device: ManagedDevice,
         settings: Settings,
         listener: FlowListener,
-        clock: Clock | None = None,
+        clock: Clock = CLOCK,
     ) -> None:
         self.device = device
+        self.masker = device.masker
         self.settings = settings
         self.listener = listener
-        self.clock = clock or Clock()
+        self.clock = clock
         self.problems: list[Problem] = []  # until the owner takes them
         self.inputs = 0
         self._is_guarded, self._answers_permissions = True, False
@@ -110,14 +112,14 @@ class FlowDriver:
             raise_if_stopped()
             self.sleep(pause.seconds)
 
-    def check(self, action: Action) -> inputs.CheckedInput:
+    def check(self, action: Action) -> CheckedInput:
         """Choose where to touch, and ask the guard if it applies. Raises `inputs.Refusal`."""
         if not self._is_guarded:
             return inputs.check(action, self.screen, guard=None)
         analysis = ScreenAnalysis(self.screen, self.settings, self.device.extensions)
         return inputs.check(action, self.screen, analysis.guard)
 
-    def send(self, checked: inputs.CheckedInput, label: str = "") -> bool:
+    def send(self, checked: CheckedInput, label: str = "") -> bool:
         """Send an input once, and wait for its effect. False means that it did not land."""
         has_landed = self._deliver(checked, label)
         self.sleep(self.device.throttle.until_next_input())
@@ -126,7 +128,7 @@ class FlowDriver:
 
     def command(self, verb: Verb, text: str = "", label: str = "") -> None:
         """Send an input that needs no target, as soon as the device takes it."""
-        while not self.send(inputs.CheckedInput(Action(verb, text=text)), label):
+        while not self.send(CheckedInput(Action(verb, text=text)), label):
             pass
 
     def retrying(self, call: Callable[[], T]) -> T:
@@ -137,15 +139,13 @@ class FlowDriver:
             except DeviceError as error:
                 self._wait_out(error)
 
-    def _deliver(self, checked: inputs.CheckedInput, label: str) -> bool:
-        before, verb = self._shown or Snapshot(None), checked.action.verb
+    def _deliver(self, checked: CheckedInput, label: str) -> bool:
+        before, verb, node = self._shown or Snapshot(None), checked.action.verb, checked.action.node
         self.listener.before(checked, label)
         self.inputs += 1
         self.forget()
         try:
-            if not (
-                verb is Verb.TAP and checked.action.node and inputs.click(self.device, checked)
-            ):
+            if not (verb is Verb.TAP and node and inputs.click(self.device, checked)):
                 inputs.perform(self.device, checked)
         except (inputs.NotTaken, InputError) as refusal:
             raise StepFailed(str(refusal)) from None
@@ -161,9 +161,7 @@ class FlowDriver:
         self._record(lambda: self._settler.after_action(before, is_launch=is_launch), checked)
         return True
 
-    def _record(
-        self, settle: Callable[[], Snapshot], cause: inputs.CheckedInput | None = None
-    ) -> None:
+    def _record(self, settle: Callable[[], Snapshot], cause: CheckedInput | None = None) -> None:
         self.listener.on_tick()
         self._shown = shown = self.retrying(settle)
         problems = self.retrying(self.device.problems)
@@ -188,10 +186,7 @@ class FlowDriver:
             if answer.button is None:
                 break
             log.info("Asked for a permission: %s", answer)
-            tap = Action(Verb.TAP, answer.button)
-            self._deliver(
-                inputs.CheckedInput(tap, (answer.button.bounds.center,)), answer.button.label
-            )
+            self._deliver(inputs.touch_on(answer.button), answer.button.label)
             self.sleep(self.device.throttle.until_next_input())
         return self.shown
 

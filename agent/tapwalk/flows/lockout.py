@@ -9,7 +9,6 @@ from tapwalk.errors import TapwalkError
 from tapwalk.flows.driver import FlowDriver, StepFailed
 from tapwalk.flows.format import Keypad, Step
 from tapwalk.flows.player import Played, Player
-from tapwalk.settings.tables import FlowSettings
 from tapwalk.store.database import Store
 from tapwalk.store.records import Play
 from tapwalk.ui.identity import identify
@@ -18,10 +17,10 @@ from tapwalk.ui.snapshot import WindowKind
 
 class Lockout:
     def __init__(
-        self, store: Store, settings: FlowSettings, driver: FlowDriver, player: Player
+        self, store: Store, most_failures: int, driver: FlowDriver, player: Player
     ) -> None:
         self._store = store
-        self._most = settings.failed_logins
+        self._most = most_failures
         self._driver = driver
         self._player = player
         self._play = store.put(replace(store.only(Play), is_barred=False))

@@ -78,7 +78,7 @@ class Player:
         return min(usual, settings.optional_timeout_s) if is_in_doubt else usual
 
     def _attempt(self, step: Step, cell: str | None) -> Played:
-        masker = self._driver.device.masker
+        masker = self._driver.masker
         try:
             value = self._value_of(step, cell)
             played = self._perform(step, StepInput(value, self.timeout_of(step)))
@@ -105,7 +105,7 @@ class Player:
             self._waiter.wait_for(step.on, Want.FIELD, self.timeout_of(step))
         value = self._secrets.value_of(source) if cell is None else cell
         if step.is_secret or step.do == "keypad" or names_a_secret(step.label or ""):
-            self._driver.device.masker.keep_secret(value)
+            self._driver.masker.keep_secret(value)
         return value
 
     def _perform(self, step: Step, given: StepInput) -> Played:
@@ -154,9 +154,8 @@ class Player:
     def _click_while_shown(self, step: steps.ConditionalClick, given: StepInput) -> Played:
         defaults = self._flow.conditional_defaults
         timeout = defaults.timeout_seconds if step.timeout_seconds is None else step.timeout_seconds
-        given = replace(
-            given, timeout=self.timeout_of(step.model_copy(update={"timeout_seconds": None}))
-        )
+        usual = self.timeout_of(step.model_copy(update={"timeout_seconds": None}))
+        given = replace(given, timeout=usual)
         filled = given.value if step.interaction == "input" else None
 
         def scan() -> tuple[object, Target | None]:

@@ -12,7 +12,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from tapwalk.device.clock import Clock
 from tapwalk.device.errors import DeviceError
 from tapwalk.device.protocol import Problem
 from tapwalk.drive.findings import FindingLog, fault_among
@@ -58,15 +57,14 @@ class RowRunner(FlowListener):
         settings: Settings,
         secrets: Secrets,
         watcher: Watcher,
-        clock: Clock | None = None,
     ) -> None:
         self._job, self._flow = job, job.file.flow
         self._device = device
         self._store = store
         self._folder = folder
-        self._settings = settings
+        self._explore = settings[ExploreSettings]
         self._watcher = watcher
-        self._driver = FlowDriver(device, settings, self, clock)
+        self._driver = FlowDriver(device, settings, self)
         self._player = Player(self._driver, self._flow, secrets)
         self._outage = Outage(settings[RecoverySettings], self._driver.clock)
         self._run = replace(store.only(Run), outcome=Outcome.RUNNING, settings=settings.given())
@@ -75,7 +73,8 @@ class RowRunner(FlowListener):
         self._clock_zero = time.monotonic() - self._run.seconds
         self._done = store.query("select coalesce(max(id), 0) from rows")[0][0]
         self._driver.inputs = store.query("select coalesce(sum(inputs), 0) from steps")[0][0]
-        self._lockout = Lockout(store, settings[FlowSettings], self._driver, self._player)
+        most_failures = settings[FlowSettings].failed_logins
+        self._lockout = Lockout(store, most_failures, self._driver, self._player)
         self._row: Row | None = None
         self._is_in_flight = False
         self._doing = ""
@@ -189,7 +188,7 @@ class RowRunner(FlowListener):
 
     def _prepare(self, first: Step, is_after_trouble: bool) -> None:
         """A flow with no launch of its own plays on what is showing, if that will do."""
-        if self._settings[ExploreSettings].clear_data and not self._done:
+        if self._explore.clear_data and not self._done:
             self._driver.command(Verb.CLEAR)
         with suppress(StepFailed):
             self._driver.look()
@@ -222,9 +221,7 @@ class RowRunner(FlowListener):
 
     def _keep_picture(self) -> str:
         with suppress(DeviceError):
-            if self._settings[ExploreSettings].screenshots and (
-                picture := self._device.screenshot()
-            ):
+            if self._explore.screenshots and (picture := self._device.screenshot()):
                 path = self._folder.screenshot(hashlib.sha256(picture).hexdigest()[:12])
                 self._folder.write(path, picture)
                 return str(path.relative_to(self._folder.path))

@@ -55,10 +55,7 @@ class StepActions:
                 driver.command(Verb.WAKE)
                 front = driver.screen.front
             if front and front.kind is WindowKind.ERROR and front.prompt and front.prompt.accept:
-                button = Action(Verb.TAP, front.prompt.accept)
-                driver.send(
-                    inputs.CheckedInput(button, (front.prompt.accept.bounds.center,)), "Close app"
-                )
+                driver.send(inputs.touch_on(front.prompt.accept), "Close app")
             elif front and front.kind not in (WindowKind.HOME, WindowKind.LOCK):
                 return
         is_locked = front is not None and front.kind is WindowKind.LOCK
@@ -125,30 +122,24 @@ class StepActions:
         """With `absent`, the target must go or, if there is none, the screen."""
         is_of_screen = not (step.on or given.value.strip())
         for _ in self.waiter.looks(given.timeout):
-            elsewhere = self._elsewhere(step.screen)
+            elsewhere = self._elsewhere(step.screen) if step.screen else None
             lack = elsewhere or (None if is_of_screen else self._lack(step, given))
             if (lack is not None) == step.absent and (is_of_screen or not elsewhere):
                 return
         if lack is None:
-            shown = (
-                step.on
-                or step.screen
-                or f'"{one_line(self._driver.device.masker.mask_text(given.value))}"'
-            )
+            value = one_line(self._driver.masker.mask_text(given.value))
+            shown = step.on or step.screen or f'"{value}"'
             lack = StepFailed(f"{shown} is still there after {given.timeout:g} s")
         raise lack
 
-    def _elsewhere(self, screen: str | None) -> StepFailed | None:
-        if (
-            screen
-            and screen != (here := identify(self._driver.shown)).id
-            and not has_words(here.name, screen)
-        ):
-            return StepFailed(f"the screen is {here.name} ({here.id}), not {screen}")
-        return None
+    def _elsewhere(self, screen: str) -> StepFailed | None:
+        here = identify(self._driver.shown)
+        if screen == here.id or has_words(here.name, screen):
+            return None
+        return StepFailed(f"the screen is {here.name} ({here.id}), not {screen}")
 
     def _lack(self, step: steps.Expect, given: StepInput) -> StepFailed | None:
-        mask = self._driver.device.masker.mask_text
+        mask = self._driver.masker.mask_text
         target = _target_of(step, given)
         found = self.waiter.now(target, Want.MENTION)
         if found is None:
@@ -194,7 +185,7 @@ class StepActions:
         try:
             checked = self._driver.check(Action(Verb(f"scroll_{direction}"), scroller))
         except inputs.Refusal as refusal:
-            reason = self._driver.device.masker.mask_quotes(str(refusal))
+            reason = self._driver.masker.mask_quotes(str(refusal))
             raise StepFailed(f"there is no room to swipe: {reason}") from None
         while not self._driver.send(checked):
             pass

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from tapwalk.drive import inputs
 from tapwalk.drive.guard.builtin import digit_on
@@ -87,11 +88,11 @@ class TargetWaiter:
                 if found is None or obstacle:
                     break
                 try:
-                    if self._touch(verb, found, self._driver.device.masker.mask_text(target.name)):
+                    if self._touch(verb, found, self._driver.masker.mask_text(target.name)):
                         return
                     obstacle = "it kept moving"
                 except inputs.Guarded as refusal:
-                    raise StepFailed(self._driver.device.masker.mask_quotes(str(refusal))) from None
+                    raise StepFailed(self._driver.masker.mask_quotes(str(refusal))) from None
                 except inputs.Refusal as refusal:
                     obstacle = f"it is {refusal}"
                     if isinstance(refusal, inputs.UnderKeyboard) and may_press_back:
@@ -102,10 +103,8 @@ class TargetWaiter:
     def touch_key(self, character: str, timeout: float) -> None:
         """Tap the key of a keypad, which may also bear letters, as in "2 ABC"."""
         for _ in self.looks(timeout):
-            keys = (
-                n for n in self._driver.screen.nodes if n.clickable and digit_on(n) == character
-            )
-            key = next(keys, None)
+            nodes = self._driver.screen.nodes
+            key = next((n for n in nodes if n.clickable and digit_on(n) == character), None)
             found = Found(key) if key else self.now(Target(text=character), Want.CONTROL)
             with suppress(inputs.Refusal):
                 if found and _is_enabled(found.node) and self._touch(Verb.TAP, found, "a key"):
@@ -114,25 +113,21 @@ class TargetWaiter:
 
     def missing(self, target: Target, effort: str, obstacle: str = "") -> Missing:
         """Say what was looked for, where, and what was nearest."""
-        shown, masker = self._driver.shown, self._driver.device.masker
+        shown, mask = self._driver.shown, self._driver.masker.mask_text
         front = shown.front
         place = identify(shown).name if shown.in_app else front.package if front else "nothing"
-        near = finder.nearest(target, shown, (masker.mask_text(line.text) for line in self._read))
+        near = finder.nearest(target, shown, (mask(line.text) for line in self._read))
         nearest = ", ".join(f'"{text}"' for text in near) or "nothing"
         outcome = f", but {obstacle}." if obstacle else f". Nearest: {nearest}."
         unread = self._why_unread and f" OCR could not help: {self._why_unread}."
-        sought = target.model_copy(
-            update={"text": masker.mask_text(target.text)} if target.text else {}
-        )
+        sought = target.model_copy(update={"text": mask(target.text)} if target.text else {})
         return Missing(f"looked for {sought} {effort} on {one_line(place)}{outcome}{unread}")
 
     def read(self, area: Rect, *, ink_only: bool = False) -> list[TextLine]:
         """What OCR reads there. If it cannot, the next failure says so."""
-        driver, display = self._driver, self._driver.screen.display
+        read = partial(self._driver.device.read_text, self._driver.screen.display, area)
         try:
-            self._read = driver.retrying(
-                lambda: driver.device.read_text(display, area, ink_only=ink_only)
-            )
+            self._read = self._driver.retrying(lambda: read(ink_only=ink_only))
         except InputError as error:
             self._read, self._why_unread = [], str(error).rstrip(".")
         return self._read
@@ -140,16 +135,15 @@ class TargetWaiter:
     def _touch(self, verb: Verb, found: Found, label: str) -> bool:
         driver, node = self._driver, found.node
         checked = driver.check(Action(verb, node))
+        by_place = inputs.CheckedInput(Action(verb), checked.path)
         if not found.is_in_tree:
-            return driver.send(inputs.CheckedInput(Action(verb), checked.path), label)
+            return driver.send(by_place, label)
         pose = driver.screen.pose
         if driver.retrying(lambda: driver.device.locate(node)) == node.bounds:
             return driver.send(checked, label)
         # A label that ticks cannot be found again, though its control has not moved.
         driver.look()
-        return driver.screen.pose == pose and driver.send(
-            inputs.CheckedInput(Action(verb), checked.path), label
-        )
+        return driver.screen.pose == pose and driver.send(by_place, label)
 
     def _by_sight(self, target: Target, want: Want, *, ink_only: bool = False) -> Found | None:
         from tapwalk.vision import matching

@@ -34,18 +34,17 @@ class TextEntry:
         while True:
             field = self._field(target, timeout)
             if field and (field.password or names_a_secret(f"{field.wording} {field.id_name}")):
-                driver.device.masker.keep_secret(text)
+                driver.masker.keep_secret(text)
             if field is None:
                 self._by_sight(text)
                 return
             before = self._all_but_fields()
             try:
-                if driver.send(
-                    driver.check(Action(Verb.TYPE, field, text)), target.name if target else ""
-                ):
+                checked = driver.check(Action(Verb.TYPE, field, text))
+                if driver.send(checked, target.name if target else ""):
                     break
             except inputs.Refusal as refusal:
-                raise StepFailed(driver.device.masker.mask_quotes(str(refusal))) from None
+                raise StepFailed(driver.masker.mask_quotes(str(refusal))) from None
         self._last = (target, driver.inputs) if target else None
         self._check(field, text, before)
 
@@ -69,7 +68,7 @@ class TextEntry:
 
     def _by_sight(self, text: str) -> None:
         driver = self._driver
-        driver.device.masker.note_typed_by_sight(text)
+        driver.masker.note_typed_by_sight(text)
         for key in ("control+a", "delete"):
             driver.command(Verb.KEY, key, key)
         try:
@@ -112,7 +111,7 @@ class TextEntry:
         return [node.words for node in self._driver.screen.nodes if node.role is not Role.FIELD]
 
     def _is_secret(self, text: str) -> bool:
-        return self._driver.device.masker.mask_text(text) != text
+        return self._driver.masker.mask_text(text) != text
 
     def _quoted(self, text: str) -> str:
         return "the secret" if self._is_secret(text) else f'"{one_line(text)}"'

@@ -8,23 +8,10 @@ from pathlib import Path
 
 from tapwalk.report.model import Clicks, PlayReport, Report, Transition
 from tapwalk.report.requirements import requirements_of
+from tapwalk.store import records
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import (
-    DeviceRecord,
-    Edge,
-    Finding,
-    Flaw,
-    Item,
-    Login,
-    Outcome,
-    Play,
-    PlayedStep,
-    Row,
-    Run,
-    Screen,
-    Verdict,
-)
+from tapwalk.store.records import Item, Outcome, Run, Verdict
 
 
 def read_report(path: Path | str) -> Report:
@@ -59,29 +46,29 @@ def report_of(store: Store, folder: RunFolder, ended: Run | None = None) -> Repo
     answers = store.query(
         "select note from actions where purpose = 'recover' and verb = 'tap' and note != ''"
     )
-    screens = {screen.id: screen for screen in store.select(Screen)}
+    screens = {screen.id: screen for screen in store.select(records.Screen)}
     report = Report(
         folder=folder.path,
         run=run,
-        devices=list(store.select(DeviceRecord)),
+        devices=list(store.select(records.DeviceRecord)),
         screens=screens,
         items=items,
         transitions=_transitions(store, items),
-        findings=list(store.select(Finding)),
+        findings=list(store.select(records.Finding)),
         actions=store.query("select count(*) from actions")[0][0],
         clicks=Clicks(taps["landed"], taps["fallback"], taps["undelivered"], run.stale),
         permissions=[note for (note,) in answers],
-        logins=list(store.select(Login)),
+        logins=list(store.select(records.Login)),
         requirements=list(requirements_of(store, run, screens)),
-        remarks=list(store.select(Flaw)),
+        remarks=list(store.select(records.Flaw)),
     )
-    for play in store.select(Play):
+    for play in store.select(records.Play):
         inputs = store.query("select coalesce(sum(inputs), 0) from steps")[0][0]
         return PlayReport(
             **vars(replace(report, actions=inputs, requirements=[])),
             play=play,
-            rows=list(store.select(Row)),
-            conditionals=list(store.select(PlayedStep, "clicks is not null")),
+            rows=list(store.select(records.Row)),
+            conditionals=list(store.select(records.PlayedStep, "clicks is not null")),
         )
     return report
 
@@ -90,7 +77,7 @@ def _transitions(store: Store, items: dict[str, Item]) -> list[Transition]:
     screen_of = dict(store.query("select id, screen from views"))
     outcomes: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     stays = set()  # kept apart, as most controls lead nowhere and need no more than this
-    for edge in store.select(Edge, "count > 0 and source != ''"):
+    for edge in store.select(records.Edge, "count > 0 and source != ''"):
         source, target = screen_of[edge.source], screen_of.get(edge.target, "")
         if target not in ("", source):
             outcomes[source, edge.key][target] += edge.count

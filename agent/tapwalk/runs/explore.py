@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from tapwalk.device.protocol import Device
@@ -20,16 +21,7 @@ from tapwalk.flows.secrets import Secrets
 from tapwalk.report.model import Report
 from tapwalk.report.outputs import write_outputs
 from tapwalk.report.reader import report_of
-from tapwalk.runs import registry
-from tapwalk.runs.lifecycle import (
-    extensions_for,
-    guard_rules,
-    manage_device,
-    new_folder,
-    reopen,
-    request_for,
-    run_and_report,
-)
+from tapwalk.runs import lifecycle, registry
 from tapwalk.runs.play import resume_play
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import ExploreSettings, PluginSettings
@@ -59,16 +51,15 @@ def explore(
     addresses = [device] if isinstance(device, str) else list(device) or [""]
     if len(addresses) > MOST_DEVICES:
         raise InputError(f"A run can have at most {MOST_DEVICES} devices.")
-    folder = new_folder(out)
+    folder = lifecycle.new_folder(out)
     with ExitStack() as stack:
         devices = []
         for number, address in enumerate(addresses, start=1):
-            request = request_for(address, app, settings, folder, number, len(addresses))
+            request = lifecycle.request_for(address, app, settings, folder, number, len(addresses))
             opened = stack.enter_context(registry.open_device(request))
             info = opened.info
-            devices.append(
-                (DeviceRecord(number, info.address, info.model, info.system, info.build), opened)
-            )
+            record = DeviceRecord(number, info.address, info.model, info.system, info.build)
+            devices.append((record, opened))
         run = _new_run([opened for _, opened in devices], settings)
         if earlier and earlier.app != run.app and "://" not in run.app:  # a site can move
             raise InputError(
@@ -78,7 +69,7 @@ def explore(
         folder.require_unused()
         folder.create(run, *(record for record, _ in devices))
         store = stack.enter_context(folder.open())
-        return _carry_on(store, folder, settings, before, earlier, devices, watcher)
+        return _carry_on(store, folder, settings, before, earlier, devices, watcher or Watcher())
 
 
 def resume(
@@ -92,43 +83,42 @@ def resume(
     folder = RunFolder(Path(run))
     with folder.open() as store, folder.owned(), ExitStack() as stack:
         store.check_integrity()
-        earlier = store.only(Run)
-        stored = registry.stored_settings(earlier.settings, folder.database)
-        settings = change(_without_spent_budget(stored, earlier, store)).with_absolute_paths()
-        if earlier.outcome is Outcome.COMPLETE:
+        run_record = store.only(Run)
+        stored = registry.stored_settings(run_record.settings, folder.database)
+        settings = change(_without_spent_budget(stored, run_record, store)).with_absolute_paths()
+        if run_record.outcome is Outcome.COMPLETE:
             report = report_of(store, folder)
             write_outputs(report)
             return report
         if list(store.select(Play)):
             return resume_play(store, folder, settings, allow_changed_build, watcher)
         before = _checked(settings)
-        devices = reopen(store, folder, settings, stack, allow_changed_build)
+        devices = lifecycle.reopen(store, folder, settings, stack, allow_changed_build)
         if settings[ExploreSettings].strategy != stored[ExploreSettings].strategy:
             devices = [(replace(record, strategy={}), device) for record, device in devices]
-        return _carry_on(
-            store, folder, settings, before, _earlier_run_again(settings), devices, watcher
-        )
+        earlier = _earlier_run_again(settings)
+        return _carry_on(store, folder, settings, before, earlier, devices, watcher or Watcher())
 
 
 def _checked(settings: Settings) -> BeforeFlows:
     """Refuse what can be known to be wrong before a device is touched."""
     registry.find_strategy(settings[ExploreSettings].strategy)
     registry.check_ocr_engine(settings)
-    extensions_for(settings)
+    lifecycle.extensions_for(settings)
     return load_before(settings[ExploreSettings].before, Secrets(settings))
 
 
 def _keeping_guard_rules(settings: Settings) -> Settings:
     """A resume must not tap what the run began by leaving alone, because a plugin has broken."""
-    guarding = {rule.plugin.name for rule in guard_rules(settings)}
+    guarding = {rule.plugin.name for rule in lifecycle.guard_rules(settings)}
     required = sorted(guarding.union(settings[PluginSettings].required))
     return settings.updated({"plugins": {"required": required}}) if guarding else settings
 
 
 def _earlier_run_again(settings: Settings) -> EarlierRun | None:
-    earlier = settings[ExploreSettings].learn_from
+    learn_from = settings[ExploreSettings].learn_from
     try:
-        return read_earlier_run(earlier) if earlier else None
+        return read_earlier_run(learn_from) if learn_from else None
     except InputError as error:
         log.warning("Going on without the earlier run. %s", error)
         return None
@@ -160,19 +150,20 @@ def _carry_on(
     before: BeforeFlows,
     earlier: EarlierRun | None,
     devices: list[tuple[DeviceRecord, Device]],
-    watcher: Watcher | None,
+    watcher: Watcher,
 ) -> Report:
     chosen = settings[ExploreSettings]
-    strategy, extensions = registry.find_strategy(chosen.strategy), extensions_for(settings)
+    strategy, extensions = (
+        registry.find_strategy(chosen.strategy),
+        lifecycle.extensions_for(settings),
+    )
     depth = strategy.thing.default_max_depth if chosen.max_depth is None else chosen.max_depth
 
     def work() -> tuple[Outcome, str]:
-        state = RunState(store, folder, settings, depth, before, earlier, extensions)
+        state = RunState(store, folder, settings, depth, before, earlier, extensions, watcher)
         masker = before.secrets.masker
-        managed = [
-            (place, manage_device(device, settings, masker, extensions))
-            for place, device in devices
-        ]
-        return run_exploration(state, managed, strategy, watcher or Watcher())
+        manage = partial(lifecycle.manage_device, settings=settings, masker=masker)
+        managed = [(record, manage(device, extensions=extensions)) for record, device in devices]
+        return run_exploration(state, managed, strategy)
 
-    return run_and_report(store, folder, extensions, work)
+    return lifecycle.run_and_report(store, folder, extensions, work)

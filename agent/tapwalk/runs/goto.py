@@ -43,13 +43,9 @@ def plan_trip(run: Path | str, screen: str) -> Trip:
         graph = Graph(store)
         goal, builder = _screen_called(screen, graph.screens), FlowBuilder(store, graph)
         arrival = Expect(do="expect", screen=goal.id, note=goal.name)
-        sources = (
-            Source(
-                Path(f"The way to {goal.name}"),
-                builder.text(draft, f"Goes to {goal.name}", arrival),
-            )
-            for draft in builder.to_screen(goal.id)
-        )
+        name, heading = Path(f"The way to {goal.name}"), f"Goes to {goal.name}"
+        drafts = builder.to_screen(goal.id)
+        sources = (Source(name, builder.text(draft, heading, arrival)) for draft in drafts)
         flows = [FlowFile(source, parse_flow(source)) for source in sources]
         if not flows:
             raise InputError(f"{folder.path} knows no way from a launch to {goal.name}.")
@@ -63,9 +59,8 @@ def travel(trip: Trip, address: str, settings: Settings) -> tuple[FlowFile, str 
         secrets.require(file)
     failures = []
     with registry.open_device(DeviceRequest(address, trip.run.app, settings)) as device:
-        driver = FlowDriver(
-            manage_device(device, settings, secrets.masker), settings, FlowListener()
-        )
+        managed = manage_device(device, settings, secrets.masker)
+        driver = FlowDriver(managed, settings, FlowListener())
         for file in trip.flows:
             player = Player(driver, file.flow, secrets)
             failure = next(_failures(file, player), None)

@@ -24,13 +24,8 @@ from tapwalk.report.model import Report
 from tapwalk.report.outputs import write_outputs
 from tapwalk.report.reader import report_of
 from tapwalk.runs import registry
+from tapwalk.settings import tables
 from tapwalk.settings.loader import Settings
-from tapwalk.settings.tables import (
-    ExploreSettings,
-    PluginSettings,
-    PrivacySettings,
-    RequireSettings,
-)
 from tapwalk.store.database import Store, StoreError
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.log import logging_to
@@ -54,7 +49,10 @@ def new_folder(out: Path | str | None) -> RunFolder:
 
 def extensions_for(settings: Settings) -> Extensions:
     """A plugin that cannot be loaded is left out, unless that would let a forbidden tap through."""
-    chosen, plugins = settings[PluginSettings], {each.name: each for each in loader.plugins()}
+    chosen, plugins = (
+        settings[tables.PluginSettings],
+        {each.name: each for each in loader.plugins()},
+    )
     for name in sorted(set(chosen.required).difference(chosen.disabled)):
         if fault := plugins[name].error if name in plugins else "it is not installed":
             raise _needed(f"The plugin {name} is required (plugins.required), but {fault}", name)
@@ -73,7 +71,7 @@ def extensions_for(settings: Settings) -> Extensions:
             raise _needed(str(error), rule.name) from error
         offers.append(rule)
     checks = [offer.name for offer in offers if offer.kind == "screen_checks"]
-    for name in set(settings[RequireSettings].checks).difference(checks):
+    for name in set(settings[tables.RequireSettings].checks).difference(checks):
         raise InputError(f"require.checks: no check called {name} is on. {suggest(name, checks)}")
     return Extensions(settings, [Extension(o.kind, o.name, str(o), o.thing) for o in offers])
 
@@ -85,7 +83,7 @@ def guard_rules(settings: Settings) -> list[loader.Offered]:
 
 
 def _is_on(offer: loader.Offered, settings: Settings) -> bool:
-    return {offer.name, offer.plugin.name}.isdisjoint(settings[PluginSettings].disabled)
+    return {offer.name, offer.plugin.name}.isdisjoint(settings[tables.PluginSettings].disabled)
 
 
 def _needed(fault: str, name: str) -> PluginError:
@@ -98,17 +96,15 @@ def manage_device(
     masker: Masker | None = None,
     extensions: Extensions | None = None,
 ) -> ManagedDevice:
-    engine, masker = (
-        partial(registry.ocr_engine, settings),
-        masker or Masker(settings[PrivacySettings]),
-    )
+    engine = partial(registry.ocr_engine, settings)
+    masker = masker or Masker(settings[tables.PrivacySettings])
     return ManagedDevice(device, settings, engine, masker, extensions or extensions_for(settings))
 
 
 def request_for(
     address: str, app: str | None, settings: Settings, folder: RunFolder, number: int, total: int
 ) -> DeviceRequest:
-    seed = settings[ExploreSettings].seed + number - 1
+    seed = settings[tables.ExploreSettings].seed + number - 1
     name = f"device-{number}" if total > 1 else None
     return DeviceRequest(address, app, settings, folder.path, seed, name)
 
@@ -118,17 +114,11 @@ def reopen(
 ) -> list[tuple[DeviceRecord, Device]]:
     """Those of the run's devices that can be had. One is enough."""
     app, records = store.only(Run).app, list(store.select(DeviceRecord))
+    total = len(records)
     was_cut_off = {device for (device,) in store.query(_CUT_OFF_DEVICES)}
     devices, failures = [], []
     for record in records:
-        request = request_for(
-            record.address,
-            app or None,
-            settings,
-            folder,
-            record.id,
-            len(records),
-        )
+        request = request_for(record.address, app or None, settings, folder, record.id, total)
         if record.id in was_cut_off:
             request = replace(request, bookmark=record.bookmark)
         try:

@@ -7,9 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import tomli
-from pydantic import (
-    ValidationError,
-)
+from pydantic import ValidationError
 
 from tapwalk.errors import InputError, describe_invalid, suggest
 from tapwalk.settings.tables import CORE_TABLES, Table

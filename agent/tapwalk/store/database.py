@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
-from sqlite_utils import Database
+from sqlite_utils import Database, Migrations
 
 from tapwalk.errors import InputError, TapwalkError
 from tapwalk.store.migrations import migrations
@@ -28,6 +28,14 @@ _DANGLING = {
     "union select value from devices, json_each(trail) "
     "except select id from views except select ''",
 }
+
+
+def applied_migrations(db: Database, schema: Migrations, path: Path) -> set[str]:
+    """Return the migrations that a database has had, and refuse one from a later release."""
+    applied = {migration.name for migration in schema.applied(db)}
+    if applied - {migration.name for migration in schema.pending(Database(memory=True))}:
+        raise InputError(f"{path} was written by a newer tapwalk. Upgrade to open it.")
+    return applied
 
 
 class StoreError(TapwalkError):
@@ -48,11 +56,7 @@ class Store:
                 raise
 
     def _prepare(self, create: bool) -> None:
-        applied = {migration.name for migration in migrations.applied(self._db)}
-        known = {migration.name for migration in migrations.pending(Database(memory=True))}
-        if applied - known:
-            raise InputError(f"{self._path} was written by a newer tapwalk. Upgrade to open it.")
-        if not (applied or create):
+        if not (applied_migrations(self._db, migrations, self._path) or create):
             raise InputError(f"{self._path} is not the database of a run.")
         if create:
             self._db.enable_wal()

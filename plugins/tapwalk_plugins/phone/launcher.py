@@ -72,25 +72,10 @@ def start_phone(
     `name` marks a lone phone's lines, for a journal that others write to as well.
     It all ends when closed, or else when this process does, however that comes about.
     """
+    given = dict(locals())  # every argument is a field of `Options`
     adb = find_adb()
-    options = Options(
-        app=app,
-        journal=str(journal) if journal else None,
-        pace=pace,
-        seed=seed,
-        android=android,
-        installed=installed,
-        asleep=asleep,
-        pin=pin,
-        faults=_fault_kinds(faults),
-        fault_every=fault_every,
-        fault_seconds=fault_seconds,
-        count=count,
-        name=name,
-        port=port,
-        adb_port=adb_port,
-        adb_path=str(adb),
-    )
+    given |= {"journal": journal and str(journal), "faults": _fault_kinds(faults)}
+    options = Options(**given, adb_path=str(adb))
     _check(options)
     process = subprocess.Popen(
         [sys.executable, "-P", "-m", "tapwalk_plugins.phone", json.dumps(asdict(options))],

@@ -14,6 +14,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from tapwalk.daemon.bodies import body_of
+from tapwalk.daemon.home import new_run_folder
 from tapwalk.daemon.job_service import JobService
 from tapwalk.daemon.jobs import Job
 from tapwalk.daemon.pages import changes, job_requests, step_forms
@@ -196,7 +197,7 @@ class Editor:
         device = job_requests.device_in(folder, setup.device)
         asked = job_requests.request_of(
             kind="play",
-            run=str(job_requests.new_run(folder)),
+            run=str(folder.path / new_run_folder()),
             flow=str(path),
             app=job_requests.app_in(folder, folder.read(name).flow.app),
             csv=str(folder.csv(setup.csv)) if setup.csv else None,

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import secrets
-import time
 from dataclasses import replace
-from pathlib import Path
 
 from pydantic import ValidationError
 
+from tapwalk.daemon.home import new_run_folder
 from tapwalk.daemon.jobs import JobRequest
 from tapwalk.daemon.pages.fields import Faults, Field, Typed, beside, choices, read_all
 from tapwalk.daemon.pages.folder import FlowFolder
@@ -83,7 +81,7 @@ def exploration(typed: Typed, folder: FlowFolder, settings: Settings) -> JobRequ
     explore["before"] = values["before"] and [str(folder.flow(values["before"]))]
     settings = settings.updated({"explore": {k: v for k, v in explore.items() if v is not None}})
     with beside("run"):
-        run = folder.path / values["run"] if values["run"] else new_run(folder)
+        run = folder.path / (values["run"] or new_run_folder())
         try:
             RunFiles(run).require_unused()
         except OSError as error:
@@ -98,11 +96,6 @@ def request_of(**values: object) -> JobRequest:
         return JobRequest.model_validate(values)
     except ValidationError as error:
         raise InputError(describe_invalid("The run", error)) from None
-
-
-def new_run(folder: FlowFolder) -> Path:
-    # It is not made until the job starts, so the time alone would not keep two jobs apart.
-    return folder.path / "runs" / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{secrets.token_hex(3)}"
 
 
 def app_in(folder: FlowFolder, app: str | None) -> str | None:

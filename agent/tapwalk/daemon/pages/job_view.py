@@ -13,12 +13,7 @@ from tapwalk.drive.progress import Progress
 from tapwalk.errors import TapwalkError
 from tapwalk.store.records import Outcome
 
-_TONES = {
-    JobState.RUNNING: "info",
-    JobState.STOPPING: "warn",
-    JobState.STOPPED: "warn",
-    JobState.FAILED: "bad",
-}
+_TONES = {"running": "info", "stopping": "warn", "stopped": "warn", "failed": "bad"}
 
 
 class JobView:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ _Steps = list[dict[str, Any]]
 
 
 class Recording(Child):
-    def __init__(self, folder: FlowFolder, name: str, request: dict[str, object]) -> None:
+    def __init__(self, folder: FlowFolder, name: str, request: Mapping[str, object]) -> None:
         super().__init__()
         self.is_ready = False
         self.trouble = ""
@@ -33,7 +34,7 @@ class Recording(Child):
     def is_on(self) -> bool:
         return not self.task.done()
 
-    async def _run(self, request: dict[str, object]) -> None:
+    async def _run(self, request: Mapping[str, object]) -> None:
         try:
             await self.start("tapwalk.daemon.pages.recorder", json.dumps(request))
         except OSError as error:
@@ -101,11 +102,7 @@ class Recordings:
         flow = folder.flow(name)
         if (earlier := self.of(flow)) and earlier.is_on:
             raise Busy(f"{name} is being recorded already.")
-        request: dict[str, object] = {
-            "app": app,
-            "device": device,
-            "settings": self._settings.given(),
-        }
+        request = {"app": app, "device": device, "settings": self._settings.given()}
         self._latest[flow] = Recording(folder, name, request)
 
     def forget(self, flow: Path) -> None:

@@ -5,9 +5,8 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from threading import Event
 
-from tapwalk.device.clock import Clock
+from tapwalk.device.clock import CLOCK
 from tapwalk.device.errors import DeviceError, NotDelivered, ReplyLost
 from tapwalk.device.protocol import Problem
 from tapwalk.drive import inputs
@@ -59,26 +58,18 @@ class Explorer:
     """
 
     def __init__(
-        self,
-        device: ManagedDevice,
-        state: RunState,
-        record: DeviceRecord,
-        strategy: Offered,
-        stop: Event,
-        on_step: Callable[[str], None],
+        self, device: ManagedDevice, state: RunState, record: DeviceRecord, strategy: Offered
     ) -> None:
         self._slot = state.group.join()
         self._bookmark = device.bookmark
         self._device = device = state.group.releasing_lock(device)
-        self._clock = clock = state.group.releasing_lock(Clock())
+        self._clock = clock = state.group.releasing_lock(CLOCK)
         self._state = state
-        self._stop = stop
-        self._on_step = on_step
         self._settings = state.settings[ExploreSettings]
         self._settler = Settler(device, state.settings, clock)
         self._tracker = Tracker(state, record, app_is_down=not device.info.app_is_running)
         self._planner = Planner(state, self._tracker, strategy, self._slot)
-        self._login_runner = LoginRunner(device, state, self._tracker, clock)
+        self._login_runner = LoginRunner(device, state, self._tracker)
         self._outage = Outage(state.settings[RecoverySettings], clock)
         self._recovery = self._new_recovery()
         # STOP or CLEAR, if one must be sent first. A device's first look follows a fresh launch.
@@ -213,7 +204,7 @@ class Explorer:
     def _flow(self) -> Trigger:
         """Play one step of the user's flow."""
         self._has_looked_twice = False
-        self._on_step(f"playing {self._input.planned.label}")
+        self._state.report_progress(f"playing {self._input.planned.label}")
         return Trigger.SENT if self._login_runner.advance() else Trigger.PLAY
 
     def _track(self) -> Trigger:
@@ -242,7 +233,7 @@ class Explorer:
             return self._finish(*reason)
         if (pause := self._device.pause_needed()) is None:
             return Trigger.LOOK_AGAIN
-        self._on_step(f"paused: {pause.reason}")
+        self._state.report_progress(f"paused: {pause.reason}")
         self._clock.sleep(min(pause.seconds, TICK_SECONDS))
         return Trigger.WAIT
 
@@ -256,7 +247,7 @@ class Explorer:
         if not self._outage.is_on:
             self._state.update_run(outages=self._state.run.outages + 1)
         self._tracker.commit()
-        self._on_step("waiting for the device")
+        self._state.report_progress("waiting for the device")
         if freeze := self._outage.wait_out(error, self._device):
             self._record(Snapshot(None), freeze)
             self._due_reset = self._due_reset or Verb.STOP
@@ -282,7 +273,8 @@ class Explorer:
         self._tracker.observe(snapshot, problems)
         self._login_runner.observe()
         self._tracker.commit()
-        self._on_step(self._analysis.identity.name if snapshot.in_app else "outside the app")
+        place = self._analysis.identity.name if snapshot.in_app else "outside the app"
+        self._state.report_progress(place)
         if snapshot.in_app and self._settings.screenshots:
             self._keep_screenshot()
 
@@ -375,7 +367,7 @@ class Explorer:
     def _reason_to_stop(self) -> tuple[Outcome, str] | None:
         if self._state.group.ending:
             return Outcome.COMPLETE, self._state.group.ending
-        if self._stop.is_set():
+        if self._state.watcher.stop.is_set():
             return Outcome.INTERRUPTED, "it was asked to stop"
         spent = self._state.budget.spent(sparing_replays=True)
         return (Outcome.BUDGET, spent) if spent else None

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.drive.extensions import Extensions
-from tapwalk.explore.loop import input_values
+from tapwalk.explore.loop.input_values import given_for, needs_filling, suited_to
 from tapwalk.explore.work.checklist import Checklist
 from tapwalk.settings.tables import InputSettings
 from tapwalk.store.records import Item
@@ -40,9 +40,7 @@ class FormFiller:
         for key, candidate in analysis.candidates.items():
             field = candidate.element
             is_open = field.verb is Verb.TYPE and not candidate.obstacle and key not in self._typed
-            if is_open and input_values.needs_filling(
-                field.node, lambda n: self._value(n, analysis)
-            ):
+            if is_open and needs_filling(field.node, lambda n: self._value(n, analysis)):
                 self._filling_for = item
                 return field
         return None
@@ -72,7 +70,7 @@ class FormFiller:
         return self._value(element.node, analysis)
 
     def _value(self, field: Node, analysis: ScreenAnalysis) -> str:
-        value = input_values.given_for(field, self._settings)
+        value = given_for(field, self._settings)
         if value is None:
             value = self._extensions.value_for(analysis.guard.sight, field)
-        return input_values.suited_to(field) if value is None else value
+        return suited_to(field) if value is None else value

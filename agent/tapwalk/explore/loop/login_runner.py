@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from tapwalk.device.clock import Clock
+from tapwalk.device.clock import CLOCK
 from tapwalk.device.protocol import Problem
 from tapwalk.drive.inputs import CheckedInput
 from tapwalk.drive.managed_device import ManagedDevice
@@ -23,13 +23,11 @@ class _BudgetSpent(Exception):
 
 
 class LoginRunner(FlowListener):
-    def __init__(
-        self, device: ManagedDevice, state: RunState, tracker: Tracker, clock: Clock
-    ) -> None:
+    def __init__(self, device: ManagedDevice, state: RunState, tracker: Tracker) -> None:
         self._state = state
         self._logins = state.logins
         self._tracker = tracker
-        self._driver = FlowDriver(device, state.settings, self, clock)
+        self._driver = FlowDriver(device, state.settings, self, state.group.releasing_lock(CLOCK))
         self._move: tuple[PlannedAction, LoginAttempt] | None = None
         self._unproven: LoginAttempt | None = None  # it ended well, as far as could be seen
         self._has_sent = False

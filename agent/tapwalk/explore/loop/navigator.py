@@ -39,9 +39,8 @@ class Navigator:
         return [item for item in self.work_on(view.screen) if self.can_try(item, view)]
 
     def is_taken(self, screen: str) -> bool:
-        return any(
-            self.checklist.items[item].screen == screen for item in self._slot.others_claims()
-        )
+        items = self.checklist.items
+        return any(items[claim].screen == screen for claim in self._slot.others_claims())
 
     def can_try(self, item: Item, view: View) -> bool:
         if item.screen != view.screen or item.state not in ("", view.state):

@@ -133,7 +133,7 @@ class OpenMove:
         most = self._most_tries(item, result, now)
         if tries < most:
             status = Status.PENDING
-        elif item.verb.is_scroll and most == self.limits.most_scrolls > 1:
+        elif item.verb.is_scroll and most == self.limits.settings.scrolls > 1:
             reason = f"stopped after {most} scrolls (limits.scrolls)"
         item = self.checklist.update(
             item,
@@ -163,12 +163,12 @@ class OpenMove:
         has_turned = before.prose != now.prose
         if item.verb in (Verb.SCROLL_DOWN, Verb.SCROLL_RIGHT):
             if result is Result.CHANGED or has_turned:
-                return self.limits.most_scrolls
+                return self.limits.settings.scrolls
             scroller = before.candidates[item.key].element.node
             is_wordless = not any(node.wording for node in scroller.walk())
             return _MOST_BLIND_PAGES if is_pager(scroller) and is_wordless else 1
         if item.verb.is_scroll:  # backward, only while it shows something new
-            return self.limits.most_scrolls if self._discovered.new_items else 1
+            return self.limits.settings.scrolls if self._discovered.new_items else 1
         if item.verb is not Verb.TAP or item.series or item.key not in now.view.keys:
             return 1
         headings = ([without_numbers(text) for text in each.prose[:1]] for each in (before, now))

@@ -185,10 +185,10 @@ class Planner:
 
     def _follow(self, hop: Hop) -> PlannedAction:
         analysis, graph = self._tracker.analysis, self._state.graph
-        is_guess = hop.key in analysis.candidates and not graph.was_tried(hop.source, hop.key)
-        if is_guess and (
-            field := self._filler.field_before(analysis.candidates[hop.key].element, analysis)
-        ):
+        candidate = analysis.candidates.get(hop.key)
+        is_guess = not graph.was_tried(hop.source, hop.key)
+        field = candidate and is_guess and self._filler.field_before(candidate.element, analysis)
+        if field:
             # The guess passes to the filled form, and is not to be made from here again.
             graph.mark_missed(hop.source, hop.key, hop.target)
             return self._operate(field, Purpose.FILL)

@@ -81,6 +81,5 @@ def _plain(verb: Verb) -> PlannedAction:
 def _tap(button: Node | None, note: str) -> PlannedAction | None:
     if button is None:
         return None
-    return PlannedAction(
-        Action(Verb.TAP, button), Purpose.RECOVER, one_line(button.label), note=note
-    )
+    tap = Action(Verb.TAP, button)
+    return PlannedAction(tap, Purpose.RECOVER, one_line(button.label), note=note)

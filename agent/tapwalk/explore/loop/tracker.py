@@ -217,11 +217,10 @@ class Tracker:
 
     def _discover(self) -> Discovered:
         move = self._move
-        if (view := self.analysis.view).id not in self._graph.views:
+        view, snapshot = self.analysis.view, self.analysis.snapshot
+        if view.id not in self._graph.views:
             self._run_screen_checks()
-            dump = self._state.actions.keep_dump(
-                self.analysis.snapshot, view.screen, is_of_new_view=True
-            )
+            dump = self._state.actions.keep_dump(snapshot, view.screen, is_of_new_view=True)
             self._graph.add_view(replace(view, dump=dump))
         source = move.source if move else next(reversed(self.trail), NOWHERE)
         discovered = self._state.discovery.record(

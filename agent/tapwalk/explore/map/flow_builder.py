@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count, groupby, takewhile
 from typing import Any, assert_never
 
 from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, Graph
-from tapwalk.explore.map.routes import Hop
+from tapwalk.explore.map.routes import Commits, Hop
 from tapwalk.flows.file import flow_text, step_from
 from tapwalk.flows.format import Step
 from tapwalk.store.database import Store
@@ -54,19 +54,15 @@ class FlowBuilder:
 
     def occurrences(self, finding: Finding) -> list[ActionRecord]:
         numbers = finding.actions[:_MOST_OCCURRENCES]
-        return list(
-            self._store.select(ActionRecord, f"id in ({', '.join('?' * len(numbers))})", *numbers)
-        )
+        return self._actions(f"id in ({', '.join('?' * len(numbers))})", *numbers)
 
     def with_shortest(self, finding: Finding) -> Finding:
         draft, sent = self.shortest(finding)
         return self.with_draft(replace(finding, screen=sent.screen if sent else NOWHERE), draft)
 
     def with_draft(self, finding: Finding, draft: FlowDraft) -> Finding:
-        sentences = tuple(move.sentence for move in draft)
-        return replace(
-            finding, steps=sentences, flow=self.text(draft, f"Brings about {finding.error}")
-        )
+        flow = self.text(draft, f"Brings about {finding.error}")
+        return replace(finding, steps=tuple(move.sentence for move in draft), flow=flow)
 
     def shortest(self, finding: Finding) -> tuple[FlowDraft, ActionRecord | None]:
         """The shortest route over all its occurrences, and the action that ends it."""
@@ -84,9 +80,7 @@ class FlowBuilder:
         """The shortest route, and then the way by which the run first got there."""
         if draft := self._route(lambda view: self._graph.screen_of(view) == screen):
             yield draft
-        for sent in self._store.select(
-            ActionRecord, "id = ?", self._graph.screens[screen].found_at
-        ):
+        for sent in self._actions("id = ?", self._graph.screens[screen].found_at):
             yield from filter(lambda other: other != draft, [self.history(sent)])
 
     def history(self, last: ActionRecord, *, launches: int = 1) -> FlowDraft:
@@ -105,9 +99,7 @@ class FlowBuilder:
             return [self._launch, *draft]
         return self._with_first_run(draft[starts[-launches:][0] :])
 
-    def without_idle_loops(
-        self, draft: FlowDraft, commits: Callable[[str, str], bool]
-    ) -> FlowDraft:
+    def without_idle_loops(self, draft: FlowDraft, commits: Commits) -> FlowDraft:
         """Less each stretch that comes back to its view with no switch or form touched."""
 
         def changes_state(move: DraftStep) -> bool:
@@ -126,19 +118,17 @@ class FlowBuilder:
         """Each switch that stands otherwise than it was found: its first tap, and how it stands."""
         found: Switches = {}
         where = "json_extract(step, '$.checked') is not null and result != 'not delivered'"
-        for sent in self._store.select(ActionRecord, where):
+        for sent in self._actions(where):
             if up_to is None or (sent.id < up_to.id and sent.device == up_to.device):
                 first, _ = found.get((sent.screen, sent.key), (sent, None))
                 found[sent.screen, sent.key] = (first, sent.step["checked"])
         return {name: both for name, both in found.items() if both[0].step["checked"] == both[1]}
 
-    def setting(
-        self, switches: Iterable[tuple[ActionRecord, bool]], then: FlowDraft | None = None
-    ) -> FlowDraft:
+    def setting(self, switches: Switches, then: Sequence[DraftStep] = ()) -> FlowDraft:
         """Set these switches. Those that lie on the way `then` are set in passing."""
         draft: FlowDraft = []
-        onward = list(then or [])
-        for sent, is_on in sorted(switches, key=lambda each: (each[0].screen, each[0].id)):
+        onward = list(then)
+        for sent, is_on in sorted(switches.values(), key=lambda each: (each[0].screen, each[0].id)):
             *route, tap = self.to_action(sent)
             tap = replace(tap.switched(is_on), sentence=self._sentence(sent, is_on))
             here = (n for n, move in enumerate(onward) if self._shows(move, sent))
@@ -165,12 +155,14 @@ class FlowBuilder:
         top = {"app": self._app, "answer_permissions": True}
         return flow_text(top, [*self.steps(draft), *more], heading)
 
+    def _actions(self, where: str, *values: object) -> list[ActionRecord]:
+        return list(self._store.select(ActionRecord, where, *values))
+
     def _shows(self, move: DraftStep, sent: ActionRecord) -> bool:
         return move.screen == sent.screen and sent.key in self._graph.views[move.view].keys
 
-    def _before(self, last: ActionRecord) -> Iterator[ActionRecord]:
-        return self._store.select(
-            ActionRecord,
+    def _before(self, last: ActionRecord) -> list[ActionRecord]:
+        return self._actions(
             "id in (select id from actions where id <= ? and device = ? and purpose != ? "
             "and result != ? order by id desc limit ?)",
             *(last.id, last.device, Purpose.CHECK, Result.NOT_DELIVERED, LONGEST_HISTORY),
@@ -188,15 +180,13 @@ class FlowBuilder:
         """From a deep link, after any login that the run had come through when it opened that."""
         for key in filter(lambda key: key != LAUNCH, self._graph.sources(NOWHERE)):
             arrivals = [edge.target for edge in self._graph.edges(NOWHERE, key) if edge.target]
-            sent = next(iter(list(self._store.select(ActionRecord, "key = ?", key))), None)
+            sent = next(iter(self._actions("key = ?", key)), None)
             if sent and (hops := self._search(arrivals, is_goal)) is not None:
                 onward = (move for hop in hops for move in self._moves_of(hop))
                 yield [*self._logged_in(), DraftStep(sent.step, self._sentence(sent)), *onward]
 
     def _logged_in(self) -> FlowDraft:
-        for sent in self._store.select(
-            ActionRecord, "id = (select min(id) from actions where verb = 'open')"
-        ):
+        for sent in self._actions("id = (select min(id) from actions where verb = 'open')"):
             draft = self._from_launch(sent.view.__eq__) or []
             if logins := [place for place, move in enumerate(draft) if move.login]:
                 return draft[: logins[-1] + 1]
@@ -213,9 +203,7 @@ class FlowBuilder:
 
     def _with_first_run(self, draft: FlowDraft) -> FlowDraft:
         """A history begins on a used phone. A fresh one may have a welcome or a login first."""
-        hops = draft[1:] and self._search(
-            self._starts[:1], lambda view: self._offers(view, draft[1])
-        )
+        hops = draft[1:] and self._search(self._starts[:1], lambda v: self._offers(v, draft[1]))
         if not hops:
             return [draft[0], *self._marked(draft[1:], NOWHERE)] if self._starts else draft
         welcome = [replace(m, is_first_run=True) for hop in hops for m in self._moves_of(hop)]
@@ -258,12 +246,12 @@ class FlowBuilder:
     def _moves_of(self, hop: Hop) -> Iterator[DraftStep]:
         """The action that travelled an edge, and those that brought it back from another app."""
         where = "view = ? and key = ? and result != 'not delivered'"
-        tries = list(self._store.select(ActionRecord, where, hop.source, hop.key))
+        tries = self._actions(where, hop.source, hop.key)
         goal = self._graph.screen_of(hop.target)
         if sent := min(tries, key=lambda sent: sent.led_to != goal, default=None):
             where = "id > ? and id < ? and device = ?"
-            after = self._store.select(ActionRecord, where, sent.id, sent.id + 50, sent.device)
-            detour = takewhile(lambda other: not other.screen, list(after))
+            after = self._actions(where, sent.id, sent.id + 50, sent.device)
+            detour = takewhile(lambda other: not other.screen, after)
             yield from filter(None, map(self._move, [sent, *detour]))
 
     def _move(self, sent: ActionRecord) -> DraftStep | None:

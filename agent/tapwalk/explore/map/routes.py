@@ -26,6 +26,9 @@ _LAST_RESORT_COST = 20.0
 _CRASH_COST = 100.0
 _MOST_GUESSES = 3
 
+Commits = Callable[[str, str], bool]
+"""Takes a screen and a key, and says whether that element submits a form or flips a switch."""
+
 
 @dataclass(frozen=True, slots=True)
 class Hop:
@@ -51,8 +54,7 @@ class Route:
 
 
 class Router:
-    def __init__(self, graph: Graph, commits: Callable[[str, str], bool]) -> None:
-        """`commits(screen, key)` says whether an element submits a form or flips a switch."""
+    def __init__(self, graph: Graph, commits: Commits) -> None:
         self._graph = graph
         self._commits = commits
 

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
-from threading import Event
 
 from tapwalk.device.errors import DeviceError
 from tapwalk.device.protocol import Problem
@@ -42,20 +40,11 @@ class Replayer(FlowListener):
     input is guarded, and is saved as an action of the run.
     """
 
-    def __init__(
-        self,
-        device: ManagedDevice,
-        state: RunState,
-        number: int,
-        stop: Event,
-        on_step: Callable[[str], None],
-    ) -> None:
+    def __init__(self, device: ManagedDevice, state: RunState, number: int) -> None:
         self.builder = FlowBuilder(state.store, state.graph)
         self.outages = 0
         self._state = state
         self._number = number
-        self._stop = stop
-        self._on_step = on_step
         self._most_actions = state.settings[FindingSettings].replay_actions
         self._driver = FlowDriver(device, state.settings, self)
         self._outage = Outage(state.settings[RecoverySettings], self._driver.clock)
@@ -76,7 +65,7 @@ class Replayer(FlowListener):
 
         A switch that the run left on would hide the fact that a fresh install needs it set.
         """
-        self._on_step(f"replaying {finding.error}")
+        self._state.report_progress(f"replaying {finding.error}")
         self._driver.device.throttle.release()  # no replay waits for the cap on logins
         self._allowance = self._most_actions
         with suppress(OutOfActions, StepFailed):
@@ -85,8 +74,8 @@ class Replayer(FlowListener):
         self._allowance = self._most_actions
 
     def restore_switches(self, keeping: Switches) -> None:
-        undone = [self._changed.pop(name) for name in [*self._changed] if name not in keeping]
-        draft = self.builder.setting((sent, not is_on) for sent, is_on in undone)
+        undone = {name: self._changed.pop(name) for name in [*self._changed] if name not in keeping}
+        draft = self.builder.setting({name: (tap, not on) for name, (tap, on) in undone.items()})
         starts = [place for place, move in enumerate(draft) if move.step.get("do") == "launch"]
         for start, end in pairwise([*starts, len(draft)]):  # one failure must not stop the rest
             self._play(draft[start:end])
@@ -132,12 +121,13 @@ class Replayer(FlowListener):
         attempt.confirm(self._driver.shown, trusting=True)
 
     def _raise_if_stopped(self) -> None:
-        if reason := "it was asked to stop" if self._stop.is_set() else self._state.budget.spent():
+        is_asked = self._state.watcher.stop.is_set()
+        if reason := "it was asked to stop" if is_asked else self._state.budget.spent():
             raise _Halted(reason)
 
     def on_tick(self) -> None:
-        self._on_step("replaying findings")
-        if self._stop.is_set():
+        self._state.report_progress("replaying findings")
+        if self._state.watcher.stop.is_set():
             self._raise_if_stopped()
 
     def wait_out(self, error: DeviceError) -> list[Problem]:
@@ -154,22 +144,14 @@ class Replayer(FlowListener):
             raise OutOfActions(f"{self._most_actions} actions (findings.replay_actions) ran out")
         self._allowance -= 1
         state.actions.count += 1
-        self._sent = state.store.put(
-            ActionRecord(
-                state.actions.count,
-                self._number,
-                time.time(),
-                Purpose.CHECK,
-                checked.action.verb,
-                label,
-            )
-        )
+        number, verb = state.actions.count, checked.action.verb
+        sent = ActionRecord(number, self._number, time.time(), Purpose.CHECK, verb, label)
+        self._sent = state.store.put(sent)
         state.commit()
 
     def after(self, snapshot: Snapshot) -> None:
         assert self._sent is not None
         self._outage.end()
-        result = result_of(self._driver.problems) or (
-            Result.CHANGED if snapshot.in_app else Result.OUTSIDE
-        )
+        fault = result_of(self._driver.problems)
+        result = fault or (Result.CHANGED if snapshot.in_app else Result.OUTSIDE)
         self._state.actions.record(self._sent, result, self._state.analyse(snapshot))

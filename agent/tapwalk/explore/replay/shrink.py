@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 from tapwalk.explore.map.flow_builder import LONGEST_HISTORY, FlowBuilder, FlowDraft, Switches
+from tapwalk.explore.map.routes import Commits
 from tapwalk.store.records import ActionRecord, Finding
 
 
@@ -32,13 +32,8 @@ class Replays(Protocol):
         """Put every changed switch back as the run found it, except for these."""
 
 
-def shrink(
-    finding: Finding, builder: FlowBuilder, replays: Replays, commits: Callable[[str, str], bool]
-) -> Finding:
-    """Return the finding with the best flow that reproduced it, or with the reason that none did.
-
-    `commits(screen, key)` says whether an element submits a form or flips a switch.
-    """
+def shrink(finding: Finding, builder: FlowBuilder, replays: Replays, commits: Commits) -> Finding:
+    """Return the finding with the best flow that reproduced it, or with why none did."""
     search = _Search(finding, builder, replays)
     try:
         route, last = builder.shortest(finding)
@@ -76,7 +71,7 @@ class _Search:
         """Set the switches that the run had changed, and halve them while a half is enough."""
 
         def holds_with(switches: Switches) -> bool:
-            draft = self.builder.setting(switches.values(), route)
+            draft = self.builder.setting(switches, route)
             return self.holds(draft, "once switches were set", switches)
 
         needed = self.builder.switches(up_to=last)
@@ -92,9 +87,7 @@ class _Search:
                 break
         return True
 
-    def with_history(
-        self, route: FlowDraft, last: ActionRecord, commits: Callable[[str, str], bool]
-    ) -> None:
+    def with_history(self, route: FlowDraft, last: ActionRecord, commits: Commits) -> None:
         """Replay more and more of what the run really did before the finding."""
         builder, tried = self.builder, [route]
         recent = min(map(builder.history, builder.occurrences(self.finding)), key=len)

@@ -9,6 +9,7 @@ from typing import Any
 from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.drive.extensions import Extensions
 from tapwalk.drive.findings import FindingLog
+from tapwalk.drive.progress import Progress, Watcher
 from tapwalk.explore.login.flows import BeforeFlows, Logins
 from tapwalk.explore.map.graph import Graph
 from tapwalk.explore.state.action_log import ActionLog
@@ -25,7 +26,7 @@ from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import LimitSettings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Run
+from tapwalk.store.records import Run, Status
 from tapwalk.ui.snapshot import Snapshot
 
 
@@ -39,8 +40,10 @@ class RunState:
         before: BeforeFlows,
         earlier: EarlierRun | None,
         extensions: Extensions,
+        watcher: Watcher,
     ) -> None:
         self.extensions = extensions
+        self.watcher = watcher
         self.store = store
         self.folder = folder
         self.settings = settings
@@ -74,3 +77,18 @@ class RunState:
         self.run = self.store.put(replace(self.run, seconds=self.budget.seconds))
         self.store.commit()
         self.extensions.tell()
+
+    def report_progress(self, doing: str) -> None:
+        counts = self.checklist.counts
+        progress = Progress(
+            app=self.run.app,
+            screen=doing,
+            actions=self.actions.count,
+            screens=len(self.graph.screens),
+            settled=counts.total() - counts[Status.PENDING],
+            total=counts.total(),
+            findings=len(self.findings.by_id),
+            seconds=self.budget.seconds,
+            screen_id=self.latest_screen,
+        )
+        self.watcher.on_progress(progress)

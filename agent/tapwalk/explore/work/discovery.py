@@ -29,54 +29,44 @@ class Discovered:
     new_controls: int = 0  # new items that are not merely more rows of a known list
 
 
+@dataclass(frozen=True)
 class Discovery:
-    def __init__(
-        self,
-        checklist: Checklist,
-        graph: Graph,
-        limits: Limits,
-        links: Links,
-        earlier: EarlierRun | None,
-    ) -> None:
-        self._earlier = earlier
-        self._links = links
-        self._checklist = checklist
-        self._graph = graph
-        self._limits = limits
+    checklist: Checklist
+    graph: Graph
+    limits: Limits
+    links: Links
+    earlier: EarlierRun | None
 
     def record(
         self, analysis: ScreenAnalysis, *, came_from: Screen | None, action: int, by_scrolling: bool
     ) -> Discovered:
         window = analysis.snapshot.front
         assert window is not None
-        is_new = analysis.identity.id not in self._graph.screens
-        screen = self._place(analysis, window, came_from, action)
-        out_of_bounds = self._limits.against_screen(screen)
-        known_series = {item.series for item in self._checklist.on_screen(screen.id)} - {""}
+        is_new = analysis.identity.id not in self.graph.screens
+        screen = self._place(analysis, came_from, action)
+        limit = self.limits.against_screen(screen)
+        known_series = {item.series for item in self.checklist.on_screen(screen.id)} - {""}
         added = []
         for key, candidate in analysis.candidates.items():
-            item = self._checklist.find(screen.id, key)
+            item = self.checklist.find(screen.id, key)
             if item is None:
                 is_late = not (is_new or by_scrolling or candidate.element.series)
-                item = self._checklist.add(self._new_item(screen, candidate, window, is_late))
+                item = self.checklist.add(self._new_item(screen, candidate, window, is_late))
                 added.append(item)
                 if item.rank is Rank.SECOND_PASS:
-                    self._checklist.skip([item], _KEPT_FOR_LATER, Hold.SECOND_PASS)
-            self._review(
-                self._checklist.items[item.id], candidate, out_of_bounds, item in added[-1:]
-            )
+                    self.checklist.skip([item], _KEPT_FOR_LATER, Hold.SECOND_PASS)
+            self._review(self.checklist.items[item.id], candidate, limit, item in added[-1:])
             if item.link:
-                self._links.review(self._checklist.items[item.id], analysis.view)
+                self.links.review(self.checklist.items[item.id], analysis.view)
         new_controls = sum(item.series not in known_series for item in added)
         return Discovered(is_new, len(added), new_controls)
 
-    def _place(
-        self, analysis: ScreenAnalysis, window: Window, came_from: Screen | None, action: int
-    ) -> Screen:
-        identity = analysis.identity
+    def _place(self, analysis: ScreenAnalysis, came_from: Screen | None, action: int) -> Screen:
+        identity, window = analysis.identity, analysis.snapshot.front
+        assert window is not None
         depth = came_from.depth + 1 if came_from else 0
-        if known := self._graph.screens.get(identity.id):
-            return self._graph.put_screen(replace(known, depth=min(known.depth, depth)))
+        if known := self.graph.screens.get(identity.id):
+            return self.graph.put_screen(replace(known, depth=min(known.depth, depth)))
         follows_alike = came_from is not None and came_from.family == identity.family
         screen = Screen(
             id=identity.id,
@@ -88,34 +78,30 @@ class Discovery:
             alike_depth=came_from.alike_depth + 1 if came_from and follows_alike else 0,
             found_at=action,
         )
-        return self._graph.put_screen(screen)
+        return self.graph.put_screen(screen)
 
-    def _new_item(
-        self, screen: Screen, candidate: Candidate, window: Window, is_late: bool
-    ) -> Item:
-        element = candidate.element
+    def _new_item(self, screen: Screen, candidate: Candidate, window: Window, late: bool) -> Item:
+        element, node = candidate.element, candidate.element.node
         return Item(
             id=item_id(screen.id, element.key),
             screen=screen.id,
             key=element.key,
             verb=element.verb,
             label=element.label,
-            kind=element.node.short_class,
-            stable_id=element.node.stable_id,
-            score=element.node.stability_score,
+            kind=node.short_class,
+            stable_id=node.stable_id,
+            score=node.stability_score,
             rank=self._rank(screen, element, window),
-            number=len(self._checklist.items),
+            number=len(self.checklist.items),
             series="" if element.verb.is_scroll else element.series,
             commits=forms.commits(element, window),
-            is_late=is_late,
-            link=digest(element.node.link)
-            if element.node.link and not element.node.submits
-            else "",
+            is_late=late,
+            link=digest(node.link) if node.link and not node.submits else "",
             rules=candidate.decision.rules,
         )
 
     def _rank(self, screen: Screen, element: Element, window: Window) -> Rank:
-        rank, earlier = ranking.rank(element, window), self._earlier
+        rank, earlier = ranking.rank(element, window), self.earlier
         if earlier is None or rank is Rank.SECOND_PASS:
             return rank
         if earlier.is_dud(screen, element.key):
@@ -124,19 +110,17 @@ class Discovery:
         return Rank.NAVIGATION if is_news else rank
 
     def _trap(self, item: Item) -> str | None:
-        if self._earlier is None or item.rules:  # the user's own rule has the last word
+        if self.earlier is None or item.rules:  # the user's own rule has the last word
             return item.reason if Reason.EARLIER_TRAP in kind_of(item.reason) else None
-        return self._earlier.trap(self._graph.screens[item.screen], item.key)
+        return self.earlier.trap(self.graph.screens[item.screen], item.key)
 
-    def _review(
-        self, item: Item, candidate: Candidate, out_of_bounds: str | None, is_new: bool
-    ) -> None:
+    def _review(self, item: Item, candidate: Candidate, limit: str | None, is_new: bool) -> None:
         """Skip an item that cannot be tried, and bring back one that now can."""
-        obstacle = candidate.obstacle or out_of_bounds or self._trap(item)
+        obstacle = candidate.obstacle or limit or self._trap(item)
         if obstacle and (is_new or item.hold is Hold.SIGHT):
-            self._checklist.skip([item], obstacle, Hold.SIGHT)
+            self.checklist.skip([item], obstacle, Hold.SIGHT)
         elif not obstacle and item.hold is Hold.SIGHT and item.stumbles < MOST_FAILED_TRIES:
             if candidate.element.is_crosswise:
-                self._checklist.skip([item], _KEPT_FOR_LATER, Hold.SECOND_PASS)
+                self.checklist.skip([item], _KEPT_FOR_LATER, Hold.SECOND_PASS)
             else:
-                self._checklist.reopen(item)
+                self.checklist.reopen(item)

@@ -102,9 +102,7 @@ class _Traps:
         self._asks_permission = asking_permission(store)
         self._logins = {screen for login in store.select(Login) for screen in login.passed_on}
         self._adverts = self._screens_with(Reason.ADVERT)
-        self._mazes = {
-            graph.screens[screen].family for screen in self._screens_with(Reason.BACK_TRAP)
-        }
+        self._mazes = {graph.screens[id].family for id in self._screens_with(Reason.BACK_TRAP)}
         # A launch that later led to a login, where the first did not.
         first, *later = [graph.screen_of(e.target) for e in graph.edges(NOWHERE, LAUNCH)] or [""]
         self._locked_out_on = self._screens_with(Reason.LOGIN_WALL).intersection(later) - {first}

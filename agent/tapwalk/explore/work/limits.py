@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from tapwalk.explore.map.graph import Graph
 from tapwalk.explore.work.checklist import Checklist
 from tapwalk.settings.tables import LimitSettings
@@ -16,27 +18,24 @@ _SUSPICIOUS_DEPTH = 10
 _LONGEST_MENU_OF_LINKS = 20
 
 
+@dataclass(frozen=True)
 class Limits:
-    def __init__(
-        self, settings: LimitSettings, max_depth: int | None, checklist: Checklist, graph: Graph
-    ) -> None:
-        self._settings = settings
-        self.most_scrolls = settings.scrolls
-        self._max_depth = max_depth
-        self._checklist = checklist
-        self._graph = graph
+    settings: LimitSettings
+    max_depth: int | None
+    checklist: Checklist
+    graph: Graph
 
     def against_screen(self, screen: Screen) -> str | None:
         """Why nothing should be tried on this screen, if there is a reason."""
-        if self._max_depth is not None and screen.depth > self._max_depth:
-            return f"deeper than {self._max_depth} screens (--max-depth)"
+        if self.max_depth is not None and screen.depth > self.max_depth:
+            return f"deeper than {self.max_depth} screens (--max-depth)"
         if screen.alike_depth < 2:
             return None
-        size = self._graph.family_sizes[screen.family]
-        if size > self._settings.alike_screens:
-            most = self._settings.alike_screens
+        size = self.graph.family_sizes[screen.family]
+        if size > self.settings.alike_screens:
+            most = self.settings.alike_screens
             return f"more than {most} look-alike screens (limits.alike_screens)"
-        if size > _TRAP_SHARE and screen.family in self._graph.trap_families:
+        if size > _TRAP_SHARE and screen.family in self.graph.trap_families:
             return BACK_TRAP
         return None
 
@@ -44,23 +43,23 @@ class Limits:
         """Whether it is time to see if BACK works, after a long run of look-alike pages."""
         return (
             screen.alike_depth >= _SUSPICIOUS_DEPTH
-            and screen.family not in self._graph.tested_families
+            and screen.family not in self.graph.tested_families
         )
 
     def close_trap(self, trap: Screen) -> None:
         """Skip what is pending on the look-alikes of a page that has turned out to ignore BACK."""
-        for name in self._checklist.screens_with_work():
-            screen = self._graph.screens[name]
+        for name in self.checklist.screens_with_work():
+            screen = self.graph.screens[name]
             if screen.family == trap.family and (reason := self.against_screen(screen)):
-                self._checklist.skip(self._checklist.pending(name), reason)
+                self.checklist.skip(self.checklist.pending(name), reason)
 
     def enforce(self, screen: str) -> None:
         """Skip what is pending on this screen but past a limit."""
-        pending = [item for item in self._checklist.pending(screen) if not item.state]
+        pending = [item for item in self.checklist.pending(screen) if not item.state]
         if not any(item.series or item.is_late for item in pending):
             return
         tried = sorted(
-            (item for item in self._checklist.on_screen(screen) if item.result and not item.state),
+            (item for item in self.checklist.on_screen(screen) if item.result and not item.state),
             key=lambda item: item.action,
         )
         for series in dict.fromkeys((item.series, item.verb) for item in pending if item.series):
@@ -69,14 +68,14 @@ class Limits:
                 [item for item in tried if (item.series, item.verb) == series],
             )
         in_place = [item for item in tried if item.is_late and item.led_to == screen]
-        most = self._settings.late_controls
+        most = self.settings.late_controls
         if len(in_place) >= most:
             reason = f"the screen keeps offering new controls: {most} tried (limits.late_controls)"
-            self._checklist.skip((item for item in pending if item.is_late), reason)
+            self.checklist.skip((item for item in pending if item.is_late), reason)
 
     def reconsider(self, row: Item) -> None:
         """A sampled row that differs from the rest shows that its list was judged too soon."""
-        items = self._checklist.on_screen(row.screen)
+        items = self.checklist.on_screen(row.screen)
         rows = [item for item in items if (item.series, item.verb) == (row.series, row.verb)]
         tried = [item for item in rows if item.result and item.id != row.id]
         if not self._are_alike([row, *tried[-1:]], len(rows)) and (
@@ -84,14 +83,14 @@ class Limits:
         ):
             for item in rows:
                 if item.status is Status.SKIPPED and item.hold is Hold.ALIKE:
-                    self._checklist.reopen(item)
+                    self.checklist.reopen(item)
 
     def _limit_rows(self, pending: list[Item], tried: list[Item]) -> None:
-        enough = self._settings.alike_rows
+        enough = self.settings.alike_rows
         last = tried[-enough:]
-        if len(tried) >= self._settings.rows:
-            reason = f"{self._settings.rows} rows of this list were tried (limits.rows)"
-            self._checklist.skip(pending, reason)
+        if len(tried) >= self.settings.rows:
+            reason = f"{self.settings.rows} rows of this list were tried (limits.rows)"
+            self.checklist.skip(pending, reason)
         elif (
             len(last) == enough
             and self._are_alike(last, len(pending) + len(tried))
@@ -99,11 +98,11 @@ class Limits:
         ):
             reason = f"{enough} rows in a row led to the same screen (limits.alike_rows)"
             unsampled = (item for item in pending if item.rank is not Rank.SECOND_PASS)
-            self._checklist.skip(unsampled, reason, Hold.ALIKE)
+            self.checklist.skip(unsampled, reason, Hold.ALIKE)
 
     def _are_alike(self, rows: list[Item], length: int) -> bool:
         """In a long list of links, such as /tools/rake and /tools/hoe, a page's name is data."""
-        screens = [self._graph.screens.get(row.led_to) for row in rows]
+        screens = [self.graph.screens.get(row.led_to) for row in rows]
         is_by_name = length > _LONGEST_MENU_OF_LINKS and all(row.link for row in rows)
         if is_by_name and all(screens) and len({row.led_to for row in rows}) == len(rows):
             return len({screen.family for screen in screens if screen}) == 1
