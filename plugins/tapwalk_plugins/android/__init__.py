@@ -1,1 +1,1 @@
-"""The Android driver: adb, and uiautomator2's server on the phone."""
+"""The Android driver. It controls a phone through adb and uiautomator2's on-device server."""

@@ -1,7 +1,8 @@
 """Streams to a phone through the adb server, each with a deadline for the whole exchange.
 
-adbutils limits each read rather than the call, and sleeps 10 ms on every close, so the calls that
-are made at every step use these sockets. It is kept for what happens once: listing and pushing.
+adbutils applies its timeout to each read rather than to the whole call, and sleeps 10 ms on every
+close. The calls that are made at every step therefore use these sockets. adbutils is still used for
+occasional work, such as listing devices and pushing files.
 """
 
 from __future__ import annotations
@@ -24,6 +25,8 @@ LARGEST_REPLY = 64 * 2**20
 
 @dataclass(frozen=True)
 class AdbServer:
+    """The address of an adb server, taken from the settings or the environment."""
+
     host: str
     port: int
     may_start: bool  # whether `adb start-server` would start this very server
@@ -48,7 +51,7 @@ class AdbServer:
 
 
 class Stream:
-    """One service on the phone."""
+    """A connection to one adb service on the phone, such as `shell:ls` or `tcp:9008`."""
 
     def __init__(
         self, server: AdbServer, serial: str, service: str, timeout: float, name: str
@@ -80,7 +83,7 @@ class Stream:
         return bytes(received)
 
     def read_waiting(self) -> bytes | None:
-        """Whatever has arrived, without waiting, or None once the stream has ended."""
+        """Return the bytes that have arrived, without blocking, or None if the stream has ended."""
         self._socket.setblocking(False)
         received = bytearray()
         try:
@@ -130,20 +133,24 @@ class Stream:
 
 @dataclass(frozen=True)
 class Link:
-    """The way to one phone."""
+    """Opens streams to one phone, and runs shell commands on it."""
 
     server: AdbServer
     serial: str
     timeout: float
 
     def open(self, service: str, timeout: float | None = None, *, name: str = "") -> Stream:
-        """`name` stands for the service in error messages, where that holds typed text."""
+        """Open a stream to an adb service.
+
+        Pass `name` if the service string contains typed text. Error messages then show it instead.
+        """
         return Stream(self.server, self.serial, service, timeout or self.timeout, name)
 
     def shell(self, command: str, timeout: float | None = None, *, name: str = "") -> str:
-        """What a command printed. Whatever comes from outside must be quoted with `shlex`.
+        """Run a shell command and return its output.
 
-        `name` stands for a command that may hold a secret, in the log and in error messages.
+        Quote every value that comes from outside with `shlex`. Pass `name` if the command may
+        contain a secret. The log and error messages then show it instead of the command.
         """
         log.debug("shell %s", name or command)
         with self.open(f"shell:{command}", timeout, name=name) as stream:

@@ -1,4 +1,4 @@
-"""The APKs that APP stands for: itself, or those in a folder or a zip."""
+"""Finds the APKs that the APP argument names: a single file, or those in a folder or a zip."""
 
 from __future__ import annotations
 
@@ -26,16 +26,18 @@ logging.getLogger("pyaxmlparser").setLevel(logging.CRITICAL)
 @dataclass(frozen=True)
 class Apk:
     path: Path
-    name: str  # within its set
+    name: str  # its path relative to the folder or zip
     package: str
-    split: str  # empty for a base
+    split: str  # the split's name, or empty for a base APK
 
 
 @dataclass(frozen=True)
 class ApkSet:
+    """The APKs of one app, and the file or folder that they came from."""
+
     source: Path
     apks: list[Apk]
-    contents: bytes = b""  # bundletool's table of them
+    contents: bytes = b""  # bundletool's table of contents (toc.pb), if there is one
 
     @property
     def package(self) -> str:
@@ -43,7 +45,7 @@ class ApkSet:
 
 
 def read_apk(path: Path, name: str = "", shown_as: str = "") -> Apk:
-    from pyaxmlparser.axmlprinter import AXMLPrinter  # slow, and most runs install nothing
+    from pyaxmlparser.axmlprinter import AXMLPrinter  # slow to import, and seldom needed
 
     shown_as = shown_as or str(path)
     try:
@@ -60,7 +62,10 @@ def read_apk(path: Path, name: str = "", shown_as: str = "") -> Apk:
 
 @contextmanager
 def open_apks(source: Path) -> Iterator[ApkSet]:
-    """Raises `InputError` unless they are all readable, and all of one app."""
+    """Yield the APKs in `source`. A zip is unpacked into a temporary folder.
+
+    Raise `InputError` unless they are all readable and all belong to one app.
+    """
     if source.is_dir():
         yield _checked(_in_folder(source))
     elif source.suffix.lower() in (".apks", ".apkm", ".xapk"):
@@ -87,7 +92,7 @@ def _unpacked(source: Path, folder: Path) -> ApkSet:
             if any(name.endswith(".obb") for name in names):
                 log.warning("%s holds OBB files, which are not copied to the phone.", source)
             for number, name in enumerate(name for name in names if name.endswith(".apk")):
-                path = folder / f"{number}.apk"  # a name in a zip can point anywhere
+                path = folder / f"{number}.apk"  # a name from the zip could be any path
                 with archive.open(name) as packed, path.open("wb") as file:
                     shutil.copyfileobj(packed, file)
                 apks.append(read_apk(path, name, f"{source}: {name}"))

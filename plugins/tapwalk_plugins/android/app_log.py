@@ -1,4 +1,4 @@
-"""The lines that the app's own processes have logged."""
+"""Reads the logcat lines that the app's own processes have written."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from tapwalk_plugins.android.mapping import Mapping
 from tapwalk_plugins.android.retrace import FRAME, retrace
 
 MOST_LINES = 5000
-# The system buffer says which process is whose, even after it has died.
+# The system buffer tells which app a process belongs to, even after the process has died.
 _LOGCAT = "logcat -b main -b system -b crash -v threadtime -d"
 _STARTED = re.compile(r"Start proc (?P<pid>\d+):(?P<package>[\w.]+)")
 _CRASHED = re.compile(r"Process: (?P<package>[\w.]+)\S*, PID: (?P<pid>\d+)")
@@ -22,12 +22,14 @@ _DIED = re.compile(r"(?:Killing |Process \S+ \(pid )(?P<pid>\d+)(?::|\) has died
 
 
 class AppLog:
+    """Follows the app's log. Each `read` returns the lines written since the previous one."""
+
     def __init__(self, link: Link, package: str, since: str, mapping: Mapping | None) -> None:
         self._link = link
         self._package = package
         self._mapping = mapping
         self._since = since
-        self._seen: Counter[Line] = Counter()  # those of that very millisecond, which come again
+        self._seen: Counter[Line] = Counter()  # lines at `_since`, which logcat sends again
         self._pids: set[str] = set()
 
     def read(self) -> list[str]:
@@ -38,7 +40,7 @@ class AppLog:
         if lines:
             self._since = lines[-1].time
             self._seen = Counter(line for line in lines if line.time == self._since)
-        # The line that told of a process's start may have left the buffer by now.
+        # Use pidof too, as the line that logged a process's start may have left the buffer.
         running = answer.partition("\n")[0].split()
         self._pids.update(running if all(map(str.isdecimal, running)) else ())
         self._pids.update(
@@ -64,7 +66,7 @@ class AppLog:
                 if started and started["package"] == self._package:
                     self._pids.add(started["pid"])
                 elif other := started or _DIED.match(line.text):
-                    self._pids.discard(other["pid"])  # its number is free for any app
+                    self._pids.discard(other["pid"])  # another app may reuse this pid
 
     def _restored(self, lines: deque[Line]) -> Iterator[str]:
         for _, grouped in groupby(lines, lambda line: (line.pid, line.tag)):

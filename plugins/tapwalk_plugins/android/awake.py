@@ -11,11 +11,13 @@ log = logging.getLogger(__name__)
 
 _SETTING = "global stay_on_while_plugged_in"
 _ON_ANY_POWER = "7"
-# The user's own value is noted on the phone, where it outlives a kill of tapwalk.
+# The user's original value is saved in a file on the phone, so it survives if tapwalk is killed.
 _NOTE = "/data/local/tmp/tapwalk.stay_on"
 
 
 class StayAwake:
+    """Turns the phone's "Stay awake" setting on in `begin`, and restores it in `end`."""
+
     def __init__(self, link: Link) -> None:
         self._link = link
         self._original: str | None = None

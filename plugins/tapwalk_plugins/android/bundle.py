@@ -16,14 +16,18 @@ _PATH, _SPLIT, _STANDALONE = 2, 3, 4  # of an APK
 
 
 def names_for(contents: bytes, api_level: int) -> list[str]:
-    """The APKs of the newest variant that this Android can run. Raises `ValueError`."""
+    """Return the names of the APKs in the newest variant that this API level can run.
+
+    Asset packs that are delivered at install time are included. Raise `ValueError` if the table is
+    damaged or lists no APK.
+    """
     variants = []
     for variant in _messages(contents, *_VARIANTS):
         lowest = next((v for v in _values(variant, *_LOWEST_API) if isinstance(v, int)), 1)
         apks = _messages(variant, *_APKS)
         splits = [apk for apk in apks if _messages(apk, _SPLIT)]
         if chosen := splits or [apk for apk in apks if _messages(apk, _STANDALONE)]:
-            # If none fits, the oldest is sent, and the phone says why it will not do.
+            # If no variant fits, choose the oldest, so that the phone reports why it refuses.
             fit = (lowest <= api_level, bool(splits), -abs(api_level - lowest))
             variants.append((fit, chosen))
     if not variants:

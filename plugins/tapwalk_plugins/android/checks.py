@@ -1,4 +1,4 @@
-"""What the driver assumes of adb and of a phone, as checks for `tapwalk doctor`.
+"""Checks for `tapwalk doctor` that test the driver's assumptions about adb and the phone.
 
 None of them touches the screen, presses a key that does anything, or starts an app.
 """
@@ -40,6 +40,8 @@ def adb_program() -> str:
 
 
 class PhoneChecks:
+    """The checks for one phone. Run them in order, because later ones use an earlier one's dump."""
+
     def __init__(self, device: AndroidDevice, link: Link) -> None:
         self._device = device
         self._link = link
@@ -86,7 +88,7 @@ class PhoneChecks:
         return "pushed and running"
 
     def _dump(self) -> str:
-        dumps = (self._device.snapshot() for _ in range(3))  # one may come empty
+        dumps = (self._device.snapshot() for _ in range(3))  # a dump can be empty, so retry
         self._seen = next((dump for dump in dumps if dump.front), self._seen)
         if self._seen.front is None:
             raise TapwalkError("three dumps were empty. Is the screen on?")

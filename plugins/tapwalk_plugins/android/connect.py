@@ -45,7 +45,7 @@ def _claimed(settings: AndroidSettings, address: str) -> Iterator[Link]:
     server = AdbServer.of(settings)
     link = Link(server, choose_phone(server, address).serial, settings.call_timeout_s)
     with exclusively(f"{link.serial} on {server}", f"{link.serial} is in use by another tapwalk."):
-        AutomationServer(link).require_free()  # the lock knows nothing of other hosts
+        AutomationServer(link).require_free()  # the lock does not cover other hosts
         yield link
 
 

@@ -1,4 +1,4 @@
-"""An Android phone as a Device."""
+"""The `Device` implementation for an Android phone."""
 
 from __future__ import annotations
 
@@ -44,13 +44,19 @@ _ROTATION = re.compile(r'rotation="([0-3])"')
 _MS_PER_SWIPE_STEP = 5
 _JPEG_QUALITY = 70
 _DOTS_AT_ONE_PIXEL_A_DP = 160
-# NEW_TASK | RESET_TASK_IF_NEEDED, as a launcher sends: a running task comes back as it was left.
+# NEW_TASK | RESET_TASK_IF_NEEDED, as a launcher sends them, so a running task resumes unchanged.
 _LAUNCH_FLAGS = "0x10200000"
 _FIRST_API_WITH_FOCUS_PER_DISPLAY = 29
 _LONGEST_URI = 4000
 
 
 class AndroidDevice:
+    """Reads and operates one Android phone.
+
+    Dumps, screenshots and touches go through the automation server, which starts on the first read.
+    Launching, stopping and reading logs go through the adb shell. Create one with `open_android`.
+    """
+
     def __init__(
         self,
         link: Link,
@@ -67,7 +73,7 @@ class AndroidDevice:
             address=link.serial,
             app=app.package if app else "",
             app_version=app.version if app else "",
-            # Debug builds keep their version, so the time of the install is part of it.
+            # Debug builds share one version, so the install time is needed to tell them apart.
             build=f"{app.version}, installed {app.updated}" if app else "",
             model=properties.get("ro.product.model", ""),
             system=f"Android {properties.get('ro.build.version.release', '')}".strip(),
@@ -90,7 +96,7 @@ class AndroidDevice:
         self.rotation = 0  # of the latest dump, in quarter turns
         self._log = LogWatch(link, self.info.app, bookmark, mapping)
         self._app_log = AppLog(link, self.info.app, self._log.since, mapping)
-        self._may_have_toasted = False  # the app has been in front since toasts were last read
+        self._may_have_toasted = False  # whether the app was in front since the last `toasts`
         self._server = AutomationServer(link)
         self._stay_awake = StayAwake(link)
 
@@ -98,7 +104,7 @@ class AndroidDevice:
         self._latest = Snapshot(None)
         self._revive()
         try:
-            # A dump does not name the activity. Asking for both at once costs the time of one.
+            # A dump does not name the activity, so ask for that in parallel to save time.
             with self._link.open(f"shell:{self._ask_focus}") as focus:
                 xml = self._server.call("dumpWindowHierarchy", False, DEEPEST - 1, False)
                 focused = _FOCUSED_APP.search(focus.read_to_end().decode(errors="replace"))
@@ -133,14 +139,14 @@ class AndroidDevice:
         places = [Rect(**found[key]) for key in ("visibleBounds", "bounds") if found.get(key)]
         if not places or mark.bounds in places:
             return node.bounds if places else None
-        # The control has moved with its landmark.
+        # Assume that the control has moved by the same distance as its landmark.
         across, down = places[0].left - mark.bounds.left, places[0].top - mark.bounds.top
         left, top, right, bottom = node.bounds
         moved = Rect(left + across, top + down, right + across, bottom + down)
         return places[0] if mark is node else moved
 
     def click(self, node: Node, point: Point) -> bool:
-        # The server has no way to click a node but to touch it.
+        # The server can click a node only by touching the screen.
         return bool(self._server.call("click", *point))
 
     def gesture(self, path: Sequence[Point], ms: int) -> None:
@@ -180,7 +186,11 @@ class AndroidDevice:
             raise DeviceError(f"Android would not start {self.info.app}: {failure[0].strip()}")
 
     def open(self, uri: str) -> None:
-        """No message quotes the link or am's echo of it, since any part can be a token."""
+        """Open a deep link in the app.
+
+        Error messages never quote the link or am's echo of it, because any part of it can be a
+        token.
+        """
         if not uri.isprintable() or len(uri.encode()) > _LONGEST_URI:
             raise InputError(f"a link is one line of at most {_LONGEST_URI:,} bytes")
         app = self.info.app
@@ -214,7 +224,11 @@ class AndroidDevice:
         return self._app_log.read()
 
     def toasts(self) -> list[str]:
-        """The server keeps only the newest toast, and does not say whose it is."""
+        """Return the toast that the app has shown since the last call, if there is one.
+
+        The server keeps only the newest toast and does not say which app showed it. A toast is
+        attributed to the app if the app has been in front since the last call.
+        """
         toast = self._server.call("getLastToast") if self._server.is_sound else None
         if toast is not None:
             self._server.call("clearLastToast")
@@ -243,7 +257,11 @@ class AndroidDevice:
         return PhoneChecks(self, self._link).all()
 
     def _revive(self) -> None:
-        """Before any reading, since a caller may repeat just that one until it is answered."""
+        """Start or restart the automation server if it is not working.
+
+        Every method that reads the screen calls this first, because a caller may retry that one
+        method until it succeeds.
+        """
         if not self._server.is_sound:
             self._server.restart()
             self._stay_awake.begin()

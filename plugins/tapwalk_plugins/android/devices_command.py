@@ -1,4 +1,4 @@
-"""`tapwalk devices`."""
+"""The `tapwalk devices` command."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Reads a window dump, in uiautomator's dialect or Appium's."""
+"""Parses a window dump, in uiautomator's XML format or Appium's."""
 
 from __future__ import annotations
 
@@ -17,12 +17,12 @@ LARGEST_DUMP = 16 * 2**20
 MOST_NODES = 20_000
 DEEPEST = 200
 _BOUNDS = re.compile(r"\[(-?\d{1,9}),(-?\d{1,9})\]\[(-?\d{1,9}),(-?\d{1,9})\]")
-# Faults that lose nodes. A stray byte only spoils a label, and is let through.
+# These parser errors lose nodes. Others, such as a stray byte, only spoil a label and are ignored.
 _LOSSES = ("ERR_TAG_NOT_FINISHED", "ERR_TAG_NAME_MISMATCH", "ERR_GT_REQUIRED", "ERR_RESOURCE_LIMIT")
 
 
 class BadDump(ValueError):
-    pass
+    """The XML is not a window dump, is damaged, or exceeds a limit."""
 
 
 def parse_dump(xml: bytes, scene: Scene) -> Snapshot:

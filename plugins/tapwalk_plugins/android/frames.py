@@ -1,10 +1,10 @@
-"""The part of a frame's name that a rebuild leaves as it is."""
+"""Normalises the names in stack frames, so that a crash looks the same after a rebuild."""
 
 from __future__ import annotations
 
 import re
 
-# Classes and methods that a compiler made, which only pass a call on.
+# Matches compiler-generated classes and methods that only forward a call.
 _BRIDGE = re.compile(
     r"\$\$(?:External|Internal)Synthetic|\$\$Lambda|\$r8\$|-\$\$Nest\$|\.access\$|\$Proxy\d"
 )
@@ -23,7 +23,10 @@ def is_bridge(frame: str) -> bool:
 
 
 def lasting_name(name: str) -> str:
-    """Lambdas and nameless classes are numbered in order, so a new one renumbers the rest."""
+    """Return a Java name without the numbers that the compiler generated.
+
+    Lambdas and anonymous classes are numbered in order, so adding one renumbers the rest.
+    """
     return _COUNTER.sub("", _LAMBDA.sub(r"\1", name))
 
 

@@ -1,4 +1,7 @@
-"""Reads what `getevent` prints, with or without labels and times: a panel's ranges, and strokes."""
+"""Parses the output of `getevent`: the ranges of touch panels, and touch and key events.
+
+The output may come with or without labels (`-l`) and times (`-t`).
+"""
 
 from __future__ import annotations
 
@@ -30,12 +33,14 @@ Raw = tuple[int, int]
 
 @dataclass(frozen=True, slots=True)
 class Panel:
+    """A touch screen's input device, and the range of its raw coordinates."""
+
     device: str
-    x: tuple[int, int]  # least and most
+    x: tuple[int, int]  # minimum and maximum
     y: tuple[int, int]
 
     def share(self, point: Raw) -> tuple[float, float]:
-        """How far across and down the panel a point is, from 0 to 1."""
+        """Return how far across and down the panel a point is, each from 0 to 1."""
         across, down = (
             (value - least) / (most - least + 1)
             for value, (least, most) in zip(point, (self.x, self.y), strict=True)
@@ -45,17 +50,20 @@ class Panel:
 
 @dataclass(frozen=True, slots=True)
 class Landing:
-    """The first finger has come down."""
+    """The moment when the first finger of a touch comes down."""
 
     time: float  # by the kernel's clock
 
 
 @dataclass(frozen=True, slots=True)
 class Stroke:
-    """From the first finger down to the last one up. The points are those of the first."""
+    """A whole touch, from the first finger down to the last finger up.
+
+    `start` and `end` are positions of the first finger.
+    """
 
     device: str
-    start: Raw | None  # None if the panel never said, as for a finger that was already there
+    start: Raw | None  # None if no position was reported, as for a finger that was already down
     end: Raw | None
     seconds: float
     fingers: int
@@ -67,7 +75,7 @@ class KeyPress:
 
 
 def panels_in(listing: str) -> list[Panel]:
-    """The touch screens in the output of `getevent -p` or `-lp`."""
+    """Return the touch screens listed in the output of `getevent -p` or `-lp`."""
     _, *parts = _DEVICE.split(listing)
     panels = []
     for device, text in zip(parts[::2], parts[1::2], strict=True):
@@ -82,7 +90,11 @@ def panels_in(listing: str) -> list[Panel]:
 
 @dataclass
 class _Surface:
-    """One device. Protocol B keeps a slot for each finger; protocol A lists them in each frame."""
+    """The touch state of one input device.
+
+    Linux has two multi-touch protocols. Protocol B keeps a slot for each finger, and protocol A
+    lists all fingers in each frame.
+    """
 
     slot: int = 0
     places: dict[int, dict[str, int]] = field(default_factory=dict)  # an unchanged axis is not sent
@@ -100,12 +112,14 @@ class _Surface:
 
 
 class EventReader:
+    """Turns the running output of `getevent` into landings, strokes and key presses."""
+
     def __init__(self) -> None:
         self._rest = ""
         self._surfaces: dict[str, _Surface] = {}
 
     def feed(self, text: str) -> Iterator[Landing | Stroke | KeyPress]:
-        """Takes the output in pieces of any size."""
+        """Parse the next piece of output and yield its events. A piece may end in mid-line."""
         *lines, self._rest = (self._rest + text).split("\n")
         for event in filter(None, (_EVENT.match(line.strip()) for line in lines)):
             code = _NAMES.get((event["type"], event["code"]), event["code"])

@@ -40,13 +40,13 @@ def install(link: Link, found: ApkSet, extra: Sequence[Apk], timeout: float) -> 
             pm(f"install-write -S {apk.path.stat().st_size} {session} {number}.apk", apk)
         pm(f"install-commit {session}")
     except BaseException:
-        with suppress(DeviceError):  # or its files would fill the phone for days
+        with suppress(DeviceError):  # an open session keeps its files for days
             link.shell(f"pm install-abandon {session}")
         raise
 
 
 def reason_in(answer: str) -> str:
-    """What the package manager said, without the frames of its exception."""
+    """Return the package manager's error message, without the stack frames of its exception."""
     said = " ".join(line for line in answer.splitlines() if not line.lstrip().startswith("at "))
     return " ".join(said.split())[:400] or "it gave no reason"
 

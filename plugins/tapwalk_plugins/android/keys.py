@@ -1,4 +1,4 @@
-"""From the names of keys to the codes of Android's KeyEvent."""
+"""Maps key names to the codes of Android's KeyEvent."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _MODIFIERS = {"shift": 0x1, "alt": 0x2, "control": 0x1000, "ctrl": 0x1000, "meta
 
 
 def key_code(chord: str) -> tuple[int, int]:
-    """The key code and the meta state for a name such as `enter` or `control+a`."""
+    """Return the key code and the meta state for a name such as `enter` or `control+a`."""
     *held, key = chord.split("+")
     for name, known in [(key, _CODES), *((modifier, _MODIFIERS) for modifier in held)]:
         if name not in known:

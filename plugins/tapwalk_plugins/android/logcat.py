@@ -53,7 +53,7 @@ class Logged:
     problem: Problem
 
 
-# Takes the lines of a report, and gives the process that it is about and the problem.
+# A reader takes the lines of a report, and returns the name of the process and its problem.
 _Reader = Callable[[list[str]], tuple[str, Problem] | None]
 
 
@@ -67,7 +67,7 @@ def parse_lines(log: str) -> list[Line]:
 def find_problems(
     lines: list[Line], package: str, mapping: Mapping | None = None
 ) -> Iterator[Logged]:
-    """Each crash and freeze of one of this package's processes, in order."""
+    """Yield each crash and freeze of this package's processes, in the order of the log."""
     for start, line in enumerate(lines):
         if read := _reader_for(line):
             report = _report_at(lines, start)
@@ -89,7 +89,10 @@ def _reader_for(line: Line) -> _Reader | None:
 
 
 def _report_at(lines: list[Line], start: int) -> list[str]:
-    """The lines that one writer logged from here on. Other processes log in between."""
+    """Return the text of the report that begins at `lines[start]`.
+
+    Only lines with the same pid and tag are included, because other processes log in between.
+    """
     first = lines[start]
     report = [first.text]
     for line in lines[start + 1 : start + 10 * _LONGEST_TRACE]:
@@ -113,8 +116,8 @@ def _java_crash(report: list[str]) -> tuple[str, Problem] | None:
     own = [frame for frame in frames if not frame.startswith(_PLATFORM)]
     vendor = ".".join(process[1].partition(":")[0].split(".")[:2]) + "."
     callers = [frame for frame in own if frame.startswith(vendor)]
-    # Messages hold data and line numbers move, so the type and the place make the cause. Many
-    # faults are thrown by one library or helper, so the place takes in the app's calling code.
+    # Messages contain data and line numbers change, so the type and frames identify a crash. The
+    # app's calling frames count too, because one library or helper can throw for many bugs.
     cause = ("java", lasting_name(exception), *frames[:1], *own[:1], *callers[:2])
     return process[1], Problem("crash", report[2], "\n".join(report), cause)
 

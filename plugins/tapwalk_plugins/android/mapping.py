@@ -1,4 +1,4 @@
-"""Reads an R8 or ProGuard mapping file. Only where each class begins is kept in memory."""
+"""Reads an R8 or ProGuard mapping file. Classes are indexed by file offset and read on demand."""
 
 from __future__ import annotations
 
@@ -27,11 +27,13 @@ _METHOD = re.compile(
 )
 
 Notes = dict[str, dict[str, Any]]
-"""R8's `# {"id": ...}` comments, by the last word of their id."""
+"""R8's `# {"id": ...}` comments, keyed by the last word of their id."""
 
 
 @dataclass(frozen=True, slots=True)
 class Method:
+    """One method line of a mapping: the original name, and how its line numbers were changed."""
+
     owner: str
     name: str
     lines: range | None  # in the obfuscated code
@@ -55,8 +57,10 @@ class Class:
 
 
 class Mapping:
+    """An open mapping file. `find` looks a class up by its obfuscated name, through a cache."""
+
     def __init__(self, file: BinaryIO, path: Path) -> None:
-        # It stays open, so the next build may replace the file while this one is explored.
+        # Keep the file open, so that a new build can replace it while this one is being explored.
         self._file = file
         self._starts = _class_starts(file, path)
         self.find = lru_cache(_CLASSES_AT_HAND)(self._read_class)
@@ -80,7 +84,7 @@ class Mapping:
                 found.methods.setdefault(match["alias"], []).append(method)
                 notes = method.notes
             else:
-                notes = {}  # a field's
+                notes = {}  # discard the notes that follow a field
         return found
 
 
@@ -112,7 +116,7 @@ def _class_starts(file: BinaryIO, path: Path) -> dict[bytes, int]:
     starts: dict[bytes, int] = {}
     lines_before = 0
     while chunk := file.read(_CHUNK) + file.readline(_CHUNK):
-        # Checking every member of a large file would take a minute, and its start tells enough.
+        # Check members in the first chunk only. Checking all of a large file would take a minute.
         for number, line in enumerate(() if lines_before else chunk.split(b"\n"), start=1):
             if not (_CLASS.fullmatch(line) or _MEMBER.fullmatch(line)):
                 raise refusal(number, _expected(line))
@@ -129,7 +133,10 @@ def _class_starts(file: BinaryIO, path: Path) -> dict[bytes, int]:
 
 
 def _expected(line: bytes) -> str:
-    """The line is not quoted, since a file given by mistake may hold secrets."""
+    """Return what is wrong with a line, for an error message.
+
+    The line itself is not quoted, because a file given by mistake may contain secrets.
+    """
     if b"\0" in line or line.startswith((b"PK", b"\x1f\x8b")):
         return "it is not UTF-8 text. If it is packed, unpack it"
     if line[:1].isspace():

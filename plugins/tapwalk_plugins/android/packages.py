@@ -1,4 +1,4 @@
-"""What the package manager knows of an app."""
+"""Queries the package manager about an app and the launcher."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def find_app(link: Link, package: str) -> App:
 
 
 def _launcher_activity(link: Link, package: str) -> str:
-    # With several to choose from, resolve-activity names the system's chooser; so list them.
+    # List the activities, because resolve-activity names the system's chooser if there are several.
     query = f"cmd package query-activities --components {LAUNCHER_INTENT} {shlex.quote(package)}"
     found = [name for owner, name in _COMPONENT.findall(link.shell(query)) if owner == package]
     if not found:

@@ -1,4 +1,4 @@
-"""The phones that an adb server knows, and choosing one."""
+"""Lists the phones that an adb server knows, and chooses one."""
 
 from __future__ import annotations
 
@@ -22,20 +22,22 @@ _ADVICE = {
 
 @dataclass(frozen=True)
 class Phone:
+    """A device as the adb server lists it."""
+
     serial: str
     state: str
     model: str
 
     @property
     def advice(self) -> str | None:
-        """What to do before this phone can be used."""
+        """What the user must do before this phone can be used, or None if it is ready."""
         if self.state == "device":
             return None
         return _ADVICE.get(self.state, "Start Android on it, with USB debugging on.")
 
 
 def adb_client(server: AdbServer) -> Any:
-    """An adbutils client that starts no adb server but the one it was asked to use."""
+    """Return an adbutils client that never starts an adb server other than the one it is given."""
     client = adbutils.AdbClient(server.host, server.port, socket_timeout=_TIMEOUT)
     connect = client.make_connection
 
@@ -61,7 +63,7 @@ def list_phones(server: AdbServer) -> list[Phone]:
 
 
 def choose_phone(server: AdbServer, serial: str) -> Phone:
-    """The phone with this serial or, given none, the only one attached."""
+    """Return the phone with this serial or, if the serial is empty, the only one attached."""
     phones = list_phones(server)
     serials = ", ".join(phone.serial for phone in phones)
     fitting = [phone for phone in phones if serial in ("", phone.serial)]
@@ -81,7 +83,10 @@ def choose_phone(server: AdbServer, serial: str) -> Phone:
 
 
 def reconnect(server: AdbServer, serial: str) -> None:
-    """A restarted adb server finds phones on USB by itself, but not those on the network."""
+    """Connect to a network phone again if the adb server no longer lists it.
+
+    A restarted adb server finds phones on USB by itself, but not those on the network.
+    """
     is_on_network = serial.rpartition(":")[2].isdecimal() and ":" in serial
     if is_on_network and all(phone.serial != serial for phone in list_phones(server)):
         try:

@@ -1,4 +1,4 @@
-"""What the Android driver offers to tapwalk."""
+"""The hooks that register the Android driver."""
 
 from tapwalk.api import Offer, hookimpl
 

@@ -1,4 +1,4 @@
-"""What a person does on a phone: each touch, joined to the dump that came before it."""
+"""Records what a person does on a phone, by matching each touch to the dump taken before it."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ _PICTURE_SECONDS = 0.2
 _LOOKS_THAT_MAY_FAIL = 5
 _RETRY_SECONDS = 0.2
 _PAUSE_SECONDS = 0.02
-_REACTION_SECONDS = 0.1  # nobody answers a new screen sooner
+_REACTION_SECONDS = 0.1  # no person reacts to a new screen faster than this
 _ACTION_KEY = re.compile(r"enter|return|done|go|search|send|next|.*ime_action|key_pos_enter", re.I)
 
 
@@ -46,6 +46,8 @@ FieldName = tuple[str, str, int]
 
 @dataclass(frozen=True)
 class _Sight:
+    """One reading of the screen: its snapshot, its rotation, and a screenshot if OCR needs one."""
+
     shown: Snapshot
     rotation: int
     picture: bytes | None
@@ -53,13 +55,15 @@ class _Sight:
 
 @dataclass(frozen=True)
 class _Moment:
-    """A look at the screen, and the events that came since the look before it had ended."""
+    """One reading of the screen, and the input events that arrived since the previous reading."""
 
     sight: _Sight
     events: list[Landing | Stroke | KeyPress]
 
 
 class TouchRecorder:
+    """Records a person's actions by following `getevent` while it dumps the screen repeatedly."""
+
     def __init__(self, device: AndroidDevice, link: Link) -> None:
         self._device = device
         self._link = link
@@ -73,7 +77,11 @@ class TouchRecorder:
         self._pictured_at = -math.inf
 
     def deeds(self, stop: Event, on_ready: Callable[[], object]) -> Iterator[Deed]:
-        """A thread keeps looking, for the person does not wait while a deed is read by OCR."""
+        """Yield each action of the person until `stop` is set.
+
+        A background thread keeps reading the screen, because the person does not wait while the
+        caller runs OCR on a deed.
+        """
         moments: SimpleQueue[_Moment | None] = SimpleQueue()
         is_abandoned = Event()
         with self._link.open("shell:getevent -lt") as events, ThreadPoolExecutor(1) as pool:
@@ -105,7 +113,7 @@ class TouchRecorder:
         reader = EventReader()
         is_ending = False
         while not is_ending:
-            is_ending = should_end()  # one more look takes in what was typed last
+            is_ending = should_end()  # read once more, to catch the text typed last
             sight = self._look(sight)
             time.sleep(
                 _PAUSE_SECONDS
@@ -139,7 +147,7 @@ class TouchRecorder:
 
 
 class _Joiner:
-    """Puts touches, and the changes of fields, in the order in which they were made."""
+    """Turns touches and changes to text fields into deeds, in the order in which they happened."""
 
     def __init__(self, first: _Sight, panels: dict[str, Panel], hold_seconds: float) -> None:
         self._panels = panels
@@ -155,7 +163,7 @@ class _Joiner:
         before, now = self._last.shown, moment.sight
         self._passwords |= {name for name, field in self._fields.items() if field.password}
         has_caught_up, taps = False, 0
-        # These came during the dump, so only the dump before it is sure to be earlier.
+        # These events arrived during the dump, so only the previous dump is sure to precede them.
         for event in moment.events:
             if not (deed := self._deed_of(event, now.shown)):
                 continue
@@ -166,12 +174,12 @@ class _Joiner:
             yield deed
             taps += deed.kind == "tap"
             self._awaits_keyboard = _is_on_field(deed)
-            if deed.kind == "back":  # it has closed the keyboard, and the next goes to the app
+            if deed.kind == "back":  # this BACK closed the keyboard; the next goes to the app
                 self._last, now = _without_keyboard(self._last), _without_keyboard(now)
         yield from self._typing(before, now.shown, lambda was: not (has_caught_up and was.focused))
         if taps > 1 and before.pose != now.shown.pose:
             log.warning("Taps came faster than the phone shows its screen. Check the last steps.")
-        # A spinner or a half-drawn tree must not make the letters before it count as old.
+        # While typing, remember the fields that a spinner or a half-drawn tree hides briefly.
         is_under_way = self._is_typing and before.activity == now.shown.activity
         self._fields = (self._fields if is_under_way else {}) | _fields(now.shown)
         self._last = now
@@ -192,7 +200,7 @@ class _Joiner:
             start, end = (_on_display(panel, raw, sight) for raw in (event.start, event.end))
             shown = sight.shown
             if self._awaits_keyboard and not shown.has_keyboard and _is_on_keyboard(start, now):
-                shown = now  # or the first keys of a password would be taps on what lay there
+                shown = now  # otherwise a password's first keys are recorded as taps on the app
             if deed := _deed_of(start, end, event.seconds > self._hold_seconds, shown):
                 if deed.kind == "tap":
                     self._tapped_at = self._landed_at + event.seconds
@@ -210,14 +218,17 @@ class _Joiner:
     def _typing(
         self, before: Snapshot, now: Snapshot, is_wanted: Callable[[Node], bool]
     ) -> Iterator[Deed]:
-        """Keys are not read off the keyboard. What counts is what the focused field holds."""
+        """Yield a `type` deed for each focused field whose text has changed.
+
+        The text is read from the field. Touches on the keyboard are not decoded into letters.
+        """
         if before.activity != now.activity or not _is_recorded(now):
             return
         for name, field in _fields(now).items():
             was, text = self._fields.get(name), field.content
             if not (was and is_wanted(was) and (field.focused or was.focused)):
                 continue
-            # An app that empties the field after a submit is not the person deleting it.
+            # Ignore changes that the app made itself, such as emptying the field after a submit.
             is_by_app = not (text or self._is_typing) or field.password != was.password
             if text != was.content and not is_by_app:
                 is_secret = field.password or name in self._passwords
@@ -244,13 +255,20 @@ def _without_keyboard(sight: _Sight) -> _Sight:
 
 
 def _may_need_ocr(shown: Snapshot) -> bool:
-    """Only a large part with nothing in it can hold a control that the tree lacks."""
+    """Return True if the tree has a large node without children.
+
+    Only such a node can show a control that is missing from the tree.
+    """
     area = shown.nodes[0].bounds.area
     return any(not node.children and node.bounds.area * 10 > area for node in shown.nodes)
 
 
 def _on_display(panel: Panel, raw: tuple[int, int], sight: _Sight) -> Point:
-    """The panel does not turn with the display. The turns are those of Android's InputReader."""
+    """Convert a point from the panel's raw coordinates to display pixels.
+
+    The panel does not rotate with the display, so the point is rotated as Android's InputReader
+    does it.
+    """
     across, down = panel.share(raw)
     turned = [(across, down), (down, 1 - across), (1 - across, 1 - down), (1 - down, across)]
     assert sight.shown.display is not None
@@ -281,7 +299,7 @@ def _deed_of(start: Point, end: Point, is_held: bool, shown: Snapshot) -> Deed |
 
 
 def _fields(shown: Snapshot) -> dict[FieldName, Node]:
-    """By names that last while they are typed into."""
+    """Return the text fields, keyed by names that do not change when text is typed into them."""
     twins: Counter[tuple[str, str]] = Counter()
     named = {}
     for field in (node for node in shown.nodes if node.role is Role.FIELD):

@@ -17,9 +17,12 @@ _REMOVAL = re.compile(r"removeInnerFrames\((\d+)\)")
 
 
 def retrace(texts: Sequence[str], mapping: Mapping) -> list[list[str]]:
-    """For each line of a trace, the lines that it stands for: none, or several if inlined."""
+    """Return a list of restored lines for each line of an obfuscated trace.
+
+    A list is empty for a frame that R8 added, and has several lines if methods were inlined.
+    """
     restored: list[list[str]] = []
-    thrown = ""  # while the next frame is the one that threw
+    thrown = ""  # the exception's type, until the frame that threw it has been read
     in_outline: int | None = None
     for text in texts:
         if frame := FRAME.fullmatch(text):
@@ -38,7 +41,11 @@ def retrace(texts: Sequence[str], mapping: Mapping) -> list[list[str]]:
 def _frames(
     frame: re.Match[str], mapping: Mapping, thrown: str, in_outline: int | None
 ) -> tuple[list[str], int | None]:
-    """Code that R8 moved out of several methods gives no frames, but a position for its caller."""
+    """Return the restored lines for one frame, and the outline position for the next frame.
+
+    An outline is code that R8 moved out of several methods into a shared one. Its frame gives no
+    lines, only a position that is needed to restore the frame of its caller.
+    """
     owner = mapping.find(frame["owner"])
     if owner is None:
         return [frame[0]], None
@@ -53,7 +60,7 @@ def _frames(
     if fitting:
         stack = _without_additions(fitting, thrown)
         return [frame["lead"] + _place(each, line, owner) for each in stack], None
-    # With no line to go by, it can be any of the methods that were given this name.
+    # Without a matching line number, it could be any method with this obfuscated name.
     guesses = [method for method in methods if method.lines is None] or _outermost(methods)
     guesses = guesses or [Method(owner.name, frame["method"], None, None, None)]
     first, *others = sorted({_place(m, None if m.lines else line, owner) for m in guesses})
@@ -61,7 +68,7 @@ def _frames(
 
 
 def _at(methods: list[Method], line: int | None) -> list[Method]:
-    """The methods that were inlined at a line, innermost first."""
+    """Return the methods that were inlined at a line, innermost first."""
     fitting = [method for method in methods if method.lines and (line or 0) in method.lines]
     return [method for method in fitting if method.lines == fitting[0].lines]
 
@@ -71,7 +78,7 @@ def _outermost(methods: list[Method]) -> list[Method]:
 
 
 def _without_additions(stack: list[Method], thrown: str) -> list[Method]:
-    """Leave out R8's own bridges, and the null checks that stand for an inlined call."""
+    """Remove the frames that R8 added: bridges, and null checks that replace an inlined call."""
     notes = stack[-1].notes
     rewrite = str(notes.get("rewriteFrame", ""))
     removal = _REMOVAL.search(rewrite)

@@ -1,4 +1,4 @@
-"""From Android's class names and ids to neutral roles."""
+"""Maps Android's class names and ids to platform-neutral roles."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from tapwalk.api import Rect, Role
 
-# The first that fits the end of a class name wins.
+# The first pattern that matches the end of a class name gives the role.
 _BY_CLASS = [
     (re.compile(f"({endings})$"), role)
     for endings, role in [
@@ -46,7 +46,7 @@ def role_of(class_name: str, resource_id: str, text: str, *, scrollable: bool) -
     if role is Role.TEXT and resource_id == "android:id/title":
         return Role.OPTION
     if role is Role.GROUP and scrollable and class_name == "android.view.View":
-        return Role.LIST  # how Compose and Flutter report theirs
+        return Role.LIST  # Compose and Flutter report their lists this way
     return role
 
 

@@ -1,4 +1,4 @@
-"""Selectors with which the server on the phone finds a node of a dump again."""
+"""Builds the selectors that the automation server uses to find a node of a dump again."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _BITS = {
 
 
 def landmark(node: Node) -> Node:
-    """The part of a control that best tells it from its neighbours, such as a row's title."""
+    """Return the part of a control that best identifies it, such as a row's title."""
     return next((part for part in node.walk() if _usable_text(part) or part.description), node)
 
 
@@ -25,7 +25,7 @@ def selector_for(node: Node, window: Window) -> dict[str, object]:
     fields: dict[str, object] = {
         **wanted,
         "packageName": window.package,
-        # Always given: with it, setText does not tap the field, and reports whether it worked.
+        # Always give an instance: setText then does not tap the field, and reports if it worked.
         "instance": sum(wanted.items() <= _traits(other).items() for other in earlier),
     }
     mask = sum(1 << _BITS[name] for name in fields)
@@ -47,5 +47,8 @@ def _usable_text(node: Node) -> str:
 
 
 def _is_garbled(text: str) -> bool:
-    """A dump shows most emoji as two dots, which match nothing on the phone."""
+    """Return True if the dump may have mangled this text.
+
+    A dump shows most emoji as two dots, and a selector with those matches nothing on the phone.
+    """
     return ".." in text

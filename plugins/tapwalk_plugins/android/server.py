@@ -36,7 +36,7 @@ _REQUEST = (
 
 
 class CallFailed(DeviceError):
-    """The server is well, and answered with an error."""
+    """The server is working, but it answered the call with an error."""
 
 
 class NodeNotFound(CallFailed):
@@ -44,17 +44,26 @@ class NodeNotFound(CallFailed):
 
 
 class _NoReply(DeviceError):
-    pass
+    """The server's response was missing or could not be parsed."""
 
 
 class AutomationServer:
+    """Starts, calls and stops uiautomator2's server on one phone.
+
+    `is_sound` is False until `restart` succeeds, and becomes False again when the server fails.
+    """
+
     def __init__(self, link: Link) -> None:
         self._link = link
         self._session: Any = None
         self.is_sound = False
 
     def require_free(self) -> None:
-        """The server lives only as long as its owner's stream, so one that answers is in use."""
+        """Raise `Busy` if another client is using the phone's automation server.
+
+        The server lives only as long as the stream that started it, so a server that answers is in
+        use.
+        """
         give_up_at = time.monotonic() + _GRACE_SECONDS  # its owner may have died just now
         while self._answers():
             if time.monotonic() > give_up_at:
@@ -74,7 +83,7 @@ class AutomationServer:
         self.stop()
         reconnect(self._link.server, self._link.serial)
         started: Future[Any] = Future()
-        # On a thread of its own, since nothing else can put a deadline on uiautomator2.
+        # Start it on a separate thread, which is the only way to put a deadline on uiautomator2.
         threading.Thread(target=self._start, args=[started], daemon=True).start()
         try:
             self._session = started.result(_START_TIMEOUT)
@@ -99,7 +108,10 @@ class AutomationServer:
             started.set_exception(error)
 
     def stop(self) -> None:
-        """End the server, whoever started it: it gives a shell to anyone who can reach its port."""
+        """Stop the server, even if another client started it.
+
+        It must not be left running, because it gives a shell to anyone who can reach its port.
+        """
         self.is_sound = False
         if self._session is not None:
             self._session.stop_uiautomator(wait=False)
@@ -109,11 +121,14 @@ class AutomationServer:
             self._link.shell("pkill -f 'com.wetest.uia2.Mai[n]'", timeout=5)
 
     def call(self, method: str, *params: object) -> Any:
-        """Make one call, once. Its parameters are not logged, as they can hold typed text."""
+        """Make one JSON-RPC call, without retrying, and return its result.
+
+        The parameters are not logged, because they can contain typed text.
+        """
         log.debug("rpc %s", method)
         body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode()
         try:
-            # A new stream and one write: on a kept connection each reply waits 40 ms for an ACK.
+            # Use a new stream and one write. On a reused one, each reply waits 40 ms for an ACK.
             with self._link.open(f"tcp:{PORT}") as stream:
                 stream.send(_REQUEST % (len(body), body))
                 return _result(method, stream.read_to_end())

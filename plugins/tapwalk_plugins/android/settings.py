@@ -14,6 +14,8 @@ Files = Annotated[
 
 
 class AndroidSettings(Table):
+    """The settings of the Android driver."""
+
     path_keys = ("mapping", "splits")
 
     mapping: File | None = None

@@ -24,7 +24,11 @@ class Hardware:
 
 
 def fitting(found: ApkSet, phone: Hardware) -> list[Apk]:
-    """One ABI, one density for each module, and all the rest: every language and feature."""
+    """Return the APKs to install on this phone.
+
+    Of the splits, one ABI is chosen, and one density for each module. All others are included, so
+    the app has every language and feature.
+    """
     apks = _of_variant(found, phone.api_level) if found.contents else found.apks
     offered = {_config(apk) for apk in apks}
     abi = next((name for abi in phone.abis if (name := abi.replace("-", "_")) in offered), None)
@@ -34,7 +38,7 @@ def fitting(found: ApkSet, phone: Hardware) -> list[Apk]:
         if config in _DENSITIES:
             rivals = {_config(each) for each in apks if _module(each) == _module(apk)}
             return config == _best_density(rivals, phone.density)
-        return config not in _ABIS or abi in (config, None)  # with none, the phone says so
+        return config not in _ABIS or abi in (config, None)  # if none fits, the phone says so
 
     return list(filter(fits, apks))
 
@@ -50,7 +54,7 @@ def _of_variant(found: ApkSet, api_level: int) -> list[Apk]:
 
 
 def _config(apk: Apk) -> str:
-    """A split is called `config.xhdpi`, or `MODULE.config.xhdpi`."""
+    """Return `xhdpi` for a split called `config.xhdpi` or `MODULE.config.xhdpi`."""
     return f".{apk.split}".partition(".config.")[2]
 
 
@@ -59,7 +63,10 @@ def _module(apk: Apk) -> str:
 
 
 def _best_density(configs: set[str], density: int) -> str:
-    """Android would rather scale a picture down than up."""
+    """Return the lowest density that is at least the phone's, or else the highest.
+
+    Android prefers scaling a picture down to scaling it up.
+    """
     return min(
         configs & _DENSITIES.keys(),
         key=lambda name: (_DENSITIES[name] < density, abs(_DENSITIES[name] - density)),

@@ -17,7 +17,11 @@ _REREADS = 3
 
 
 class LogWatch:
-    """A followed log lags, so it serves only as an alarm. Problems come from reading the log."""
+    """Finds the app's new crashes and freezes in logcat.
+
+    A streaming logcat lags behind, so it serves only as an alarm. The problems themselves come from
+    a fresh read of the log, made when the alarm matches or the caller passes `look_closely`.
+    """
 
     def __init__(self, link: Link, package: str, bookmark: str, mapping: Mapping | None) -> None:
         self._mapping = mapping
@@ -26,10 +30,10 @@ class LogWatch:
         self._alarm: Stream | None = None
         self._overlap = b""
         now = _TIME.search(bookmark or link.shell("date '+%m-%d %H:%M:%S.000'"))
-        self.since = now[0] if now else "01-01 00:00:00.000"  # what was logged up to then is known
+        self.since = now[0] if now else "01-01 00:00:00.000"  # the log has been read up to here
         self._last_freeze: Logged | None = None
         if not bookmark:
-            self.problems(look_closely=True)  # whatever is in the log already is not this run's
+            self.problems(look_closely=True)  # discard problems from before this run
 
     def problems(self, *, look_closely: bool) -> list[Problem]:
         if not (self._alarm_rang() or look_closely):
@@ -52,7 +56,7 @@ class LogWatch:
         if heard is None:
             self.close()
             self._alarm = self._link.open(f"shell:{_LOGCAT} -T 1")
-            return True  # nobody was listening
+            return True  # lines may have been missed while no stream was open
         heard = self._overlap + heard
         self._overlap = heard.rpartition(b"\n")[2]
         return _ALARM.search(heard) is not None
@@ -63,7 +67,10 @@ class LogWatch:
         return lines, [logged for logged in found if logged.first_line.time != self.since]
 
     def _is_echo(self, logged: Logged) -> bool:
-        """The window manager and then the activity manager both report one freeze."""
+        """Return True if this is the second report of the same freeze.
+
+        The window manager reports a freeze first, and then the activity manager reports it again.
+        """
         if logged.problem.kind != "anr":
             return False
         last, self._last_freeze = self._last_freeze, logged

@@ -1,4 +1,7 @@
-"""Tells a dump's windows apart. They come in any order, with no type, layer or focus."""
+"""Classifies the windows of a dump, and works out which one is in front.
+
+A dump lists its windows in any order, and does not give their type, layer or focus.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,7 @@ _SYSTEM = re.compile(
     r"android$|com\.android\.systemui|.*\.(permissioncontroller|packageinstaller)$"
 )
 _KEYBOARD = re.compile(r"inputmethod|keyboard|honeyboard|swiftkey|\.ime\b|\.input(_|\.|$)")
-# In the order in which they are preferred. Buttons are known by id, never by label.
+# These are in order of preference. Buttons are recognised by id, never by label.
 _ALLOW = (
     "permission_allow_foreground_only_button",
     "permission_allow_button",
@@ -33,7 +36,7 @@ _URGENT = (WindowKind.ERROR, WindowKind.LOCK, WindowKind.PERMISSION)
 
 @dataclass(frozen=True)
 class Scene:
-    """What is known of the phone besides its dump. Of a saved dump, nothing is."""
+    """What is known about the phone besides its dump. For a saved dump, every field is empty."""
 
     app: str | None = None
     component: str = ""  # of the focused activity, such as `org.example/.Main`
@@ -111,13 +114,17 @@ def _is_thin(bounds: Rect) -> bool:
 
 
 def _page_or_popup(bounds: Rect) -> WindowKind:
-    """A page starts at the top, or just under the status bar; only a cutout moves it sideways."""
+    """Classify a window as a page or a popup by its position.
+
+    A page starts at the top of the display or just under the status bar. Only a display cutout
+    moves it sideways.
+    """
     floats = (bounds.left > 0 and bounds.top > 0) or bounds.top > bounds.bottom * 0.15
     return WindowKind.POPUP if floats else WindowKind.PAGE
 
 
 def _claim(window: Window, focused: str, display: Rect) -> tuple[object, ...]:
-    """How strong a window's claim to be in front is."""
+    """Return a sort key. The window with the greatest key is taken to be in front."""
     has_controls = any(node.takes_touch for node in window.nodes)
     is_large = window.root.bounds.area * 2 > display.area
     is_dialog = any(node.resource_id == "android:id/button1" for node in window.nodes)
@@ -127,7 +134,7 @@ def _claim(window: Window, focused: str, display: Rect) -> tuple[object, ...]:
         window.package == focused,
         window.owner is Owner.APP,
         has_controls or is_large or window.root.bounds.width * 2 > display.width,
-        # Android leaves out a window that is wholly covered, so the smaller lies on the larger.
+        # Android omits a fully covered window, so the smaller window must be on top.
         -window.root.bounds.area,
         window.root.bounds,
     )
