@@ -1,1 +1,1 @@
-"""Chromium as a device, through Playwright."""
+"""The browser driver. It controls Chromium through Playwright."""

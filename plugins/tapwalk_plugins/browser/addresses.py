@@ -1,4 +1,4 @@
-"""Which addresses belong to the site, and which of them are the same place."""
+"""Decides which URLs belong to the site, and which of them lead to the same screen."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 from tapwalk.api import InputError
 
 DATA = "*"
-# A number, a date, a UUID or a token. A name such as `v2` or `step1` is a place.
+# Matches a number, a date, a UUID or a token. A name such as `v2` or `step1` is not data.
 _DATA_SEGMENT = re.compile(r"[\d\W_]+|.*\d{3}.*|(?=.*\d)[0-9a-f-]{8,}|.{48,}|.*@.*", re.I | re.S)
 _EXTENSION = re.compile(r"(.+?)(\.[a-z]{2,5})?", re.S)
-_ROUTE_NAME = re.compile(r"[^\W\d][^=]*")  # and not `#3`, or state such as `#sort=name`
-# What sites call the part of a query that chooses the page.
+_ROUTE_NAME = re.compile(r"[^\W\d][^=]*")  # excludes `#3`, and state such as `#sort=name`
+# These are the query keys that sites commonly use to choose a page.
 _ROUTE_KEYS = frozenset(
     (
         *("page", "p", "view", "screen", "tab", "section", "route", "r", "module", "controller"),
@@ -29,6 +29,8 @@ def is_url(app: str) -> bool:
 
 
 class Site:
+    """The site under test: its start URL, and the other origins that count as part of it."""
+
     def __init__(self, start: str, origins: Iterable[str]) -> None:
         try:
             self._start = parts = urlsplit(start)
@@ -57,14 +59,16 @@ class Site:
         return any(fnmatchcase(name, pattern) for name in names for pattern in self._others)
 
     def relative(self, url: str) -> str:
-        """Without the site's own origin, so that it holds on another host or port."""
+        """Remove the site's own origin from a URL, so that it works on another host or port."""
         is_own = url.startswith(f"{self._origin}/")
         return url.removeprefix(self._origin) if is_own else "/" if url == self._origin else url
 
     def place_of(self, url: str, *, is_at_anchor: bool = True) -> str:
-        """The path, and any route in the query or after a #, with what is only data taken out.
+        """Return the part of a URL that identifies a screen.
 
-        Only the page can tell whether `#returns` is a route, or an anchor to scroll to.
+        That is the path and any route in the query or after a `#`, with data such as ids replaced
+        by `*`. Only the page can tell whether `#returns` is a route or an anchor to scroll to, so
+        the caller passes that in as `is_at_anchor`.
         """
         parts = urlsplit(url)
         path = _without_data(parts.path or "/")
@@ -77,7 +81,10 @@ class Site:
         return path if self._is_own(parts) else parts.netloc + path
 
     def _is_own(self, parts: SplitResult) -> bool:
-        """A site may send its visitors on to https, or to its name with or without www."""
+        """Return True if a URL is on the start URL's host, or for a file, under its folder.
+
+        A site may redirect to https, or to its name with or without www, so those count too.
+        """
         start = self._start
         if start.scheme == "file":
             return parts.scheme == "file" and parts.path.startswith(start.path.rpartition("/")[0])

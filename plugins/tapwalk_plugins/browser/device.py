@@ -1,4 +1,4 @@
-"""Chromium as a Device. Playwright has a thread of its own, so that every call has a deadline."""
+"""The `Device` implementation for Chromium."""
 
 from __future__ import annotations
 
@@ -38,11 +38,16 @@ T = TypeVar("T")
 
 _START_SECONDS = 60
 _CLOSE_SECONDS = 10
-# A page says when it is loading or about to react, which a phone does not.
+# These waits are short, because a page, unlike a phone, says when it is loading or about to react.
 _WAITS = {"steady_ms": 30, "min_quiet_ms": 80, "max_quiet_ms": 1000}
 
 
 class BrowserDevice:
+    """Reads and operates Chromium, and restarts it if it dies. Call `start` first.
+
+    Playwright runs on a separate thread, so that every call can have a deadline.
+    """
+
     info: DeviceInfo
 
     def __init__(self, site: Site, launch: Launch) -> None:
@@ -63,7 +68,7 @@ class BrowserDevice:
         if self._session.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
             raise InputError(f"{self._site.start} answers with HTTP {self._session.status}.")
         self.stop()
-        self.problems()  # the run's own launch will bring these about again
+        self.problems()  # discard these, as the run's own launch will cause them again
         browser = self._session.context.browser
         self.info = DeviceInfo(
             address=address,
@@ -153,7 +158,7 @@ class BrowserDevice:
         """Start the browser, or start it again after it has died."""
 
         async def start() -> None:
-            if self._playwright:  # whose driver may be what has died
+            if self._playwright:  # its driver process may be the part that died
                 with suppress(Exception):
                     await asyncio.wait_for(self._playwright.stop(), _CLOSE_SECONDS)
             self._playwright = await async_playwright().start()

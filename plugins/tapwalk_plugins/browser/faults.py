@@ -1,4 +1,8 @@
-"""What can go wrong in a page, as problems. No cause holds a host, a port or a line number."""
+"""Builds a `Problem` for each kind of failure in a page.
+
+A problem's cause leaves out the site's host and port and all line numbers, because they vary
+between runs.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +21,7 @@ _CONTENT_HASH = re.compile(r"[.-][\w-]{8,}(?=(\.\w+)+$)")
 def of_exception(error: Error) -> Problem:
     line = ": ".join(filter(None, [error.name, error.message.partition("\n")[0]]))
     stack = error.stack or line
-    # Minified names change with each build, so a short one says nothing.
+    # Skip short function names, because they are minified and change with each build.
     functions = [name for name in _FRAME.findall(stack) if len(name.rpartition(".")[2]) > 2]
     scripts = [_DATA.sub("", _CONTENT_HASH.sub("", path)) for path in _SCRIPT.findall(stack)[:1]]
     cause = ("script", _DATA.sub("", line)[:200], *functions[:1], *scripts)

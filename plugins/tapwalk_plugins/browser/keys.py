@@ -1,4 +1,4 @@
-"""From the names of keys to Playwright's."""
+"""Maps key names to Playwright's."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _NAMES = {
         *("Shift", "Alt", "Meta", *(f"F{number}" for number in range(1, 13))),
     )
 }
-# Command on a Mac, so that one flow serves both.
+# Control becomes Command on a Mac, so that the same flow works on every system.
 _NAMES |= {"control": "ControlOrMeta", "ctrl": "ControlOrMeta", "menu": "ContextMenu"}
 
 

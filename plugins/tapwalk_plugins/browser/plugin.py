@@ -1,4 +1,4 @@
-"""What the browser driver offers to tapwalk."""
+"""The hooks that register the browser driver."""
 
 from tapwalk.api import Offer, hookimpl
 

@@ -1,17 +1,17 @@
-// Tells tapwalk what a person does in this frame. It runs after the scripts in page/. recorder.py listens.
+// Reports what a person does in this frame to recorder.py. It runs after the scripts in page/.
 (() => {
   const { read, isField, boxesOf, valueOf, holdsSecret, parentOf, closedRoots, later } = window.__tapwalk.parts;
-  const PATIENCE_MS = 500; // for a value to become readable
+  const PATIENCE_MS = 500; // how long to wait for a typed value to become readable
   const MODIFIERS = ["Control", "Alt", "Meta", "Shift"];
   const CARET_KEYS = /^(Arrow|Home$|End$|Page|Delete$)/;
   const EDITING_CHORDS = /^[acvxzy]$|^Backspace$|^Delete$|^Arrow|^Home$|^End$/i;
   const SEPARATORS = [",", ";", " "];
-  const SET_BY_VALUE = "select, input[type=range]"; // The outcome is recorded, and not the way there.
+  const SET_BY_VALUE = "select, input[type=range]"; // Only their final value is recorded.
   const SAID = ["text", "description", "hint", "title", "heading", "link"];
   const isTop = window === window.top;
 
-  let typing = null; // the field or editor in hand
-  let pressed = null; // what the page was like as the button went down
+  let typing = null; // the state of the field or editor that is being typed into
+  let pressed = null; // the state of the page when the mouse button went down
   let enterAt = -Infinity;
 
   const targetOf = (event) => boxesOf(event.composedPath()[0])[0];
@@ -19,7 +19,7 @@
   const secretFields = new Set(); // A "Show" button makes a password field an ordinary one.
   let unrecordedTabs = 0;
 
-  // The page may show a password anywhere, so none leaves it in any text.
+  // Sends a deed to recorder.py. Passwords are masked, as the page may show one in any text.
   function tell(deed) {
     const secrets = [...secretFields].map(valueOf).filter((value) => value?.length >= 4);
     const masked = (key, value) => (typeof value === "string" && SAID.includes(key)
@@ -33,7 +33,7 @@
     return secretFields.has(field);
   }
 
-  // The page as it is now, and the node that stands for this element.
+  // Returns a fresh scrape of the page, and the ref of the node that represents this element.
   function witness(element) {
     const { scrape, tree } = read(isTop);
     const inTree = new Map();
@@ -50,7 +50,7 @@
     return [left + x, top + y, right + x, bottom + y].map((side) => Math.max(Math.round(side), 0));
   }
 
-  // What a person would call the editor, as opposed to the hidden field that takes its keys.
+  // Returns the box of the visible editor, not that of the hidden field that takes its keys.
   function editorBox(element) {
     let part = innerFocus(element) || element;
     const isTooSmall = ({ width, height }) => width < 40 || height < 12;
@@ -77,7 +77,7 @@
     typing.timer = later(report, PATIENCE_MS);
   }
 
-  // A field for tags takes a comma as a command, and empties itself.
+  // Records a separator, such as a comma, as a key press if it made a tag field empty itself.
   function reportCommand() {
     const last = typing?.last;
     if (!last || valueOf(typing.element)) return;
@@ -95,7 +95,7 @@
     if (element.validity?.badInput) return; // such as half a date
     const value = isField(element) ? valueOf(element) : null;
     const isReadable = value !== null && before.ref !== undefined && (value !== "" || keys === "");
-    // A password stays in the page.
+    // A password is never sent out of the page.
     const text = isPassword ? "" : isReadable ? value : isExact ? keys : null;
     tell({ kind: "type", tree: before.tree, secret: isPassword, text, ...(isReadable ? { ref: before.ref } : { box }) });
   }
@@ -118,7 +118,7 @@
     const isByKey = event.detail === 0;
     const before = isByKey ? null : pressed;
     pressed = null;
-    // A label clicks its control, and Enter clicks a form's button: the cause is recorded already.
+    // Skip a click that a label or Enter caused, because that cause is already recorded.
     if (isByKey ? performance.now() - enterAt < 200 : !before) return;
     if (target.closest?.(SET_BY_VALUE) || (isByKey && target.labels?.length && document.activeElement !== target)) return;
     flush();
@@ -135,7 +135,7 @@
     if (takesText(target)) {
       const isMultiline = (innerFocus(target) || target).localName !== "input";
       const letter = event.key === "Enter" && isMultiline ? "\n" : [...event.key].length === 1 ? event.key : null;
-      // On one line of text, these walk through the suggestions.
+      // In a single-line field, the up and down arrows move through the suggestions.
       const isChoosing = /^Arrow(Up|Down)$/.test(event.key) && ["text", "search"].includes(target.type);
       const isEditing = letter || event.key === "Backspace" || (CARET_KEYS.test(event.key) && !isChoosing);
       if (isChord ? EDITING_CHORDS.test(event.key) : isEditing) {
@@ -154,13 +154,13 @@
       if (isLink) return;
       enterAt = performance.now();
     }
-    // Other steps name their target, but a key goes to wherever Tab has taken the focus.
+    // A key goes to whatever has the focus, so first record the Tab presses that moved it.
     for (; unrecordedTabs; unrecordedTabs -= Math.sign(unrecordedTabs)) tell({ kind: "key", text: unrecordedTabs > 0 ? "Tab" : "Shift+Tab" });
     const held = MODIFIERS.filter((name) => event.getModifierState(name) && (name !== "Shift" || isChord || event.key.length > 1));
     tell({ kind: "key", text: [...held, event.key === " " ? "Space" : event.key].join("+") });
   });
 
-  // Follows the keys, for an editor whose text cannot be read.
+  // Rebuilds the text from the keys pressed, for an editor whose text cannot be read.
   function edit(state, key, letter, isChord) {
     const wasAllSelected = state.isAllSelected;
     state.isAllSelected = isChord && key.toLowerCase() === "a";
@@ -208,7 +208,7 @@
     if (option) tell(isList ? { kind: "tap", ...witness(option) } : { kind: "choose", text: option.label.trim(), ...witness(select) });
   }
 
-  // A slider that takes its keys itself announces no change.
+  // A slider that handles its own keys fires no change event, so keyup is watched too.
   const slid = (event, target) => target.type === "range" && tell({ kind: "type", text: target.value, ...witness(target) });
   on("change", slid);
   on("keyup", (event, target) => CARET_KEYS.test(event.key) && slid(event, target));

@@ -1,4 +1,4 @@
-"""Turns what record.js hears, and the browser's own history, into deeds."""
+"""Turns the events that record.js reports, and the browser's own history, into deeds."""
 
 from __future__ import annotations
 
@@ -22,13 +22,18 @@ _BETWEEN_TRIES_S = 0.01
 
 
 class Recorder:
+    """Records what a person does in the browser, and puts each action on the `deeds` queue.
+
+    Its coroutines run on Playwright's thread.
+    """
+
     def __init__(self, session: Session, tab: Tab) -> None:
         self.deeds: SimpleQueue[Deed] = SimpleQueue()
         self._session = session
         self._tab = tab
         self._in_order = asyncio.Lock()
         self._picture: bytes | None = None
-        self._history: dict[Page, list[int]] = {}  # the ids of a tab's entries, up to its own
+        self._history: dict[Page, list[int]] = {}  # each tab's entry ids, up to the current one
 
     async def start(self) -> None:
         context = self._session.context
@@ -42,7 +47,7 @@ class Recorder:
         context.on("page", self._follow)
 
     async def finish(self) -> None:
-        """Take in what was typed in the last moment."""
+        """Collect typed text that the pages have not reported yet, and wait until it is queued."""
         for frame in (frame for page in self._session.tabs for frame in page.frames):
             with suppress(Error, TimeoutError):
                 await asyncio.wait_for(frame.evaluate("__tapwalk.parts.flush()"), 1)
@@ -58,7 +63,7 @@ class Recorder:
             page.on("framenavigated", lambda frame: self._on_navigation(frame, cdp))
 
     async def _on_answer(self, closed: dict[str, Any]) -> None:
-        """The person has answered an alert in the browser's own dialog."""
+        """Record the person's answer to an alert, confirm or prompt dialog."""
         async with self._in_order:
             if self._session.dialog is None:
                 return
@@ -71,14 +76,18 @@ class Recorder:
 
     async def _on_navigation(self, frame: Frame, cdp: CDPSession) -> None:
         if frame.parent_frame is None:
-            history = self._session.spawn(_history_of(cdp))  # now, for it may soon move on
+            history = self._session.spawn(_history_of(cdp))  # ask now, before it changes again
             async with self._in_order:
                 with suppress(Error):
                     for deed in self._note_history(frame.page, await history):
                         self.deeds.put(deed)
 
     def _note_history(self, page: Page, history: dict[str, Any]) -> list[Deed]:
-        """Only the address bar and the Back and Forward buttons count: a click is known already."""
+        """Store a tab's history, and return the deeds that explain how it changed.
+
+        Only the address bar and the Back and Forward buttons give deeds here. A click on a link has
+        already been reported by record.js.
+        """
         entries = history["entries"][: history["currentIndex"] + 1]
         before, self._history[page] = self._history.get(page), [each["id"] for each in entries]
         entry = entries[-1]
@@ -121,7 +130,11 @@ class Recorder:
 
 
 async def _history_of(cdp: CDPSession) -> dict[str, Any]:
-    """A page says that it has arrived before the browser knows, which refuses until it does."""
+    """Return a tab's navigation history, retrying while the browser refuses.
+
+    A page reports a navigation before the browser has registered it, and until then the browser
+    refuses this request.
+    """
     deadline = time.monotonic() + _LONGEST_ARRIVAL_S
     while True:
         try:
@@ -133,7 +146,7 @@ async def _history_of(cdp: CDPSession) -> dict[str, Any]:
 
 
 async def _offset_of(frame: Frame) -> tuple[int, int]:
-    """Where a frame lies on the page."""
+    """Return the position of a frame's top left corner on the page."""
     if frame.parent_frame is not None:
         with suppress(Error):
             x, y = await frame.page.evaluate("[scrollX, scrollY]")

@@ -38,7 +38,7 @@ T = TypeVar("T")
 BLANK = "about:blank"
 _LONGEST_AWAITED_REQUEST_S = 3  # one that takes longer is probably a long poll
 _AWAITED = ("document", "xhr", "fetch", "script")
-_MOST_PROBLEMS = 20  # between two looks: a broken timer throws sixty times a second
+_MOST_PROBLEMS = 20  # between two reads, as a broken timer can throw sixty times a second
 _MOST_TABS = 10
 _MOST_LOG_LINES = 2000
 _CLOSING_SECONDS = 1
@@ -58,13 +58,20 @@ def script(name: str) -> str:
 
 
 def _page_script() -> str:
-    """Runs in every frame before the page's own scripts. Its parts share one scope."""
+    """Return the script that runs in every frame before the page's own scripts.
+
+    It is made of the files in page/, which share one scope.
+    """
     parts = (script(f"page/{name}.js") for name in ("hooks", "controls", "scrape", "commands"))
     return "\n".join(["(() => {", "if (window.__tapwalk) return;", *parts, "})();"])
 
 
 class Session:
-    """Everything here runs on Playwright's thread."""
+    """Owns the browser context, and tracks its tabs, dialogs, requests and problems.
+
+    It also blocks navigation to other sites. Call `open` first. Its coroutines and event handlers
+    run on Playwright's thread.
+    """
 
     context: BrowserContext
     _browser: CDPSession
@@ -83,7 +90,7 @@ class Session:
         self._log: deque[str] = deque(maxlen=_MOST_LOG_LINES)
         self._requests: dict[Request, float] = {}
         self._interrupted = asyncio.Event()
-        self._opening = asyncio.Lock()  # or a look at that moment would open a second tab
+        self._opening = asyncio.Lock()  # keeps a concurrent read from opening a second tab
         self._work: set[asyncio.Future[Any]] = set()
 
     async def open(self, playwright: Playwright) -> None:
@@ -118,7 +125,7 @@ class Session:
         context.on("console", lambda said: self._log.append(f"{said.type}: {said.text}"))
         context.on("close", lambda _: setattr(self, "is_open", False))
         assert context.browser is not None
-        # For the whole browser, so that it holds from the first request of a new tab.
+        # Intercept requests for the whole browser, so that a new tab's first request is covered.
         self._browser = await context.browser.new_browser_cdp_session()
         self._browser.on("Fetch.requestPaused", self._keep_to_site)
         await self._browser.send("Fetch.enable", {"patterns": [{"resourceType": "Document"}]})
@@ -136,7 +143,7 @@ class Session:
         return any(now - since < _LONGEST_AWAITED_REQUEST_S for since in self._requests.values())
 
     def navigation(self, page: Page) -> tuple[Request, float] | None:
-        """The request for the page that this tab is waiting for, and how long it has taken."""
+        """Return the tab's pending page request and its age in seconds, or None if it has none."""
         for request, since in self._requests.items():
             with suppress(Error):  # a new tab's first request has no frame yet
                 if request.is_navigation_request() and request.frame is page.main_frame:
@@ -144,7 +151,10 @@ class Session:
         return None
 
     async def unless_interrupted(self, call: Awaitable[T]) -> T | None:
-        """A call that opens an alert does not return until the alert is answered."""
+        """Await `call`, but return None as soon as a dialog opens or the tab crashes.
+
+        A call that opens an alert would not return until the alert was answered.
+        """
         self._interrupted.clear()
         calling = self.spawn(call)
         waiting: asyncio.Future[Any] = asyncio.ensure_future(self._interrupted.wait())
@@ -158,7 +168,7 @@ class Session:
         def forget(done: asyncio.Future[T]) -> None:
             self._work.discard(done)
             if not done.cancelled():
-                done.exception()  # whoever waits for it has it, and nobody else minds
+                done.exception()  # mark it as retrieved, so that asyncio does not log it
 
         future = asyncio.ensure_future(work)
         self._work.add(future)
@@ -166,7 +176,7 @@ class Session:
         return future
 
     async def start_afresh(self) -> None:
-        """One blank tab with no history. Cookies and storage stay."""
+        """Replace all tabs with one blank tab that has no history. Keep cookies and storage."""
         async with self._opening:
             old, self.tabs = self.tabs, []
             self.dialog, self.left_for = None, ""
@@ -198,14 +208,14 @@ class Session:
         page.on("close", self._drop_tab)
         page.on("crash", self._on_crash)
         page.on("download", self._on_download)
-        page.on("filechooser", lambda _: None)  # which keeps the system's own from opening
+        page.on("filechooser", lambda _: None)  # a listener suppresses the system's file dialog
         if len(self.tabs) > _MOST_TABS:
             self.spawn(self.tabs.pop(1).close())
 
     def _drop_tab(self, page: Page) -> None:
         self.tabs = [tab for tab in self.tabs if tab is not page]
         self.failed_pages.pop(page, None)
-        for request in list(self._requests):  # those of a closed tab are never said to end
+        for request in list(self._requests):  # a closed tab's requests get no end event
             with suppress(Error):  # a worker's request has no frame
                 if request.frame.page is page:
                     del self._requests[request]
@@ -263,7 +273,7 @@ class Session:
             parts = urlsplit(url)
             self.left_for = parts.netloc or parts.scheme
             log.info("%s is not the site, and was not loaded (browser.origins)", self.left_for)
-            # With "no content" a tab stays as it is.
+            # A 204 "No Content" response leaves the tab on its current page.
             await self._browser.send("Fetch.fulfillRequest", request | {"responseCode": 204})
             target = await self._browser.send(
                 "Target.getTargetInfo", {"targetId": paused["frameId"]}

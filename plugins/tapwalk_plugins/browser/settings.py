@@ -11,6 +11,8 @@ Side = Annotated[int, Field(ge=200, le=8000)]
 
 
 class BrowserSettings(Table):
+    """The settings of the browser driver."""
+
     path_keys = ("profile",)
 
     program: str | None = None

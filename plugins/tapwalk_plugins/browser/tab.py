@@ -36,12 +36,18 @@ class _OpenSelect:
 
 
 class Tab:
+    """Takes snapshots of the front tab, and sends input to it.
+
+    Nodes that are passed in must come from the latest snapshot. An alert or an open select is drawn
+    outside the page, so it is presented as a synthetic popup window.
+    """
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self._site = session.site
         self._settings = settings = session.launch.settings
         self._viewport = Rect(0, 0, settings.width, settings.height)
-        self._shown = self._page = Snapshot(None)  # the second without the browser's own popups
+        self._shown = self._page = Snapshot(None)  # `_page` omits the browser's own popups
         self._refs: dict[int, Ref] = {}
         self._select: _OpenSelect | None = None
         self._answer: str | None = None  # typed into a prompt
@@ -96,7 +102,7 @@ class Tab:
                 return elsewhere(BLANK, self._viewport, WindowKind.HOME)
             scraped = None
         except Error:
-            # It was being replaced by the next page or, if this lasts, Playwright has died.
+            # The page was navigating away or, if the errors continue, Playwright has died.
             self._unreadable_since = self._unreadable_since or time.monotonic()
             if time.monotonic() - self._unreadable_since > _LONGEST_CHANGE_OF_PAGE_S:
                 session.is_open, self._unreadable_since = False, None
@@ -130,7 +136,7 @@ class Tab:
                 "height": min(display.height, _TALLEST_PICTURE),
             }
             clip: Any = {"x": 0, "y": 0, **size}
-            # What is fixed is drawn where the page is scrolled to, and the tree has it at the top.
+            # Scroll to the top first, because the tree places fixed elements as they are there.
             x, y = await page.evaluate("[scrollX, scrollY]")
             await _scroll_to(page, 0, 0)
             try:
@@ -212,9 +218,9 @@ class Tab:
                 return False
             for box, part in zip(boxes, parts, strict=True):
                 await self._session.unless_interrupted(box.fill(part, force=True))
-        except Error:  # such as letters for a number. Its message would quote the text.
+        except Error:  # such as letters in a number field; its message would quote the text
             return False
-        # Filling presses no key, and many a search box waits for one to come up.
+        # `fill` sends no key events, and many search boxes wait for a keyup.
         self._session.spawn(box.dispatch_event("keyup", {"key": text[-1:] or "Backspace"}))
         return True
 
@@ -250,7 +256,7 @@ class Tab:
         else:
             session.failed_pages.pop(page, None)
             url = page.url
-            await self._input(page.go_back(wait_until="commit"))  # which may never come
+            await self._input(page.go_back(wait_until="commit"))  # the commit may never come
             if page.url == url and len(session.tabs) > 1 and not session.navigation(page):
                 await page.close()
 
@@ -297,7 +303,11 @@ class Tab:
                 await self._input(_call(select.ref.frame, "choose", select.ref.number, choice))
 
     async def _input(self, call: Any) -> Any:
-        """None means that it landed, and that the page is too taken up with it to say so."""
+        """Send an input and return its result.
+
+        Return None if the call times out, is interrupted by a dialog, or fails while the browser is
+        still open. The input then counts as delivered, and the page as too busy with it to answer.
+        """
         try:
             async with asyncio.timeout(_FRAME_SECONDS * 2):
                 return await self._session.unless_interrupted(call)

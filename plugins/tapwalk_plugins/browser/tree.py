@@ -1,4 +1,4 @@
-"""From a page's scrape to a snapshot, and the windows that stand for the browser's own parts."""
+"""Builds snapshots from a page's scrape, and synthetic windows for the browser's own dialogs."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _SITE_SEPARATOR = re.compile(r"\s[-–—|·]\s")
 
 @dataclass
 class Scraped:
-    """One frame's tree, and those of the frames inside it, by the `ref` of their elements."""
+    """One frame's tree. `inner` holds its child frames, keyed by the `ref` of their elements."""
 
     frame: Any
     tree: Json
@@ -33,13 +33,15 @@ class Scraped:
 
 @dataclass(frozen=True)
 class Ref:
-    """The element behind a node."""
+    """The element behind a node, given as its frame and its number in that frame's scrape."""
 
     frame: Any
     number: int
 
 
 class Builder:
+    """Builds one snapshot, and records in `refs` which element each node came from."""
+
     def __init__(self, site: Site) -> None:
         self._site = site
         self._indexes = count()
@@ -71,9 +73,11 @@ class Builder:
         typed: str | None,
         within: Sequence[str] = (),
     ) -> Snapshot:
-        """An alert or an open select, which the page's tree lacks. The choices' refs count up.
+        """Build a snapshot for an alert or an open select, which the page's tree does not contain.
 
-        `within` holds the ids of a select and of what is round it, for masks and rules to go by.
+        `choices` holds each label and whether it is enabled. A choice's ref is its position in that
+        list. `typed` is the text of a prompt's field, or None if there is no field. `within` holds
+        the ids of a select and its ancestors, so that masks and rules can match them.
         """
         index, tops = next(self._indexes), count(_ROW, _ROW)
 
@@ -159,7 +163,7 @@ class Builder:
 
 
 def elsewhere(name: str, display: Rect, kind: WindowKind = WindowKind.PAGE) -> Snapshot:
-    """A tab that does not show the site."""
+    """Return a snapshot for a tab that does not show the site."""
     return Snapshot(Window(Node("page", display), name, Owner.FOREIGN, kind), display=display)
 
 
@@ -175,12 +179,16 @@ def _moved(box: Sequence[int], by: Sequence[int]) -> Rect:
 
 
 def _whole(text: str | None) -> str:
-    """JavaScript can cut a text in the middle of a character."""
+    """Replace any lone surrogate, which JavaScript leaves when it cuts a character in half."""
     return text.encode(errors="replace").decode() if text else ""
 
 
 def _place(root: Node, tree: Json, activity: str) -> Place:
-    """A page is its address, its kind, its heading, its open tabs and its form's fields."""
+    """Return the name and identity of the screen that a page shows.
+
+    Besides its address, a page is identified by its kind, its heading, its selected tabs and the
+    fields of its form.
+    """
     outside_lists = list(root.walk(unless=lambda node: node.role is Role.LIST))
     first_words = next((node.wording for node in outside_lists if node.wording), "")
     heading = _whole(tree["heading"]) or (first_words if tree["dialog"] else "")
@@ -191,7 +199,7 @@ def _place(root: Node, tree: Json, activity: str) -> Place:
     wording = () if is_detail else (_NUMBERING.sub("", heading), *tabs)
     build = (tree["kind"] or "", "popup" if tree["dialog"] else "", *sorted(fields))
     title = _SITE_SEPARATOR.split(_whole(tree["title"]))[0]
-    title = (is_detail and heading) or title  # which begins with the name of this one thing
+    title = (is_detail and heading) or title  # such a title begins with the item's name
     said = heading or next((node.wording for node in root.walk() if node.wording), "")
     name = f"Dialog: {said}" if tree["dialog"] else title or heading or activity
     parent = activity.rstrip("/").rpartition("/")[0]

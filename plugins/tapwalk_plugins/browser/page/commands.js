@@ -1,4 +1,4 @@
-// What tab.py calls: a scrape, and operating the elements behind its nodes.
+// The commands that tab.py calls to scrape the page and to operate the elements behind its nodes.
 
 function press(element) {
   const { x, y, width, height } = element.getBoundingClientRect();
@@ -43,7 +43,7 @@ Object.defineProperty(window, "__tapwalk", { value: {
     return latest.elements.flatMap((element, ref) => (element.matches(css) ? [ref] : []));
   },
 
-  // Gives true, false if only the mouse will do, or the options of a select.
+  // Returns true if done, false if a real mouse click is needed, or the options of a select.
   click(ref) {
     const element = latest.elements[ref];
     if (!element?.isConnected || element.localName === "canvas" || closedRoots.has(element) || element.type === "range") return false;
@@ -65,7 +65,7 @@ Object.defineProperty(window, "__tapwalk", { value: {
     return true;
   },
 
-  // Editors indent and close brackets for what is typed, but take what is pasted as it is.
+  // Pastes, because editors indent typed text and close its brackets, but leave pasted text alone.
   paste(text) {
     const clipboardData = new DataTransfer();
     clipboardData.setData("text/plain", text);
@@ -74,7 +74,7 @@ Object.defineProperty(window, "__tapwalk", { value: {
     return !target.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true }));
   },
 
-  // Brings a point of the page into the viewport, and gives its place there.
+  // Scrolls a point of the page into the viewport, and returns its viewport coordinates.
   reveal([x, y]) {
     for (const part of document.elementsFromPoint(x, y).slice(0, 1)) {
       for (let each = part; each; each = parentOf(each)) if (getComputedStyle(each).position === "fixed") return [x, y];
@@ -88,7 +88,7 @@ Object.defineProperty(window, "__tapwalk", { value: {
     return [x - scrollX, y - scrollY];
   },
 
-  // Scrolls by most of what is in sight. Gives false if nothing of the page's own moved.
+  // Scrolls by most of the visible area. Returns false if neither an element nor the page moved.
   scroll(ref, across, down) {
     for (let part = latest.elements[ref]; part && part !== document.body; part = parentOf(part)) {
       const before = [part.scrollLeft, part.scrollTop];

@@ -1,7 +1,7 @@
-// What one element is, what it is called and what it holds.
+// Works out the role, the label and the value of a single element.
 
 const LONGEST_TEXT = 500;
-const CODE_LENGTHS = [4, 8]; // More boxes than this are a puzzle.
+const CODE_LENGTHS = [4, 8]; // A row with more boxes is a puzzle, not a code.
 const BOX_NAME = /\b(otp|code|digit|pin)\b/i;
 const BOX_TYPES = new Set(["text", "tel", "number", "password"]);
 const WIDEST_BOX = 80;
@@ -14,7 +14,7 @@ const ROLES = {
   treeitem: "group", combobox: "group", checkbox: "toggle", switch: "toggle",
   menuitemcheckbox: "toggle", radio: "choice", menuitemradio: "choice", slider: "slider",
 };
-const WORD = /\p{L}\p{L}|\p{Lo}/u; // and not a sign such as × or X
+const WORD = /\p{L}\p{L}|\p{Lo}/u; // Matches a word, but not a sign such as × or X.
 const MADE_UP_ID = /^[:«_]r\w*[:»_]|^(ember|mui-|radix-|headlessui-|react-|ext-|yui_)|\d{4}|[0-9a-f]{8}/;
 
 const tidy = (text) => (text || "").slice(0, LONGEST_TEXT * 4).replace(/\s+/g, " ").trim().slice(0, LONGEST_TEXT);
@@ -38,7 +38,7 @@ function captionOf(element) {
   return (said.find(Boolean) || tidy(element.getAttribute("aria-label"))).replace(/[\s:*]+$/, "");
 }
 
-// A code editor takes its keys through a field that is too small to see, and never holds its text.
+// Tiny fields do not count: a code editor takes keys through one, but keeps its text elsewhere.
 function isField(element, rect = element.getBoundingClientRect()) {
   if (element.isContentEditable) return !element.parentElement?.isContentEditable;
   const isInput = element.localName === "input" && !BUTTONS.has(element.type) &&
@@ -47,7 +47,7 @@ function isField(element, rect = element.getBoundingClientRect()) {
     getComputedStyle(element).opacity !== "0";
 }
 
-// A code with a box for each character is one field, which its first box stands for.
+// Returns all the boxes of a code that has one per character. Its first box represents the field.
 function boxesOf(field) {
   const isBox = (input) => BOX_TYPES.has(input.type) &&
     (input.maxLength === 1 || (BOX_NAME.test(input.ariaLabel) && input.offsetWidth < WIDEST_BOX));
@@ -55,7 +55,7 @@ function boxesOf(field) {
   const { top } = field.getBoundingClientRect();
   const isBeside = (box) => box.parentElement === field.parentElement || Math.abs(box.getBoundingClientRect().top - top) < 8;
   for (let row = field.parentElement, up = 0; row && up < 3; row = row.parentElement, up++) {
-    // A code may wrap, but boxes on lines with words of their own are each a field.
+    // A code may wrap, but boxes on separate lines with their own labels are separate fields.
     const isWordless = !WORD.test(row.textContent);
     const boxes = [...row.querySelectorAll("input")].filter((box) => isBox(box) && (isWordless || isBeside(box)));
     if (boxes.length >= CODE_LENGTHS[0]) return boxes.length <= CODE_LENGTHS[1] ? boxes : [field];
@@ -69,7 +69,7 @@ const holdsSecret = (field) => field.type === "password" || field.autocomplete =
 const tooltipOf = (element) => TOOLTIPS.map((name) => element.getAttribute(name)).find(Boolean);
 
 function demandsOf({ pattern = "", minLength = 0, min = "", max = "", step, type }) {
-  // Steps count from the least value, or else from 0.
+  // Valid steps count from the minimum, or from 0 if there is none.
   if (step > 1 && (min || type === "number")) min = max = min || String(Math.min(0, Math.floor(max / step) * step));
   return pattern || minLength > 0 || min || max ? [pattern, minLength, min, max] : undefined;
 }
@@ -114,7 +114,7 @@ function isDrawn(element) {
   return rect.width > 2 && rect.height > 2 && rect.right > 0;
 }
 
-// What its author calls a control, which is all that says what an icon does.
+// Returns the names in a control's markup. For an icon, they are the only clue to what it does.
 function markupOf(element, hasWords) {
   const parts = hasWords ? [element] : [element, ...element.querySelectorAll("*")].slice(0, 8);
   const names = parts.flatMap((part) => (hasWords ? OWN_NAMES : ICON_NAMES).map((name) => part.getAttribute(name)));

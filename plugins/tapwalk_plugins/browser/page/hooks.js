@@ -1,4 +1,4 @@
-// Notes what only shows as it happens: listeners, closed shadow roots and short timers.
+// Tracks what a scrape cannot see afterwards: listeners, closed shadow roots and short timers.
 
 const PRESSES = new Set(["click", "mousedown", "mouseup", "pointerdown", "pointerup"]);
 
@@ -23,7 +23,7 @@ const later = window.setTimeout.bind(window);
 intercept(window, "setTimeout", (real, self, args) => {
   const id = Reflect.apply(real, self, args);
   const wait = Number(args[1]) || 0;
-  // A timer that an input sets is the page's reaction to it, still to come.
+  // A timer set just after an input is a pending reaction, so the page is busy until it fires.
   if (performance.now() - inputAt < 30 && wait > 20 && wait <= 1000) {
     timers.add(id);
     later(() => timers.delete(id), wait + 5);

@@ -2,7 +2,7 @@
 
 const MOST_NODES = 5000;
 const MOST_LEVELS = 120;
-const LONG_LIST = 30; // Of more rows than this, only those near the viewport are in the tree.
+const LONG_LIST = 30; // In a longer list, only the rows near the viewport are in the tree.
 const UNSEEN = new Set(["script", "style", "noscript", "template", "head", "br", "wbr"]);
 const { TEXT_NODE, ELEMENT_NODE } = Node; // A lookup on `window` is slow.
 
@@ -16,13 +16,13 @@ class Scrape {
   elements = [];
   dialog = null;
   heading = "";
-  fields = []; // The ids of those that belong to the page, and not to what stands round it.
+  fields = []; // The ids of the fields outside navigation, headers, footers and lists.
 
   node(element, box, values) {
     return { ref: this.elements.push(element) - 1, class: element.localName, box, ...values };
   }
 
-  // Gives the nodes for one element. `at` holds what it inherits: offsets, clip, layer and more.
+  // Returns the nodes for one element. `at` holds what it inherits: offsets, clip, layer and more.
   visit(element, at) {
     const name = element.localName;
     if (UNSEEN.has(name) || this.elements.length >= MOST_NODES || at.depth > MOST_LEVELS * 4) return [];
@@ -35,7 +35,7 @@ class Scrape {
     if (position !== "static") {
       const floats = position === "fixed" || position === "absolute";
       here.layer = Math.max(at.layer, Math.min(Number(style.zIndex) || 0, 1e6) + floats);
-      // What is fixed stands where it would with the page scrolled to its top.
+      // A fixed element is placed where it would be with the page scrolled to the top.
       if (position === "fixed") Object.assign(here, { x: 0, y: 0, clip: null });
       else if (floats && at.clip?.spills) here.clip = null;
     }
@@ -83,7 +83,7 @@ class Scrape {
       if (nodes.length === 1 && !scrolls) return nodes;
     }
     if (isBusy) nodes.push(this.node(element, box, { role: "spinner" }));
-    // A card with buttons of its own. A mere listener is more often there for their sake.
+    // Detect a clickable card with buttons. A listener alone usually just serves those buttons.
     const isCard = invites && !scrolls && !isList && rect.height < innerHeight / 2 && nodes.some(hasOwnWords) &&
       nodes.every((node) => this.actsByItself(node));
     if (isCard) return [this.control(element, box, { role: "group", text: "" }, here, nodes)];
@@ -140,12 +140,12 @@ class Scrape {
       node.link = element.getAttribute("formaction") || element.form.getAttribute("action") || "";
     }
     node.disabled ||= element.matches(":disabled") || element.ariaDisabled === "true";
-    // The links in one column of a table do the same, and those in another do something else.
+    // Add the column, because links in one table column do the same thing and other columns differ.
     if (here.column > 1 && values.role !== "field") node.class += ` in column ${here.column}`;
     return node;
   }
 
-  // A button with no handler of its own does what the card round it does, and says what that is.
+  // Returns false for a button with no handler, which only triggers and labels the card around it.
   actsByItself(node) {
     if (!node.clickable) return !node.children || node.children.every((child) => this.actsByItself(child));
     const element = this.elements[node.ref];
@@ -161,7 +161,7 @@ class Scrape {
 const holdsControl = (node) => node.clickable || node.frame || node.children?.some(holdsControl);
 const hasOwnWords = (node) => !node.clickable && (node.text || node.description || node.children?.some(hasOwnWords));
 
-// As a closed dialog or menu is, that fades in. A row's buttons hide so too, until it is hovered over.
+// Detects a closed dialog or menu that fades in. Row buttons that appear on hover do not count.
 function isPutAway(element, style) {
   return style.opacity === "0" && style.pointerEvents === "none" && (style.position === "fixed" || element.offsetHeight >= 100);
 }
@@ -181,7 +181,7 @@ function around(nodes) {
   return [Math.min, Math.min, Math.max, Math.max].map((pick, side) => nodes.reduce((best, node) => pick(best, node.box[side]), nodes[0].box[side]));
 }
 
-// A dialog with no markup: something fixed in the middle, over a backdrop that fills the viewport.
+// Finds a dialog with no dialog markup: a fixed, centred element over a full-viewport backdrop.
 function coveringPanel() {
   const fixedAt = (x, y) => {
     let outermost = null;
@@ -197,7 +197,7 @@ function coveringPanel() {
   return isOverAPage ? middle : null;
 }
 
-// Whether the address names a part of this page, as opposed to one view among several.
+// Returns true if the URL's fragment is an anchor in this page, and false if it selects a view.
 function isAtAnchor() {
   const name = location.hash.slice(1);
   if (!name || name === "top") return true;
