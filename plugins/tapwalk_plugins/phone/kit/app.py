@@ -1,4 +1,4 @@
-"""An app, and what its screens can see."""
+"""The definition of an app, and the state that its screens can read."""
 
 from __future__ import annotations
 
@@ -13,55 +13,69 @@ if TYPE_CHECKING:
     from tapwalk_plugins.phone.kit.runtime import Runtime
 
 Screen = Callable[..., Layer]
-"""Takes a `Ui`, then whatever `go` was given, and returns what to show."""
+"""A function that takes a `Ui` and the arguments given to `go`, and returns what to show."""
 
 S = TypeVar("S", bound=Screen)
 
 
 @dataclass
 class App:
+    """An app for the virtual phone. Assign it to `app` in a module, and add screens to it.
+
+    `package` is its Android package name, and `label` is the name that the launcher and system
+    dialogs show. `color` is its primary colour, as `#rrggbb`, and `version` is its version name.
+    """
+
     package: str
     label: str = "App"
     _: KW_ONLY
     color: str = "#3f5fa8"
     version: str = "1.0"
     permissions: tuple[str, ...] = ()
-    """Those that `dumpsys package` lists and `pm grant` accepts, such as `CAMERA`."""
+    """The permissions that `dumpsys package` lists and `pm grant` accepts, such as `CAMERA`."""
     data: dict[str, Any] = field(default_factory=dict)
-    """The stored data of a fresh install."""
+    """The contents of `ui.data` after a fresh install."""
     links: dict[str, str] = field(default_factory=dict)
-    """Deep links: how a URI begins, and the screen that it opens."""
+    """Deep links. Each URI prefix maps to the name of the screen that it opens."""
     clearable: bool = True
-    """False makes the phone refuse `pm clear`, as a managed one may."""
+    """If False, the phone refuses `pm clear`, as a managed phone may."""
     screens: dict[str, Screen] = field(default_factory=dict)
-    """By name. The app starts on the first."""
+    """The screen functions, by name. The app starts on the first one."""
 
     def screen(self, function: S) -> S:
-        """Add a screen, named after its function."""
+        """Register the decorated function as a screen, under the function's name."""
         self.screens[function.__name__] = function
         return function
 
 
 class Ui:
-    """The state that a screen is a function of."""
+    """The app's current state, which is the first argument of every screen function.
+
+    `data` and `memory` are dicts that the app can use as it likes. The methods give the contents of
+    text fields and the state of permissions.
+    """
 
     def __init__(self, runtime: Runtime, fields: dict[str, str]) -> None:
         self._runtime = runtime
         self._fields = fields
         self.data = runtime.data
-        """Stored: it outlives a force-stop, and goes with `pm clear`."""
+        """Stored data. It survives a force-stop, and `pm clear` resets it."""
         self.memory = runtime.memory
-        """Lost when the process ends."""
+        """Data in memory. It is lost when the process ends."""
 
     @property
     def now(self) -> float:
-        """Seconds since the process started. A screen that reads this is redrawn at every look."""
+        """Seconds since the process started.
+
+        A screen that reads this is redrawn every time the phone's display is read.
+        """
         self._runtime.ticking = True
         return time.monotonic() - self._runtime.started
 
     def text(self, key: str) -> str:
-        """What a text field of this page, or of a dialog over it, holds."""
+        """Return the value of a text field or dropdown on this page, or in a dialog over it."""
         return self._fields.get(key, "")
 
     def granted(self, permission: str) -> bool:
+        """Return True if the app has this runtime permission, such as `CAMERA`."""
         return self._runtime.granted(permission)

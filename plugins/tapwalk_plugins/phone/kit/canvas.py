@@ -9,7 +9,11 @@ from tapwalk_plugins.phone.screen.views import TAPS, Touch, View
 
 
 class Canvas(Widget):
-    """A column of widgets as a game or an opaque web view would show them: one empty node."""
+    """A column of widgets that is drawn and takes taps, but is one empty node in a dump.
+
+    It imitates a game or an opaque web view. `children` are the widgets, and `class_name` is the
+    Android class of the node.
+    """
 
     margins = (0, 0)
 

@@ -1,4 +1,4 @@
-"""Widgets that arrange others."""
+"""Widgets that arrange other widgets."""
 
 from __future__ import annotations
 
@@ -13,10 +13,16 @@ from tapwalk_plugins.phone.screen.views import View
 GUTTER = dp(12)
 
 Child = Widget | None
-"""None is left out, so that a widget can be there on a condition."""
+"""A child of a container. None is skipped, so that a widget can be included conditionally."""
 
 
 class Column(Widget):
+    """Stacks its `children` from top to bottom, skipping any that are None.
+
+    Children that fill, such as a `List`, share the height that the others leave. `id` is the
+    resource id.
+    """
+
     margins = (0, 0)
 
     def __init__(self, *children: Child, id: str = "") -> None:
@@ -42,7 +48,10 @@ class Column(Widget):
 
 
 class Across(Widget):
-    """Widgets side by side."""
+    """Places its `children` side by side, skipping any that are None.
+
+    Children that have no width of their own share the remaining width equally.
+    """
 
     def __init__(self, *children: Child) -> None:
         self.children = [child for child in children if child is not None]
@@ -65,6 +74,12 @@ class Across(Widget):
 
 
 class Card(Widget):
+    """A rounded, tinted box that holds a column of `children`.
+
+    It is clickable if it has an `on_tap` action. `color` is the tint, by default the app's colour,
+    and `id` is the resource id.
+    """
+
     def __init__(
         self, *children: Child, on_tap: Action = None, color: str | None = None, id: str = "card"
     ) -> None:
@@ -88,7 +103,12 @@ class Card(Widget):
 
 @dataclass
 class Row(Widget):
-    """A list item. The row is what is clickable, and its label is in a child."""
+    """A list item. The whole row is clickable, and its `title` is in a child view.
+
+    `subtitle` is a second line of text, `icon` names an icon at the left, and `trailing` is a
+    widget at the right. `on_tap` and `on_long_tap` are its actions, which do nothing unless it is
+    `enabled`. `id` is the resource id.
+    """
 
     margins = (0, 0)
 

@@ -31,6 +31,12 @@ from tapwalk_plugins.phone.screen.views import MASK, Editor, View
 
 @dataclass
 class Button(Widget):
+    """A button that shows `label` and performs `on_tap` or `on_long_tap`.
+
+    `style` chooses its colours. A button that is not `enabled` is grey and does nothing. `id` is
+    the resource id, by default the label in snake case.
+    """
+
     label: str
     on_tap: Action = None
     _: KW_ONLY
@@ -63,6 +69,12 @@ class Button(Widget):
 
 @dataclass
 class IconButton(Widget):
+    """A button that shows only the icon named `icon`, and performs `on_tap` if it is `enabled`.
+
+    `description` is its content description. `id` is the resource id, by default the description in
+    snake case.
+    """
+
     icon: str
     description: str = ""
     on_tap: Action = None
@@ -91,7 +103,10 @@ class IconButton(Widget):
 
 @dataclass
 class Fab(Widget):
-    """A floating action button. As a page's `overlay` it covers the bottom right corner."""
+    """A floating action button. As a page's `overlay`, it covers the bottom right corner.
+
+    `icon` names its icon, `description` is its content description, and `on_tap` is its action.
+    """
 
     margins = (dp(16), dp(24))
 
@@ -115,7 +130,15 @@ class Fab(Widget):
 
 @dataclass
 class TextField(Widget):
-    """Read it with `ui.text(key)`. The key is the hint in snake case, unless one is given."""
+    """A text field that shows `hint` while it is empty. Read its text with `ui.text(key)`.
+
+    - `key` is by default the hint in snake case.
+    - `value` is the initial text.
+    - `password` masks the text in dumps and screenshots.
+    - `on_submit` is performed when Enter is pressed in the field.
+    - `enabled=False` makes the field refuse focus and text.
+    - `id` is the resource id, by default the key in snake case.
+    """
 
     hint: str
     _: KW_ONLY
@@ -164,6 +187,8 @@ class TextField(Widget):
 
 @dataclass
 class _Toggle(Widget):
+    """The fields and behaviour that `Switch` and `Checkbox` share."""
+
     margins = (0, 0)
     class_name: ClassVar[str]
 
@@ -171,10 +196,10 @@ class _Toggle(Widget):
     on_change: Action = None
     _: KW_ONLY
     key: str | None = None
-    """Where in `ui.data` it keeps its value: the label in snake case, unless one is given."""
+    """The key of its value in `ui.data`. The default is the label in snake case."""
     default: bool = False
     checked: bool | None = None
-    """Shows this instead, and stores nothing."""
+    """If this is set, the toggle shows it and stores nothing in `ui.data`."""
     enabled: bool = True
     id: str | None = None
 
@@ -204,6 +229,13 @@ class _Toggle(Widget):
 
 
 class Switch(_Toggle):
+    """An on/off switch with a `label`. A tap flips its value and then performs `on_change`.
+
+    The value is kept in `ui.data[key]` and starts as `default`. The default key is the label in
+    snake case. Pass `checked` to show a value of your own and store nothing. `enabled` and `id` are
+    as for `Button`, except that the default id comes from the key.
+    """
+
     class_name = "Switch"
 
     def _ink(self, rect: Rect, context: Context, color: str, *, on: bool) -> list[Ink]:
@@ -218,6 +250,8 @@ class Switch(_Toggle):
 
 
 class Checkbox(_Toggle):
+    """A checkbox with a `label`. It takes the same arguments as `Switch`, and behaves the same."""
+
     class_name = "CheckBox"
 
     def _ink(self, rect: Rect, context: Context, color: str, *, on: bool) -> list[Ink]:
@@ -231,7 +265,11 @@ class Checkbox(_Toggle):
 
 @dataclass
 class Dropdown(Widget):
-    """Android's Spinner. Read its choice with `ui.text(key)`, like a field's."""
+    """A control that opens a menu of `options`, like Android's Spinner.
+
+    The first option is chosen at the start. Read the choice with `ui.text(key)`. `label` is its
+    name in the journal and is not drawn. The default key is the label in snake case.
+    """
 
     label: str
     options: list[str]

@@ -1,4 +1,4 @@
-"""Widgets that only show something."""
+"""Widgets that display something: text, pictures, spinners and spacing."""
 
 from __future__ import annotations
 
@@ -22,6 +22,12 @@ from tapwalk_plugins.phone.screen.views import View
 
 @dataclass
 class Text(Widget):
+    """A paragraph of `text`, wrapped to the available width.
+
+    `size` is in dp. `bold`, `color` and `align` set its style, and `muted` makes it grey instead of
+    `color`. `id` is the resource id. It is clickable if it has an `on_tap` action.
+    """
+
     margins = (dp(16), dp(4))
 
     text: str
@@ -47,7 +53,7 @@ class Text(Widget):
 
 @dataclass
 class Heading(Widget):
-    """The title of a section."""
+    """The title of a section. It shows `text` in bold, in the app's colour."""
 
     margins = (dp(16), 0)
 
@@ -63,7 +69,11 @@ class Heading(Widget):
 
 @dataclass
 class Picture(Widget):
-    """An icon on a tinted ground, standing in for a photograph."""
+    """A stand-in for a photograph: the icon named `icon`, on a tinted background.
+
+    `description` is its content description. `color` is the tint, by default the app's colour, and
+    `tall` is its height in dp.
+    """
 
     margins = (dp(16), dp(8))
 
@@ -87,7 +97,7 @@ class Picture(Widget):
 
 
 class Spinner(Widget):
-    """The wheel that turns while something loads."""
+    """A progress indicator, as shown while something loads. For a menu, use `Dropdown`."""
 
     def height(self, width: int) -> int:
         return dp(96)
@@ -98,6 +108,8 @@ class Spinner(Widget):
 
 
 class Divider(Widget):
+    """A thin horizontal line."""
+
     def height(self, width: int) -> int:
         return dp(1)
 
@@ -107,6 +119,8 @@ class Divider(Widget):
 
 @dataclass
 class Gap(Widget):
+    """Empty vertical space. `tall` is its height in dp."""
+
     margins = (0, 0)
 
     tall: int = 16

@@ -1,4 +1,4 @@
-"""What widgets and layers have in common, and the context in which they become views."""
+"""The base classes of widgets and layers, and the context that turns them into views."""
 
 from __future__ import annotations
 
@@ -31,23 +31,30 @@ DANGER = "#b3261e"
 
 
 class Widget(ABC):
+    """The base class of everything that can be placed on a page.
+
+    To write a widget, implement `height` and `place`. All lengths here are in pixels.
+    """
+
     margins: ClassVar[tuple[int, int]] = (dp(16), dp(6))
-    """Beside it, and above and below it, when it stands in a column."""
+    """The horizontal and vertical margins that it gets in a column."""
 
     @property
     def fills(self) -> bool:
-        """Whether it takes all the height that its neighbours leave."""
+        """Whether the widget takes all the height that its neighbours leave."""
         return False
 
     def width(self) -> int | None:
-        """How wide it wants to be among others in a line. None takes a share of the rest."""
+        """Return the width that it needs beside other widgets, or None to share what they leave."""
         return None
 
     @abstractmethod
-    def height(self, width: int) -> int: ...
+    def height(self, width: int) -> int:
+        """Return the height that it needs at this width, without margins."""
 
     @abstractmethod
-    def place(self, rect: Rect, context: Context) -> View: ...
+    def place(self, rect: Rect, context: Context) -> View:
+        """Return the view that shows this widget in `rect`. Build it with `context.view`."""
 
     def outer_height(self, width: int) -> int:
         return self.height(width - 2 * self.margins[0]) + 2 * self.margins[1]
@@ -57,27 +64,33 @@ class Widget(ABC):
 
 
 class Layer(ABC):
-    """A whole screen: a page, or something that floats over one."""
+    """The base class of a whole screen: a page, or a dialog, menu or drawer that floats over one.
+
+    To write a layer, implement `window`. `floats` says whether the page beneath stays visible.
+    `on_enter` is performed when the layer opens, and `on_back` replaces what BACK does. `landscape`
+    turns the display, and `secure` keeps the layer out of screenshots.
+    """
 
     floats: ClassVar[bool] = True
     name: str | None = None
-    """Its name in the journal, where the screen's own will not do."""
+    """Its name in the journal. If this is None, the name of the screen is used."""
     part = "page"
-    """Given directly as an action, it is named `screen/part`."""
+    """When the layer itself is used as an action, its name in the journal is `screen/part`."""
     on_enter: Action = None
     on_back: Action = None
     landscape = False
     package: str | None = None
-    """The app that shows it, if that is another."""
+    """The package that shows it, if that is another app."""
     secure = False
 
     @abstractmethod
-    def window(self, context: Context, beneath: Window | None) -> Window: ...
+    def window(self, context: Context, beneath: Window | None) -> Window:
+        """Return the window that shows this layer. `beneath` is the window that it floats over."""
 
 
 @dataclass(eq=False)
 class Visit:
-    """One entry of the back stack, with all that is forgotten when it closes."""
+    """One entry of the back stack. It holds the state that is lost when that screen closes."""
 
     name: str
     build: Callable[[], Layer]
@@ -88,7 +101,7 @@ class Visit:
     own_task: bool = False
     focus: str | None = None
     positions: dict[str, int] = field(default_factory=dict)
-    """Of its lists, tabs and pagers."""
+    """The scroll offsets of its lists, and the current pages of its tabs and pagers."""
 
     @property
     def package(self) -> str:
@@ -97,14 +110,16 @@ class Visit:
 
 @dataclass(frozen=True)
 class Context:
+    """What a widget needs while it is being placed, with helpers that build views and ink."""
+
     runtime: Runtime
     visit: Visit
     display: Display
     clip: Rect
     tint: str = STRONG
-    """The colour of icons here."""
+    """The colour of icon buttons in this part of the screen."""
     tabs: list[str] = field(default_factory=list)
-    """Tabs add the one that is selected, which becomes part of the screen's name."""
+    """The selected tabs, which `Tabs` widgets append. They become part of the screen's name."""
 
     @property
     def primary(self) -> str:
@@ -121,7 +136,7 @@ class Context:
         id: str = "",
         **traits: Any,
     ) -> View:
-        """A view, without those of its children that are out of sight."""
+        """Return a view, leaving out the children that are scrolled out of sight."""
         for index, child in enumerate(children):
             if child.index is None:
                 child.index = index
@@ -169,14 +184,18 @@ class Context:
         enabled: bool = True,
         dismiss: bool = True,
     ) -> View:
-        """Make a view clickable. In a dialog, menu or drawer, using it closes that first."""
+        """Make a view clickable, and return it.
+
+        In a dialog, menu or drawer, using the control first closes that layer, unless `dismiss` is
+        False.
+        """
         view.label, view.enabled = label, enabled
         view.clickable = view.focusable = True
         view.long_clickable = on_long_tap is not None
         if enabled:
             dismiss = dismiss and self.visit.floats
             view.moves["tap"] = self.handler(on_tap, dismiss=dismiss)
-            # With no listener for it, Android takes a long press for a slow click.
+            # Without a long-click listener, Android treats a long press as a slow click.
             held = on_long_tap if view.long_clickable else on_tap
             view.moves["long_tap"] = self.handler(held, dismiss=dismiss)
         return view
@@ -187,20 +206,20 @@ def slug(label: str) -> str:
 
 
 def id_for(label: str, chosen: str | None) -> str:
-    """A resource id: the one chosen, or else one that a developer might have derived."""
+    """Return the chosen resource id or, if it is None, one derived from the label."""
     if chosen is not None:
         return chosen
     return slug(label) if slug(label).isascii() else ""
 
 
 def pale(color: str, strength: float) -> str:
-    """A `#rrggbb` colour mixed into white."""
+    """Mix a `#rrggbb` colour with white. A `strength` of 1 gives the colour, and 0 gives white."""
     channels = bytes.fromhex(color.removeprefix("#"))
     return "#" + bytes(round(255 - (255 - channel) * strength) for channel in channels).hex()
 
 
 def text_width(text: str, size: int) -> int:
-    """A slightly generous guess, which spares layout from loading a font."""
+    """Return a slightly high estimate of a text's width, so that layout need not load a font."""
     ems = sum(
         0.32 if letter in " .,:;'!fijlrtI" else 0.9 if letter in "mwMW" else
         0.72 if letter.isupper() else 0.6

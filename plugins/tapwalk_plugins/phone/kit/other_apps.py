@@ -15,7 +15,10 @@ from tapwalk_plugins.phone.system.phone import Phone
 
 
 def open_settings() -> Step:
-    """Open the phone's settings. They join the app's task, so launching the app returns there."""
+    """Open the phone's Settings app.
+
+    It joins the app's task, so launching the app again returns to Settings.
+    """
     activity = "com.android.settings/.Settings"
     return Step(
         lambda runtime: runtime.open(
@@ -27,7 +30,10 @@ def open_settings() -> Step:
 
 
 def open_browser(url: str = "https://example.org") -> Step:
-    """Open a web page. The browser has a task of its own, so launching the app leaves it."""
+    """Open the browser app, with `url` in its address bar.
+
+    The browser has its own task, so launching the app again returns to the app.
+    """
     activity = "com.android.browser/.BrowserActivity"
     return Step(
         lambda runtime: runtime.open(

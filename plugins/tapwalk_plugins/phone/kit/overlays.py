@@ -30,7 +30,11 @@ DRAWER_LAYOUT = "androidx.drawerlayout.widget.DrawerLayout"
 
 @dataclass
 class Item:
-    """An entry of a menu or drawer, or a dialog's button. Choosing it closes what it is in."""
+    """An entry of a menu or drawer, or a button of a dialog.
+
+    It shows `label`, and in a menu or drawer also the icon named `icon`. If it is `enabled`,
+    choosing it closes its menu, drawer or dialog and then performs `on_tap`.
+    """
 
     label: str
     on_tap: Action = None
@@ -43,7 +47,12 @@ class Item:
 
 
 class Dialog(Layer):
-    """An alert dialog. Its first button is the positive one, `android:id/button1`."""
+    """An alert dialog with a `title`, a `body` of widgets or strings, and `buttons`.
+
+    The first button is the positive one, `android:id/button1`. If the dialog is `cancelable`, BACK
+    or a tap outside closes it. `name` is the last part of its name in the journal, by default the
+    title in snake case.
+    """
 
     def __init__(
         self,
@@ -98,7 +107,11 @@ class Dialog(Layer):
 
 
 class Menu(Layer):
-    """A popup menu, under its `anchor` or else in the toolbar's corner."""
+    """A popup menu of `items`.
+
+    It opens under the rectangle `anchor`, or by default at the right end of the toolbar. `name` is
+    the last part of its name in the journal.
+    """
 
     def __init__(self, *items: Item, name: str = "menu", anchor: Rect | None = None) -> None:
         self.items = items
@@ -122,7 +135,11 @@ class Menu(Layer):
 
 
 class Drawer(Layer):
-    """A navigation drawer. It is part of the page's window, whose views stay in the dump."""
+    """A navigation drawer that lists `entries`, under a header with a `title` and `subtitle`.
+
+    Pass it as a page's `drawer`. It is part of the page's window, so the page's views stay in the
+    dump while it is open.
+    """
 
     part = "drawer"
 

@@ -18,11 +18,18 @@ from tapwalk_plugins.phone.system.furniture import STATUS_BAR_DP
 
 
 class Page(Layer):
-    """A column of widgets that scrolls when it must, under a toolbar unless `title` is None.
+    """A full screen: a toolbar above a column of widgets, which scrolls if it is too tall.
 
-    The toolbar has an up arrow on every page but the first, unless `up` says otherwise.
-    `overlay` lies over the bottom of the page, and `on_back` replaces what BACK does.
-    With a `package` it is another app's page within this app's task, as a login's can be.
+    - `title` is shown in the toolbar. If it is None, there is no toolbar.
+    - `body` holds the widgets. Any that are None are skipped.
+    - `up` shows or hides the up arrow. By default, every page but the first has one.
+    - `actions` are the toolbar's buttons, and `menu` holds the items of its overflow menu.
+    - `drawer` is opened by a toolbar button, which takes the place of the up arrow.
+    - `overlay` is a widget that lies over the bottom of the page, such as a `Fab`.
+    - `on_enter` is performed when the page opens, and `on_back` replaces what BACK does.
+    - `landscape` turns the display, and `secure` keeps the page out of screenshots.
+    - `name` replaces the screen's name in the journal.
+    - `package` makes it another app's page within this app's task, as a login page can be.
     """
 
     floats = False
@@ -67,7 +74,7 @@ class Page(Layer):
         if self.overlay:
             slot = area.trim(top=area.height - self.overlay.outer_height(area.width))
             cover = self.overlay.place_within(slot, context)
-            cover.moves.setdefault("tap", context.handler(None))  # Nothing gets through it.
+            cover.moves.setdefault("tap", context.handler(None))  # It blocks taps on the page.
             views.append(cover)
         content = context.view("android.view.ViewGroup", area, views, "coordinator")
         if self.drawer:

@@ -21,6 +21,8 @@ _PERMISSION_PREFIX = "android.permission."
 
 
 class Runtime:
+    """The `Program` for an `App`. It performs actions and redraws the screen after each one."""
+
     process: AppProcess
     _window: Window
 
@@ -46,7 +48,7 @@ class Runtime:
         self.ticking = False
         self.started = 0.0
 
-    # What the phone asks of it
+    # Methods that the phone calls
 
     def start(self, process: AppProcess, uri: str = "") -> None:
         self.process, self.started = process, time.monotonic()
@@ -72,7 +74,7 @@ class Runtime:
     def wipe(self) -> None:
         self.data = deepcopy(self._app.data)
 
-    # What widgets and actions ask of it
+    # Methods that widgets and actions call
 
     def perform(self, action: Action, dismissing: Visit | None = None) -> None:
         """Carry out an action and draw the result. A Python error crashes the app."""
@@ -110,7 +112,7 @@ class Runtime:
                 visit.activity, visit.fields = top.activity, top.fields
         self.stack.append(visit)
         if layer.on_enter is not None:
-            self._draw()  # It may freeze, and then this is what stays on the display.
+            self._draw()  # Draw first, so that this page is showing if `on_enter` freezes.
             self._run(layer.on_enter)
 
     def close(self) -> None:
@@ -152,7 +154,7 @@ class Runtime:
         elif isinstance(action, Sequence):
             for each in action:
                 self._run(each)
-        elif callable(action):  # Any other result of a function, such as a count, is no action.
+        elif callable(action):  # A function's other results, such as a count, are ignored.
             self._run(action())
 
     def _show(self, name: str, layer: Layer) -> None:
@@ -183,6 +185,8 @@ class Runtime:
 
 @dataclass
 class _PermissionRequest(Layer):
+    """The system's permission dialog, as a layer on the app's back stack."""
+
     permission: str
     granted: Action
     denied: Action

@@ -17,7 +17,7 @@ _RECYCLER = "androidx.recyclerview.widget.RecyclerView"
 
 
 class _Position:
-    """How far a widget is scrolled or paged. The visit keeps it between drawings."""
+    """How far a widget is scrolled or paged. The value is kept in the `Visit` between redraws."""
 
     def __init__(self, context: Context, id: str) -> None:
         self._positions = context.visit.positions
@@ -29,6 +29,8 @@ class _Position:
 
 
 class _Filling(Widget):
+    """A widget that takes all the height that its neighbours leave."""
+
     margins = (0, 0)
 
     @property
@@ -36,7 +38,7 @@ class _Filling(Widget):
         return True
 
     def height(self, width: int) -> int:
-        """Only where there is no height to fill, as in a dialog."""
+        """Return a fixed height, which is used only where there is none to fill, as in a dialog."""
         return dp(280)
 
 
@@ -49,7 +51,10 @@ def _scroll(
     *,
     sideways: bool = False,
 ) -> View:
-    """Place those items that are in sight. Each comes with its length, and they may never end."""
+    """Return a scrolling view that holds the items which are currently visible.
+
+    `items` gives each widget with its length along the scrolling axis, and may be endless.
+    """
     position, room = _Position(context, id), rect.width if sideways else rect.height
     spans, end = [], 0
     for item, length in items:
@@ -78,7 +83,7 @@ def _scroll(
 
 
 def scrolled(content: Widget, rect: Rect, context: Context) -> View:
-    """Place content as it is if it fills its room, and otherwise in a ScrollView."""
+    """Place content in a ScrollView, unless it is the kind that fills the space it is given."""
     if content.fills:
         return content.place_within(rect, context)
     return _scroll(
@@ -88,12 +93,16 @@ def scrolled(content: Widget, rect: Rect, context: Context) -> View:
 
 @dataclass
 class List(_Filling):
-    """A vertical list. Given a function from a row's number to the row, it is endless."""
+    """A vertical scrolling list. `id` is its resource id.
+
+    `rows` is a sequence of widgets or, for an endless list, a function from a row's index to its
+    widget.
+    """
 
     rows: Sequence[Widget] | Callable[[int], Widget]
     _: KW_ONLY
     classic: bool = False
-    """A ListView, which is clickable itself, while its rows do not say that they are."""
+    """If True, it is a ListView: the dump marks the list as clickable, but not its rows."""
     id: str = "list"
 
     def place(self, rect: Rect, context: Context) -> View:
@@ -111,7 +120,11 @@ class List(_Filling):
 
 @dataclass
 class Carousel(Widget):
-    """A horizontal list. Given a function from an item's number to the item, it is endless."""
+    """A horizontal scrolling list. `id` is its resource id.
+
+    `items` is a sequence of widgets or, for an endless list, a function from an item's index to its
+    widget. Each item is `item_width` dp wide.
+    """
 
     margins = (0, dp(6))
 
@@ -149,7 +162,7 @@ def _pager(
 
 
 class Pager(_Filling):
-    """Pages that only a swipe turns."""
+    """Shows one of its `pages` at a time. Only a swipe turns them. `id` is its resource id."""
 
     def __init__(self, *pages: Widget, id: str = "pager") -> None:
         self.pages = pages
@@ -173,7 +186,11 @@ class Pager(_Filling):
 
 @dataclass
 class Tabs(_Filling):
-    """Tabs by their titles. Each is a screen of its own in the journal, as `page/tab`."""
+    """A tab bar above the selected tab's content. A tap on a tab or a swipe changes the tab.
+
+    `pages` maps each tab's title to a widget or a sequence of widgets. Each tab is a separate
+    screen in the journal, named `page/tab`.
+    """
 
     pages: dict[str, Widget | Sequence[Widget | None]]
 
