@@ -1,1 +1,1 @@
-"""The virtual phone: a process that speaks adbd's protocol and plays apps."""
+"""The virtual phone: a process that speaks adbd's protocol and runs simulated apps."""

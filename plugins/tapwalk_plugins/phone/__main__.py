@@ -1,7 +1,8 @@
 """The phone's process. It owns the adb server, and ends when its standard input closes.
 
-The launcher holds the other end of that pipe, which the kernel closes however the launcher dies.
-One line of JSON on standard output says that the phone is ready, or why it is not.
+The launcher holds the other end of that pipe, and the kernel closes it however the launcher dies.
+The process prints one line of JSON on standard output to say that the phone is ready, or why it is
+not.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ from tapwalk_plugins.phone.options import Options
 def main() -> None:
     options = Options(**json.loads(sys.argv[1]))
     launcher = os.dup(1)
-    os.dup2(2, 1)  # What an app prints must not be taken for the report.
+    os.dup2(2, 1)  # Send what an app prints to stderr, so it is not mistaken for the report.
 
     def report(**facts: object) -> None:
         with suppress(BrokenPipeError):
@@ -32,7 +33,7 @@ def main() -> None:
         try:
             adb = AdbServer(options.adb_path, Path(home), options.adb_port)
             try:
-                # Imported only now, so that Python loads while adb starts.
+                # Import this late, so that the modules load while adb is starting.
                 from tapwalk_plugins.phone.serving import serve
 
                 serve(options, adb, lambda **facts: report(home=home, **facts))

@@ -1,4 +1,4 @@
-"""A private adb server, which can see no device but those that are connected to it."""
+"""A private adb server. It scans for no devices, and sees only those passed to `connect`."""
 
 from __future__ import annotations
 
@@ -16,11 +16,15 @@ _PORTS_TRIED = 3
 
 
 class AdbServerError(Exception):
-    pass
+    """The private adb server could not be started, or stopped answering."""
 
 
 class AdbServer:
-    """Starts at once and gets ready in the background, while the caller does other things."""
+    """Runs an adb server as a child process.
+
+    The constructor returns without waiting, so the caller can do other work while the server
+    starts. `connect` waits until it is ready.
+    """
 
     def __init__(self, adb: str, home: Path, port: int = 0) -> None:
         self._adb = adb
@@ -31,7 +35,7 @@ class AdbServer:
     def connect(self, serial: str) -> None:
         """Attach the device that listens at this address, and wait until it can be used."""
         self._wait_until_listening()
-        self._wanted_port = self.port  # Clients may know it from now on.
+        self._wanted_port = self.port  # Clients may know the port now, so restarts must keep it.
         self._insist(f"host:connect:{serial}", serial, until="device")
 
     def disconnect(self, serial: str) -> None:
@@ -43,20 +47,23 @@ class AdbServer:
 
     @contextmanager
     def killed(self) -> Iterator[None]:
-        """Be dead during the block, and then start again on the same port."""
+        """Kill the server for the duration of the block, then start it again on the same port."""
         self.stop()
-        # Bound but not listening, the port refuses clients, and yet none of them can take it by
+        # Bind the port without listening. Clients are then refused, but none of them can take it by
         # running `adb start-server`, whose server would scan for real phones.
         with socket.socket() as placeholder:
             placeholder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            with suppress(OSError):  # Starting will say so, if the port is still taken by then.
+            with suppress(OSError):  # If the port is still taken later, `_start` reports it.
                 placeholder.bind(("127.0.0.1", self.port))
             placeholder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 0)
             yield
         self._start()
 
     def _insist(self, request: str, serial: str, *, until: str) -> None:
-        """Repeat a request until the device is in this state, as adb reconnects by itself."""
+        """Repeat a request until the device reaches the state `until`.
+
+        One request is not always enough, because adb also reconnects by itself.
+        """
         deadline = time.monotonic() + _START_SECONDS
         try:
             while True:
@@ -70,7 +77,7 @@ class AdbServer:
             raise AdbServerError(f"the private adb server stopped answering: {error}") from None
 
     def _start(self) -> None:
-        # Binding first also makes sure that a port asked for is not another server's.
+        # Binding first also checks that a requested port does not belong to another server.
         try:
             with socket.create_server(("127.0.0.1", self._wanted_port)) as probe:
                 self.port: int = probe.getsockname()[1]

@@ -1,4 +1,4 @@
-"""`tapwalk bench`."""
+"""The `tapwalk bench` command."""
 
 from __future__ import annotations
 

@@ -1,6 +1,7 @@
-"""From the name or path that a user gives to an app that the phone can host.
+"""Loads the app that a user names: a shipped app, a Python file or a recording.
 
-Each kind of app imports its own machinery, as the phone's start-up waits for it.
+The modules for each kind of app are imported only when needed, because imports delay the phone's
+start-up.
 """
 
 from __future__ import annotations

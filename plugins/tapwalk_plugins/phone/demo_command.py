@@ -1,4 +1,4 @@
-"""`tapwalk demo`."""
+"""The `tapwalk demo` command."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from tapwalk import api
 @api.verbose_option
 def demo(out: Path | None, config: api.SettingsSource, as_json: bool, verbose: bool) -> None:
     """Explore a sample app on the virtual phone, and find its crash."""
-    # Not tapwalk.toml: that describes the user's own app, and the demo is the same everywhere.
+    # Ignore tapwalk.toml: it describes the user's own app, and the demo must not vary with it.
     settings = config.apply(api.default_settings())
     report = api.watch_run(
         lambda watcher: api.explore(

@@ -1,4 +1,7 @@
-"""`virtual:` devices: a phone that is started for one command, and recordings as screens."""
+"""The `virtual:` device scheme, and the reader that loads a recording's states as screens.
+
+A `virtual:` device is a phone that is started for one command and stopped afterwards.
+"""
 
 from __future__ import annotations
 
@@ -20,6 +23,8 @@ JOURNAL = "phone.jsonl"
 
 
 class PhoneSettings(Table):
+    """The `[phone]` settings table."""
+
     pace: Literal["instant", "real", "slow"] = "instant"
     faults: tuple[str, ...] = ()
     fault_every: Annotated[int, Field(ge=1)] = 20
@@ -29,7 +34,7 @@ class PhoneSettings(Table):
 
 @contextmanager
 def open_virtual(request: DeviceRequest) -> Iterator[Device]:
-    """Start a phone, and open it as any other phone on an adb server would be."""
+    """Start a virtual phone, and open it with the ordinary Android driver."""
     settings = request.settings[PhoneSettings]
     app = request.address or "demo"
     journal = request.folder.resolve() / JOURNAL if request.folder else None

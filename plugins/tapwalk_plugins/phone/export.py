@@ -1,4 +1,4 @@
-"""`tapwalk report --format recording`: a run of an Android app, as the phone can play it."""
+"""`tapwalk report --format recording`: exports an Android run for the virtual phone to play."""
 
 from __future__ import annotations
 
@@ -80,7 +80,7 @@ def _dump(state: State) -> str:
     assert front is not None and display is not None
     roots = [_view(front.root, front.package)]
     if not state.picture and front.root.bounds[2:] != display[2:]:
-        # With no picture, the display would be taken to end where a dialog does.
+        # Without a picture, the dump sets the display's size, so add a node at the bottom edge.
         corner = Rect(0, display.bottom - 1, display.right, display.bottom)
         roots.append(View("android.widget.FrameLayout", corner, package=SYSTEM_UI))
     rotation = int(display.width > display.height)
@@ -95,5 +95,5 @@ def _view(node: Node, package: str, index: int = 0) -> View:
     for name in _SAME_IN_BOTH:
         setattr(view, name, getattr(node, name))
     if node.role is Role.UNREAD:
-        view.description = ""  # it says why OCR failed, which the app never did
+        view.description = ""  # it holds an OCR error, which is not part of the app
     return view

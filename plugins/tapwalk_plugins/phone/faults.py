@@ -1,4 +1,4 @@
-"""Does to a phone what its schedule says, one fault at a time."""
+"""Injects faults into a phone when its schedule says so, one at a time."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ async def inject_faults(cable: Cable, hub: Hub, longest_seconds: float) -> None:
                 strike(phone.end_automation)
                 await _suffer(phone, kind, seconds)
             case "lost-reply":
-                phone.ailments.add(kind)  # The next touch journals it, and cures it.
+                phone.ailments.add(kind)  # The next touch journals the fault and clears it.
             case "empty-dumps" | "nonsense-dumps":
                 strike()
                 await _suffer(phone, kind, seconds)

@@ -1,4 +1,4 @@
-"""The private adb server with its phones' cables, and what can part them."""
+"""Connects the phones to the private adb server, and breaks those connections for faults."""
 
 from __future__ import annotations
 
@@ -10,6 +10,11 @@ from tapwalk_plugins.phone.wire.cable import Cable
 
 
 class Hub:
+    """Attaches the phones' cables to the adb server, and performs the faults that disconnect them.
+
+    A fault calls its `begin` callback at the moment when it takes effect.
+    """
+
     def __init__(self, adb: AdbServer, cables: Sequence[Cable]) -> None:
         self._adb = adb
         self._cables = cables
@@ -24,7 +29,10 @@ class Hub:
     async def unplug(
         self, cable: Cable, seconds: float, *, stays_listed: bool, begin: Callable[[], object]
     ) -> None:
-        """Pull a cable and put it back. Meanwhile adb lists the phone as offline, or not."""
+        """Disconnect a phone for `seconds`, and then connect it again.
+
+        Meanwhile adb lists the phone as offline if `stays_listed` is set, and otherwise not at all.
+        """
         async with self._turn:
             begin()
             cable.plugged = False
@@ -33,7 +41,7 @@ class Hub:
                 await asyncio.to_thread(self._adb.disconnect, cable.serial)
         await asyncio.sleep(seconds)
         async with self._turn:
-            # Left to itself, adb would try again only every ten seconds.
+            # Reconnect explicitly, because adb retries only every ten seconds.
             await asyncio.to_thread(self._adb.disconnect, cable.serial)
             cable.plugged = True
             await asyncio.to_thread(self._adb.connect, cable.serial)

@@ -1,4 +1,4 @@
-"""Starts a virtual phone behind a private adb server, and ends both."""
+"""Starts a virtual phone behind a private adb server, and stops both afterwards."""
 
 from __future__ import annotations
 
@@ -24,6 +24,15 @@ _STOP_SECONDS = 5
 
 @dataclass
 class RunningPhone:
+    """A handle on the phones that `start_phone` started. Close it, or use it in a `with` block.
+
+    - `adb_port` is the port of the private adb server, on 127.0.0.1.
+    - `serials` holds the adb serial of each phone.
+    - `package` is the package name of the hosted app.
+    - `adb_path` is the adb program that runs the server.
+    - `process` is the child process that runs the phones and owns the server.
+    """
+
     adb_port: int
     serials: list[str]
     package: str
@@ -34,10 +43,11 @@ class RunningPhone:
 
     @property
     def serial(self) -> str:
-        """Of the first phone."""
+        """The serial of the first phone."""
         return self.serials[0]
 
     def close(self) -> None:
+        """Stop the phones and their adb server, and remove the temporary folder."""
         _stop(self.process)
         shutil.rmtree(self.home, ignore_errors=True)  # Still there only if the phone was killed.
 
@@ -68,9 +78,11 @@ def start_phone(
 ) -> RunningPhone:
     """Start a phone that hosts `app`: a shipped app's name, a recording or a `.py` file.
 
-    `count` phones share one adb server, with seeds and ports that count up from those given.
-    `name` marks a lone phone's lines, for a journal that others write to as well.
-    It all ends when closed, or else when this process does, however that comes about.
+    `count` phones share one adb server, with seeds and ports that count up from those given. `name`
+    labels a single phone's lines in a journal that other phones also write to.
+
+    The phones and the server stop when the result is closed, or when this process ends for any
+    reason.
     """
     given = dict(locals())  # every argument is a field of `Options`
     adb = find_adb()
@@ -99,7 +111,7 @@ def start_phone(
 
 
 def find_adb() -> Path:
-    """The adb that comes with adbutils, which is known to work, or else the one on PATH."""
+    """Return the adb that comes with adbutils, which is known to work, or else the one on PATH."""
     spec = find_spec("adbutils")
     bundled = str(Path(spec.origin).with_name("binaries")) if spec and spec.origin else ""
     if found := shutil.which("adb", path=bundled) or shutil.which("adb"):

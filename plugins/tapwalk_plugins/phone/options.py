@@ -1,4 +1,4 @@
-"""How a phone is to be started. The launcher hands this to the phone's process as JSON."""
+"""The options that a phone starts with. The launcher passes them to its process as JSON."""
 
 from __future__ import annotations
 

@@ -24,6 +24,8 @@ _WINDOWS_KEPT = 256
 
 
 class Player:
+    """The `Program` for a recording. It shows the current state's dump and follows its moves."""
+
     _process: AppProcess
 
     def __init__(self, recording: Recording) -> None:
@@ -49,7 +51,7 @@ class Player:
         self._arrive(self._last_own_state or self.state)
 
     def wipe(self) -> None:
-        """A recording stores nothing that outlives its process."""
+        """Do nothing, because a recording stores nothing that outlives its process."""
 
     def back(self) -> None:
         state = self._recording.states[self.state]
@@ -197,16 +199,16 @@ def _views(parent: etree._Element) -> list[View]:
 
 
 def _room_for_bar(display: Display, controls: Iterable[Rect]) -> int:
-    """The height of a status bar that hides no control. A full-screen app leaves no room."""
+    """Return a status bar height that hides no control, or 0 for a full-screen app."""
     usual = display.dp(STATUS_BAR_DP)
-    # Backdrops and drawers reach up behind the bar on any phone, and lose nothing by it.
+    # Ignore tall controls, as backdrops and drawers extend behind the bar on any phone.
     tops = [rect.top for rect in controls if not rect.empty and rect.height < display.height / 2]
     room = min([usual, *tops])
     return room if room >= usual / 2 else 0
 
 
 def _sketch(view: View, display: Display, *, opaque: bool) -> list[Ink]:
-    """Draw a view from what its dump says."""
+    """Return ink that draws a view from its attributes in the dump."""
     dp, rect = display.dp, view.bounds.overlap(display.rect)
     ink = [Ink(Box(), rect, WHITE)] if opaque else []
     if view.pressable:

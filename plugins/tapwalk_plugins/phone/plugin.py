@@ -1,4 +1,4 @@
-"""What the virtual phone offers to tapwalk."""
+"""The hooks that register the virtual phone, its commands and the recording format."""
 
 from tapwalk.api import Offer, hookimpl
 

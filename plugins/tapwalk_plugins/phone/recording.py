@@ -1,4 +1,4 @@
-"""The recording format: reading one, and refusing one that could not be played."""
+"""The recording format. Loading a recording validates it, and rejects one that cannot be played."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ EXITS = ("home", "crash", "anr")
 MAX_STATES = 10_000
 MAX_FILE_BYTES = 16 * 2**20
 MAX_DISPLAY_PIXELS = 8192
-"""For either side."""
+"""The limit for both the width and the height."""
 
 _STATE_ID = re.compile(r"[^./\\\0][^/\\\0]{0,199}")
 
@@ -35,6 +35,8 @@ class _Strict(BaseModel):
 
 
 class Move(_Strict):
+    """An input that a state accepts (`on`), and the state or exit that it leads to (`to`)."""
+
     on: Literal[
         "tap", "long_tap", "type", "scroll_down", "scroll_up", "scroll_left", "scroll_right", "back"
     ]
@@ -64,6 +66,12 @@ class Move(_Strict):
 
 
 class State(_Strict):
+    """One recorded dump, with its activity and its moves.
+
+    `screen` is the name of the screen that it belongs to. A state with `then` is a loading state,
+    which moves on to that state by itself.
+    """
+
     activity: Annotated[str, Field(pattern=r"^[\w.]+/[\w.$]+$")]
     screen: str | None = None
     moves: list[Move] = []
@@ -75,6 +83,8 @@ class State(_Strict):
 
 
 class Recording(_Strict):
+    """The contents of recording.json. Use `load_recording`, which also checks the other files."""
+
     package: Annotated[str, Field(pattern=r"^[\w.]+$")]
     version: Annotated[str, Field(pattern=r"^\S+$", max_length=100)] = "1.0"
     start: str

@@ -1,4 +1,4 @@
-"""Scores an exploration of a recording by the phone's journal, never by the explorer's account."""
+"""Scores an exploration of a recording. It uses the phone's journal, not the explorer's report."""
 
 from __future__ import annotations
 
@@ -20,7 +20,10 @@ _NOT_ACTIONS = ("then", "fault")
 
 @dataclass(frozen=True)
 class Score:
-    """The shares are of the recording's labelled screens."""
+    """The result of one run.
+
+    `after_50`, `after_100`, `area` and `at_end` are shares of the recording's labelled screens.
+    """
 
     app: str
     strategy: str
@@ -77,7 +80,10 @@ def score_run(recording: Path, settings: dict[str, Any], strategy: str, seed: in
 
 
 def identity_score(recording: Path) -> float:
-    """B-cubed F1 of tapwalk's screen ids against the labels, each screen weighing the same."""
+    """Return the B-cubed F1 of tapwalk's screen ids against the recording's labels.
+
+    Every labelled screen has the same weight.
+    """
     labels = _labels(recording)
     states = [
         (labels[state], api.identify(snapshot).id)
@@ -88,7 +94,7 @@ def identity_score(recording: Path) -> float:
 
 
 def b_cubed(states: list[tuple[str, str]]) -> float:
-    """F1 for states given as (label, id). A label's states share one unit of weight."""
+    """Return the F1 for states given as (label, id). A label's states share one unit of weight."""
     sizes = Counter(label for label, _ in states)
     shared = {pair: count / sizes[pair[0]] for pair, count in Counter(states).items()}
     clusters: dict[str, float] = {}

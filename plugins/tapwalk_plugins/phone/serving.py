@@ -64,7 +64,7 @@ async def _serve(
     loop.remove_reader(sys.stdin)
     for task in going:
         task.cancel()
-    # A thread that is attaching a phone needs that phone to go on answering.
+    # Wait for threads first, as one that is attaching a phone needs that phone to keep answering.
     await loop.shutdown_default_executor()
     for cable in cables:
         cable.phone.power_off()

@@ -36,7 +36,7 @@ def try_strategy(name: str, settings: api.Settings) -> Iterator[Verdict]:
         folder = Path(scratch, "resumed")
         brief = settings.updated({"explore": {"max_actions": max(whole.actions // 4, 1)}})
         api.explore(device="virtual:course", out=folder, settings=brief)
-        # In a new process, which has none of what the strategy kept outside its memory.
+        # Resume in a new process, so the strategy has only what it saved in its `memory`.
         resume = ["-m", "tapwalk", "resume", str(folder), f"--max-actions={_MOST_ACTIONS}"]
         subprocess.run([sys.executable, *resume], capture_output=True, check=False)
         resumed = api.read_report(folder)

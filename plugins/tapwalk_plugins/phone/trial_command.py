@@ -1,4 +1,4 @@
-"""`tapwalk check-strategy`."""
+"""The `tapwalk check-strategy` command."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Windows as the XML that uiautomator2's dumper writes."""
+"""Writes windows as XML, in the format of uiautomator2's dumper."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ FLAGS = {
     "password": "password",
     "selected": "selected",
 }
-"""The boolean attributes in their order, each with its name on a `View`."""
+"""A dump's boolean attributes in order, each mapped to the name of its `View` field."""
 
 _UNWRITABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _SURROGATE_PAIR = re.compile("[\U00010000-\U0010ffff]")
@@ -70,5 +70,5 @@ def _attributes(view: View, order: int, api: int) -> Iterator[str]:
 
 
 def _escaped(text: str) -> str:
-    # The dumper works on UTF-16 units, and takes each half of an emoji for an invalid character.
+    # The dumper works on UTF-16 units, and treats each half of an emoji as an invalid character.
     return text and _SURROGATE_PAIR.sub("..", _UNWRITABLE.sub(".", text)).translate(_ESCAPES)

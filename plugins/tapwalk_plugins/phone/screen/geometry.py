@@ -9,6 +9,8 @@ _BOUNDS = re.compile(r"\[(-?\d{1,10}),(-?\d{1,10})\]\[(-?\d{1,10}),(-?\d{1,10})\
 
 
 class Rect(NamedTuple):
+    """A rectangle in pixels. It includes its left and top edges, but not its right and bottom."""
+
     left: int
     top: int
     right: int
@@ -54,15 +56,15 @@ class Rect(NamedTuple):
         return Rect(self.left + left, self.top + top, self.right - right, self.bottom - bottom)
 
     def band(self, offset: int, height: int) -> Rect:
-        """A full-width slice, `offset` below the top."""
+        """Return a full-width slice that starts `offset` below the top."""
         return self._replace(top=self.top + offset, bottom=self.top + offset + height)
 
     def strip(self, offset: int, width: int) -> Rect:
-        """A full-height slice, `offset` from the left."""
+        """Return a full-height slice that starts `offset` from the left."""
         return self._replace(left=self.left + offset, right=self.left + offset + width)
 
     def middle(self, width: int, height: int) -> Rect:
-        """A rectangle of this size with the same centre."""
+        """Return a rectangle of this size with the same centre."""
         return self.strip((self.width - width) // 2, width).band(
             (self.height - height) // 2, height
         )
@@ -76,13 +78,13 @@ class Rect(NamedTuple):
         )
 
     def clipped(self, window: Rect) -> Rect:
-        """Clip as the dumper does: what lies wholly outside keeps its bounds."""
+        """Clip to `window` as the dumper does. A rectangle wholly outside it is left unchanged."""
         inside = self.overlap(window)
         return self if inside.empty else inside
 
 
 class Display(NamedTuple):
-    """A display as it is turned now."""
+    """A display's size in its current orientation. `rotation` is in quarter turns."""
 
     width: int
     height: int
@@ -100,7 +102,7 @@ class Display(NamedTuple):
 
     @property
     def density(self) -> int:
-        """Dots an inch, such that the short side is 411 dp, as on most phones."""
+        """The dots per inch, chosen so that the short side is 411 dp, as on most phones."""
         return max(120, round(min(self.width, self.height) * 420 / 1080))
 
     def dp(self, length: float) -> int:

@@ -47,6 +47,8 @@ Shape = Box | Shadow | Words | Icon
 
 @dataclass(frozen=True)
 class Ink:
+    """One shape to draw, with its position, colour, opacity and clipping rectangle."""
+
     shape: Shape
     rect: Rect
     color: str

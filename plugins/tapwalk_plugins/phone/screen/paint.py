@@ -1,4 +1,4 @@
-"""Screenshots. Every shape becomes a smooth mask once, and is pasted from then on."""
+"""Draws screenshots. Each shape is rendered once as an antialiased mask, which is then cached."""
 
 from __future__ import annotations
 
@@ -121,7 +121,7 @@ def _words(words: Words, width: int, height: int) -> Image.Image:
 
 
 def _drawable(text: str) -> str:
-    """Pillow's own font has little beyond ASCII, so accents go and some signs are swapped."""
+    """Remove accents and replace some signs, because Pillow's own font has little beyond ASCII."""
     decomposed = unicodedata.normalize("NFD", text.translate(_NEAREST_GLYPHS))
     return re.sub("[\u0300-\u036f]", "", decomposed)
 

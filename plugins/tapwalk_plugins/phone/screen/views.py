@@ -1,4 +1,4 @@
-"""Views, the windows that hold them, and which of them takes a touch."""
+"""Views, the windows that hold them, and the rules for which view receives a touch."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ MASK = "•"
 
 
 class Touch(NamedTuple):
-    """One finger: what it did, where it landed and how far it travelled."""
+    """A finished gesture of one finger: its kind, where it landed and how far it travelled."""
 
     kind: str
     x: int
@@ -31,7 +31,7 @@ Handler = Callable[[Touch], object]
 
 @dataclass
 class Editor:
-    """The editable side of a text field, which a dump does not show."""
+    """A text field's real value and its editing callbacks, which a dump does not show."""
 
     value: str
     write: Callable[[str], object]
@@ -41,6 +41,11 @@ class Editor:
 
 @dataclass(eq=False)
 class View:
+    """One node of a window: the attributes that a dump shows, and how it looks and reacts.
+
+    `moves` maps each kind of touch to its handler, and `ink` is what a screenshot draws.
+    """
+
     class_name: str
     bounds: Rect
     children: list[View] = field(default_factory=list)
@@ -50,9 +55,9 @@ class View:
     description: str = ""
     hint: str = ""
     package: str = ""
-    """Empty for the package of the window."""
+    """If this is empty, the window's package is used."""
     index: int | None = None
-    """Its place among its siblings, when some of those are out of sight."""
+    """Its index among its siblings, counting those that are scrolled out of sight."""
     checkable: bool = False
     checked: bool = False
     clickable: bool = False
@@ -69,7 +74,7 @@ class View:
     editor: Editor | None = None
     ink: list[Ink] = field(default_factory=list)
     label: str | None = None
-    """What the journal calls it."""
+    """Its name in the journal."""
     ordinal: int | None = None
 
     @property
@@ -81,7 +86,7 @@ class View:
         return self.clickable or self.checkable or self.long_clickable
 
     def walk(self) -> Iterator[View]:
-        """This view and all below it, in document order."""
+        """Yield this view and all its descendants, in document order."""
         stack = [self]
         while stack:
             view = stack.pop()
@@ -90,7 +95,7 @@ class View:
 
 
 class Hotspot(NamedTuple):
-    """A place that takes touches of one kind, though no node stands for it."""
+    """An area that receives one kind of touch, although it has no node in the dump."""
 
     kind: str
     rect: Rect
@@ -104,12 +109,15 @@ class Target(NamedTuple):
 
 @dataclass(eq=False)
 class Window:
-    """What one owner shows. It is never changed once made, so its dumps can be kept."""
+    """The views that one app or system component shows.
+
+    A window never changes after it is built, so its dumps can be cached.
+    """
 
     package: str
     display: Display
     roots: list[View]
-    """One root, unless a recorded dump had several."""
+    """There is one root, unless a recorded dump had several."""
     _: dataclasses.KW_ONLY
     activity: str = ""
     title: str = ""
@@ -120,9 +128,9 @@ class Window:
     on_tap_outside: Handler | None = None
     photo: Path | None = None
     secure: bool = False
-    """FLAG_SECURE: it is in dumps, but in no screenshot."""
+    """Android's FLAG_SECURE. The window appears in dumps, but not in screenshots."""
     beneath: Window | None = None
-    """Seen behind a dialog, but absent from dumps."""
+    """The window behind a dialog. It appears in screenshots, but not in dumps."""
     views: list[View] = field(init=False)
     dumps: dict[tuple[View, int], str] = field(init=False, default_factory=dict)
 
@@ -147,14 +155,17 @@ class Window:
 
     @property
     def content(self) -> list[tuple[object, ...]]:
-        """Compares equal for windows that differ in nothing but focus."""
+        """A value that is equal for two windows that differ only in focus."""
         return [(v.bounds, v.text, v.description, v.checked, v.selected) for v in self.views]
 
     def holds(self, x: int, y: int) -> bool:
         return any(root.bounds.holds(x, y) for root in self.roots)
 
     def target(self, touch: Touch) -> Target:
-        """Hotspots come first, then the last view in document order that would take it."""
+        """Return what receives a touch.
+
+        Hotspots come first, and then the last view in document order that accepts the touch.
+        """
         for spot in self.hotspots:
             if spot.kind == touch.kind and spot.rect.holds(touch.x, touch.y):
                 return Target(handler=spot.handler)
@@ -167,14 +178,17 @@ class Window:
         return Target()
 
     def field_at(self, x: int, y: int) -> View | None:
-        """The text field at this point, unless another control lies over it."""
+        """Return the text field at this point, unless another control lies over it."""
         for view in reversed(self.views):
             if (view.editor or view.pressable or "tap" in view.moves) and view.visible.holds(x, y):
                 return view if view.editor else None
         return None
 
     def midway(self, dy: int, share: float) -> Window:
-        """This window while it slides in: `dy` too low, with only a share of its views."""
+        """Return a copy of this window as it looks while sliding in.
+
+        Its content is `dy` pixels too low, and only the given `share` of its views is present.
+        """
         drawn = set(self.views[: round(len(self.views) * share)])
 
         def lowered(views: list[View], frame: Rect) -> list[View]:

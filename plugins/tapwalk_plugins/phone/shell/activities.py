@@ -78,7 +78,7 @@ def _takes_link(phone: Phone, options: dict[str, str]) -> bool:
 def _check_component(call: Call, intent: str, component: str) -> None:
     manifest = call.phone.app.manifest
     known = map(in_full, [manifest.launcher, *manifest.activities])
-    # Recent versions exit with 0 even now, so only the text tells.
+    # Recent versions exit with 0 even on failure, so only the output shows the error.
     status = 0 if call.phone.api >= 26 else 1
     if not component:
         raise Exit(f"Error: Activity not started, unable to resolve {intent}", status)

@@ -28,6 +28,8 @@ class Exit(Exception):
 
 @dataclass
 class Call:
+    """One run of a shell command: the phone, the arguments, the variables and the pipes."""
+
     phone: Phone
     name: str
     args: list[str]
@@ -39,7 +41,7 @@ class Call:
             self.pipes.stdout("".join(f"{line}\n" for line in lines).encode(errors="replace"))
 
     def options(self, short: str, *long: str) -> tuple[list[tuple[str, str]], list[str]]:
-        """The options and the operands, as getopt reads them."""
+        """Parse the arguments with getopt, and return the options and the operands."""
         try:
             return getopt.gnu_getopt(self.args, short, list(long))
         except getopt.GetoptError as error:

@@ -90,7 +90,7 @@ async def send_input(call: Call) -> None:
 
 
 def _key_code(key: str) -> int:
-    """An unknown name is KEYCODE_UNKNOWN, as on a phone."""
+    """Return the code for a key's name or number. An unknown name gives 0, as on a real phone."""
     return int(key) if key.isdecimal() else KEY_CODES.get(key.removeprefix("KEYCODE_").lower(), 0)
 
 

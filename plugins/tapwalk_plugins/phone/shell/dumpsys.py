@@ -1,4 +1,4 @@
-"""`dumpsys`, with each line where the phone's version of Android has it."""
+"""The `dumpsys` command. Its output follows the layout of the phone's version of Android."""
 
 from __future__ import annotations
 

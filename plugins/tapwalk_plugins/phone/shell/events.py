@@ -1,4 +1,4 @@
-"""`getevent`, and `sendevent`, which stands for a person's finger."""
+"""The `getevent` command, and `sendevent`, which simulates a person's finger."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Installing: `pm install`, and the sessions that take an app in several APKs."""
+"""The `pm install` command, and the install sessions for apps that have several APKs."""
 
 from __future__ import annotations
 

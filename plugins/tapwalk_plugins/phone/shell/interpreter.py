@@ -22,7 +22,7 @@ from tapwalk_plugins.phone.system.phone import Phone
 
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
 _PREFIXES = ("exec", "export", "toybox")
-"""Words that change nothing here about what follows them."""
+"""Words that are skipped at the start of a command, because they have no effect here."""
 _SERVICES_NEEDED = {
     "am": "activity",
     "input": "input",

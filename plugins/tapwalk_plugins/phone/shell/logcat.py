@@ -1,4 +1,4 @@
-"""Reading the log and writing to it."""
+"""The `logcat` and `log` commands, which read and write the phone's log."""
 
 from __future__ import annotations
 
@@ -79,7 +79,7 @@ def _buffers(names: list[str]) -> set[str]:
 
 
 def _floors(specs: list[str]) -> dict[str, int]:
-    """The lowest level to show for each tag, from specs such as `ActivityManager:E *:S`."""
+    """Return the lowest level to show for each tag, from specs such as `ActivityManager:E *:S`."""
     floors = {"*": 0}
     for spec in specs:
         tag, _, level = spec.partition(":")
@@ -90,7 +90,7 @@ def _floors(specs: list[str]) -> dict[str, int]:
 
 
 def _recent(entries: list[Entry], since: str) -> list[Entry]:
-    """The last so many entries, or those from a time on."""
+    """Return the last N entries if `since` is a count, or else the entries from that time on."""
     if since.isdecimal():
         return entries[-max(1, int(since)) :]
     try:

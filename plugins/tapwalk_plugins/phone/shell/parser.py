@@ -1,4 +1,4 @@
-"""Shell lines: quotes, variables, `;`, `&&`, `||`, pipes and redirections."""
+"""Parses shell lines, with quotes, variables, `;`, `&&`, `||`, pipes and redirections."""
 
 from __future__ import annotations
 
@@ -80,7 +80,7 @@ def expand(word: Word, variables: Mapping[str, str]) -> str:
 
 
 def _tokens(line: str) -> Iterator[Word | str]:
-    """Words, and between them operators as plain strings."""
+    """Yield each word as a list of its parts, and each operator as a plain string."""
     word: Word = []
     at = 0
     while at < len(line):

@@ -1,4 +1,4 @@
-"""Listing, starting and ending processes. The only one a shell may start is the u2 server."""
+"""Commands that list, start and end processes. Only uiautomator2's server can be started."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ _SERVER_CLASS = "com.wetest.uia2.Main"
 
 
 class _Process(NamedTuple):
+    """A running process, as `ps`, `pidof` and `pkill` see it."""
+
     user: str
     pid: int
     command: str
@@ -43,7 +45,7 @@ async def app_process(call: Call) -> None:
     phone.automation = server
     try:
         await server.ended.wait()
-    finally:  # Also when the stream that started it is closed.
+    finally:  # The server also ends when the stream that started it is closed.
         if phone.automation is server:
             phone.end_automation()
     raise Exit("Terminated", 143)

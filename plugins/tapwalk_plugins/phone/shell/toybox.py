@@ -101,5 +101,5 @@ async def grep(call: Call) -> None:
 
 
 def _from_basic(pattern: str) -> str:
-    """In a basic regular expression these are special only after a backslash."""
+    """Convert a basic regular expression, in which `|+?(){}` are special only after a backslash."""
     return re.sub(r"(\\?)([|+?(){}])", lambda m: m[2] if m[1] else f"\\{m[2]}", pattern)

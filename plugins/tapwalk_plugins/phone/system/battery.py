@@ -6,6 +6,8 @@ _MEASURED = {"ac": 0, "usb": 1, "status": 2, "present": 1, "level": 87, "temp": 
 
 
 class Battery:
+    """Fixed battery readings, which `dumpsys battery set` can override."""
+
     def __init__(self) -> None:
         self.overrides: dict[str, int] = {}
         """What `dumpsys battery set` has put in place of the measured values."""

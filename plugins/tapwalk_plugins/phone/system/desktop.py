@@ -1,4 +1,4 @@
-"""Which windows are on the display at this moment, mid-change included."""
+"""Tracks which windows are on the display at each moment, including during transitions."""
 
 from __future__ import annotations
 
@@ -31,7 +31,11 @@ _keyboard = lru_cache(maxsize=4)(furniture.keyboard)
 
 @dataclass(frozen=True)
 class Transition:
-    """A change on its way in: perhaps a spinner, then a slide or a partly drawn tree."""
+    """The animation of a screen change.
+
+    It may begin with a spinner. The new window then slides in, and may be only partly drawn while
+    it does.
+    """
 
     slide_from: float
     distance_dp: float
@@ -53,6 +57,8 @@ class Transition:
 
 
 class Desktop:
+    """The window manager. It stacks the app's and the system's windows, and dumps or draws them."""
+
     def __init__(self, phone: Phone) -> None:
         self._phone = phone
         self._transition: Transition | None = None
@@ -85,7 +91,7 @@ class Desktop:
         return time.monotonic() - rest
 
     def activity_window(self) -> Window:
-        """The app in front or the launcher, as it will be once at rest."""
+        """Return the window of the app in front, or of the launcher, ignoring any transition."""
         app = self._phone.app
         return app.program.window() if app.in_front else furniture.launcher(self._phone)
 
@@ -93,7 +99,7 @@ class Desktop:
         return self.activity_window().content
 
     def active(self) -> Window:
-        """The window that has the focus."""
+        """Return the window that has the focus."""
         if self._phone.lock.locked:
             return self._phone.lock.window()
         if self.shade_open:
@@ -101,7 +107,7 @@ class Desktop:
         return self.dialog.window if self.dialog else self._activity_now()
 
     def windows(self) -> dict[str, Window]:
-        """The windows that can be touched, lowest first."""
+        """Return the windows that can be touched, lowest first."""
         active = self.active()
         windows = {"active": active}
         if self.keyboard_shown:
@@ -115,7 +121,10 @@ class Desktop:
         return windows
 
     async def readable(self, *, active_only: bool = False) -> list[tuple[Window, View]]:
-        """The roots that accessibility can read. A frozen app keeps it waiting, in vain."""
+        """Return the roots that an accessibility service can read, each with its window.
+
+        If the app is frozen, wait up to `HANG_SECONDS` for it, and then leave its window out.
+        """
         deadline = time.monotonic() + HANG_SECONDS
         while self.unresponsive and time.monotonic() < deadline:
             await asyncio.sleep(POLL_SECONDS)
@@ -154,13 +163,17 @@ class Desktop:
             if self._phone.api < 31:
                 return None
             layers = [window for window in layers if window.system == "status"]  # the rest is black
-        # On a thread, so as not to hold up the other phones of this process.
+        # Paint on a thread, so that the other phones of this process are not blocked.
         picture = await asyncio.to_thread(paint.screenshot, display, layers, kind, quality)
         await self._phone.pace.spend(began + self._phone.pace.costs.screenshot - time.monotonic())
         return picture
 
     def follow(self, *, animated: bool) -> None:
-        """Catch up with what an event did."""
+        """Update the display after an event.
+
+        Hide the keyboard if no field has the focus, and start a transition if `animated` is set and
+        the pace is not instant.
+        """
         if self.keyboard_wanted and not self.activity_window().focused_field:
             self.keyboard_wanted = False
         if animated and not self._phone.pace.instant:

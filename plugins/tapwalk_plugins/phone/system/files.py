@@ -8,6 +8,8 @@ FOLDERS = ("/data/local/tmp", "/sdcard")
 
 
 class Files:
+    """An in-memory file system that allows writing only under `FOLDERS`."""
+
     def __init__(self) -> None:
         self._contents: dict[str, bytes] = {}
 
@@ -24,7 +26,7 @@ class Files:
         return self._contents.pop(_absolute(path), None) is not None
 
     def listing(self, path: str) -> list[str] | None:
-        """The names in a folder, or None if there is no such folder."""
+        """Return the names in a folder, or None if there is no such folder."""
         prefix = _absolute(path).rstrip("/") + "/"
         known = [*self._contents, *(f"{folder}/" for folder in FOLDERS)]
         names = {name[len(prefix) :].partition("/")[0] for name in known if name.startswith(prefix)}

@@ -1,4 +1,4 @@
-"""The windows that are always there to get in the way: launcher, status bar, shade, keyboard."""
+"""The system's standard windows: the launcher, status bar, notification shade and keyboard."""
 
 from __future__ import annotations
 
@@ -104,7 +104,7 @@ def keyboard(display: Display, press: Callable[[str], object]) -> Window:
 
 
 def loading(window: Window) -> Window:
-    """A spinner in place of a window's content."""
+    """Return a window that shows a spinner in place of this window's content."""
     dp, frame = window.display.dp, window.main_root.bounds
     slot = frame.middle(dp(48), dp(48))
     spinner = View("android.widget.ProgressBar", slot, ink=[Ink(Icon("spinner"), slot, ACCENT)])

@@ -1,4 +1,4 @@
-"""Touches, keys and text, from where they are injected to who takes them."""
+"""Delivers injected touches, keys and text to the window or view that receives them."""
 
 from __future__ import annotations
 
@@ -55,6 +55,12 @@ class _Finger:
 
 
 class Input:
+    """The input dispatcher. It classifies gestures, delivers input, and journals each one.
+
+    Except at the instant pace, a touch or key takes effect after a short delay, or as soon as the
+    next input arrives.
+    """
+
     def __init__(self, phone: Phone) -> None:
         self._phone = phone
         self.touches = 0
@@ -62,7 +68,11 @@ class Input:
         self._pending: tuple[asyncio.TimerHandle, Callable[[], None]] | None = None
 
     async def stroke(self, start: tuple[int, int], end: tuple[int, int], ms: float) -> None:
-        """A whole gesture. Its duration counts at every pace, though it may take no time."""
+        """Perform a whole gesture from `start` to `end`.
+
+        `ms` tells a tap from a long tap at every pace, although the instant pace does not wait for
+        it.
+        """
         finger = self._land(*start)
         await self._phone.pace.spend(max(self._phone.pace.costs.touch, ms / 1000))
         self._lift(finger, *end, ms)
@@ -85,7 +95,7 @@ class Input:
             self._react(partial(self._phone.do, "key", partial(self._press, name), key=name))
 
     def set_text(self, view: View, text: str) -> bool:
-        """Replace a field's text. False if the view is not one that can be edited."""
+        """Replace a field's text. Return False if the view cannot be edited."""
         if not (view.editor and view.enabled):
             return False
         with self._phone.event("type"):
@@ -104,7 +114,7 @@ class Input:
             self.set_text(view, view.editor.value + text)
 
     def append(self, letter: str) -> None:
-        """What a key of the on-screen keyboard does."""
+        """Add a letter to the focused field, as a key of the on-screen keyboard does."""
         view = self._phone.desktop.active().focused_field
         if view and view.editor:
             if view.password:
@@ -112,7 +122,7 @@ class Input:
             view.editor.write(view.editor.value + letter)
 
     def catch_up(self) -> None:
-        """Let the last input take effect now, because something else is about to happen."""
+        """Deliver any delayed input now. Call this before anything else happens on the phone."""
         pending, self._pending = self._pending, None
         if pending:
             timer, deliver = pending

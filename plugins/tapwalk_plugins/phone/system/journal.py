@@ -12,6 +12,8 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Journal:
+    """Appends events to a file as JSON lines. If it has no path, it writes nothing."""
+
     def __init__(self, path: Path | None, device: str | None) -> None:
         self._path = path
         self._mark = {} if device is None else {"device": device}
@@ -25,14 +27,14 @@ class Journal:
         stamped = {"t": round(time.monotonic() - self._began, 3), **self._mark, **line}
         self._unwritten += json.dumps(stamped).encode() + b"\n"
         try:
-            # Opened late, so that a phone which is never used leaves nothing behind.
+            # Open the file on first use, so that an unused phone leaves nothing behind.
             if self._file is None:
                 self._path.parent.mkdir(parents=True, exist_ok=True)
                 self._file = FileIO(self._path, "a")
-            # One unbuffered append, which the lines of other phones cannot split.
+            # Append in one unbuffered write, so that other phones' lines cannot split this one.
             self._unwritten = self._unwritten[self._file.write(self._unwritten) :]
         except OSError as error:
-            # The host's full disk is not the phone's failure. The line goes out with the next.
+            # A full disk on the host must not stop the phone. The next write retries this line.
             if error.errno not in _NO_ROOM:
                 raise
 

@@ -1,4 +1,4 @@
-"""Whether the screen is on, and the keyguard."""
+"""The screen's power state and the keyguard (the lock screen)."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ _IDS = f"{SYSTEM_UI}:id/"
 
 
 class Lock:
+    """Tracks whether the screen is on and whether it is locked, and builds the lock screen."""
+
     def __init__(self, phone: Phone, pin: str | None, *, asleep: bool) -> None:
         self._phone = phone
         self._entered = ""
@@ -29,7 +31,7 @@ class Lock:
         self._become(awake=True, locked=self.locked)
 
     def dismiss(self) -> None:
-        """Unlock, if that takes no PIN or the right one has been entered."""
+        """Unlock the phone if it is awake, and has no PIN or the right PIN has been entered."""
         if self.awake:
             self._become(awake=True, locked=self.locked and self.pin not in (None, self._entered))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 BUFFERS = ("main", "system", "crash", "events", "radio")
 SYSTEM_SERVER_PID = 1204
-# A phone need not share its host's time zone, so this one does not rely on it.
+# A real phone's time zone can differ from its host's, so this phone has its own.
 ZONE = timezone(timedelta(hours=-5), "-05")
 _LINES_KEPT = 20_000
 
@@ -28,6 +28,8 @@ class Entry(NamedTuple):
 
 
 class Log:
+    """The most recent entries of all buffers. Each new entry is also passed to the `followers`."""
+
     def __init__(self) -> None:
         self.entries: deque[Entry] = deque(maxlen=_LINES_KEPT)
         self.followers: list[Callable[[Entry], None]] = []
@@ -41,7 +43,7 @@ class Log:
                 follower(entry)
 
     def backdate(self, age: timedelta) -> None:
-        """Make all that was written so far older."""
+        """Move the time of every existing entry back by `age`."""
         for _ in range(len(self.entries)):
             entry = self.entries.popleft()
             self.entries.append(entry._replace(time=entry.time - age))

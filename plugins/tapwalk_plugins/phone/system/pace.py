@@ -1,4 +1,4 @@
-"""How long the phone takes over things."""
+"""The simulated delays of the phone's operations."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from random import Random
 
 @dataclass(frozen=True)
 class Costs:
-    """Seconds. A pair is a range, drawn from evenly."""
+    """How many seconds each operation takes. A pair is a range that is sampled uniformly."""
 
     call: float = 0
     touch: float = 0
@@ -28,6 +28,8 @@ EMPTY_DUMP_CHANCE = 1 / 50
 
 @dataclass
 class Pace:
+    """A phone's delays at the pace called `name`, and its seeded random number generators."""
+
     name: str
     seed: int
     _dice: dict[str, Random] = field(default_factory=dict, init=False)
@@ -41,7 +43,10 @@ class Pace:
         return self.name == "instant"
 
     def dice(self, purpose: str) -> Random:
-        """Each purpose has its own, so that one more dump does not change what a tap does."""
+        """Return the random number generator for this purpose.
+
+        Each purpose has its own generator, so that an extra dump does not change what a tap does.
+        """
         if purpose not in self._dice:
             self._dice[purpose] = Random(f"{self.seed} {purpose}")
         return self._dice[purpose]

@@ -1,4 +1,4 @@
-"""The kernel's input devices. A finger passes through these; what is injected does not."""
+"""The kernel's input devices. A person's touches pass through them, but injected input does not."""
 
 from __future__ import annotations
 
@@ -21,7 +21,10 @@ Listener = Callable[[float, str, int, int, int], None]
 
 
 class Panel:
-    """It follows the finger in slot 0."""
+    """Passes raw input events to `getevent` listeners, and turns them into touches and BACK.
+
+    Only the finger in slot 0 touches the screen.
+    """
 
     def __init__(self, phone: Phone) -> None:
         self._phone = phone

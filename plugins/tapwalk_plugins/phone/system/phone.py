@@ -1,4 +1,4 @@
-"""The phone as a whole: its parts, and the journalling of all that happens to them."""
+"""The phone as a whole. It holds the parts, and journals everything that happens to them."""
 
 from __future__ import annotations
 
@@ -58,6 +58,11 @@ class AutomationServer:
 
 
 class Phone:
+    """All the state of one virtual phone. Shell commands and RPC methods act on it.
+
+    Make a change inside `event` or `do` to have it journalled.
+    """
+
     def __init__(self, program: Program, options: Options, journal: Journal, port: int) -> None:
         self.api = API_LEVELS[options.android]
         self.properties = _properties(options.android) | {"ro.serialno": f"TAPWALK{port:05}"}
@@ -67,13 +72,13 @@ class Phone:
         self.pace = Pace(options.pace, options.seed)
         self.schedule = Schedule(options.faults, options.fault_every, self.pace.dice("schedule"))
         self.ailments: set[str] = set()
-        """The faults that it suffers from at this moment."""
+        """The kinds of fault that are active at this moment."""
         self.boots = 1
         self.log = Log()
         self.files = Files()
         self.battery = Battery()
         self.install_sessions: dict[str, dict[str, bytes]] = {}
-        """The APKs written to each so far, by name."""
+        """For each install session, the APKs written to it so far, by name."""
         self.app = AppProcess(self, program, installed=options.installed)
         self.lock = Lock(self, options.pin, asleep=options.asleep)
         self.desktop = Desktop(self)
@@ -103,14 +108,17 @@ class Phone:
 
     @contextmanager
     def event(self, name: str, *, only_if_noticed: bool = False) -> Iterator[None]:
-        """Journal what the block does as one line, and let the display follow it."""
+        """Journal what the block does as one line, and then update the display.
+
+        With `only_if_noticed`, write no line unless the screen changed or a note was added.
+        """
         self.input.catch_up()
         origin = self.place
         before = self.desktop.content() if only_if_noticed or not self.pace.instant else None
         self._notes = {}
         yield
         changed = before is not None and before != self.desktop.content()
-        # Typed text is simply there; anything else takes a while to draw.
+        # Typed text appears at once. Any other change is animated.
         self.desktop.follow(animated=changed and (name != "type" or origin != self.place))
         if changed or self._notes or origin != self.place or not only_if_noticed:
             arrival = self._notes.pop("to", self.place)
@@ -142,7 +150,10 @@ class Phone:
             self.automation = None
 
     def begin_boot(self) -> None:
-        """Lose all but files and settings."""
+        """Start a reboot: end the processes, clear the log and lock the screen.
+
+        Files and settings are kept.
+        """
         self.boots += 1
         del self.properties["sys.boot_completed"]
         self.end_automation()

@@ -1,4 +1,4 @@
-"""The life of the hosted app: launch, stop, timers, crashes and freezes."""
+"""The life cycle of the hosted app: launch, stop, timers, crashes and freezes."""
 
 from __future__ import annotations
 
@@ -24,6 +24,11 @@ _FACTORY_INSTALL = datetime(2024, 1, 15, 9, 30, tzinfo=ZONE)
 
 
 class AppProcess:
+    """The system's view of the hosted app: whether it is installed, running, in front or frozen.
+
+    What the app shows is up to its `Program`. `pid` is None while the app is not running.
+    """
+
     def __init__(self, phone: Phone, program: Program, *, installed: bool) -> None:
         self.phone = phone
         self.program = program
@@ -58,7 +63,7 @@ class AppProcess:
         self.program.start(self, uri)
 
     def leave(self) -> None:
-        """Give way to the launcher, and stay alive."""
+        """Move the app to the background, so that the launcher shows. The process keeps running."""
         self.in_front = False
 
     def kill(self) -> None:
@@ -78,7 +83,10 @@ class AppProcess:
         self.program.wipe()
 
     def later(self, seconds: float, act: Callable[[], object], *, real_time: bool = False) -> None:
-        """Have the app act by itself. At the instant pace a wait lasts one dump."""
+        """Call `act` after `seconds`, as something that the app does by itself.
+
+        At the instant pace the wait lasts for one dump instead, unless `real_time` is set.
+        """
         if self.phone.pace.instant and not real_time:
             self._after_dump.append(act)
             return
@@ -99,7 +107,7 @@ class AppProcess:
     def crash(
         self, error: str, *, native: bool = False, suffix: str = "", frames: Sequence[str] = ()
     ) -> None:
-        """Crash the app, or with a `suffix` one of its other processes, which it survives."""
+        """Crash the app or, given a `suffix`, only that secondary process, so the app survives."""
         assert self.pid
         name = self.manifest.package + suffix
         pid = self.phone.new_pid() if suffix else self.pid
@@ -122,7 +130,7 @@ class AppProcess:
         self.phone.log.write("main", self.pid, level, tag, text)
 
     def freeze(self, seconds: float, *, dialog: bool = True) -> None:
-        """Block the main thread. The system notices once that has lasted long enough."""
+        """Block the main thread. The system declares an ANR if this lasts over `ANR_SECONDS`."""
         self._frozen_until = time.monotonic() + seconds
         if self.phone.pace.instant and seconds > ANR_SECONDS:
             self.declare_anr(dialog=dialog)

@@ -1,4 +1,4 @@
-"""What the phone needs of the app that it hosts, be it a recording or Python."""
+"""The interface between the phone and its app, which is a recording or a Python app."""
 
 from __future__ import annotations
 
@@ -24,20 +24,22 @@ class Manifest:
     version_name: str = "1.0"
     version_code: int = 1
     links: tuple[str, ...] = ()
-    """How the URIs that it takes begin."""
+    """The prefixes of the URIs that the app can open."""
     clearable: bool = True
 
 
 class Program(Protocol):
+    """An app that the phone can host. `Player` and the kit's `Runtime` implement this."""
+
     @property
     def manifest(self) -> Manifest: ...
 
     @property
     def state(self) -> str:
-        """The journal's name for what it shows."""
+        """The name of the current screen in the journal."""
 
     def start(self, process: AppProcess, uri: str = "") -> None:
-        """Begin in a new process, at one of its links if given."""
+        """Start in a new process. If `uri` is given, open that deep link."""
 
     def resume(self, uri: str = "") -> None:
         """Come to the front again."""
@@ -51,6 +53,6 @@ class Program(Protocol):
 
 
 def in_full(component: str) -> str:
-    """`org.example/.Main` as `org.example/org.example.Main`."""
+    """Expand a component such as `org.example/.Main` to `org.example/org.example.Main`."""
     package, _, name = component.partition("/")
     return f"{package}/{package}{name}" if name.startswith(".") else component

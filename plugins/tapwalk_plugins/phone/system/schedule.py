@@ -1,4 +1,4 @@
-"""When the next fault strikes, and of what kind it is."""
+"""Decides when the next fault happens, and which kind it is."""
 
 from __future__ import annotations
 
@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 _MOMENTS_IN_A_STEP = 16
-"""About as many as pass from one input of an explorer to its next."""
+"""Roughly the number of moments between one input of an explorer and the next."""
 
 
 class Schedule:
-    """A fault falls due after so many inputs, and strikes so many moments later.
+    """Makes a fault due after a random number of inputs, and fires it a few moments later.
 
-    Each call has two moments: when it has arrived, and when its work is done but not answered.
+    A moment is a point at which a fault can interrupt a call. Each call has two: when it arrives,
+    and when its work is done but its reply has not been sent.
     """
 
     def __init__(self, kinds: Sequence[str], every: int, dice: Random) -> None:
@@ -27,7 +28,10 @@ class Schedule:
         self._deck = self._deal()
 
     async def next_fault(self) -> str:
-        """Return at the moment when it is to strike. One that is overdue waits to be asked for."""
+        """Wait until the next fault should happen, and return its kind.
+
+        A fault that becomes due while nobody is waiting is held until the next call.
+        """
         await self._due.wait()
         self._due.clear()
         self._inputs_left = self._gap()
@@ -43,18 +47,18 @@ class Schedule:
 
     async def moment(self) -> None:
         if self._due.is_set():
-            await asyncio.sleep(0)  # The input's own call can be the one that is struck.
+            await asyncio.sleep(0)  # Lets the fault hit the call that made it due.
         if self._struck is None or self._struck.done():
             return
         self._moments_left -= 1
         if self._moments_left < 0:
             self._struck.set_result(None)
-            await asyncio.sleep(0)  # The fault does its harm before the call goes on.
+            await asyncio.sleep(0)  # Lets the fault take effect before the call continues.
 
     def _gap(self) -> int:
         return self._dice.randint(1, 2 * self._every - 1)
 
     def _deal(self) -> Iterator[str]:
-        """Every kind once before any comes again, so that a short run meets them all."""
+        """Yield every kind once before any is repeated, so that a short run meets them all."""
         while True:
             yield from self._dice.sample(self._kinds, len(self._kinds))

@@ -26,7 +26,7 @@ _FRAMEWORK_FRAMES = (
 def log_java_crash(
     log: Log, process: str, pid: int, error: str, frames: Sequence[str] = ()
 ) -> None:
-    # Frames that the app did not choose follow from the error, so equal errors give equal traces.
+    # The default frames are derived from the error, so equal errors give equal traces.
     mark = crc32(error.encode(errors="replace"))
     package = process.partition(":")[0]
     owner, method, line = _CLASSES[mark % 7], _METHODS[mark % 8], 20 + mark % 877

@@ -1,4 +1,4 @@
-"""The device's side of adb's transport: packets in, streams out."""
+"""The device's side of adb's transport protocol, which carries many streams as packets."""
 
 from __future__ import annotations
 
@@ -18,7 +18,10 @@ Service = Callable[["Stream"], Coroutine[Any, Any, None]]
 
 
 class Stream:
-    """One conversation with a service. Writes queue up, and leave one per acknowledgement."""
+    """One client's connection to a service.
+
+    Writes are queued, and each packet is sent only after the previous one is acknowledged.
+    """
 
     def __init__(self, link: Link, local_id: int, remote_id: int) -> None:
         self.reader = asyncio.StreamReader()
@@ -66,7 +69,7 @@ class Stream:
 
 
 class Link:
-    """One connection from an adb server."""
+    """One connection from an adb server. It reads packets and passes them to their streams."""
 
     def __init__(
         self,
@@ -143,7 +146,7 @@ async def _run(service: Service, stream: Stream) -> None:
     except asyncio.IncompleteReadError:
         pass  # The client left in the middle of a request.
     except Exception:
-        traceback.print_exc()  # A fault in one service must not take the phone down.
+        traceback.print_exc()  # An error in one service must not stop the phone.
     finally:
         stream.close()
 

@@ -1,4 +1,4 @@
-"""A phone's way to the adb server: a port on loopback, which can be unplugged."""
+"""The connection between a phone and the adb server."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ _ANNOUNCED = ("ro.product.name", "ro.product.model", "ro.product.device")
 
 
 class Cable:
+    """A phone's listening port on loopback. While `plugged` is False, it drops new connections."""
+
     def __init__(self, phone: Phone, listener: socket.socket, serial: str) -> None:
         self.phone = phone
         self.serial = serial
@@ -30,7 +32,7 @@ class Cable:
             link.cut()
 
     async def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        # Unplugged, it goes on listening, so that nothing else takes the port and so the serial.
+        # Keep listening while unplugged, so that nothing else takes the port, which is the serial.
         if not self.plugged:
             writer.transport.abort()
             return
@@ -39,6 +41,6 @@ class Cable:
         banner = f"device::{facts}features=shell_v2,cmd"
         link = Link(writer, banner, partial(find_service, self.phone))
         self._links.add(link)
-        with suppress(asyncio.CancelledError):  # asyncio would log the shutdown as a fault.
+        with suppress(asyncio.CancelledError):  # asyncio would log the shutdown as an error.
             await link.serve(reader)
         self._links.remove(link)

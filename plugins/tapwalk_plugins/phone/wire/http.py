@@ -1,4 +1,4 @@
-"""The HTTP server in front of uiautomator2's methods, with NanoHTTPD's habits."""
+"""The HTTP server in front of uiautomator2's methods. It imitates NanoHTTPD's quirks."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ async def _converse(phone: Phone, server: AutomationServer, stream: Stream) -> N
 async def _run_into_faults(phone: Phone, server: AutomationServer) -> None:
     await phone.schedule.moment()
     if server.hung or server.ended.is_set():
-        await asyncio.Event().wait()  # Until the server's end drops the connection.
+        await asyncio.Event().wait()  # Hang until the server ends and drops the connection.
 
 
 async def _read_request(reader: asyncio.StreamReader) -> _Request:

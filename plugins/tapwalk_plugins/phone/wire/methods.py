@@ -122,7 +122,7 @@ async def wait_for(phone: Phone, fields: Fields, ms: int, present: bool = True) 
     while bool(await count(phone, fields)) != present:
         if time.monotonic() >= deadline:
             return False
-        phone.app.dumped()  # Waiting is looking again, which ends a loading state.
+        phone.app.dumped()  # Each poll counts as a dump, which ends a loading state.
         await asyncio.sleep(POLL_SECONDS)
     return True
 
@@ -252,7 +252,10 @@ async def _views(phone: Phone) -> list[View]:
 
 
 async def _noticed(phone: Phone, sending: Awaitable[object], seconds: float) -> bool:
-    """Send an input, and say whether the content changed in time. It was sent either way."""
+    """Send an input, and return True if the content changes within `seconds`.
+
+    The input has been sent even if the result is False.
+    """
 
     def look() -> object:
         return phone.desktop.keyboard_shown, phone.desktop.active().content

@@ -1,4 +1,4 @@
-"""What becomes of a dump on a phone that talks nonsense."""
+"""Corrupts dump replies, for the `nonsense-dumps` fault."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from random import Random
 
 
 def spoil(reply: dict[str, object], dice: Random) -> bytes:
-    """The body of an HTTP response that should have held this reply."""
+    """Return an HTTP body that holds a damaged form of this reply: cut short, noise or null."""
     xml = str(reply["result"])
     cut = dice.randrange(1, len(xml.rstrip()))
     noise = dice.randbytes(200)

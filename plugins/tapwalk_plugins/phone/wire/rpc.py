@@ -49,7 +49,7 @@ async def _invoke(phone: Phone, name: str, params: Any) -> dict[str, object]:
         if isinstance(params, list) and len(params) == len(types):
             if not all(map(_fits, params, types)):
                 continue
-            # Java cuts 5.5 down to 5 where it wants an int.
+            # Java truncates 5.5 to 5 for an int parameter.
             values = [int(p) if kind is int else p for p, kind in zip(params, types, strict=True)]
             try:
                 return {"result": await method(phone, *values)}

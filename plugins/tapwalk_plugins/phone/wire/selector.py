@@ -11,6 +11,8 @@ from tapwalk_plugins.phone.screen.views import View
 
 
 class JavaException(Exception):
+    """An error that is reported to the client as a Java exception of the class `class_name`."""
+
     def __init__(self, class_name: str, detail: str) -> None:
         super().__init__(class_name, detail)
         self.class_name = class_name
@@ -52,6 +54,8 @@ _FIELDS = [*_CRITERIA, "instance"]
 
 
 class Selector:
+    """A selector as a client sends it in JSON, which can be matched against views."""
+
     def __init__(self, fields: dict[str, Any]) -> None:
         mask = fields.get("mask") or 0
         self._wanted = {
@@ -72,7 +76,7 @@ class Selector:
         return self.structural or self._instance is not None
 
     def find_all(self, views: list[View], *, any_instance: bool = False) -> list[View]:
-        """The matches among views that are given in document order."""
+        """Return the views that match. `views` must be in document order."""
         try:
             found = [view for view in views if self._accepts(view)]
             if self._instance is not None and not any_instance:

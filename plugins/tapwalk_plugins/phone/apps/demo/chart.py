@@ -1,4 +1,4 @@
-"""A widget of the app's own: like many charts, it is one view with nothing inside."""
+"""A custom widget. Like many real charts, it appears in a dump as one view with no children."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from tapwalk_plugins.phone.screen.views import View
 
 @dataclass
 class BarChart(Widget):
+    """A bar chart with one bar for each entry of `values`."""
+
     description: str
     values: dict[str, int]
 

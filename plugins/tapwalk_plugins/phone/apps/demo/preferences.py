@@ -131,7 +131,7 @@ def questions(ui: Ui) -> Page:
 
 
 def quiz(ui: Ui) -> Page:
-    """A game on a canvas: the dump shows none of it."""
+    """Show a game that is drawn on a canvas, so none of it appears in the dump."""
     answers = {"Cactus": True, "Boston fern": False, "Peace lily": False}
     return Page(
         "Plant quiz",
