@@ -1,1 +1,1 @@
-"""Screen checks for what makes an app hard to use with a screen reader, or with a finger."""
+"""Screen checks that find controls which are hard to use with a screen reader or a finger."""

@@ -1,4 +1,4 @@
-"""Controls with no label, and touch targets that are too small."""
+"""Checks for controls that have no label and for touch targets that are too small."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ _NOT_CONTROLS = (Role.LIST, Role.SCROLL, Role.STRIP, Role.PAGER, Role.WEB, Role.
 
 
 class AccessibilitySettings(Table):
+    """The `[accessibility]` settings table."""
+
     min_target_dp: Annotated[int, Field(ge=1, le=1000)] = 48
 
 
@@ -49,7 +51,10 @@ def _controls(sight: Sight) -> Iterator[Node]:
 
 
 def _is_cut_off(node: Node) -> bool:
-    """Of a control that is scrolled half out of sight, the tree has only that half."""
+    """Return True if the control touches the edge of a scrolling ancestor.
+
+    Such a control may be partly scrolled out of sight, and the tree holds only its visible part.
+    """
     box = node.bounds
     for holder in filter(lambda holder: holder.scrollable, node.ancestors()):
         frame = holder.bounds
@@ -62,7 +67,10 @@ def _is_cut_off(node: Node) -> bool:
 
 
 def _name_of(node: Node) -> str:
-    """By its id where it has one, so that the same flaw in every row of a list counts once."""
+    """Return a name for the control, to use in a remark.
+
+    The id is preferred to the label, so that the same flaw in every row of a list counts once.
+    """
     is_in_list = any(holder.role is Role.LIST for holder in node.ancestors())
     name = node.id_name or ("in a list" if is_in_list else node.label and f'"{node.label}"')
     return f"{node.short_class} {name or f'at {node.bounds.center.x}, {node.bounds.center.y}'}"

@@ -1,4 +1,4 @@
-"""What the accessibility checks offer to tapwalk."""
+"""The hooks that register the accessibility checks and their settings."""
 
 from tapwalk.api import Offer, hookimpl
 

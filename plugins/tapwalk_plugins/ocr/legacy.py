@@ -1,4 +1,4 @@
-"""rapidocr under its old name, for those who have it already. It is an optional extra."""
+"""An engine for rapidocr's old package, for users who already have it. It is an optional extra."""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ from tapwalk_plugins.ocr.models import runtime
 
 
 class LegacyRapidOcr:
+    """Reads text with the `rapidocr_onnxruntime` package's own pipeline."""
+
     def __init__(self, settings: Settings) -> None:
         chosen = settings[VisionSettings]
         runtime()

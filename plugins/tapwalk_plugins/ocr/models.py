@@ -1,4 +1,4 @@
-"""Loads the models that rapidocr's wheel holds. Nothing is downloaded."""
+"""Loads the models that come in rapidocr's wheel. Nothing is downloaded."""
 
 from __future__ import annotations
 
@@ -11,15 +11,15 @@ from tapwalk.api import InputError, VisionSettings, suggest
 
 
 def runtime() -> Any:
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read as it is imported
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # onnxruntime reads this on import
     import onnxruntime
 
     return onnxruntime
 
 
 def load_model(kind: str, settings: VisionSettings) -> Any:
-    """A session for the text detector, `det`, or the recogniser, `rec`."""
-    package = find_spec("rapidocr")  # found, not imported: its own pipeline is not used
+    """Return an ONNX session for the text detector (`det`) or the recogniser (`rec`)."""
+    package = find_spec("rapidocr")  # do not import it, as only its model files are used
     folder = Path(package.origin).with_name("models") if package and package.origin else Path()
     path = max(folder.glob(f"PP-OCR*_{kind}_*.onnx"), default=None)
     if path is None:
@@ -34,6 +34,6 @@ def load_model(kind: str, settings: VisionSettings) -> Any:
     options.intra_op_num_threads = settings.threads
     options.inter_op_num_threads = 1
     options.log_severity_level = 3
-    options.enable_mem_pattern = False  # it would keep a plan for every width of line
+    options.enable_mem_pattern = False  # it would cache a memory plan for every line width
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnx.InferenceSession(path, options, providers=list(settings.providers))

@@ -1,4 +1,4 @@
-"""The OCR engines that come with tapwalk."""
+"""The hooks that register the built-in OCR engines."""
 
 from tapwalk.api import Offer, hookimpl
 

@@ -1,4 +1,4 @@
-"""rapidocr's two models, driven directly and tuned for screens.
+"""An OCR engine that runs rapidocr's two models directly, tuned for screens.
 
 Text on a screen is upright, level and large enough, so there is no angle classifier, boxes are
 plain rectangles, the detector sees a smaller picture, and no line is padded to fit a batch.
@@ -33,7 +33,7 @@ _LINE_HEIGHT = 48
 _SQUEEZE = 0.8
 _SURE = 0.92
 _WIDEST_LINE = 4096
-# In line heights, between the middles of two characters: then they are of different labels.
+# Characters whose centres are more than this many line heights apart belong to different labels.
 _LABEL_GAP = 1.35
 
 
@@ -46,6 +46,8 @@ class _Glyph:
 
 
 class RapidOcr:
+    """Reads text in two stages: one model detects the lines, and another recognises each line."""
+
     def __init__(self, settings: Settings) -> None:
         self._detector = load_model("det", settings[VisionSettings])
         self._recogniser = load_model("rec", settings[VisionSettings])
@@ -90,7 +92,11 @@ class RapidOcr:
                 yield box
 
     def _recognise(self, image: Image.Image, box: Rect) -> list[_Glyph]:
-        """The cost is by width, so a line is read squeezed, and in full only if in doubt."""
+        """Return the characters of one line.
+
+        The time taken grows with the width, so a wide line is first read squeezed. It is read again
+        at full width only if the confidence is low.
+        """
         if box.width > 2 * box.height:
             glyphs = list(self._glyphs(image, box, _SQUEEZE))
             if glyphs and fmean(glyph.probability for glyph in glyphs) >= _SURE:
@@ -104,7 +110,7 @@ class RapidOcr:
         scores = _run(self._recogniser, np.asarray(strip))
         follows_space, previous = False, 0
         for step, index in enumerate(scores.argmax(axis=1).tolist()):
-            if index and index != previous:  # a blank, 0, parts two of the same character
+            if index and index != previous:  # index 0 is a blank, which separates double letters
                 character = self._alphabet[index]
                 if not character.isspace():
                     x = box.left + (step + 0.5) * box.width / len(scores)
@@ -114,13 +120,16 @@ class RapidOcr:
 
 
 def _run(model: Any, pixels: np.ndarray) -> np.ndarray:
-    """Both models take blue, green and red planes, from -1 to 1."""
+    """Run a model on RGB pixels. Both models take blue, green and red planes from -1 to 1."""
     planes = pixels[:, :, ::-1].transpose(2, 0, 1)[np.newaxis].astype(np.float32) / 127.5 - 1
     return np.asarray(model.run(None, {"x": planes})[0][0])
 
 
 def _parts(area: Rect, longest: int) -> Iterator[tuple[Rect, Rect]]:
-    """Overlapping tiles of a very large picture, each with the part whose text it answers for."""
+    """Split an area into overlapping tiles, and yield each tile with the part that it owns.
+
+    A line is kept only by the tile that owns its centre, so that it is not read twice.
+    """
     overlap = longest // 16
     for top in range(area.top, area.bottom, longest):
         for left in range(area.left, area.right, longest):
@@ -130,7 +139,10 @@ def _parts(area: Rect, longest: int) -> Iterator[tuple[Rect, Rect]]:
 
 
 def _labels(glyphs: list[_Glyph], box: Rect) -> Iterator[TextLine]:
-    """Buttons side by side are often detected as one line, so part it at its wide gaps."""
+    """Split a detected line at its wide gaps.
+
+    Buttons that stand side by side are often detected as one line.
+    """
     label = glyphs[:1]
     for before, glyph in pairwise(glyphs):
         if glyph.x - before.x > _LABEL_GAP * box.height:

@@ -1,4 +1,4 @@
-"""The Tesseract program."""
+"""An OCR engine that runs the Tesseract program."""
 
 from __future__ import annotations
 
@@ -24,11 +24,15 @@ _SPARSE_TEXT = "11"
 
 
 class TesseractSettings(Table):
+    """The `[tesseract]` settings table."""
+
     program: str = "tesseract"
     languages: Annotated[str, Field(pattern=r"^\w+(\+\w+)*$")] = "eng"
 
 
 class Tesseract:
+    """Reads text by starting one `tesseract` process for each image."""
+
     def __init__(self, settings: Settings) -> None:
         chosen = settings[TesseractSettings]
         program = shutil.which(chosen.program)

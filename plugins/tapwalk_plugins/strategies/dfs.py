@@ -8,7 +8,7 @@ from tapwalk.api import Choice, Strategy, Survey, Try
 
 
 class Frame(TypedDict):
-    """Frames hold ids, never nodes, so nothing in them can go stale."""
+    """One screen on the stack. It holds only ids, never nodes, so nothing in it can go stale."""
 
     screen: str
     depth: int
@@ -16,6 +16,8 @@ class Frame(TypedDict):
 
 
 class DepthFirst(Strategy):
+    """Tries the pending items of the screen on top of the stack, and pushes each new screen."""
+
     default_max_depth = 10
 
     def choose(self, survey: Survey) -> Choice:
@@ -29,7 +31,7 @@ class DepthFirst(Strategy):
         if survey.heading:
             return Try(survey.heading)
         if not stack:
-            # Work that came up after its frame was popped, such as the second pass.
+            # Some work appears after its screen was popped, such as the second pass.
             push(stack, next(survey.nearby())[1].screen)
         top = stack[-1]["screen"]
         within_reach = survey.here if top == here else []

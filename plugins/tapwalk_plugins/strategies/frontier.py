@@ -1,10 +1,10 @@
-"""The default strategy: the nearest untried work, with likely navigation counted as nearer."""
+"""The default strategy. It tries the nearest untried item, and favours likely navigation."""
 
 from __future__ import annotations
 
 from tapwalk.api import Choice, Item, Rank, Result, Strategy, Survey, Try
 
-# All in actions: how much further it is worth walking to try something more promising.
+# These penalties are in actions: how much further it is worth walking to a more promising item.
 _DOUBT_BY_RANK = {
     Rank.NAVIGATION: 0,
     Rank.LIKELY: 1,
@@ -18,7 +18,7 @@ _DOUBT_PER_DULL_ROW = 3
 _DOUBT_PER_REPEAT = 2
 _FREE_REPEATS = 2
 _MOST_DOUBT_FROM_KIN = 8
-# Another device will have finished a screen before this one gets there.
+# The penalty for a screen that another device is on, and will probably have finished first.
 _CROWDING = 6
 _LAST_FEW = 4
 # On a large map, the best of this many candidates is good enough.
@@ -26,11 +26,13 @@ _MOST_CANDIDATES = 200
 
 
 class Frontier(Strategy):
+    """Chooses the item with the lowest cost, which is its distance in actions plus penalties."""
+
     def choose(self, survey: Survey) -> Choice:
         if survey.heading:
             return Try(survey.heading)
         if 0 < len(survey.here) <= _LAST_FEW:
-            # Coming back for these would cost more than they do, and one may be the way out.
+            # Finish these now: coming back would cost more than trying them, and one may lead on.
             return Try(min(survey.here, key=lambda item: (_doubt(item, survey), -item.score)))
         least_doubt = _DOUBT_BY_RANK[survey.best_rank]
         best: tuple[float, int, int] | None = None
@@ -46,13 +48,14 @@ class Frontier(Strategy):
 
 
 def _doubt(item: Item, survey: Survey) -> int:
+    """Return an item's penalty in actions, from its rank and the results of similar items."""
     results = survey.kin_results(item)
     new = results.get(Result.NEW_SCREEN, 0)
     dull = sum(results.values()) - new
     if any(results.get(result) for result in (Result.OUTSIDE, Result.CRASH, Result.ANR)):
         learned = _MOST_DOUBT_FROM_KIN
     elif item.series:
-        # Rows that open screens of their own make up for those that did not.
+        # Rows that opened new screens offset the rows that did not.
         learned = (dull - max(new - 1, 0)) * _DOUBT_PER_DULL_ROW
     else:
         # A tab bar leads to the same places from every screen; a menu button need not.

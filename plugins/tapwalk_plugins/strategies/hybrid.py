@@ -1,4 +1,4 @@
-"""One screen at a time: scrape afresh, and try what is most stable first."""
+"""A strategy that finishes one screen at a time, trying the most stable items first."""
 
 from __future__ import annotations
 
@@ -8,7 +8,10 @@ EMPTY_SCRAPES = 3
 
 
 class Hybrid(Strategy):
-    """Done with a screen after three empty scrapes, and then on to the nearest with work."""
+    """Tries the items of the current screen, and then moves to the nearest screen with work.
+
+    A screen is finished when three scrapes in a row find nothing to try.
+    """
 
     def choose(self, survey: Survey) -> Choice:
         if survey.here:

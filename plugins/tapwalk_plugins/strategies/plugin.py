@@ -1,4 +1,4 @@
-"""The strategies that come with tapwalk."""
+"""The hook that registers the built-in strategies."""
 
 from tapwalk.api import Offer, hookimpl
 

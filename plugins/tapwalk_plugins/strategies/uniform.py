@@ -1,4 +1,4 @@
-"""The floor that other strategies are measured against."""
+"""The random strategy, which is the baseline that other strategies are measured against."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from tapwalk.api import Choice, Strategy, Survey, Try
 
 
 class Uniform(Strategy):
-    """Any pending item that has a route is as likely to be next as any other."""
+    """Chooses with equal probability among the pending items that have a route."""
 
     def choose(self, survey: Survey) -> Choice:
         return Try(survey.heading or survey.random.choice([item for _, item in survey.nearby()]))
