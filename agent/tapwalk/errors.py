@@ -23,7 +23,7 @@ class InputError(TapwalkError):
 
 
 class Busy(InputError):
-    """Another process holds the run or the device."""
+    """Another process holds the run, the device or the job. Trying again later may work."""
 
 
 class PluginError(TapwalkError):
@@ -31,7 +31,7 @@ class PluginError(TapwalkError):
 
 
 def describe_invalid(source: object, error: ValidationError) -> str:
-    """Say in one line what is first wrong in a document: its source, the place and the cause."""
+    """Describe the first fault in a document in one line: its source, the place and the cause."""
     fault = error.errors()[0]
     place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"])
     unknown = fault["type"] == "extra_forbidden"
@@ -40,12 +40,12 @@ def describe_invalid(source: object, error: ValidationError) -> str:
 
 
 def closest(wrong: str, known: Iterable[str]) -> str | None:
-    """The name that was probably meant."""
+    """Return the known name that was probably meant, if one is close enough."""
     return next(iter(get_close_matches(wrong, list(known), n=1, cutoff=0.75)), None)
 
 
 def suggest(wrong: str, known: Iterable[str]) -> str:
-    """A sentence that points from a mistyped name to the right ones."""
+    """Return a sentence that points from a mistyped name to the right ones."""
     names = sorted(known)
     choices = f"Choose from: {', '.join(names)}."
     return f"Did you mean {meant}? {choices}" if (meant := closest(wrong, names)) else choices

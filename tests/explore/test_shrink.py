@@ -21,7 +21,7 @@ class FakeReplays:
         if len(self.calls) >= self.allowance:
             raise OutOfActions("it ran out")
         self.calls.append(len(sets))
-        return ReplayResult(any(self.words in move.sentence for move in draft), "nothing happened")
+        return ReplayResult(any(self.words in step.sentence for step in draft), "nothing happened")
 
     def restore_switches(self, keeping):
         self.calls.append("restore")

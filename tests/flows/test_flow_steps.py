@@ -32,7 +32,7 @@ class Timer(FlowListener):
     clock: Clock
     slept_at_inputs: list
 
-    def before(self, aimed, label):
+    def before(self, checked, label):
         self.slept_at_inputs.append(getattr(self.clock, "slept", 0))
 
 

@@ -51,7 +51,8 @@ from tapwalk.cli.options import (
     "--from",
     "learn_from",
     metavar="RUN",
-    help="Learn from an earlier run: go to its screens first, skip its traps, leave its duds last.",
+    help="Learn from an earlier run: visit its screens first, skip its traps, and leave for last "
+    "the controls that did nothing.",
 )
 @click.option(
     "--start",

@@ -27,7 +27,7 @@ _BY_ENDING = {".html": "html", ".md": "markdown", ".json": "json", ".dot": "dot"
 )
 @api.json_option
 def report(run: Path, name: str | None, out: Path | None, as_json: bool) -> None:
-    """Report on a run, finished or not. Needs no device.
+    """Report on a run, finished or not. It needs no device.
 
     With no options, this writes the run's files afresh and prints its summary.
     """

@@ -56,7 +56,7 @@ def submit(
 ) -> None:
     """Queue a run with the daemon.
 
-    It takes what `explore` does. Paths and settings are read here, not where the daemon runs.
+    It takes the options of `explore`. Paths and settings are read here, not where the daemon runs.
     """
     from tapwalk.daemon.client import Client
     from tapwalk.daemon.display import follow_job, print_job

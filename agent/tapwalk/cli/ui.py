@@ -36,7 +36,7 @@ def ui(
 ) -> None:
     """Open the runs and the flow editor in a browser.
 
-    If no daemon is running, this is one until Ctrl-C, and the settings are its.
+    If no daemon is running, this command runs one with these settings, until Ctrl-C.
     """
     import webbrowser
 

@@ -1,4 +1,4 @@
-"""Options that many commands take. Importing this is quick, so that `--help` is."""
+"""Options that many commands take. This module imports little, so that `--help` is quick."""
 
 from __future__ import annotations
 
@@ -32,15 +32,18 @@ out_option = click.option(
 
 @dataclass(frozen=True)
 class SettingsSource:
-    """The `--config` and `--set` options of one command line."""
+    """The settings options of one command line.
+
+    `file` is the path that `--config` gave, if any, and `assignments` holds each `--set`.
+    """
 
     file: Path | None
     assignments: tuple[str, ...]
 
     def load(self, **flags: object) -> Settings:
-        """The defaults, then the file, then `--set`, then the flags that were given.
+        """Return the defaults, overridden by the file, then `--set`, then the flags.
 
-        A flag is named `table__key`, or for `[explore]` by its key alone.
+        A flag is named `table__key`. One of the `[explore]` table needs only its key.
         """
         settings = registry.default_settings()
         if self.file is None and DEFAULT_FILE.exists():
@@ -48,7 +51,7 @@ class SettingsSource:
         return self.apply(settings, **flags)
 
     def apply(self, settings: Settings, **flags: object) -> Settings:
-        """Lay only what this command line names over `settings`."""
+        """Override `settings` with only what this command line names."""
         if self.file is not None:
             settings = settings.with_file(self.file)
         settings = settings.with_assignments(self.assignments)
@@ -83,4 +86,5 @@ def settings_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def print_json(value: object) -> None:
+    """Print a value as the one JSON result of a command."""
     click.echo(json.dumps(value, indent=2))

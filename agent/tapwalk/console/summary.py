@@ -14,6 +14,7 @@ from tapwalk.drive.progress import duration
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.store.reasons import Reason, kind_of
 from tapwalk.store.records import Outcome, Status
+from tapwalk.ui.text import counted
 
 _VERDICTS: dict[str, tuple[str, str]] = {
     "passed": ("Passed", "bold green"),
@@ -28,11 +29,9 @@ _MOST_ROWS = 10
 
 
 def print_summary(report: Report, console: Console) -> None:
-    is_play = isinstance(report, PlayReport)
-    verdict, style = _VERDICTS[
-        report.outcome if isinstance(report, PlayReport) else report.run.outcome
-    ]
-    console.print(Text.assemble("\n", (verdict, style), f": {report.run.why.rstrip('.')}.\n"))
+    outcome = report.outcome if isinstance(report, PlayReport) else report.run.outcome
+    verdict, style = _VERDICTS[outcome]
+    console.print(Text.assemble("\n", (verdict, style), f": {report.why.rstrip('.')}.\n"))
     for name, value in _play_facts(report) if isinstance(report, PlayReport) else _facts(report):
         console.print(Text.assemble((f"  {name:<10}", "dim"), value))
     for unmet in report.unmet:
@@ -48,7 +47,7 @@ def print_summary(report: Report, console: Console) -> None:
             console.print(Text(f"    {report.replay_command(finding)}"))
     console.print()
     if (page := report.folder / "report.html").exists():
-        beside = "results.csv" if is_play else "checklist.md"
+        beside = "results.csv" if isinstance(report, PlayReport) else "checklist.md"
         console.print(Text(f"Open {page}; {beside} is beside it."))
     if report.run.outcome is not Outcome.COMPLETE:
         console.print(Text(f"Carry on with: tapwalk resume {quote(str(report.folder))}"))
@@ -63,7 +62,8 @@ def _play_facts(report: PlayReport) -> Iterator[tuple[str, str]]:
     yield "Actions", f"{report.actions} in {duration(run.seconds)}"
     if report.conditionals:
         clicks = sum(step.clicks or 0 for step in report.conditionals)
-        yield "Clicked", f"{clicks} times, by {len(report.conditionals)} conditional clicks"
+        steps = counted(len(report.conditionals), "conditional step")
+        yield "Clicked", f"{counted(clicks, 'time')}, in {steps}"
         for note, count in Counter(s.note for s in report.conditionals if not s.timed_out).items():
             yield "", f"{count} × stopped early: {note}"
     troubled = [row for row in report.rows if row.message]
@@ -80,7 +80,8 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
     run, counts, clicks = report.run, report.counts, report.clicks
     devices = report.device_names
     yield "App", f"{run.app} {run.app_version} on {devices}"
-    yield "Screens", f"{len(report.screens)}, joined by {len(report.transitions)} transitions"
+    transitions = counted(len(report.transitions), "transition")
+    yield "Screens", f"{len(report.screens)}, joined by {transitions}"
     order = (Status.DONE, Status.SKIPPED, Status.FAILED, Status.PENDING)
     yield "Elements", f"{len(report.items)}: " + ", ".join(f"{counts[s]} {s}" for s in order)
     skipped = Counter(
@@ -97,17 +98,14 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
     yield "Actions", f"{report.actions} in {duration(run.seconds)}"
     if clicks.attempted:
         success = (clicks.landed + clicks.fallback) / clicks.attempted
-        yield (
-            "Clicks",
-            f"{clicks.attempted}: {success:.1%} success, "
-            f"{clicks.fallback} by gesture fallback, {clicks.stale} stale",
-        )
+        misses = f"{clicks.fallback} by gesture fallback, {clicks.stale} stale"
+        yield "Clicks", f"{clicks.attempted}: {success:.1%} success, {misses}"
     if checks := Counter(remark.checker for remark in report.remarks):
         yield "Remarks", ", ".join(f"{count} on {check}" for check, count in checks.items())
     if run.outages:
-        yield "Outages", f"{run.outages} times a device stopped answering; see tapwalk.log"
+        yield "Outages", f"a device failed {counted(run.outages, 'time')}; see tapwalk.log"
     for place, login in enumerate(report.logins):
-        yield "" if place else "Before", f"{login.id}: passed {login.passes} times"
+        yield "" if place else "Before", f"{login.id}: passed {counted(login.passes, 'time')}"
     for place, (rule, count) in enumerate(report.rule_matches.items()):
         yield "" if place else "Rules", f"{rule}: matched {count or 'nothing'}"
     yield "Findings", _findings(report)

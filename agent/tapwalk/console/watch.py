@@ -54,7 +54,7 @@ def _panel(progress: Progress, stop: Event) -> RenderableType:
 
 
 class _PlainLines:
-    """For a pipe or a CI log: a line for each new screen, and a sign of life in between."""
+    """Prints progress for a pipe or a CI log: a line for each new screen, and one now and then."""
 
     def __init__(self, console: Console) -> None:
         self._console = console

@@ -1,4 +1,4 @@
-"""Who may talk to the daemon: a program of its user, its own pages, and no page from elsewhere."""
+"""Admits the user's own programs and pages to the daemon, and refuses the pages of other sites."""
 
 from __future__ import annotations
 
@@ -35,7 +35,10 @@ def refusal(status: int, message: str, headers: Mapping[str, str] | None = None)
 
 
 class AuthMiddleware:
-    """The token opens the API, and a visit's cookie the pages. Neither opens the other."""
+    """Authenticates every request, and passes it to the API or to the pages.
+
+    The token opens the API, and a session's cookie opens the pages. Neither opens the other.
+    """
 
     def __init__(
         self, api: ASGIApp, pages: ASGIApp, sessions: Sessions, token: str, port: int
@@ -59,7 +62,7 @@ class AuthMiddleware:
             return self._objection_to_token(headers) or self._api
         if scope["method"] not in ("GET", "HEAD") and "origin" not in headers:
             return refusal(403, "A change must come from one of the daemon's own pages.")
-        # All of that name, since a page on another port can plant one more.
+        # Read every cookie of that name, since a page on another port can plant one more.
         cookies = re.findall(rf"(?:^|;) *{COOKIE}=([\w-]+)", ";".join(headers.getlist("cookie")))
         scope["session"] = self._sessions.find(path, cookies)
         if scope["session"] is None:

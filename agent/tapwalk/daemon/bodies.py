@@ -1,4 +1,4 @@
-"""A request's body, within limits of size and time."""
+"""Reads a request's body, within limits of size and time."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ async def body_of(request: Request, largest: int = LARGEST_BODY) -> bytes:
     chunks, size = [], 0
     try:
         async with asyncio.timeout(_BODY_SECONDS):
-            # To its end, as a client that is cut off while it sends never reads the refusal.
+            # Read to the end, since a client that is cut off while sending never sees the refusal.
             async for chunk in request.stream():
                 size += len(chunk)
                 if size <= largest:
@@ -24,5 +24,5 @@ async def body_of(request: Request, largest: int = LARGEST_BODY) -> bytes:
         if size <= largest:
             raise HTTPException(408, f"The body did not arrive in {_BODY_SECONDS} s.") from None
     if size > largest:
-        raise HTTPException(413, f"A request's body may hold {largest:,} bytes.")
+        raise HTTPException(413, f"A request's body may hold at most {largest:,} bytes.")
     return b"".join(chunks)

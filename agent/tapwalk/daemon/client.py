@@ -1,4 +1,4 @@
-"""The commands' side of the API."""
+"""The HTTP client through which the commands reach the daemon."""
 
 from __future__ import annotations
 
@@ -22,14 +22,16 @@ _RESTART_SECONDS = 60
 
 
 class NoDaemon(InputError):
-    pass
+    """No daemon is running in this home."""
 
 
 class NoAnswer(TapwalkError):
-    pass
+    """A daemon is running, but did not answer."""
 
 
 class Client:
+    """Calls the API of the daemon in one home. It reads the port and the token for every call."""
+
     def __init__(self, home: Home) -> None:
         self._home = home
 
@@ -46,7 +48,7 @@ class Client:
         return self._call("POST", f"jobs/{number}/stop")
 
     def login_url(self, flows: Path, flow: str | None) -> str:
-        """An address that logs one browser in."""
+        """Return an address that logs one browser in."""
         body = json.dumps({"flows": str(flows), "flow": flow})
         return str(self._call("POST", "logins", body)["url"])
 
@@ -81,7 +83,7 @@ class Client:
 
 
 def polling(ask: Callable[[], Json], on_silence: Callable[[], object]) -> Iterator[Json]:
-    """One answer after another. A daemon that is restarted meanwhile is waited for."""
+    """Yield one answer after another. If the daemon is restarted meanwhile, wait for it."""
     yield ask()
     give_up_at = None
     while True:

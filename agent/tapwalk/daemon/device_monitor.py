@@ -1,4 +1,4 @@
-"""Which phones are attached. It looks only when asked, so idle or virtual work needs no adb."""
+"""Polls for attached phones. It looks only when asked, so an idle daemon needs no adb."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ _STALE_SECONDS = 2
 
 @dataclass(frozen=True)
 class DeviceList:
+    """The phones that one poll found, or the error that it met."""
+
     phones: list[str]
     error: str | None = None
     at: float = field(default_factory=time.monotonic)
@@ -29,14 +31,17 @@ class DeviceList:
 
 
 class DeviceMonitor:
-    """Jobs can name different adb servers, so each set of device settings is watched by itself."""
+    """Caches which phones are attached, for `Supervisor` and `JobService`.
+
+    Jobs can name different adb servers, so each set of device settings is polled separately.
+    """
 
     def __init__(self) -> None:
         self._seen: dict[str, DeviceList] = {}
         self._looking: dict[str, asyncio.Task[DeviceList]] = {}
 
     def glance(self, tables: Tables) -> DeviceList | None:
-        """What was seen just now, if anything. A server that hangs holds nobody up."""
+        """Return a recent list if there is one, and refresh it in the background. Never block."""
         place = _place(tables)
         seen = self._seen.get(place)
         if place not in self._looking and not (seen and seen.age < _SECONDS_BETWEEN_LOOKS):
@@ -44,6 +49,7 @@ class DeviceMonitor:
         return seen if seen and seen.age < _STALE_SECONDS else None
 
     async def look(self, tables: Tables) -> DeviceList:
+        """Return a recent list, and wait for a poll if there is none."""
         return self.glance(tables) or await asyncio.shield(self._looking[_place(tables)])
 
     async def _look(self, tables: Tables) -> DeviceList:
@@ -51,7 +57,7 @@ class DeviceMonitor:
         try:
             settings = registry.default_settings().updated(tables)
             seen = DeviceList(await asyncio.to_thread(registry.attached_devices, settings))
-        except Exception as error:  # A device plugin's, whatever it is, must not stop the looking.
+        except Exception as error:  # No error of a device plugin may stop the polling.
             seen = DeviceList([], str(error))
         finally:
             del self._looking[place]

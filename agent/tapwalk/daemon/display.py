@@ -79,7 +79,7 @@ def _redraw(live: Live, jobs: list[Json]) -> None:
 
 
 class _PlainLines:
-    """For a pipe or a CI log: a line when a job's state changes, and now and then as it runs."""
+    """Prints a line for a pipe or a CI log when a job's state changes, and now and then."""
 
     def __init__(self, console: Console) -> None:
         self._console = console

@@ -33,6 +33,11 @@ def new_run_folder() -> Path:
 
 @dataclass(frozen=True)
 class Home:
+    """The daemon's folder.
+
+    The daemon must enter `owned` before it writes the token or the address.
+    """
+
     path: Path
 
     @property
@@ -53,7 +58,10 @@ class Home:
 
     @contextmanager
     def owned(self) -> Iterator[None]:
-        """Be the only daemon here. The system lets go if the process dies."""
+        """Lock the folder against other daemons.
+
+        The system releases the lock if this process dies.
+        """
         with self._writing():
             self._make_private()
             lock = self._lock.open("a")
@@ -66,7 +74,7 @@ class Home:
                 self.address.unlink(missing_ok=True)
 
     def issue_token(self) -> str:
-        """The token of earlier daemons, unless others could have read it."""
+        """Return the token of earlier daemons, or a new one if others could have read that."""
         with suppress(OSError, ValueError):
             token = self.read_token()
             if _TOKEN.fullmatch(token) and not self.token.stat().st_mode & 0o077:
@@ -84,7 +92,10 @@ class Home:
         return address
 
     def live_port(self) -> int | None:
-        """Where the daemon listens. A dead one's port may be anybody's, and must get no token."""
+        """Return the port of a running daemon.
+
+        A dead daemon's port must never be sent the token.
+        """
         try:
             if not is_held(self._lock):
                 return None
@@ -103,7 +114,7 @@ class Home:
         facts = self.path.stat()
         if facts.st_uid != os.getuid():
             raise InputError(f"{self.path} belongs to another user. Choose another --home.")
-        # A folder that has other uses is not ours to close, but it must be safe.
+        # Change the mode only of an empty folder. One with other uses must already be safe.
         if not any(self.path.iterdir()):
             self.path.chmod(0o700)
         elif facts.st_mode & 0o022:

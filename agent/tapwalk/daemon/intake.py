@@ -1,4 +1,4 @@
-"""From a request to a job. All that can be checked without a device is checked here."""
+"""Turns a request into a job. All that can be checked without a device is checked here."""
 
 from __future__ import annotations
 
@@ -18,7 +18,10 @@ from tapwalk.store.records import Outcome
 
 
 def job_for(request: JobRequest, base: Settings) -> Job:
-    """`base` is the daemon's own settings, which a new run starts from."""
+    """Validate a request and return its job.
+
+    A new run starts from the daemon's settings, `base`.
+    """
     _require_absolute(request.run)
     try:
         request = request.model_copy(update={"run": str(Path(request.run).resolve())})
@@ -47,7 +50,7 @@ def _with_flow(request: JobRequest, settings: Settings) -> JobRequest:
 
 def _starting(request: JobRequest, base: Settings) -> Job:
     if request.allow_changed_build:
-        raise InputError("Only a run that is resumed has a build that can have changed.")
+        raise InputError("--allow-changed-build applies only to a run that is resumed.")
     settings = _laid_over(base, request)
     RunFiles(request.run).require_unused()
     if request.app and is_app_file(request.app):

@@ -1,4 +1,4 @@
-"""What the API and the pages both ask of the daemon."""
+"""The operations on jobs that the API and the pages share."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ _ENDED_JOBS_LISTED = 20
 
 @dataclass(frozen=True)
 class JobService:
+    """Submits and looks up jobs, and lists the phones. The routes call it on the event loop."""
+
     queue: Queue
     supervisor: Supervisor
     monitor: DeviceMonitor
@@ -43,7 +45,7 @@ class JobService:
         return await self.monitor.look(device_tables(self.settings))
 
     def phones_last_seen(self) -> list[str]:
-        """For suggestions, which must not wait for adb."""
+        """Return the phones for a form's suggestions, without waiting for adb."""
         seen = self.monitor.glance(device_tables(self.settings))
         return seen.phones if seen else []
 

@@ -1,4 +1,4 @@
-"""What a client orders, and the job that carries it out."""
+"""A client's request, and the job that carries it out. Their fields are stored in queue.db."""
 
 from __future__ import annotations
 
@@ -45,6 +45,8 @@ class JobRequest(BaseModel):
 
 
 class JobState(StrEnum):
+    """Where a job stands."""
+
     WAITING = "waiting"
     RUNNING = "running"
     STOPPING = "stopping"
@@ -54,6 +56,11 @@ class JobState(StrEnum):
 
 
 class Job(BaseModel):
+    """One request in the queue, with its state, its progress and its result.
+
+    `Supervisor` changes it and has `Queue` save it. The request is in `order`.
+    """
+
     id: int = 0
     order: JobRequest
     devices: list[str]

@@ -1,4 +1,4 @@
-"""How much the daemon runs at once, and how patient it is."""
+"""How many jobs the daemon runs at once, and how long it waits for them."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ _LONGEST_BACKOFF_SECONDS = 300
 
 @dataclass(frozen=True)
 class Policy:
+    """The daemon's own options, which `Supervisor` follows."""
+
     virtual_jobs: int = os.cpu_count() or 1
     restarts: int = 8
     backoff_seconds: float = 2
@@ -24,5 +26,5 @@ class Policy:
             raise InputError("A time must be a number of seconds above 0.")
 
     def backoff(self, setbacks: int) -> float:
-        """Seconds to wait after so many setbacks in a row."""
+        """Return the seconds to wait after so many setbacks in a row."""
         return min(self.backoff_seconds * 2.0 ** min(setbacks - 1, 30), _LONGEST_BACKOFF_SECONDS)

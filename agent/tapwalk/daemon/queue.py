@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 
 
 class Queue:
+    """Stores jobs in queue.db. Call `save` after changing a job."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._unsaved: dict[int, Job] = {}
@@ -36,11 +38,11 @@ class Queue:
 
     @property
     def unfinished(self) -> list[Job]:
-        """Oldest first."""
+        """The jobs that have not ended, oldest first."""
         return [job for job in self._live.values() if not job.has_ended]
 
     def recent(self, ended: int) -> list[Job]:
-        """Those unfinished, and the last so many that ended."""
+        """Return the unfinished jobs, and the last `ended` jobs that ended."""
         stored = self._select("ended_at is not null order by ended_at desc limit ?", ended)
         jobs = {job.id: job for job in stored} | self._live
         return [jobs[number] for number in sorted(jobs)]
@@ -49,7 +51,7 @@ class Queue:
         return self._live.get(number) or next(iter(self._select("id = ?", number)), None)
 
     def add(self, job: Job) -> None:
-        """Give it its id. Once this returns, the job is on the disk."""
+        """Give a new job its id. Once this returns, the job is on the disk."""
         try:
             cursor = self._db.execute("insert into jobs (job) values (?)", [job.model_dump_json()])
         except sqlite3.Error as error:

@@ -37,6 +37,8 @@ class _Login(BaseModel):
 
 @dataclass(frozen=True)
 class Routes:
+    """The handlers of the API. `AuthMiddleware` has checked the token before they are called."""
+
     service: JobService
     sessions: Sessions
 
@@ -98,7 +100,7 @@ async def _read(request: Request, shape: type[_Body]) -> _Body:
 
 
 def explained(error: Exception) -> tuple[int, str]:
-    """The status and the message that a request gets for an error."""
+    """Return the HTTP status and the message for an error."""
     match error:
         case HTTPException():
             return error.status_code, error.detail

@@ -32,9 +32,11 @@ log = logging.getLogger(__name__)
 
 
 class _WebServer(uvicorn.Server):
+    """A uvicorn server that installs no signal handlers."""
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """Leave them to the supervisor: the API goes on answering while the workers stop."""
+        """Leave signals to the supervisor, so that the API still answers while the workers stop."""
         yield
 
 
@@ -45,7 +47,7 @@ def serve(
     policy: Policy,
     on_ready: Callable[[dict[str, object]], None],
 ) -> None:
-    """`on_ready` is given the address, once clients can connect."""
+    """Run the daemon. `on_ready` is called with its address once clients can connect."""
     with home.owned(), closing(Queue(home.queue)) as queue, _listen(port) as listener:
         port = listener.getsockname()[1]
         monitor = DeviceMonitor()

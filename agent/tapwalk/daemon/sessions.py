@@ -1,7 +1,7 @@
-"""Which browsers are logged in, and the flow folder that each may edit.
+"""Tracks which browsers are logged in, and the flow folder that each may edit.
 
-A browser sends the cookies of 127.0.0.1 to every port. So a visit's pages live under a path that
-cannot be guessed, and its cookie is for that path only: a server on another port never gets it.
+A browser sends the cookies of 127.0.0.1 to every port. So a session's pages live under a path that
+cannot be guessed, and its cookie is for that path only. A server on another port never gets it.
 """
 
 from __future__ import annotations
@@ -18,6 +18,8 @@ TICKET_SECONDS = 3600
 
 @dataclass(frozen=True)
 class Session:
+    """The login of the browsers that edit one flow folder."""
+
     flows: Path
     root: str = field(default_factory=lambda: f"/ui/{secrets.token_urlsafe(12)}/")
     cookie: str = field(default_factory=secrets.token_urlsafe, repr=False)
@@ -25,18 +27,22 @@ class Session:
 
 @dataclass(frozen=True)
 class Ticket:
+    """A one-time permission to join a session, and the page to open afterwards."""
+
     session: Session
     page: str
     expires_at: float
 
 
 class Sessions:
+    """Issues tickets to the API, and checks tickets and cookies for `AuthMiddleware`."""
+
     def __init__(self) -> None:
         self._by_folder: dict[Path, Session] = {}
         self._tickets: dict[str, Ticket] = {}
 
     def invite(self, flows: Path, page: str) -> str:
-        """A ticket that logs one browser in, and takes it to the page."""
+        """Return a ticket that logs one browser in and takes it to a page."""
         now, name = time.time(), secrets.token_urlsafe(24)
         self._tickets = {key: each for key, each in self._tickets.items() if each.expires_at > now}
         session = self._by_folder.setdefault(flows, Session(flows))

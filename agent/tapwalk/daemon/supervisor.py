@@ -46,7 +46,7 @@ StartWorker = Callable[[Job], Worker]
 
 @dataclass
 class _Setback:
-    """What keeps a job that has had a worker from getting the next."""
+    """Why a job whose worker has ended must wait before it gets another."""
 
     until: float = 0
     times_busy: int = 0
@@ -54,6 +54,12 @@ class _Setback:
 
 
 class Supervisor:
+    """The scheduler. It starts a `Worker` for each job that can run, and retries one that fails.
+
+    The server runs `run` on its event loop, and the routes call `submit` and `stop` on the same
+    loop.
+    """
+
     def __init__(
         self, queue: Queue, monitor: DeviceMonitor, policy: Policy, start_worker: StartWorker
     ) -> None:
@@ -109,7 +115,7 @@ class Supervisor:
         self._news.set()
 
     def _take_over(self, job: Job) -> None:
-        """From a daemon that was killed."""
+        """Settle the state of a job that a killed daemon left behind."""
         job.pid = None
         if job.state is JobState.STOPPING:
             self._end(job, JobState.STOPPED, _INTERRUPTED, _STOPPED_ON_REQUEST)
@@ -123,25 +129,25 @@ class Supervisor:
         room = self._policy.virtual_jobs - sum(job.is_virtual for job in working)
         startable = []
         for job in jobs:
-            # For running jobs too, so that the log says when their phones come and go.
+            # Poll for running jobs too, so that the log says when their phones come and go.
             seen = self._monitor.glance(job.device_settings) if job.phones else DeviceList([])
             if job.state is not JobState.WAITING or not (seen and self._finds_phones(job, seen)):
                 continue
-            # It claims them even if it must wait on, so that later jobs cannot starve it.
+            # A job claims its phones even while it waits, so that later jobs cannot starve it.
             ahead = [holders.setdefault(phone_key(phone), job) for phone in job.phones]
             if rival := next((other for other in ahead if other is not job), None):
                 job.why = f"job {rival.id} has its phone first"
             elif time.monotonic() < self._setbacks[job.id].until:
                 continue
             elif job.is_virtual and room <= 0:
-                job.why = "the daemon runs as many virtual jobs as it may"
+                job.why = "the daemon is running as many virtual jobs as it may"
             else:
                 room -= job.is_virtual
                 startable.append(job)
         return startable
 
     def _finds_phones(self, job: Job, seen: DeviceList) -> bool:
-        """If it does not, the job is left saying why."""
+        """Return True if the job's phones are attached. If they are not, set `job.why`."""
         if job.devices == [""] and len(seen.phones) > 1:
             why = f"Several devices are attached: {', '.join(seen.phones)}. Choose one."
             self._end(job, JobState.FAILED, _REFUSED, why)
@@ -184,7 +190,8 @@ class Supervisor:
             setback.times_busy += 1
             delay = min(self._policy.backoff(setback.times_busy), _LONGEST_BUSY_WAIT_SECONDS)
         elif ending.exit_status == _REFUSED:
-            # A phone that has just gone is refused like a wrong one. A second look tells which.
+            # A phone that has just gone is refused like a wrong one, so try once more to tell
+            # which.
             if setback.was_refused or not job.phones:
                 self._end(job, JobState.FAILED, _REFUSED, ending.why)
                 return

@@ -1,7 +1,6 @@
-"""The process that runs one job.
+"""The process that runs one job. `LocalWorker` starts it by this module's name.
 
-The job comes as a line of JSON on standard input. Progress, and at last the ending, go out as lines
-of JSON. The daemon asks for a stop by closing the input, which its death does too.
+Its request is the job. It sends `progress` messages, and one `ending` at last.
 """
 
 from __future__ import annotations
@@ -52,7 +51,7 @@ def main() -> int:
             f"job in {job.folder}", f"An earlier worker is still on {job.folder}."
         ):
             report = _run(job, api.Watcher(reporter.note, daemon.stop))
-        ending = Ending(exit_status=report.exit_status, why=report.run.why, result=report.summary())
+        ending = Ending(exit_status=report.exit_status, why=report.why, result=report.summary())
     except api.TapwalkError as error:
         was_busy = isinstance(error, api.Busy)
         ending = Ending(exit_status=error.exit_status, why=str(error), was_busy=was_busy)
@@ -86,7 +85,7 @@ def _run(job: Job, watcher: api.Watcher) -> api.Report:
     if has_begun:
         report = api.read_report(job.folder)
         if report.run.outcome is Outcome.BUDGET and report.actions > job.actions_before:
-            # An earlier worker got there and could not say so. Resuming would lift the budget.
+            # An earlier worker spent the budget but died before saying so. Resuming would lift it.
             write_outputs(report)
             return report
     return api.resume(

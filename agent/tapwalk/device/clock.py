@@ -1,11 +1,11 @@
-"""Time, behind a seam that tests can replace."""
+"""The clock, as an object that tests can replace."""
 
 import time
 
 
 class Clock:
     def now(self) -> float:
-        """Seconds from an arbitrary start. Never goes back."""
+        """Return the seconds since an arbitrary start. The value never goes back."""
         return time.monotonic()
 
     def sleep(self, seconds: float) -> None:

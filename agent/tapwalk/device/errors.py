@@ -4,16 +4,16 @@ from tapwalk.errors import TapwalkError
 
 
 class DeviceError(TapwalkError):
-    """A call failed. If it was an action, nobody knows whether it landed."""
+    """A call to a device failed. If the call was an action, it may or may not have landed."""
 
 
 class DeviceTimeout(DeviceError):
-    """A call passed its deadline."""
+    """A call to a device passed its deadline."""
 
 
 class ReplyLost(DeviceError):
-    """The device took the call and is well, but its answer did not arrive."""
+    """The device took the call and still works, but its answer did not arrive."""
 
 
 class NotDelivered(DeviceError):
-    """A call failed before it could have had any effect."""
+    """A call failed before it could have had any effect, so it is safe to send again."""

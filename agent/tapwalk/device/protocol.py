@@ -20,27 +20,46 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class DeviceInfo:
-    address: str  # what `--device` must be to reach this device again
+    """What a device says about itself and its app once it is open.
+
+    - `address`: what `--device` must be to reach this device again.
+    - `app`, `app_version`: the package or URL under test, and its version.
+    - `build`: a text that changes whenever the app is replaced on this device.
+    - `model`, `system`: for the report, such as "Pixel 8" and "Android 14".
+    - `app_is_running`: whether the app was already running when the device was opened.
+    - `is_instant`: True if screens change at once, so that there is nothing to wait for.
+    - `waits`: the device's own defaults for the `[settle]` settings.
+    """
+
+    address: str
     app: str
     app_version: str = ""
-    build: str = ""  # changes whenever the app is replaced on this device
+    build: str = ""
     model: str = ""
     system: str = ""
     app_is_running: bool = False
-    is_instant: bool = False  # its screens change at once, so there is nothing to wait for
-    waits: Mapping[str, int] = field(default_factory=dict)  # its own defaults for [settle]
+    is_instant: bool = False
+    waits: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    """A crash, a freeze or another failure of the app under test."""
+    """One occurrence of a crash, a freeze or another failure of the app under test.
+
+    - `kind`: a short word, such as "crash" or "anr".
+    - `error`, `trace`: one line that says what went wrong, and the details.
+    - `cause`: texts that are equal for two occurrences of one bug. They make its `fingerprint`.
+    - `is_fault`: True if the app stopped working, and False if it only showed that something
+      failed.
+    - `log`: the app's last lines. The engine adds them.
+    """
 
     kind: str
     error: str
     trace: str
-    cause: tuple[str, ...]  # equal for two occurrences of one fault
-    is_fault: bool = True  # or else the app goes on working, and only says that something failed
-    log: str = ""  # the app's last lines, which the engine adds
+    cause: tuple[str, ...]
+    is_fault: bool = True
+    log: str = ""
 
     @property
     def fingerprint(self) -> str:
@@ -48,21 +67,22 @@ class Problem:
 
 
 class Device(Protocol):
-    """A device with one app under test.
+    """A phone or a browser with one app under test. `info` describes both.
 
-    Every call has a deadline and raises a `DeviceError` when it fails. No call repeats an action.
+    Every call has a deadline and raises a `DeviceError` when it fails. No call repeats an action. A
+    device may also have the methods of the optional protocols in this module.
     """
 
     info: DeviceInfo
 
     def snapshot(self) -> Snapshot:
-        """The screen as it is now, settled or not."""
+        """Return the screen as it is now, settled or not."""
 
     def screenshot(self) -> bytes | None:
-        """A JPEG picture, or None where the device withholds it."""
+        """Return a JPEG picture, or None if the device withholds it."""
 
     def locate(self, node: Node) -> Rect | None:
-        """Where a node of the latest snapshot is now, or None if it cannot be found."""
+        """Return where a node of the latest snapshot is now, or None if it cannot be found."""
 
     def click(self, node: Node, point: Point) -> bool:
         """Click a node at this point. False means that the click certainly did not land."""
@@ -86,13 +106,13 @@ class Device(Protocol):
         """End the app's processes."""
 
     def problems(self) -> list[Problem]:
-        """What went wrong in the app since the last call.
+        """Return what has gone wrong in the app since the last call.
 
-        When the latest snapshot failed or did not show the app, this is complete up to now.
+        If the latest snapshot failed or did not show the app, the list must be complete up to now.
         """
 
     def bookmark(self) -> str:
-        """How far `problems` has got, for a later `DeviceRequest`. It answers at once."""
+        """Return how far `problems` has read, for a later `DeviceRequest`. It must not block."""
 
     def close(self) -> None:
         """Leave the device as it was found."""
@@ -106,40 +126,57 @@ def is_app_file(app: str) -> bool:
 
 @dataclass(frozen=True)
 class DeviceRequest:
-    address: str  # what followed the scheme in `--device`
-    app: str | None  # None leaves the choice to the device
+    """What a `Scheme` is given to open a device with.
+
+    - `address`: what followed the scheme in `--device`, such as `demo` in `virtual:demo`.
+    - `app`: a package, a URL or a file to install. None leaves the choice to the device.
+    - `settings`: the run's settings, with the plugin's own table among them.
+    - `folder`: the run's folder, which may not exist yet. It is None outside a run.
+    - `seed`: for whatever the device does at random.
+    - `name`: tells this device from the others, in a run on several.
+    - `bookmark`: a value of `Device.bookmark` from before a kill. Report the problems after it.
+    - `is_attended`: True if a person is going to use the device, as when recording.
+    """
+
+    address: str
+    app: str | None
     settings: Settings
-    folder: Path | None = None  # the run's folder, which may not exist yet
+    folder: Path | None = None
     seed: int = 0
-    name: str | None = None  # tells it from the others, in a run on several devices
-    bookmark: str = ""  # from before a kill: report the problems that came after it
-    is_attended: bool = False  # a person is going to use it
+    name: str | None = None
+    bookmark: str = ""
+    is_attended: bool = False
 
 
 @dataclass(frozen=True)
 class Scheme:
-    """A kind of device, as a plugin offers it."""
+    """A kind of device, as a plugin offers it under a prefix of `--device`.
+
+    - `open`: opens a device for a `DeviceRequest`, and closes it when the context ends.
+    - `attached`: lists the addresses that are ready now, for a kind whose devices come and go.
+    - `portable`: rewrites an address so that it works from any folder.
+    - `claims`: says whether an APP that was given with no device is meant for this kind.
+    """
 
     open: Callable[[DeviceRequest], AbstractContextManager[Device]]
     attached: Callable[[Settings], list[str]] = lambda settings: []
-    """The addresses that are ready now, for a kind whose devices come and go."""
     portable: Callable[[str], str] = lambda address: address
-    """The same address, written so that it holds from any folder."""
     claims: Callable[[str], bool] = lambda app: False
-    """Whether this APP, given with no device, is meant for this kind."""
 
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """One assumption, for `tapwalk doctor`."""
+    """One test that `tapwalk doctor` runs, under its `name`.
+
+    `run` returns what it found. It raises `Caution` to warn, and any `TapwalkError` to fail.
+    """
 
     name: str
     run: Callable[[], str]
-    """Says what it found. Raises `Caution` to warn, and any `TapwalkError` to fail."""
 
 
 class Caution(Exception):
-    """A check passed, but there is something that the user should know."""
+    """Raised by a `Check` that passed, but found something that the user should know."""
 
 
 @runtime_checkable
@@ -155,61 +192,84 @@ class Selecting(Protocol):
     """A device whose screens are web pages."""
 
     def select(self, css: str) -> Collection[int]:
-        """The indexes of the latest snapshot's nodes that a CSS selector fits."""
+        """Return the indexes of the latest snapshot's nodes that a CSS selector matches."""
 
 
 @runtime_checkable
 class Opener(Protocol):
+    """A device that can open deep links or addresses."""
+
     def open(self, uri: str) -> None:
         """Go to an address within the app. Raises `InputError` if the app does not take it."""
 
 
 @runtime_checkable
 class Clearable(Protocol):
+    """A device that can reset its app to a fresh install."""
+
     def clear_data(self) -> None:
         """End the app, and delete all that it has stored."""
 
 
 @runtime_checkable
 class Logging(Protocol):
+    """A device that can read its app's log."""
+
     def log(self) -> list[str]:
-        """What the app has logged since the last call, be its process alive or not."""
+        """Return what the app has logged since the last call, even if its process has died."""
 
 
 @runtime_checkable
 class Toasting(Protocol):
+    """A device that can report toasts."""
+
     def toasts(self) -> list[str]:
-        """The passing messages since the last call, which no snapshot holds."""
+        """Return the toasts that were shown since the last call. No snapshot holds them."""
 
 
 @dataclass(frozen=True, slots=True)
 class Vitals:
+    """A phone's `battery_percent` and `temperature_c`. Either is None if it is not known."""
+
     battery_percent: float | None = None
     temperature_c: float | None = None
 
 
 @runtime_checkable
 class Monitored(Protocol):
+    """A device that reports its battery and temperature, so that a run can pause for them."""
+
     def vitals(self) -> Vitals: ...
 
 
 @dataclass(frozen=True, slots=True)
 class Deed:
-    """One thing that a person did."""
+    """One thing that a person did while a flow was being recorded.
+
+    - `kind`: what they did.
+    - `shown`: the screen just before they did it.
+    - `node`: the control that they used, if the device knows it.
+    - `box`: where they did it, if the device does not know the node.
+    - `text`: all that a field now holds, or else the option, key, direction or address.
+    - `is_secret`: True if the text is a password, which must not be written into the flow.
+    - `picture`: a screenshot, for OCR to read the box.
+    """
 
     kind: Literal["tap", "long_tap", "type", "choose", "scroll", "key", "back", "open"]
-    shown: Snapshot  # just before it
+    shown: Snapshot
     node: Node | None = None
-    box: Rect | None = None  # where it was done, if the device does not know the node
-    text: str | None = None  # all that a field now holds; an option, key, direction or address
+    box: Rect | None = None
+    text: str | None = None
     is_secret: bool = False
-    picture: bytes | None = None  # for OCR to read the box
+    picture: bytes | None = None
 
 
 @runtime_checkable
 class Recordable(Protocol):
+    """A device that can report what a person does on it."""
+
     def deeds(self, stop: Event, on_ready: Callable[[], object]) -> Iterator[Deed]:
-        """Start the app afresh, call `on_ready`, and give each deed until `stop` is set."""
+        """Start the app afresh, call `on_ready`, and yield each deed until `stop` is set."""
 
 
 @runtime_checkable

@@ -1,4 +1,4 @@
-"""A device that passes every call on to another. Subclasses change some of them."""
+"""A base class for devices that wrap another device."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from tapwalk.ui.snapshot import Snapshot
 
 
 class DeviceProxy:
+    """Forwards every call to another device. A subclass overrides the calls that it changes."""
+
     def __init__(self, device: Device) -> None:
         self.info = device.info
         self._device = device

@@ -1,1 +1,1 @@
-"""One step on a device: observe, settle, guard and act."""
+"""What exploring and playing share for one step on a device: observing, guarding and acting."""

@@ -1,4 +1,4 @@
-"""All that can be told from one settled snapshot."""
+"""Works out all that one settled snapshot can tell: its screen, its view and its elements."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from tapwalk.ui.touch import Surface
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """An element, and whether it can be tried now."""
+    """An element, with the guard's decision and whatever else keeps it from being tried now."""
 
     element: Element
     decision: GuardDecision
@@ -33,10 +33,10 @@ class Candidate:
 
 @dataclass(frozen=True, slots=True)
 class DueFlow:
-    """One of the user's flows whose first target is on the screen."""
+    """One of the user's flows whose first target is on the screen, so that it can be played now."""
 
     name: str
-    nodes: Sequence[Node]  # that it is going to operate here
+    nodes: Sequence[Node]  # the nodes of this screen that it is going to operate
 
     @property
     def element(self) -> Element:
@@ -44,6 +44,11 @@ class DueFlow:
 
 
 class ScreenAnalysis:
+    """One settled snapshot with its identity, its guard and its elements.
+
+    `Tracker` makes one after every look. `due_on` says whether a login is due on the screen.
+    """
+
     def __init__(
         self,
         snapshot: Snapshot,
@@ -58,7 +63,7 @@ class ScreenAnalysis:
 
     @cached_property
     def candidates(self) -> dict[str, Candidate]:
-        """By element key. The keyboard is no obstacle, since it can be put away."""
+        """Every element by its key. The keyboard is no obstacle, since it can be put away."""
         surface = Surface(self.snapshot, ignore_keyboard=True)
         judged = [(e, self.guard.judge(e.verb, e.node)) for e in elements_of(self.snapshot)]
         lacks_secret = any(decision.objection == NO_SECRETS for _, decision in judged)
@@ -82,7 +87,7 @@ class ScreenAnalysis:
 
     @cached_property
     def prose(self) -> list[str]:
-        """What the screen says outside its controls, numbers and all, but for the time of day."""
+        """What the screen says outside its controls, with its numbers but no times of day."""
         said = layout.outside_controls(self.snapshot.front) if self.snapshot.front else ()
         return [without_times(node.wording) for node in said if node.wording]
 
@@ -91,7 +96,7 @@ class ScreenAnalysis:
         return self.snapshot.pose == other.snapshot.pose and self.view == other.view
 
     def _state(self) -> list[object]:
-        """What could change the effect of a control: all but the rows of data and the numbers."""
+        """List what could change a control's effect. Rows of data and numbers are left out."""
         if self.snapshot.front is None:
             return []
         state: list[object] = []

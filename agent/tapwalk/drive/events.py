@@ -1,4 +1,4 @@
-"""What a listener hears of a run."""
+"""The events that a run sends to the plugins' listeners."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from tapwalk.ui.action import Verb
 
 @dataclass(frozen=True, slots=True)
 class RunStarted:
-    """Also when it is resumed."""
+    """A run of `app` has started, or has been resumed, in `folder`."""
 
     folder: Path
     app: str
@@ -19,12 +19,18 @@ class RunStarted:
 
 @dataclass(frozen=True, slots=True)
 class ScreenFound:
+    """An exploration has reached `screen` for the first time."""
+
     screen: Screen
 
 
 @dataclass(frozen=True, slots=True)
 class ActionDone:
-    """One of an exploration's. It comes again with the same number if a late effect corrects it."""
+    """An action of an exploration has a result.
+
+    It is sent again with the same `number` if a late effect corrects the `result`. `verb` and
+    `label` say what was done, and `screen` is the id of the screen that it was done on.
+    """
 
     number: int
     verb: Verb
@@ -35,14 +41,14 @@ class ActionDone:
 
 @dataclass(frozen=True, slots=True)
 class FindingMade:
-    """At each occurrence."""
+    """A problem has occurred. This is sent at each occurrence, with its `finding` so far."""
 
     finding: Finding
 
 
 @dataclass(frozen=True, slots=True)
 class RunEnded:
-    """Its outputs are written by now."""
+    """A run has ended with this `outcome` and `exit_status`. Its outputs are in `folder`."""
 
     folder: Path
     outcome: str

@@ -1,4 +1,4 @@
-"""The plugins' guard rules, input values, screen checks and listeners, as a run calls them."""
+"""Calls the plugins' guard rules, input values, screen checks and listeners during a run."""
 
 from __future__ import annotations
 
@@ -25,7 +25,12 @@ _MOST_REMARKS = 100  # of one check on one view
 
 @dataclass(frozen=True, slots=True)
 class Sight:
-    """What a plugin is shown of one moment."""
+    """What a plugin is shown of one moment.
+
+    - `snapshot`: the settled screen.
+    - `screen`: its identity, with an `id`, a `family` and a `name`.
+    - `settings`: the run's settings.
+    """
 
     snapshot: Snapshot
     screen: Identity
@@ -34,7 +39,10 @@ class Sight:
 
 @dataclass(frozen=True, slots=True)
 class Remark:
-    """A flaw that a screen check has seen. Equal messages on one screen count once."""
+    """A flaw that a screen check has seen: a `message`, and the `node` that it is about, if any.
+
+    Equal messages on one screen count once.
+    """
 
     message: str
     node: Node | None = None
@@ -42,13 +50,20 @@ class Remark:
 
 @dataclass(frozen=True, slots=True)
 class Extension:
+    """One function that a plugin has offered."""
+
     kind: str
     name: str
-    who: str  # for a message
+    who: str  # names it and its plugin in a message
     call: Callable[..., Any]
 
 
 class Extensions:
+    """Calls the plugins' functions under the watchdog, and validates what they return.
+
+    One instance serves a whole run. Each method raises `PluginError` if a plugin fails.
+    """
+
     KINDS = ("guard_rules", "input_values", "screen_checks", "listeners")
 
     def __init__(self, settings: Settings, extensions: Sequence[Extension] = ()) -> None:
@@ -67,7 +82,7 @@ class Extensions:
         return next((value for value in values if value is not None), None)
 
     def remarks(self, sight: Sight) -> Iterator[tuple[str, Remark]]:
-        """Each with the name of its check."""
+        """Yield the remarks of every screen check, each with the name of its check."""
         for check in self._of["screen_checks"]:
             for remark in self._call(check, _first_remarks, check.call, sight):
                 is_whole = isinstance(remark, Remark) and isinstance(remark.message, str)
@@ -76,18 +91,19 @@ class Extensions:
                 yield check.name, remark
 
     def note(self, event: Event) -> None:
-        """For the listeners to hear once it is saved."""
+        """Queue an event. Call `tell` once the change that it announces is committed."""
         if self._of["listeners"]:
             self._unheard.append(event)
 
     def tell(self) -> None:
+        """Send the queued events to every listener."""
         while self._unheard:
             event = self._unheard.popleft()
             for listener in self._of["listeners"]:
                 try:
                     self._call(listener, listener.call, event, self._settings)
                 except PluginError:
-                    self._of["listeners"].remove(listener)  # so that the run can be wound up
+                    self._of["listeners"].remove(listener)  # so that the run can still end
                     raise
 
     def _text_from(self, extension: Extension, *arguments: object) -> str | None:

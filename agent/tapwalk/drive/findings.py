@@ -1,4 +1,4 @@
-"""From a problem that a device reports to a finding."""
+"""Turns the problems that devices and oracles report into findings."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ class FindingLog:
 
 
 def fault_among(problems: Sequence[Problem]) -> Problem | None:
-    """The latest that stopped the app from working."""
+    """Return the latest of the problems that stopped the app from working."""
     return next((problem for problem in reversed(problems) if problem.is_fault), None)
 
 

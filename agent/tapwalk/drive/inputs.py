@@ -1,4 +1,4 @@
-"""The only way from the engine to a device's inputs, with the guard as its last check."""
+"""Sends inputs to a device. The engine has no other way to do so, and `check` comes first."""
 
 from __future__ import annotations
 
@@ -25,20 +25,20 @@ class Refusal(Exception):
 
 
 class Guarded(Refusal):
-    pass
+    """The guard objects to the action."""
 
 
 class UnderKeyboard(Refusal):
-    pass
+    """The control is covered, perhaps by the keyboard, which BACK can close."""
 
 
 class NotTaken(NotDelivered):
-    """The device is well, but the control would not take the input."""
+    """The device works, but the control would not take the input."""
 
 
 @dataclass(frozen=True, slots=True)
 class CheckedInput:
-    """An action that the guard has passed at the very points it will touch."""
+    """An action that the guard has passed at the very points in `path` that it will touch."""
 
     action: Action
     path: tuple[Point, ...] = ()
@@ -64,7 +64,7 @@ def check(action: Action, snapshot: Snapshot, guard: Guard | None) -> CheckedInp
     surface = Surface(snapshot)
     if verb.is_scroll:
         paths: list[tuple[Point, ...]] = list(surface.swipes(node, verb))
-    elif node.parent is None and node.role is Role.SEEN:  # a bare place, whatever is there
+    elif node.parent is None and node.role is Role.SEEN:  # a point with no control
         is_covered = any(w.root.bounds.contains(node.bounds.center) for w in snapshot.overlays)
         paths = [] if is_covered else [(node.bounds.center,)]
     else:

@@ -1,4 +1,4 @@
-"""A device as the engine holds it: seeing by OCR too, and showing nothing private."""
+"""Wraps a plugin's device with what every run needs."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ _LONGEST_LOG_LINE = 4000
 
 
 class _WithCompanions(DeviceProxy):
-    """The windows of the packages that may be operated count as the app's own."""
+    """Marks the windows of the `--companion` packages as the app's own."""
 
     def __init__(self, device: Device, settings: Settings) -> None:
         super().__init__(device)
@@ -54,6 +54,12 @@ class _WithCompanions(DeviceProxy):
 
 
 class ManagedDevice(DeviceProxy):
+    """A plugin's device with OCR, masking, oracles and pauses added.
+
+    The engine uses no other kind. Its snapshots, screenshots and problems have private text masked,
+    so they are fit to store. Call `problems` after each settled look, because it runs the oracles.
+    """
+
     def __init__(
         self,
         device: Device,
@@ -82,6 +88,7 @@ class ManagedDevice(DeviceProxy):
         return isinstance(self._bare, optional)
 
     def note_input(self, action: Action) -> None:
+        """Tell the oracles and the throttle that an input was sent. `inputs` calls this."""
         self._action = action
         self.throttle.note_input()
 
@@ -90,7 +97,7 @@ class ManagedDevice(DeviceProxy):
         return self._latest
 
     def screenshot(self) -> bytes | None:
-        """A picture that is fit to be stored. One that cannot be made so is withheld."""
+        """Return a picture with private text painted over, or None if that cannot be done."""
         before, masker = self._latest, self.masker
         picture = self._device.screenshot()
         if not picture or not (masker.has_masked or masker.needs_ocr or _passwords(before)):
@@ -167,7 +174,7 @@ class ManagedDevice(DeviceProxy):
         return self.throttle.pause_needed()
 
     def read_text(self, display: Rect | None, area: Rect, *, ink_only: bool) -> list[TextLine]:
-        """What OCR is sure enough of in an area, unmasked. Raises `InputError`."""
+        """Return the lines that OCR is sure of in an area, unmasked. Raises `InputError`."""
         lines = self._camera.read(display, area, ink_only=ink_only)
         return [line for line in lines if line.confidence >= self._vision.confidence]
 
@@ -203,5 +210,5 @@ class ManagedDevice(DeviceProxy):
 
 
 def _passwords(shown: Snapshot) -> list[Rect]:
-    """A phone shows the last character typed."""
+    """Return the bounds of filled password fields, as a phone shows the last character typed."""
     return [n.bounds for n in shown.nodes if n.password and n.content]

@@ -1,4 +1,4 @@
-"""Masks what is private in whatever comes from a device, before anything can store it."""
+"""Masks secrets and private text in whatever comes from a device, before anything can store it."""
 
 from __future__ import annotations
 
@@ -29,6 +29,11 @@ _Mask = Callable[[str], str]
 
 
 class Masker:
+    """Replaces secrets, and whatever `privacy.mask` names, with a mask.
+
+    One instance serves all the devices of a run. Call `keep_secret` before a secret is typed.
+    """
+
     def __init__(self, privacy: PrivacySettings) -> None:
         self._ids = [mask.id for mask in privacy.mask if mask.id]
         self._patterns = [re.compile(mask.pattern) for mask in privacy.mask if mask.pattern]
@@ -42,6 +47,7 @@ class Masker:
         self.needs_ocr = bool(privacy.mask)
 
     def keep_secret(self, secret: str, *, for_good: bool = False) -> None:
+        """Mask this text from now on. Unless it is `for_good`, newer secrets push it out."""
         if not secret.strip() or self.is_secret(secret):
             return
         (self._lasting.add if for_good else self._passing.append)(secret)
@@ -56,19 +62,22 @@ class Masker:
         self.needs_ocr |= self.is_secret(text)
 
     def mask_text(self, text: str) -> str:
-        """For text outside a tree, where what a masked id has held may turn up again."""
+        """Mask a text from outside a tree, such as a log line or an error.
+
+        It also masks what the nodes with a masked id held on earlier screens.
+        """
         by_id = _any_of(self._seen_by_id)
         return self._mask_text(text, by_id)
 
     def _mask_text(self, text: str, by_id: re.Pattern[str] | None) -> str:
         hidden = self._cover(text, by_id)
-        if "%" in hidden:  # as in an address, where no pattern would fit
+        if "%" in hidden:  # an address may hold a secret in escaped form
             plain = unquote_plus(hidden)
             return covered if (covered := self._cover(plain, by_id)) != plain else hidden
         return hidden
 
     def _cover(self, text: str, by_id: re.Pattern[str] | None) -> str:
-        # All are looked for in the original, since one mask can break up what another fits.
+        # Every pattern searches the original text, since one mask could split another's match.
         patterns = filter(None, [self._secrets, self._codes, by_id, *self._patterns])
         spans = sorted(found.span() for each in patterns for found in each.finditer(text))
         parts, shown_from = [], 0
@@ -79,11 +88,11 @@ class Masker:
         return "".join(parts) + text[shown_from:]
 
     def mask_quotes(self, reason: str) -> str:
-        """For a reason that quotes an unmasked screen, where a part of a secret may stand."""
+        """Mask all that a reason quotes from an unmasked screen, as it may be part of a secret."""
         return without_quotes(reason) if self.has_masked else reason
 
     def mask_snapshot(self, snapshot: Snapshot) -> Snapshot:
-        """The snapshot with what is private masked. The original is kept as its `unmasked`."""
+        """Return the snapshot with private text masked. The original is its `unmasked`."""
         listed = self._listed(snapshot)
         texts = {text for node in listed for text in _held_by(node)}
         texts = {text for text in texts if len(text) >= _SHORTEST_REMEMBERED}
@@ -91,7 +100,7 @@ class Masker:
         numbers = {n for text in texts for n in _NUMBER.findall(text)}
         loose = texts | numbers | {number.replace(",", "") for number in numbers}
         self._seen_by_id.extend(sorted(loose.difference(self._seen_by_id)))
-        # Not those of earlier screens, or a screen's id would depend on the way there.
+        # Use only this screen's texts, or its id would depend on the screens before it.
         mask = partial(self._mask_text, by_id=_any_of(texts))
         changes = {
             node: masked
@@ -131,11 +140,14 @@ class Masker:
         return replace(snapshot, front=front, activity=activity, unmasked=snapshot)
 
     def _is_in_id(self, pattern: re.Pattern[str], node: Node) -> bool:
-        """A page can make an id of an address. A bare word that names an id is no such thing."""
+        """Whether a node's id holds private text, as when a page makes an id of an address.
+
+        A mask given as a bare word is both an id and a pattern, and must not mask that id itself.
+        """
         return pattern.pattern not in self._ids and bool(pattern.search(node.resource_id))
 
     def _listed(self, snapshot: Snapshot) -> set[Node]:
-        """The nodes that a masked id names, with all that is inside them."""
+        """Return the nodes that a masked id names, with all that is inside them."""
         return {
             part
             for node in (snapshot.nodes if self._ids else ())
@@ -158,7 +170,7 @@ class Masker:
 
 
 def _forms_of(secret: str) -> set[str]:
-    """As it is, and as it stands in an address, in JSON and in a page."""
+    """Return a secret as it is, and as it is escaped in an address, in JSON and in HTML."""
     in_json = (json.dumps(secret, ensure_ascii=is_ascii)[1:-1] for is_ascii in (True, False))
     return {
         secret,
@@ -171,7 +183,7 @@ def _forms_of(secret: str) -> set[str]:
 
 
 def _held_by(node: Node) -> set[str]:
-    """An empty field shows its hint, which says only what it is for."""
+    """Return a node's texts. A hint is left out, since it only says what a field is for."""
     return {node.text, node.description, node.link} - {"", node.hint}
 
 
@@ -180,7 +192,7 @@ def _any_of(texts: Iterable[str]) -> re.Pattern[str] | None:
 
 
 def _grouped_anyhow(secrets: Iterable[str]) -> re.Pattern[str] | None:
-    """A field sets out a card's number or a code in groups of its own."""
+    """Match codes and card numbers however a field has split them into groups."""
     bare = (re.sub(_GAP, "", secret) for secret in secrets)
     codes = (
         each for each in bare if _CODE.fullmatch(each) and len(each) >= _SHORTEST_INSIDE_A_WORD
@@ -201,6 +213,6 @@ def without_quotes(reason: str) -> str:
 
 
 def _pattern_of(secret: str) -> str:
-    """A PIN of 2024 must not be found in 120245, which would give it away."""
+    """Match a short secret only as a whole word. Masking 2024 in 120245 would give it away."""
     literal = re.escape(secret)
     return literal if len(secret) >= _SHORTEST_INSIDE_A_WORD else rf"(?<![^\W_]){literal}(?![^\W_])"

@@ -1,4 +1,4 @@
-"""Waiting for a device that does not answer, and telling that from an app that has frozen."""
+"""Waits for a device that does not answer, and tells that from an app that has frozen."""
 
 from __future__ import annotations
 
@@ -26,6 +26,11 @@ _SILENT_FREEZE = Problem(
 
 
 class Outage:
+    """Paces the retries while one device is failing, and ends the run if it fails for too long.
+
+    Call `wait_out` after each `DeviceError`, and `end` once a whole step has worked.
+    """
+
     def __init__(self, settings: RecoverySettings, clock: Clock) -> None:
         self._longest = settings.outage_s
         self._clock = clock
@@ -41,12 +46,12 @@ class Outage:
         self.note_answer()
 
     def note_answer(self) -> None:
-        """The screen could be read, so the app is not frozen."""
+        """Note that the screen could be read, which shows that the app is not frozen."""
         self._timeouts = 0
         self._has_blamed_app = False
 
     def wait_out(self, error: DeviceError, device: Device) -> list[Problem]:
-        """Pause before the next try. Returns the app's problems, if the fault lies with the app."""
+        """Pause before the next try. If the app is the cause, return its problems instead."""
         if self._began is None:
             self._began = self._clock.now()
             log.warning("%s. Trying again for up to %g s.", str(error).rstrip("."), self._longest)

@@ -13,16 +13,27 @@ TICK_SECONDS = 0.25  # the longest that a wait goes without reporting or noticin
 
 @dataclass(frozen=True, slots=True)
 class Progress:
+    """How far a run has got.
+
+    - `app`: the package or URL.
+    - `screen`: the name of the current screen, or what the run is doing instead.
+    - `screen_id`: the id of the last screen that an exploration was on.
+    - `actions`, `screens`, `findings`: how many there are so far.
+    - `settled`, `total`: how many items or rows have an outcome, and how many there are.
+    - `unit`: what those two count, "elements" in an exploration and "rows" in a play.
+    - `seconds`: the time that the run has worked, over all resumes.
+    """
+
     app: str
     screen: str
     actions: int
     screens: int
-    settled: int  # items or rows that have an outcome
+    settled: int
     total: int
     findings: int
     seconds: float
-    unit: str = "elements"  # or "rows", when a flow is played
-    screen_id: str = ""  # of the screen that an exploration is on
+    unit: str = "elements"
+    screen_id: str = ""
 
     def __str__(self) -> str:
         screens = f"{counted(self.screens, 'screen')}, " if self.unit == "elements" else ""
@@ -34,7 +45,11 @@ class Progress:
 
 @dataclass(frozen=True)
 class Watcher:
-    """How a caller follows a run, and stops it at the next step."""
+    """Lets a caller follow a run and stop it.
+
+    `on_progress` is called after every step. Setting the `stop` event ends the run at its next
+    step, in a state that can be resumed.
+    """
 
     on_progress: Callable[[Progress], None] = lambda progress: None
     stop: Event = field(default_factory=Event)

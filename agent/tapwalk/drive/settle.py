@@ -1,4 +1,4 @@
-"""Waiting until the screen has come to rest."""
+"""Waits until the screen has stopped changing."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _INSTANT = {
 
 
 class Patience:
-    """How long an unchanged screen is watched before an action is taken to have done nothing."""
+    """Learns how long to watch an unchanged screen before concluding that an action did nothing."""
 
     def __init__(self, settings: SettleSettings) -> None:
         self._least = settings.min_quiet_ms / 1000
@@ -51,6 +51,12 @@ class Patience:
 
 
 class Settler:
+    """Takes snapshots of one device until the screen is settled, or a deadline has passed.
+
+    Call `after_action` once after each input, and `look` at any other time. It learns how fast the
+    app reacts, so keep one instance for each device.
+    """
+
     def __init__(self, device: Device, settings: Settings, clock: Clock = CLOCK) -> None:
         self._device = device
         waits = settings[SettleSettings]
@@ -63,7 +69,7 @@ class Settler:
         self._unanswered: tuple[str, float] | None = None  # a pose, and when it was acted on
 
     def look(self) -> Snapshot:
-        """The settled screen, when no action has just been sent."""
+        """Return the settled screen, when no action has just been sent."""
         asked_at = self._clock.now()
         snapshot = self._settle(before=None, is_launch=False)
         if self._unanswered and snapshot.pose != self._unanswered[0]:
@@ -72,6 +78,7 @@ class Settler:
         return snapshot
 
     def after_action(self, before: Snapshot, *, is_launch: bool = False) -> Snapshot:
+        """Wait for the effect of an input that was sent on `before`, and return the screen."""
         sent_at = self._clock.now()
         if self._settings.fixed_ms is not None:
             self._clock.sleep(self._settings.fixed_ms / 1000)
@@ -125,17 +132,18 @@ class Settler:
         if watch.asked_at - watch.reacted_at < self._settings.steady_ms / 1000:
             return False  # a transition can look the same in two dumps running
         if self._restless and watch.asked_at >= quiet and identify(shown).id in self._restless:
-            return not shown.is_busy  # it is waited for in full only once
-        # A pose that was seen at rest earlier in the run has had its first dump then.
+            return not shown.is_busy  # a restless screen gets the full deadline only once
+        # A pose that was seen at rest earlier in the run needs no second dump.
         is_twice = watch.held_for is not None or (shown.pose in self._whole and shown.in_app)
         return is_twice and self._is_complete(watch, is_launch)
 
     def _is_complete(self, watch: _Watch, is_launch: bool) -> bool:
+        """Whether a screen that is not moving has also finished loading."""
         shown = watch.shown
         if shown.pose in self._restless:
             return True
         if not shown.in_app:
-            # Another app's page is only going to be left. After a launch, ours may be yet to draw.
+            # The explorer will leave another app anyway, but after a launch ours may still appear.
             return not is_launch or (watch.held_for or 0) >= self.patience.quiet
         if shown.is_busy:
             return False
@@ -152,13 +160,13 @@ class Settler:
 
 
 class _Watch:
-    """The dumps of one wait. Times are seconds from its start to when a dump was asked for."""
+    """The snapshots of one wait. Each time is in seconds from its start to a snapshot's request."""
 
     def __init__(self, before: Snapshot | None) -> None:
         self._before = before
         self._shown_at = 0.0
         self.shown = Snapshot(None)  # the latest that was not empty
-        self.empties = 0  # in a row, up to the latest
+        self.empties = 0  # empty snapshots in a row, up to the latest
         self.dumps = 0
         self.asked_at = 0.0
         self.held_for: float | None = None  # None until two dumps are equal

@@ -1,4 +1,4 @@
-"""Says when a device must be left alone: to keep to a cap, to cool down or to charge."""
+"""Pauses a device to keep to a cap on actions, to let it cool down or to let it charge."""
 
 from __future__ import annotations
 
@@ -16,24 +16,31 @@ log = logging.getLogger(__name__)
 _INPUTS_BETWEEN_CHECKS = 20
 _SECONDS_BETWEEN_CHECKS = 30
 _FIRST_RECHECK_S = 0.25
-# A pause lasts until there is some room, or the next action would bring on another.
+# A pause lasts until there is some margin, or the next action would start another.
 _DEGREES_OF_ROOM = 3
 _PERCENT_OF_ROOM = 5
 
 
 @dataclass(frozen=True, slots=True)
 class Pause:
+    """How long to wait before asking again, and why."""
+
     seconds: float
     reason: str
 
 
 class Throttle:
+    """Decides when one device must pause. It never sleeps, so its caller can still be stopped.
+
+    `ManagedDevice` tells it of each input. Ask `pause_needed` between steps.
+    """
+
     def __init__(self, settings: CareSettings, read_vitals: Callable[[], Vitals]) -> None:
         self._settings = settings
         self._read_vitals = read_vitals
         self._next_input_at = 0.0
         self._held = (0.0, "")  # until when, and why
-        self._inputs = 0  # since the last check
+        self._inputs = 0  # inputs since the last check
         self._next_check_at = 0.0
         self._unwell_since: float | None = None
 
@@ -46,15 +53,16 @@ class Throttle:
         return max(self._next_input_at - time.monotonic(), 0)
 
     def hold(self, seconds: float, reason: str) -> None:
+        """Pause the device for so many seconds."""
         self._held = (time.monotonic() + seconds, reason)
 
     def release(self) -> None:
-        """End a hold, unless it is for the phone's own sake."""
+        """End a pause that `hold` began, unless the phone is too hot or too low on charge."""
         if self._unwell_since is None:
             self.hold(0, "")
 
     def pause_needed(self) -> Pause | None:
-        """Raises `TapwalkError` once a phone has been unwell for too long."""
+        """Return the pause that is due, if any. Raises `TapwalkError` if one lasts too long."""
         if self._inputs >= _INPUTS_BETWEEN_CHECKS or time.monotonic() >= self._next_check_at:
             self._check()
         until, reason = self._held

@@ -1,1 +1,1 @@
-"""Exploring: the state machine, the checklist, the graph and the way through it."""
+"""Explores an app: the map, the checklist, the state machine, and the replay of findings."""

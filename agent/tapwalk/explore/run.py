@@ -18,15 +18,16 @@ from tapwalk.store.records import DeviceRecord, Outcome
 
 log = logging.getLogger(__name__)
 
-_END_THE_RUN = (StoreError, PluginError)  # and not only one device's part in it
+_END_THE_RUN = (StoreError, PluginError)  # any other error ends only one device's part
 Ending = tuple[Outcome, str]
-# One device that finished the checklist speaks for the run, even if another was lost.
+# If one device finished the checklist, the run is complete even if another was lost.
 _PRECEDENCE = (Outcome.COMPLETE, Outcome.BUDGET, Outcome.INTERRUPTED)
 
 
 def run_exploration(
     state: RunState, devices: list[tuple[DeviceRecord, ManagedDevice]], strategy: Offered
 ) -> Ending:
+    """Explore with every device, replay the findings, and return the outcome and its reason."""
     state.update_run(outcome=Outcome.RUNNING, why="", settings=state.settings.given())
     state.actions.close_open_actions(state.graph.screens)
     state.commit()
@@ -48,6 +49,8 @@ def run_exploration(
 
 
 def _run_all(explorers: list[Explorer], state: RunState) -> list[Ending]:
+    """Run each explorer on its own thread, which holds the run's lock while it works."""
+
     def run(explorer: Explorer, ending: Future[Ending]) -> None:
         with state.group.lock:
             try:

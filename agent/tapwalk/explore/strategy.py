@@ -1,4 +1,4 @@
-"""What a strategy is: it looks at a survey of the run and makes one choice."""
+"""The interface of a strategy, which looks at a survey of the run and makes one choice."""
 
 from __future__ import annotations
 
@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Try:
-    """Try this item or, if it is not within reach, make one hop toward it."""
+    """Try `item` or, if it is not within reach, make one hop toward it."""
 
     item: Item
 
 
 @dataclass(frozen=True, slots=True)
 class Goto:
-    """Make one hop toward this screen, and toward its pending items if it has any."""
+    """Make one hop toward the screen with the id `screen`, and toward its pending items."""
 
     screen: str
 
@@ -40,7 +40,7 @@ class LookAgain:
 
 @dataclass(frozen=True, slots=True)
 class Finish:
-    """End the run. Whatever is pending is skipped, with this reason."""
+    """End the run. Whatever is pending is skipped, with this `reason`."""
 
     reason: str = "the strategy finished"
 
@@ -49,7 +49,7 @@ Choice = Try | Goto | GoBack | LookAgain | Finish
 
 
 class Survey(Protocol):
-    """The run as a strategy sees it. Nothing here can change it."""
+    """A read-only view of the run, which a strategy is given for one choice."""
 
     @property
     def screen(self) -> Screen:
@@ -69,36 +69,40 @@ class Survey(Protocol):
 
     @property
     def random(self) -> Random:
-        """The same numbers at the same point of a run with the same seed, resumed or not."""
+        """A generator that gives the same numbers at the same point of a run with the same seed."""
 
     @property
     def settings(self) -> Settings:
-        """The run's. `settings[MyTable]` gives a plugin's own."""
+        """The run's settings. `settings[MyTable]` returns a plugin's own table."""
 
     def pending(self, screen: str) -> list[Item]:
-        """The pending items of any screen, within reach or not."""
+        """Return the pending items of any screen, whether or not they are within reach."""
 
     def nearby(self) -> Iterator[tuple[float, Item]]:
-        """Each pending item that has a known route, nearest first, with its cost in actions."""
+        """Yield the cost in actions and the item, for all reachable work, nearest first."""
 
     def is_taken(self, screen: str) -> bool:
         """Whether another device of the run is working on this screen, or is on its way there."""
 
     def kin_results(self, item: Item) -> Mapping[Result, int]:
-        """What came of the other rows of its list, or of the same control on other screens."""
+        """Count the results of similar items.
+
+        These are the other rows of the same list, or the same control on other screens.
+        """
 
 
 class Strategy(ABC):
-    """Chooses what to do next. Acting, guarding, navigating and saving are the engine's.
+    """Chooses what to do next. The engine does the acting, guarding, navigating and saving.
 
-    A strategy is asked only while some pending item has a known route.
+    A subclass implements `choose`, which is called only while some pending item has a known route.
+    `memory` is a dict of JSON that is saved at every step, and handed back when the run is resumed.
+    `default_max_depth` applies when the user gives no `--max-depth`.
     """
 
     default_max_depth: ClassVar[int | None] = None
 
     def __init__(self, memory: dict[str, Any]) -> None:
         self.memory = memory
-        """JSON that is saved at every step and handed back when the run is resumed."""
 
     @abstractmethod
     def choose(self, survey: Survey) -> Choice: ...

@@ -1,4 +1,4 @@
-"""Rows of data, from CSV as spreadsheets save it. They are read one at a time."""
+"""Reads rows of data, one at a time, from CSV files as spreadsheets save them."""
 
 from __future__ import annotations
 
@@ -22,6 +22,8 @@ _DELIMITERS = ",;\t"
 
 @dataclass(frozen=True, slots=True)
 class DataRow:
+    """One row of a CSV file, below its header."""
+
     number: int  # among the rows of data, from 1
     line: int  # where it begins in the file
     cells: Sequence[str]
@@ -29,14 +31,19 @@ class DataRow:
 
 @dataclass(frozen=True)
 class CsvFile:
+    """A CSV file whose header and delimiter `open_csv` has found.
+
+    Each `rows` call reads it again.
+    """
+
     path: Path
     encoding: str
     delimiter: str
     header: Sequence[str]
-    header_line: int  # its last, should a name hold a line break
+    header_line: int  # the header's last line, as a name can hold a line break
 
     def columns_for(self, steps: Sequence[Step]) -> dict[int, int]:
-        """From a step's index to its column's: the nth step of a label takes its nth column."""
+        """Map each step's index to a column's. The nth step with a label takes its nth column."""
         unclaimed = defaultdict(list)
         for column, name in enumerate(self.header):
             unclaimed[_plain(name)].append(column)
@@ -61,7 +68,10 @@ class CsvFile:
                 raise InputError(f"{self.path}: line {line}: {_explained(error)}") from None
 
     def fingerprint(self) -> str:
-        """Tells whether the file has changed. It is slow to make, as the file may hold secrets."""
+        """Hash the file, to tell whether it changes.
+
+        The hash is slow, as the file may hold secrets.
+        """
         with self.path.open("rb") as file:
             content = hashlib.file_digest(file, "sha256").digest()
         return hashlib.pbkdf2_hmac("sha256", content, b"tapwalk", 100_000, dklen=4).hex()
@@ -84,7 +94,7 @@ def labels_of(steps: Sequence[Step]) -> dict[int, str]:
 
 
 def open_csv(path: Path, labels: Collection[str], encoding: str = "utf-8") -> CsvFile:
-    """The header is the first row that, split by comma, semicolon or tab, names a label."""
+    """Find the header: the first row that names a label when split by comma, semicolon or tab."""
     if not labels:
         raise InputError(
             f"{path}: no step of the flow has a label, so none would take a column. "
@@ -126,7 +136,7 @@ def _lines_of(path: Path, encoding: str) -> Iterator[Iterator[str]]:
         if path.exists() and not path.is_file():
             raise InputError(f"{path}: --csv takes a file, which is read more than once.")
         if path.stat().st_size > LARGEST_FILE:
-            raise InputError(f"{path}: a CSV file may hold {LARGEST_FILE // 2**20} MB.")
+            raise InputError(f"{path}: a CSV file may hold at most {LARGEST_FILE // 2**20} MB.")
         file = path.open(encoding=encoding)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
@@ -147,7 +157,9 @@ def _lines_of(path: Path, encoding: str) -> Iterator[Iterator[str]]:
 
 def _explained(error: csv.Error) -> str:
     if "field limit" in str(error):
-        return f"a cell may hold {csv.field_size_limit():,} characters. Is a quote left open?"
+        return (
+            f"a cell may hold at most {csv.field_size_limit():,} characters. Is a quote left open?"
+        )
     if "end of data" in str(error):
         return "a quote is opened and never closed"
     return 'text follows a closing quote. Inside quotes, write a quote as "".'

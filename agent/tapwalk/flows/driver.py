@@ -1,4 +1,4 @@
-"""The device as a flow meets it: one settled look, or one input, at a time."""
+"""Sends the inputs of a flow to a device one at a time, and waits for the screen after each."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ LATE_CRASH_SECONDS = 1.0
 
 
 class StepFailed(Exception):
-    """The message says why, and holds no secret."""
+    """A step could not be done. The message says why, and holds no secret."""
 
 
 class AppFailed(StepFailed):
@@ -39,23 +39,32 @@ class AppFailed(StepFailed):
 
 
 class FlowListener:
-    """Whoever has a flow played hears of it here, and can end it by raising."""
+    """Callbacks that `FlowDriver` makes around each input. Raise from one to abort the flow."""
 
     def before(self, checked: CheckedInput, label: str) -> None:
-        """An input is about to be sent."""
+        """Called just before an input is sent."""
 
     def after(self, snapshot: Snapshot) -> None:
-        """The screen has settled after that input."""
+        """Called once the screen has settled after that input."""
 
     def on_tick(self) -> None:
-        """Time passes."""
+        """Called several times a second during a wait, and before each look."""
 
     def wait_out(self, error: DeviceError) -> list[Problem]:
-        """A call failed. If this returns, with any fault of the app, the call is made again."""
+        """Called when a device call fails. Return to have it retried, or raise to give up.
+
+        Return the app's problems if they are the cause. The step then fails.
+        """
         raise error
 
 
 class FlowDriver:
+    """Sends inputs and caches the settled screen for a `Player`, on one device.
+
+    It retries calls that are safe to repeat, and never sends an input twice. Problems collect in
+    `problems` until its owner calls `take_problems`.
+    """
+
     def __init__(
         self,
         device: ManagedDevice,
@@ -76,12 +85,12 @@ class FlowDriver:
 
     @property
     def shown(self) -> Snapshot:
-        """The settled screen with what is private masked, as it may be stored or quoted."""
+        """The settled screen with private text masked. It may be stored or quoted."""
         return self._shown or self.look()
 
     @property
     def screen(self) -> Snapshot:
-        """The settled screen as it really is."""
+        """The settled screen without masks. Use it only to find targets."""
         return self.shown.unmasked or self.shown
 
     def begin_step(self, *, guarded: bool, answers_permissions: bool) -> None:
@@ -93,6 +102,7 @@ class FlowDriver:
         return taken
 
     def forget(self) -> None:
+        """Drop the cached screen, so that the next use looks again."""
         self._shown = None
 
     def look(self) -> Snapshot:
@@ -107,7 +117,10 @@ class FlowDriver:
             self.clock.sleep(min(left, TICK_SECONDS))
 
     def rest(self, raise_if_stopped: Callable[[], None] = lambda: None) -> None:
-        """Wait for a phone that is hot or low on charge. Not for the midst of a login or a row."""
+        """Wait while the phone is hot or low on charge.
+
+        Do not call this during a login or a row.
+        """
         while pause := self.retrying(self.device.pause_needed):
             raise_if_stopped()
             self.sleep(pause.seconds)
@@ -132,7 +145,7 @@ class FlowDriver:
             pass
 
     def retrying(self, call: Callable[[], T]) -> T:
-        """Make a call that changes nothing, again and again until the device answers."""
+        """Repeat a call that changes nothing until the device answers it."""
         while True:
             try:
                 return call()

@@ -1,4 +1,4 @@
-"""Flows as TOML files: reading them with errors that name the line, and writing them."""
+"""Reads flows from TOML with errors that name the line, and writes them."""
 
 from __future__ import annotations
 
@@ -50,11 +50,13 @@ class FlowError(InputError):
 
 @dataclass(frozen=True)
 class Source:
+    """The text of a flow, and the path to name in its errors."""
+
     path: Path
     text: str
 
     def line_of(self, step: int | None, key: str) -> int | None:
-        """The line of a key or, failing that, of its step. tomli keeps no positions."""
+        """Find the line of a key or, failing that, of its step. tomli keeps no positions."""
         lines = self.text.split("\n")
         starts = [number for number, line in enumerate(lines) if _STEP_HEADER.match(line)]
         if step is not None and step >= len(starts):
@@ -69,6 +71,8 @@ class Source:
 
 @dataclass(frozen=True)
 class FlowFile:
+    """A parsed flow, with the source that it came from."""
+
     source: Source
     flow: Flow
 
@@ -158,7 +162,7 @@ def _only_at_the_top() -> set[str]:
 
 
 def flow_text(top: Mapping[str, Any], steps: Iterable[BaseStep], heading: str = "") -> str:
-    """A flow as a person would write it. `heading` becomes a comment."""
+    """Write a flow as a person would. `heading` becomes a comment at the top."""
     comment = [f"# {one_line(line, 200)}".rstrip() for line in heading.splitlines()]
     blocks = ["\n".join([*comment, *_lines({"version": 1, **top})])]
     return "\n\n".join([*blocks, *(step_text(step.written()) for step in steps)]) + "\n"

@@ -1,4 +1,4 @@
-"""From a target to the nodes that fit it, and from a node to a target that finds it again."""
+"""Finds the nodes that fit a target, and makes a target that finds a node again."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _LONGEST_LABEL = 80
 
 
 class Want(Enum):
-    """What a step is after, which decides among nodes that say the same."""
+    """The kind of node that a step needs. It decides among nodes that say the same."""
 
     CONTROL = auto()
     FIELD = auto()
@@ -30,7 +30,7 @@ class Want(Enum):
 def find(
     target: Target, snapshot: Snapshot, want: Want, selected: Collection[int] = ()
 ) -> list[Node]:
-    """The nodes that fit best, in document order. `selected` are the indexes that `css` fits."""
+    """Return the nodes that fit best, in document order. `selected` holds the `css` matches."""
     if snapshot.front is None or not target.is_named:
         return []
     # What an open drawer shuts off is in the tree, but not on the screen.
@@ -48,7 +48,7 @@ def find(
 
 
 def control_of(node: Node) -> Node | None:
-    """What takes a touch on this node: itself, or the button or row that it is part of."""
+    """Return what takes a touch on this node: itself, or the button or row that it is part of."""
     for part in (node, *node.ancestors()):
         is_row = part.parent is not None and part.parent.role is Role.LIST
         if layout.is_control(part) or part.checkable or is_row:
@@ -73,7 +73,7 @@ def _is_in_row(node: Node, title: str) -> bool:
 
 
 def _saying(nodes: list[Node], text: str, want: Want) -> list[Node]:
-    """Those that say exactly this or, if none does, the same in another case or spacing."""
+    """Return the nodes that say exactly this or, if none does, differ only in case or spacing."""
     wanted = folded(text)
     tests: list[Callable[[str], bool]] = [
         lambda said: said == text,
@@ -109,7 +109,7 @@ def _said_by(node: Node, want: Want, is_singled_out: bool) -> Iterator[str]:
 
 
 def _once_each(nodes: list[Node]) -> list[Node]:
-    """A button and the text inside it are one find."""
+    """Count a button and the text inside it as one match."""
     found = set(nodes)
     return [
         node
@@ -119,7 +119,7 @@ def _once_each(nodes: list[Node]) -> list[Node]:
 
 
 def nearest(target: Target, snapshot: Snapshot, also: Iterable[str] = ()) -> list[str]:
-    """The ids or texts on the screen that are most like the target's."""
+    """Return the ids or texts on the screen that are most like the target's, for a message."""
     if target.id and not any(target.id in (n.resource_id, n.id_name) for n in snapshot.nodes):
         wanted = target.id.rpartition("/")[2]
         shown = [node.id_name for node in snapshot.nodes if node.takes_touch or node.wording]
@@ -131,7 +131,7 @@ def nearest(target: Target, snapshot: Snapshot, also: Iterable[str] = ()) -> lis
 
 
 def target_for(node: Node, snapshot: Snapshot, want: Want) -> Target:
-    """The sturdiest target that finds this node, and no other."""
+    """Return the most durable target that finds this node and no other."""
     with_twins = None
     for keys in _ways_to_name(node, want):
         target = Target.model_validate(keys)
@@ -156,7 +156,7 @@ def _ways_to_name(node: Node, want: Want) -> Iterator[dict[str, str | int]]:
     label = _usable(label or (layout.caption_of(node) if want is Want.FIELD else ""))
     by_label = {"desc" if label == node.description else "text": label}
     by_id = {"id": node.resource_id}
-    # A count in a label will be another next time, and a row's id is every row's.
+    # A count in a label changes, and all the rows of a list share an id.
     is_steady = label == without_numbers(label) or row is not None or layout.is_numbered(node)
     ways = [by_id] if node.is_named and row is None else []
     ways += [by_label | {"row": title}, by_id | {"row": title}]

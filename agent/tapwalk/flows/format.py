@@ -1,4 +1,4 @@
-"""What a flow is. docs/flows.md describes every key."""
+"""The schema of a flow. docs/flows.md describes every key."""
 
 from __future__ import annotations
 
@@ -80,10 +80,12 @@ Direction = Literal["down", "up", "left", "right"]
 
 
 class Part(BaseModel):
+    """The base of every model in a flow. It is frozen, and refuses unknown keys."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     def written(self) -> dict[str, Any]:
-        """As it stands in a file: only what was given."""
+        """Return the keys that were given, as they stand in a file."""
         return self.model_dump(mode="json", exclude_unset=True, exclude_none=True, by_alias=True)
 
 
@@ -114,7 +116,7 @@ class Target(Part):
 
     @property
     def is_named(self) -> bool:
-        """Whether it can be looked for, as a bare place cannot."""
+        """Whether it can be searched for. A bare box or point cannot."""
         return bool(self.id or self.text or self.desc or self.css)
 
     @property
@@ -140,6 +142,8 @@ class Sighting(Part):
 
 
 class BaseStep(Part):
+    """The keys that every step has. `do` says which subclass it is."""
+
     do: str
     on: Target | None = None
     label: Words | None = None
@@ -154,16 +158,20 @@ class BaseStep(Part):
         return False
 
     def __str__(self) -> str:
-        """What it does. Never what it types, which may turn out to be a password."""
+        """Say what the step does. Leave out what it types, which may be a password."""
         subject = self.on or (self.label and f"<{one_line(self.label)}>")
         return " ".join(filter(None, [self.do.replace("_", " "), subject and str(subject)]))
 
 
 class Plain(BaseStep):
+    """A step that has no target."""
+
     on: None = None
 
 
 class Valued(BaseStep):
+    """A step that can take a value: its own, a variable's, a command's output or a CSV cell."""
+
     value: Written | None = Field(default=None, validation_alias=AliasChoices("value", "option"))
     env: Annotated[str, AfterValidator(_variable)] | None = None
     command: Words | Annotated[tuple[Written, ...], Field(min_length=1)] | None = None
@@ -182,7 +190,7 @@ class Valued(BaseStep):
 
     @property
     def source(self) -> str:
-        """Where its own value comes from, in words."""
+        """Where the step's own value comes from, in words."""
         if self.command:
             return "what its command prints"
         return f"the secret {self.env}" if self.env else "its own value"
@@ -206,7 +214,7 @@ class Valued(BaseStep):
 
 
 class Pointing(Valued):
-    """Without `on`, its value is the text to look for."""
+    """A step that needs a target. Without `on`, its value is the text to look for."""
 
     @property
     def takes_value(self) -> bool:
@@ -217,19 +225,27 @@ class Pointing(Valued):
 
 
 class Launch(Plain):
+    """Starts the app afresh or, without `restart`, brings it to the front."""
+
     do: Literal["launch"]
     restart: Flag = True
 
 
 class Stop(Plain):
+    """Ends the app's processes."""
+
     do: Literal["stop"]
 
 
 class Back(Plain):
+    """Presses BACK."""
+
     do: Literal["back"]
 
 
 class Key(Plain):
+    """Presses a key, or a chord such as `Control+a`."""
+
     do: Literal["key"]
     key: Annotated[Words, AfterValidator(_chord)] = Field(
         validation_alias=AliasChoices("key", "value")
@@ -240,6 +256,8 @@ class Key(Plain):
 
 
 class Tap(Pointing):
+    """Taps or holds its target. With `checked`, it taps only if the switch must change."""
+
     do: Literal["tap", "long_tap"]
     checked: Flag | None = None
     vision: Sighting | None = None
@@ -251,6 +269,8 @@ class Tap(Pointing):
 
 
 class Type(Valued):
+    """Replaces the text of its target, or of the focused field."""
+
     do: Literal["type"]
     vision: Sighting | None = None
 
@@ -259,6 +279,8 @@ class Type(Valued):
 
 
 class Keypad(Valued):
+    """Taps a secret on an on-screen keypad, one character at a time."""
+
     do: Literal["keypad"]
 
     def __str__(self) -> str:
@@ -266,6 +288,8 @@ class Keypad(Valued):
 
 
 class Open(Valued):
+    """Opens an address or a deep link."""
+
     do: Literal["open"]
     on: None = None
     value: Written | None = Field(
@@ -277,6 +301,8 @@ class Open(Valued):
 
 
 class Dropdown(Valued):
+    """Opens its target, and chooses the option that its value names."""
+
     do: Literal["dropdown"]
     on: Target
 
@@ -285,6 +311,8 @@ class Dropdown(Valued):
 
 
 class Scroll(BaseStep):
+    """Swipes its target, or else the largest area that scrolls."""
+
     do: Literal["scroll"]
     direction: Direction = "down"
     times: Annotated[Whole, Field(ge=1, le=1000)] = 1
@@ -294,12 +322,16 @@ class Scroll(BaseStep):
 
 
 class ScrollTo(Pointing):
+    """Scrolls until its target can be touched."""
+
     do: Literal["scroll_to"]
     direction: Direction = "down"
     max_scrolls: Annotated[Whole, Field(ge=1, le=1000)] = 30
 
 
 class Expect(Pointing):
+    """Waits for a target, a text or a screen, and fails if it does not come."""
+
     do: Literal["expect"]
     absent: Flag = False
     screen: Words | None = None
@@ -320,6 +352,8 @@ class Expect(Pointing):
 
 
 class ConditionalClick(Valued):
+    """Operates any of its terms whenever one shows, until none has shown for its timeout."""
+
     do: Literal["conditional_click"]
     on: None = None
     terms: Terms | None = None
@@ -346,6 +380,8 @@ SimpleStep = (
 
 
 class If(BaseStep):
+    """Plays its inner steps only if its target shows."""
+
     do: Literal["if"]
     on: Target
     then: Annotated[
@@ -367,11 +403,15 @@ Step = Annotated[SimpleStep | If, Field(discriminator="do")]
 
 
 class ConditionalDefaults(Part):
+    """The terms and the timeout of conditional clicks that give none."""
+
     terms: Terms = ("Allow", "Keep")
     timeout_seconds: Timeout = 120
 
 
 class Flow(Part):
+    """A whole flow: its settings and its steps."""
+
     version: Literal[1] = 1
     app: Words | None = None
     global_delay_ms: Annotated[Whole, Field(ge=0, le=LONGEST_GLOBAL_DELAY_MS)] = 0
@@ -385,7 +425,7 @@ class Flow(Part):
     )
 
     def all_steps(self) -> Iterator[tuple[int, Step]]:
-        """Each step with its index. Those inside an `if` have the index of the `if`."""
+        """Yield each step with its index. Those inside an `if` have the index of the `if`."""
         for index, step in enumerate(self.steps):
             yield index, step
             if isinstance(step, If):

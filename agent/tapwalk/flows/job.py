@@ -17,6 +17,8 @@ from tapwalk.store.records import Play
 
 @dataclass(frozen=True)
 class PlayJob:
+    """A flow and its CSV file, with the column that each step takes. `plan_play` makes one."""
+
     file: FlowFile
     csv_file: CsvFile | None = None
     columns: dict[int, int] = field(default_factory=dict)  # by the index of the step
@@ -34,7 +36,7 @@ class PlayJob:
         return Play(flow, csv, csv_file.encoding, csv_file.fingerprint(), names, self.total)
 
     def mapping(self) -> dict[str, Any]:
-        """Where each step's value comes from. No value is shown, as any may be a password."""
+        """Say where each step's value comes from. No value is shown, as any may be a password."""
         flow, header = self.file.flow, self.csv_file.header if self.csv_file else ()
         steps = []
         for index, step in enumerate(flow.steps):

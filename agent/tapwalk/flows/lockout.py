@@ -16,6 +16,12 @@ from tapwalk.ui.snapshot import WindowKind
 
 
 class Lockout:
+    """Counts the rows that fail to log in, and stops the play before an account is locked.
+
+    For each row `RowRunner` calls `raise_if_stopped`, `begin_row`, `play` for each step, and
+    `end_row`.
+    """
+
     def __init__(
         self, store: Store, most_failures: int, driver: FlowDriver, player: Player
     ) -> None:
@@ -32,7 +38,7 @@ class Lockout:
             self._play = self._store.put(replace(self._play, is_barred=True))
             raise TapwalkError(
                 f"{failures} rows in a row did not get past the flow's login. It stops so that no "
-                f"account is locked. Once that is mended, resume with "
+                f"account is locked. Once that is fixed, resume with "
                 f"--set flows.failed_logins={failures + 1}"
             )
 
@@ -40,13 +46,13 @@ class Lockout:
         self._player.secret_typed_at = None
         self._account: list[str] = []  # the row's cells before its secret
         self._login_screen = ""
-        self._has_own_data = False  # after the secret, which could be what made it fail
+        self._has_own_data = False  # a cell after the secret could explain a failure
 
     def play(self, step: Step, cell: str | None) -> Played:
         if self._player.secret_typed_at is not None:
             self._has_own_data |= cell is not None
             return self._player.play(step, cell, guarded=False)
-        # By its end a keypad's step may have led on.
+        # A keypad submits by itself, so note its screen before the step is played.
         screen_before = self._place()[0] if isinstance(step, Keypad) else ""
         played = self._player.play(step, cell, guarded=False)
         if self._player.secret_typed_at is not None:

@@ -27,12 +27,20 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class Played:
+    """The result of one step."""
+
     verdict: Verdict = Verdict.PASSED
     note: str = ""
     clicks: ClickResult | None = None
 
 
 class Player:
+    """Plays the steps of one flow on a `FlowDriver`, one `play` call for each.
+
+    It fetches each step's value, applies the delays, and tracks which values turned out to be
+    secret.
+    """
+
     def __init__(self, driver: FlowDriver, flow: Flow, secrets: Secrets) -> None:
         self._driver = driver
         self._flow = flow
@@ -40,7 +48,7 @@ class Player:
         self.actions = StepActions(driver)
         self._waiter = self.actions.waiter
         self.public: set[int] = set()  # by id(): steps whose value has proved to be no secret
-        self.secret_typed_at: int | None = None  # the stage's count of inputs at that moment
+        self.secret_typed_at: int | None = None  # the driver's count of inputs at that moment
 
     @property
     def has_submitted_secret(self) -> bool:
@@ -101,7 +109,7 @@ class Player:
         if not (isinstance(step, steps.Valued) and step.takes_value):
             return ""
         source = self._secrets.with_source(step)
-        if source.command and step.on and cell is None:  # a code is sent as its page comes up
+        if source.command and step.on and cell is None:  # the app sends a code as its page opens
             self._waiter.wait_for(step.on, Want.FIELD, self.timeout_of(step))
         value = self._secrets.value_of(source) if cell is None else cell
         if step.is_secret or step.do == "keypad" or names_a_secret(step.label or ""):
@@ -211,7 +219,7 @@ class Player:
         return replace(played, note=note)
 
     def _showing(self, terms: Sequence[str], unless_holding: str | None = None) -> Target | None:
-        """The first of these whole labels that is on the screen."""
+        """Return a target for the first of these whole labels that is on the screen."""
         want = Want.CONTROL if unless_holding is None else Want.FIELD
         for by_sight in (False, True):
             for target in (Target(text=term) for term in terms):

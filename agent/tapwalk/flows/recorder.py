@@ -1,4 +1,4 @@
-"""From what a person does to the steps of a flow."""
+"""Turns what a person does on a device into the steps of a flow."""
 
 from __future__ import annotations
 
@@ -59,6 +59,11 @@ class _Focusing(NamedTuple):
 
 
 class Recording:
+    """Builds the steps of a flow from deeds. Call `add` for each deed, in order.
+
+    A later deed can replace earlier steps, as when typing goes on or a tap only focused a field.
+    """
+
     def __init__(self, read_picture: ReadPicture) -> None:
         self._read_picture = read_picture
         self._steps: list[Written] = [{"do": "launch"}]
@@ -99,7 +104,7 @@ class Recording:
         node = deed.node or (_node_at(point, shown) if point else None)
         is_on_keypad = _has_keypad(shown)
         if is_on_keypad and not (node and (node.takes_touch or digit_on(node))):
-            return  # a miss tells where the key was, and a text may show the digits
+            return  # even a miss would reveal roughly where a key is
         if node is None:
             if point:
                 self._touch_by_sight(deed, point)
@@ -125,7 +130,7 @@ class Recording:
         self._focusing = _Focusing(area, shown, node, had_keyboard)
 
     def _press_keypad(self, node: Node, shown: Snapshot) -> bool:
-        """The digits of a PIN become one step, which holds none of them."""
+        """Merge the digits of a PIN into one step, which holds none of them."""
         is_under_way = self._steps[-1]["do"] == "keypad"
         if digit_on(node):
             self._add_digit(part.text for part in shown.nodes if part.role is not Role.FIELD)
@@ -135,7 +140,7 @@ class Recording:
         return bool(digit_on(node) or (is_under_way and is_erasing))
 
     def _add_digit(self, texts: Iterable[str]) -> None:
-        """When "Choose a PIN" gives way to "Repeat it", the PIN is asked for once more."""
+        """Start a new keypad step if the prompt changes, as "Choose a PIN" does to "Repeat it"."""
         said = {word for text in texts for word in words(text).split() if word.isalpha()}
         is_asked_anew = said - self._keypad_words and self._keypad_words - said
         if self._steps[-1] is not _KEYPAD or is_asked_anew:
@@ -219,7 +224,7 @@ class Recording:
             return []
 
     def _replace_or_add(self, step: Written) -> None:
-        """Typing goes on over several deeds, and the last has it all."""
+        """Replace the last step if it has the same target, since typing spans several deeds."""
         last = self._steps[-1]
         if (last["do"], last.get("on")) == (step["do"], step["on"]):
             self._steps.pop()
@@ -235,7 +240,7 @@ class Recording:
 
 
 def _node_at(point: Point, shown: Snapshot) -> Node | None:
-    """A control that fills much of the screen and says nothing is a canvas, and no answer."""
+    """Find the control under a touch. A large control with no label is a canvas, and is ignored."""
     said = (n for n in reversed(shown.nodes) if n.wording and n.bounds.contains(point))
     text = next((node for node in said if node.role is not Role.WEB), None)
     node = Surface(shown).control_at(point) or (text and (finder.control_of(text) or text))
@@ -244,7 +249,7 @@ def _node_at(point: Point, shown: Snapshot) -> Node | None:
 
 
 def _is_a_keypad(lines: list[TextLine]) -> bool:
-    """OCR misses lone digits, so beside a word such as "PIN" it need not have read them."""
+    """OCR misses lone digits, so a word such as "PIN" is enough to show that this is a keypad."""
     keys = [line.text for line in lines if _KEY.fullmatch(line.text)]
     digits = set(filter(str.isdecimal, "".join(keys)))
     if any(_PIN.search(line.text) for line in lines):

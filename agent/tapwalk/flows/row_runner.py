@@ -44,10 +44,16 @@ _StepAndCell = tuple[Step, str | None]
 
 
 class _Stopped(TapwalkError):
-    pass
+    """The play was asked to stop."""
 
 
 class RowRunner(FlowListener):
+    """Plays a flow over the rows that have no result yet, and never sends a row twice.
+
+    `runs.play` calls `run`. A row is committed as in flight before its first input, so after a kill
+    it is marked uncertain and is not played again.
+    """
+
     def __init__(
         self,
         job: PlayJob,
@@ -187,12 +193,12 @@ class RowRunner(FlowListener):
             )
 
     def _prepare(self, first: Step, is_after_trouble: bool) -> None:
-        """A flow with no launch of its own plays on what is showing, if that will do."""
+        """Bring the app up for a flow that has no launch step, unless its first target shows."""
         if self._explore.clear_data and not self._done:
             self._driver.command(Verb.CLEAR)
         with suppress(StepFailed):
             self._driver.look()
-        if self._done:  # what the log holds by now is the doing of the row before
+        if self._done:  # any problem so far was caused by the row before
             self._note_problems(Row(self._done, 0), [(step, None) for step in self._flow.steps])
         if isinstance(first, Launch) or not self._device.info.app:
             return
@@ -210,7 +216,7 @@ class RowRunner(FlowListener):
             self._driver.look()
 
     def _cells(self, data: DataRow) -> tuple[str, ...]:
-        """Until a column has gone into a field that is no password's, it may hold passwords."""
+        """Return a row's cells, masked unless their step has been seen to type no secret."""
         steps, public, masker = self._flow.steps, self._player.public, self._device.masker
         return tuple(
             masker.mask_text(data.cells[column])
@@ -280,7 +286,7 @@ class RowRunner(FlowListener):
         self._outage.end()
 
     def on_tick(self) -> None:
-        # A row that has begun is finished, since it could not be taken up again.
+        # A row that has begun is played to its end, since it cannot be resumed.
         if self._watcher.stop.is_set() and not (self._is_in_flight and self._job.csv_file):
             raise _Stopped("it was asked to stop")
         self._report_progress()

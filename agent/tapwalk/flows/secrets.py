@@ -1,4 +1,4 @@
-"""Where a step's value comes from, and keeping the secret ones out of what is stored."""
+"""Fetches the values of steps, and keeps the secret ones out of what is stored."""
 
 from __future__ import annotations
 
@@ -27,6 +27,11 @@ _DOUBTFUL_COMMENT = re.compile(r"""\s*(?![\s'"])[^#]*\s#\S""")
 
 
 class Secrets:
+    """Reads secrets from the environment, the `--secrets` file or a command, and owns the `Masker`.
+
+    Call `require` for each flow before a device is opened, so that a missing secret fails early.
+    """
+
     def __init__(self, settings: Settings) -> None:
         self.masker = Masker(settings[PrivacySettings])
         self._settings = settings[FlowSettings]
@@ -46,7 +51,11 @@ class Secrets:
                 self.masker.keep_secret(secret, for_good=True)
 
     def with_source(self, step: Valued) -> Valued:
-        """A finding's flow has a variable where a login has a command, which can stand in."""
+        """Use a login's command for a variable that is not set.
+
+        A finding's flow names a variable where the login had a command, since a command can hold a
+        key.
+        """
         command = step.env and self._commands.get(step.env)
         with suppress(InputError):
             if command and not self._variables().get(step.env or ""):
@@ -64,7 +73,7 @@ class Secrets:
         return commands
 
     def value_of(self, step: Valued) -> str:
-        """A secret is fetched anew each time, since it may have changed or be good only once."""
+        """Return a step's value. A secret is fetched each time, as it may be good only once."""
         if not step.is_secret:
             return step.value or ""
         try:
@@ -106,7 +115,7 @@ def _read_secrets(path: Path) -> dict[str, str]:
 
 
 def _output_of(command: str | Sequence[str], variables: Mapping[str, str], timeout: float) -> str:
-    """No message quotes the command or what it printed: either can hold a secret."""
+    """Run a command for a secret. No message quotes it or its output, as either can hold one."""
     try:
         process = subprocess.Popen(
             command,
@@ -144,7 +153,10 @@ def _in_need(file: FlowFile, has_column: Container[int]) -> Iterator[tuple[int, 
 
 
 def fit_to_store(step: BaseStep, public: Container[int], cell: str | None = None) -> BaseStep:
-    """The step with its value written in or, unless that is known to be no secret, asked for."""
+    """Return a step that is safe to store.
+
+    Its value is written in if it is known to be no secret, and is otherwise read from a variable.
+    """
     if isinstance(step, If):
         return step.model_copy(update={"then": tuple(fit_to_store(s, public) for s in step.then)})
     if not (isinstance(step, Valued) and step.takes_value) or (step.env and cell is None):
@@ -160,5 +172,5 @@ def _variable_of(step: Valued) -> str:
 
 
 def variable_for(name: str) -> str:
-    """The environment variable that a secret with this name is taken from."""
+    """Return the environment variable that a secret with this name is taken from."""
     return re.sub(r"\W+", "_", words(name), flags=re.ASCII).strip("_0123456789").upper() or "SECRET"

@@ -1,4 +1,4 @@
-"""What each kind of step does."""
+"""Carries out each kind of step."""
 
 from __future__ import annotations
 
@@ -30,13 +30,15 @@ _MOST_OBSTACLES = 3
 
 @dataclass(frozen=True, slots=True)
 class StepInput:
-    """What a step is given as it is played."""
+    """The value that a step uses this time, and how long it may wait for its target."""
 
     value: str
     timeout: float
 
 
 class StepActions:
+    """One method for each kind of step, which `Player` calls. A failure raises `StepFailed`."""
+
     def __init__(self, driver: FlowDriver) -> None:
         self._driver = driver
         self.waiter = TargetWaiter(driver)
@@ -77,7 +79,10 @@ class StepActions:
         self.waiter.touch(Verb(step.do), target, given.timeout)
 
     def keypad(self, step: steps.Keypad, given: StepInput) -> None:
-        """Each key is looked for afresh, since some pads shuffle. No message names one."""
+        """Tap a secret on a keypad. Each key is searched for afresh, since some pads shuffle.
+
+        No message names a key, as that would give the secret away.
+        """
         if step.on:
             self.waiter.wait_for(step.on, Want.CONTROL, given.timeout)
         for place, character in enumerate(given.value, start=1):
@@ -119,7 +124,10 @@ class StepActions:
                 raise self.waiter.missing(target, f"by scrolling {step.direction}") from None
 
     def expect(self, step: steps.Expect, given: StepInput) -> None:
-        """With `absent`, the target must go or, if there is none, the screen."""
+        """Wait for a target, a text or a screen.
+
+        With `absent`, wait for the target to go or, if there is no target, for the screen to go.
+        """
         is_of_screen = not (step.on or given.value.strip())
         for _ in self.waiter.looks(given.timeout):
             elsewhere = self._elsewhere(step.screen) if step.screen else None

@@ -1,4 +1,4 @@
-"""Waits for a target, in the tree first and then by OCR, and brings a finger to it."""
+"""Waits for a target, first in the tree and then by OCR, and touches it."""
 
 from __future__ import annotations
 
@@ -28,23 +28,27 @@ _POLL_SECONDS = 0.1
 
 
 class Missing(StepFailed):
-    """A target did not come, so nothing was done to it."""
+    """A target did not appear, so nothing was done to it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Found:
+    """A node that fits a target."""
+
     node: Node
-    is_in_tree: bool = True  # or else it only marks a place, and the device does not know it
+    is_in_tree: bool = True  # False if it only marks a place, which the device does not know
 
 
 class TargetWaiter:
+    """Searches the screen for a target until a timeout, for `StepActions` and `TextEntry`."""
+
     def __init__(self, driver: FlowDriver) -> None:
         self._driver = driver
-        self._read: list[TextLine] = []  # by the latest search
+        self._read: list[TextLine] = []  # what OCR read in the latest search
         self._why_unread = ""
 
     def looks(self, timeout: float) -> Iterator[None]:
-        """Once at once, and then after each fresh look until the time is up."""
+        """Yield once at once, and then after each fresh look until the time is up."""
         give_up_at = self._driver.clock.now() + timeout
         yield
         while (left := give_up_at - self._driver.clock.now()) > 0:
@@ -53,6 +57,7 @@ class TargetWaiter:
             yield
 
     def now(self, target: Target, want: Want, *, by_sight: bool = True) -> Found | None:
+        """Search the current screen once, without waiting."""
         screen, css = self._driver.screen, target.css
         self._read, self._why_unread = [], ""
         if not target.is_named:
@@ -112,7 +117,7 @@ class TargetWaiter:
         raise Missing
 
     def missing(self, target: Target, effort: str, obstacle: str = "") -> Missing:
-        """Say what was looked for, where, and what was nearest."""
+        """Return an error that says what was looked for, where, and what was most like it."""
         shown, mask = self._driver.shown, self._driver.masker.mask_text
         front = shown.front
         place = identify(shown).name if shown.in_app else front.package if front else "nothing"
@@ -124,7 +129,7 @@ class TargetWaiter:
         return Missing(f"looked for {sought} {effort} on {one_line(place)}{outcome}{unread}")
 
     def read(self, area: Rect, *, ink_only: bool = False) -> list[TextLine]:
-        """What OCR reads there. If it cannot, the next failure says so."""
+        """Return what OCR reads in an area. If OCR fails, the next `missing` error says why."""
         read = partial(self._driver.device.read_text, self._driver.screen.display, area)
         try:
             self._read = self._driver.retrying(lambda: read(ink_only=ink_only))

@@ -1,4 +1,4 @@
-"""Typing: into a field of the tree where there is one, and else by sight."""
+"""Types text into a field of the tree or, where the tree has none, into whatever has the focus."""
 
 from __future__ import annotations
 
@@ -23,6 +23,8 @@ def names_a_secret(name: str) -> bool:
 
 
 class TextEntry:
+    """Types the text of a step, and checks that the field kept it. `StepActions` owns one."""
+
     def __init__(self, driver: FlowDriver, waiter: TargetWaiter) -> None:
         self._driver = driver
         self._waiter = waiter
@@ -49,7 +51,7 @@ class TextEntry:
         self._check(field, text, before)
 
     def keep_focus(self) -> None:
-        """Setting a field's text does not focus it, but a key that follows is meant for it."""
+        """Tap the field that was just filled, since setting its text did not focus it."""
         if self._last and self._last[1] == self._driver.inputs:
             found = self._waiter.now(self._last[0], Want.FIELD, by_sight=False)
             if found and found.node.role is Role.FIELD and not found.node.focused:

@@ -1,4 +1,4 @@
-"""From an input to the step of a flow that would send it again."""
+"""Converts an input to the flow step that would send it again."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from tapwalk.ui.snapshot import Snapshot
 
 
 def transcribe(action: Action, snapshot: Snapshot, *, is_fresh: bool = False) -> dict[str, Any]:
-    """The step as it is written, or nothing for an input that a flow has no need of.
+    """Return the step as it is written in a flow, or an empty dict if a flow does not need it.
 
-    `is_fresh` says that a launch starts the app, and does not only bring it back.
+    `is_fresh` means that a launch starts the app, and does not only bring it back to the front.
     """
     verb, node = action.verb, action.node
     match verb:
@@ -48,6 +48,6 @@ def transcribe(action: Action, snapshot: Snapshot, *, is_fresh: bool = False) ->
 
 
 def _state_after_tap(node: Node) -> dict[str, Any]:
-    """A switch may have kept its state since, and a blind tap would then turn it back."""
+    """Record a switch's new state, so that a replay does not turn off one that is already on."""
     switches = [part for part in node.parts() if part.checkable and part.role is not Role.CHOICE]
     return {"checked": not switches[0].checked} if len(switches) == 1 else {}

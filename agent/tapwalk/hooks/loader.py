@@ -27,7 +27,7 @@ _NOUNS = {"strategies": "strategy", "ocr_engines": "OCR engine", "settings": "se
 
 @dataclass
 class Offered:
-    """One thing that a hook returned."""
+    """One thing that a hook returned, such as a strategy or a guard rule."""
 
     plugin: Plugin = field(repr=False)
     kind: str  # the name of the hook, less its prefix
@@ -36,7 +36,7 @@ class Offered:
 
     @cached_property
     def thing(self) -> Any:
-        """Imported on first use. Raises `PluginError`."""
+        """The thing itself, imported on first use. Raises `PluginError`."""
         if not isinstance(self._thing, str):
             return self._thing
         return watched(str(self), _SECONDS_TO_IMPORT, resolve_name, self._thing)
@@ -48,6 +48,8 @@ class Offered:
 
 @dataclass
 class Plugin:
+    """An installed entry point, with what it offers or why it could not be loaded."""
+
     entry: EntryPoint
     offers: list[Offered] = field(default_factory=list)
     error: str | None = None  # why it was left out
@@ -63,7 +65,7 @@ class Plugin:
 
 @cache
 def plugins() -> list[Plugin]:
-    """The built-in ones come first, and keep their names."""
+    """Load every plugin once. The built-in ones come first, so no other can take their names."""
     found = sorted(
         map(Plugin, entry_points(group="tapwalk")), key=lambda p: (not p.is_built_in, p.name)
     )
@@ -77,7 +79,7 @@ def plugins() -> list[Plugin]:
 
 
 def offered(kind: str) -> dict[str, Offered]:
-    """By name, with nothing imported yet."""
+    """Return the offers of one kind by name, without importing any of them."""
     offers: dict[str, Offered] = {}
     for plugin in plugins():
         for offer in plugin.offers:
@@ -87,7 +89,7 @@ def offered(kind: str) -> dict[str, Offered]:
 
 
 def usable(kind: str) -> dict[str, Offered]:
-    """Those that can be imported, for when all of a kind are needed."""
+    """Import every offer of one kind, and return those that could be imported."""
     return {name: offer for name, offer in offered(kind).items() if can_load(offer)}
 
 
@@ -101,7 +103,7 @@ def can_load(offer: Offered) -> bool:
 
 
 def blamed_for(error: Exception) -> Plugin | None:
-    """The third-party plugin whose code was running when this was raised."""
+    """Return the third-party plugin whose code was running when an error was raised."""
     others = {p.entry.module.partition(".")[0]: p for p in plugins() if not p.is_built_in}
     frames = reversed([frame for frame, _ in traceback.walk_tb(error.__traceback__)])
     packages = (str(frame.f_globals.get("__name__")).partition(".")[0] for frame in frames)
@@ -109,7 +111,7 @@ def blamed_for(error: Exception) -> Plugin | None:
 
 
 def _offers_of(plugin: Plugin) -> list[Offered]:
-    # A manager for each, so that no fault of one can hide another.
+    # Each plugin gets its own manager, so that a fault in one cannot hide another.
     manager = pluggy.PluginManager("tapwalk")
     manager.add_hookspecs(specs)
     manager.register(plugin.entry.load())

@@ -28,11 +28,15 @@ os.register_at_fork(after_in_child=lambda: vars(_own).clear())  # threads do not
 def watched(
     who: str, seconds: float, call: Callable[..., T], *arguments: object, may_refuse: bool = False
 ) -> T:
-    """Raises `PluginError`, which begins with `who`. With `may_refuse`, an `InputError` passes."""
+    """Call a plugin's function on another thread, and wait for it for so many seconds.
+
+    A failure or a timeout raises a `PluginError` whose message begins with `who`. With
+    `may_refuse`, the plugin's own `InputError` is passed on unchanged.
+    """
     if threading.current_thread().name == _NAME:
         return call(*arguments)  # the outer call is watched
     deputy: _Deputy = getattr(_own, "deputy", None) or _Deputy()
-    _own.deputy = None  # one that is left in the midst of a call must get no other
+    _own.deputy = None  # a thread that is stuck in a call must not be reused
     deputy.calls.put(lambda: call(*arguments))
     try:
         answer: T
@@ -50,7 +54,7 @@ def watched(
 
 
 def explained(error: BaseException) -> str:
-    """One line, with the place at which it was raised."""
+    """Describe an error in one line, with the place in the plugin at which it was raised."""
     said = traceback.format_exception_only(error)[-1].strip().partition("\n")[0][:300]
     stack = traceback.extract_tb(error.__traceback__)
     frames = [frame for frame in stack if not frame.filename.startswith(_NOT_THE_PLUGINS)]
@@ -60,7 +64,7 @@ def explained(error: BaseException) -> str:
 
 
 class _Deputy:
-    """A thread that makes one other thread's calls, and ends with it."""
+    """A thread that makes the plugin calls of one other thread, and ends when that thread does."""
 
     def __init__(self) -> None:
         self.calls: SimpleQueue[Callable[[], object] | None] = SimpleQueue()
@@ -71,7 +75,7 @@ class _Deputy:
         weakref.finalize(self, self.calls.put, None)
 
     def dismiss(self) -> None:
-        """An endless loop would go on taking half of the processor."""
+        """Interrupt a call that timed out, since an endless loop would keep using the processor."""
         import ctypes
 
         thread, ending = ctypes.c_ulong(self._thread.ident or 0), ctypes.py_object(SystemExit)
@@ -84,4 +88,4 @@ def _serve(calls: SimpleQueue[Callable[[], object] | None], answers: SimpleQueue
             answers.put((call(), None))
         except BaseException as error:
             answers.put((None, error))
-        del call  # which may hold a whole run
+        del call  # it may hold a whole run in memory

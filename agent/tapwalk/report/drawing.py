@@ -18,6 +18,8 @@ _FILLER = "\0"  # follows each character that is two letters wide
 
 
 class Drawing:
+    """Places the screens of the map's tree on a grid, running down or across as fits best."""
+
     def __init__(self, branches: Collection[Branch], *, is_wide: bool) -> None:
         self.width, self.height = width, height = _WIDE_NODE if is_wide else _PHONE_NODE
         self._branches = branches
@@ -39,7 +41,7 @@ class Drawing:
 
     @property
     def edges(self) -> str:
-        """As one SVG path."""
+        """All the edges, as one SVG path."""
         pairs = ((branch.parent, branch) for branch in self._branches if branch.parent)
         return "".join(self._edge(self.place(parent), self.place(child)) for parent, child in pairs)
 
@@ -55,7 +57,7 @@ class Drawing:
         return f"M{x} {y}C{x} {end.y - 4} {to_x} {y + 4} {to_x} {end.y}"
 
     def caption(self, name: str) -> list[str]:
-        """In two lines. The picture shows whether it is a dialog, and its parent what it is in."""
+        """Fit a screen's name into two lines, dropping what the picture and the parent show."""
         name = "".join(c + _FILLER if east_asian_width(c) == "W" else c for c in name)
         letters = (self.width + _GAP // 2) // _PIXELS_PER_LETTER
         lines = wrap(name.removeprefix("Dialog: "), letters)

@@ -36,7 +36,7 @@ def graph_json(report: Report) -> str:
 
 
 def graph_dot(report: Report) -> str:
-    """One arrow for each pair of screens. BACK is left out: it would double every arrow."""
+    """Draw one arrow for each pair of screens. BACK is left out, as it would double every arrow."""
     arrows: dict[tuple[str, str], list[str]] = {}
     varying = set()
     for step in report.transitions:

@@ -29,12 +29,12 @@ _WORST_FIRST = (Status.FAILED, Status.PENDING, Status.DONE, Status.SKIPPED)
 
 
 def report_page(report: Report, files: str | None = None) -> str:
-    """`files` is the address of the run's folder. Without one, the pictures are in the page."""
+    """Render the report. `files` is the URL of the run's folder, or None to embed the pictures."""
     return "".join(report_parts(report, files))
 
 
 def report_parts(report: Report, files: str | None) -> Iterator[str]:
-    """The page piece by piece, since that of a long run is tens of megabytes."""
+    """Yield the page piece by piece, since that of a long run is tens of megabytes."""
     name = "play.html" if isinstance(report, PlayReport) else "exploration.html"
     with RunFolder(report.folder).open() as store:
         page = Page(report, store, Pictures(report.folder, store, files))
@@ -42,7 +42,7 @@ def report_parts(report: Report, files: str | None) -> Iterator[str]:
 
 
 def map_fragment(report: Report, files: str) -> Markup:
-    """The map alone. It needs map.css and map.js."""
+    """Render the map alone. The page around it must load map.css and map.js."""
     with RunFolder(report.folder).open() as store:
         page = Page(report, store, Pictures(report.folder, store, files))
         return Markup(templates().get_template("map.html").render(page=page, report=report))
@@ -75,7 +75,7 @@ class Page:
 
     @property
     def verdict(self) -> tuple[str, str]:
-        """A headline, and its tone."""
+        """The page's headline, and the tone that colours it."""
         report = self.report
         counts = {"new finding": len(report.new_findings), "unmet requirement": len(report.unmet)}
         if isinstance(report, PlayReport):
@@ -111,7 +111,7 @@ class Page:
         return plots_of(self.report, [at for (at,) in times])
 
     def actions(self) -> Iterator[tuple[Any, ...]]:
-        """As bare rows, since there can be a hundred thousand."""
+        """Yield the actions as bare rows, since there can be a hundred thousand of them."""
         columns = "id, at, purpose, verb, label, note, screen, result, led_to"
         return self.store.rows(f"select {columns} from actions order by id")
 

@@ -72,7 +72,10 @@ def _cases(report: Report) -> Iterator[_Case]:
 
 
 def _screens(report: Report) -> Iterator[_Case]:
-    """None fails, so that the cases are red just when the exit status is."""
+    """Yield a case for each screen.
+
+    None fails, so that a case is red only if the exit status is.
+    """
     left = Counter(item.screen for item in report.items.values() if item.status is Status.PENDING)
     for screen in report.screens.values():
         mark = "skipped" if left[screen.id] else None

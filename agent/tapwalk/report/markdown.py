@@ -24,13 +24,13 @@ _MARKUP = re.compile(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])|:(?=//)")
 
 @lru_cache(maxsize=4096)
 def escape(text: str) -> str:
-    """Text from an app stays text: no link, picture, tag or emphasis comes of it."""
+    """Escape an app's text, so that it cannot become a link, a picture, a tag or emphasis."""
     plain = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return _MARKUP.sub(r"\\\g<0>", " ".join(plain.split()))
 
 
 def percent(part: int, whole: int) -> int:
-    """Rounded down, so that 100% means all."""
+    """Round down, so that 100% means all."""
     return 100 * part // whole if whole else 100
 
 

@@ -13,21 +13,9 @@ from tapwalk.drive.guard.rules import rule_names
 from tapwalk.flows.file import toml_value
 from tapwalk.report.requirements import Requirement, trouble_of
 from tapwalk.settings.tables import FindingSettings, GuardSettings
-from tapwalk.store.records import (
-    DeviceRecord,
-    Finding,
-    Flaw,
-    Item,
-    Login,
-    Outcome,
-    Play,
-    PlayedStep,
-    Row,
-    Run,
-    Screen,
-    Status,
-    Verdict,
-)
+from tapwalk.store import records
+from tapwalk.store.records import Finding, Item, Outcome, Screen, Status, Verdict
+from tapwalk.ui.text import counted
 
 _NEEDED_TO_REPLAY = [
     *(("findings", key) for key in ("texts", "toasts", "log_patterns")),
@@ -38,18 +26,27 @@ _NEEDED_TO_REPLAY = [
 
 @dataclass(frozen=True)
 class Transition:
-    """One control of one screen, and one place that it led to."""
+    """One arrow of the map.
+
+    - `source`: the id of a screen.
+    - `target`: the id of a screen, or else "crash", "anr" or the package of another app.
+    - `action`, `label`: what was done, and to which control.
+    - `count`: how often it led there.
+    - `varies`: True if the same control has also led elsewhere.
+    """
 
     source: str
-    target: str  # a screen, or what the action led to instead: "crash", "anr" or a package
+    target: str
     action: str
     label: str
     count: int
-    varies: bool  # the same control has also led elsewhere
+    varies: bool
 
 
 @dataclass(frozen=True)
 class Clicks:
+    """How the taps of a run were delivered."""
+
     landed: int  # by the node click
     fallback: int  # by the gesture that stands in for it
     undelivered: int
@@ -62,23 +59,45 @@ class Clicks:
 
 @dataclass(frozen=True)
 class Report:
+    """A run as it stood when it was read. `summary()` returns what `--json` prints.
+
+    - `folder`: the run's folder.
+    - `run`: its `app`, `app_version`, `settings`, `outcome`, `why`, `started_at` and `seconds`.
+    - `devices`: the `address`, `model` and `system` of each device.
+    - `screens`, `items`: each `Screen` and each `Item` by its id, in the order found.
+    - `transitions`: the map's arrows, each with a `source`, `target`, `action` and `label`.
+    - `findings`: every `Finding`. `new_findings` leaves out those in `findings.known`.
+    - `actions`, `clicks`: how many inputs were sent, and how the taps among them were delivered.
+    - `permissions`: how each request for a permission was answered.
+    - `logins`: each `--before` flow, with its `id`, its `passes` and its `refusals`.
+    - `requirements`: each has a `name`, and a `lack` that is None if it was met.
+    - `remarks`: what the screen checks found, each with a `screen`, `checker` and `message`.
+
+    The report of a play also has `play`, `rows`, `verdicts` and `outcome`, and has no screens.
+    """
+
     folder: Path
-    run: Run
-    devices: list[DeviceRecord]
+    run: records.Run
+    devices: list[records.DeviceRecord]
     screens: dict[str, Screen]
-    items: dict[str, Item]  # the checklist, in the order found
+    items: dict[str, Item]
     transitions: list[Transition]
     findings: list[Finding]
     actions: int
     clicks: Clicks
-    permissions: list[str]  # how each request was answered
-    logins: list[Login]
+    permissions: list[str]
+    logins: list[records.Login]
     requirements: list[Requirement]
-    remarks: list[Flaw]
+    remarks: list[records.Flaw]
 
     @cached_property
     def counts(self) -> Counter[Status]:
         return Counter(item.status for item in self.items.values())
+
+    @property
+    def why(self) -> str:
+        """A phrase that explains the outcome to a person."""
+        return self.run.why
 
     @property
     def device_names(self) -> str:
@@ -94,12 +113,12 @@ class Report:
 
     @cached_property
     def unmet(self) -> list[str]:
-        """What was asked of the run and did not come about."""
+        """A sentence for each requirement that the run did not meet."""
         return [each.lack for each in self.requirements if each.lack]
 
     @cached_property
     def known(self) -> frozenset[str]:
-        """The fingerprints that do not fail the run."""
+        """The fingerprints of the findings that do not fail the run."""
         return frozenset(
             FindingSettings.model_validate(self.run.settings.get("findings", {})).known
         )
@@ -110,7 +129,7 @@ class Report:
 
     @cached_property
     def screen_names(self) -> dict[str, str]:
-        """By id. Screens that bear the same name are numbered."""
+        """Each screen's name by its id. Screens that have the same name are numbered."""
         names, taken = {}, Counter[str]()
         for screen in self.screens.values():
             taken[screen.name] += 1
@@ -122,7 +141,7 @@ class Report:
         flow = Path(folder or self.folder) / "findings" / f"{finding.id}.toml"
         address = self.devices[0].address
         command = ["tapwalk", "play", str(flow), "--device", address]
-        # What it takes to log in, to notice the finding and to keep private things private.
+        # The replay needs these settings to log in, to notice the finding and to mask secrets.
         for table, key in _NEEDED_TO_REPLAY:
             if value := self.run.settings.get(table, {}).get(key):
                 command += ["--set", f"{table}.{key}={toml_value(value)}"]
@@ -142,7 +161,7 @@ class Report:
         return item.reason
 
     def summary(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         return self._shared_summary() | {
             "screens": len(self.screens),
             "transitions": len(self.transitions),
@@ -200,13 +219,18 @@ class Report:
 
 @dataclass(frozen=True)
 class PlayReport(Report):
-    """A run of `tapwalk play`. It has rows where an exploration has screens."""
+    """The report of `tapwalk play`.
+
+    - `play`: the paths of the `flow` and the `csv`, and the `total` number of rows.
+    - `rows`: each row that has begun, with its `verdict`, and a `step` and `message` if it failed.
+    - `conditionals`: the result of each conditional click.
+    """
 
     TROUBLES = (Verdict.FAILED, Verdict.UNCERTAIN)
 
-    play: Play
-    rows: list[Row]
-    conditionals: list[PlayedStep]
+    play: records.Play
+    rows: list[records.Row]
+    conditionals: list[records.PlayedStep]
 
     @property
     def pending(self) -> range:
@@ -224,12 +248,22 @@ class PlayReport(Report):
         return "passed" if has_passed else "failed"
 
     @property
+    def why(self) -> str:
+        total, passed = self.play.total, self.verdicts[Verdict.PASSED]
+        if self.run.outcome is not Outcome.COMPLETE:
+            return self.run.why
+        if passed < total:
+            rows = f"{total - passed:,} of {counted(total, 'row')}"
+            return f"{rows if self.play.csv else 'a step'} did not pass"
+        whole = f"every {'row' if self.play.csv else 'step'} was played to its end"
+        return f"{whole}, but there is a new finding" if self.new_findings else whole
+
+    @property
     def exit_status(self) -> int:
         return {"failed": 1, "interrupted": 3}.get(self.outcome, 0)
 
     def summary(self) -> dict[str, Any]:
-        counted = (Verdict.PASSED, Verdict.FAILED, Verdict.UNCERTAIN)
-        rows = {verdict.value: self.verdicts[verdict] for verdict in counted}
+        rows = {each.value: self.verdicts[each] for each in (Verdict.PASSED, *self.TROUBLES)}
         return self._shared_summary() | {
             "outcome": self.outcome,
             "flow": self.play.flow,

@@ -33,8 +33,10 @@ class Picture:
 
 
 class Pictures:
+    """Gives each screen its screenshot, or else a wireframe that is drawn from its dump."""
+
     def __init__(self, folder: Path, store: Store, files: str | None) -> None:
-        """`files` is the address of the run's folder. With None, a picture is its own address."""
+        """`files` is the URL of the run's folder. With None, each picture is a data URL."""
         self._folder = RunFolder(folder)
         self._files = files
         self._dumps: dict[str, bytes] = dict(store.query(_FIRST_DUMPS))

@@ -15,7 +15,7 @@ _LONGEST_GAP_S = 120  # between two actions. The rest of a longer one is a wait 
 
 @dataclass(frozen=True)
 class Plot:
-    """Places are in percent of its width and height, from the top left."""
+    """One line over time. Positions are percentages of its width and height, from the top left."""
 
     title: str
     most: int

@@ -31,7 +31,7 @@ def read_report(path: Path | str) -> Report:
 
 
 def report_of(store: Store, folder: RunFolder, ended: Run | None = None) -> Report:
-    """`ended` is the run with an outcome that is not stored yet."""
+    """Build the report from an open store. `ended` replaces the stored run with a newer one."""
     run = ended or store.only(Run)
     items = {item.id: item for item in store.select(Item, "state = ''")}
     taps = Counter(

@@ -1,4 +1,4 @@
-"""What was asked of a run, and whether each thing came about."""
+"""Checks what the user required of a run."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ _WORDS_OF_A_PHRASE = 3
 
 @dataclass(frozen=True, slots=True)
 class Requirement:
+    """One thing that the run had to do."""
+
     name: str
     lack: str | None  # a whole sentence, if it is not met
 
@@ -58,7 +60,7 @@ def trouble_of(login: Login) -> str | None:
 
 
 def _unreached(names: tuple[str, ...], store: Store, screens: Mapping[str, Screen]) -> set[str]:
-    """A button that says "Transfers" does not show that the Transfers screen was reached."""
+    """Return the names that match no screen. A button called "Transfers" is not that screen."""
     known = {
         folded(name)
         for screen in screens.values()
@@ -73,7 +75,7 @@ def _unreached(names: tuple[str, ...], store: Store, screens: Mapping[str, Scree
 
 
 def _tells_of(text: str, name: str) -> bool:
-    """Nor does "Sign in to see your accounts" show that Accounts was."""
+    """Whether a text names a screen. "Sign in to see your accounts" does not name Accounts."""
     is_telling = len(name.split()) >= _WORDS_OF_A_PHRASE or folded(text).startswith(folded(name))
     return is_telling and mentions(text, name)
 

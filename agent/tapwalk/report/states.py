@@ -1,4 +1,4 @@
-"""A run as a machine of states: the dumps that it kept, and the moves that led between them."""
+"""Converts a run into a state machine: the dumps that it kept, and the moves between them."""
 
 from __future__ import annotations
 
@@ -25,31 +25,46 @@ from tapwalk.ui.snapshot import Snapshot
 
 @dataclass(frozen=True, slots=True)
 class Move:
+    """What an input does in one `State`.
+
+    - `verb`, `node`: the input, and its control. BACK has no node.
+    - `to`: the id of a state, or "home", "crash" or "anr".
+    - `error`: for a crash, its first line.
+    """
+
     verb: Verb
-    node: Node | None  # None for BACK
-    to: str  # a state, "home", "crash" or "anr"
+    node: Node | None
+    to: str
     error: str | None = None
 
 
 @dataclass
 class State:
-    """One view of a screen."""
+    """One view of a screen, as the run saw it.
+
+    - `id`, `screen`: the view's id, and its `Screen`.
+    - `snapshot`, `picture`: its stored tree, and the path of a screenshot that fits it.
+    - `moves`: each `Move` from it, by its verb and node.
+    - `is_reachable`: True if the moves lead to it from the first state.
+    """
 
     id: str
     screen: Screen
     snapshot: Snapshot
     picture: Path | None
     moves: dict[tuple[Verb, Node | None], Move] = field(default_factory=dict)
-    is_reachable: bool = False  # from the first state, by the moves
+    is_reachable: bool = False
 
 
 def read_states(report: Report) -> list[State]:
-    """The first is where the run's first launch led."""
+    """Return the states of a run. The first is where the run's first launch led."""
     with RunFolder(report.folder).open() as store:
         return _Machine(report, store).states()
 
 
 class _Machine:
+    """Chooses one move for each control of each state, so that every screen stays reachable."""
+
     def __init__(self, report: Report, store: Store) -> None:
         self._graph = Graph(store)
         self._logins = {login.id: login for login in store.select(Login)}
@@ -88,7 +103,7 @@ class _Machine:
         if start is None:
             return []
         edges = list(self._edges())
-        # A control's first move holds. What it did in this very view beats what it did in others.
+        # The first move that is added for a control wins, so the surest edges are added first.
         for edge in self._only_ways_in(edges):
             for view in self._of_screen[self._graph.screen_of(edge.source)]:
                 self._add(view, edge)
@@ -109,7 +124,7 @@ class _Machine:
                     yield from edges
 
     def _only_ways_in(self, edges: list[Edge]) -> Iterator[Edge]:
-        """Those that must hold in every view, or it would take luck to find their screen again."""
+        """Yield the edges that are the only way to their screen. These must work in every view."""
         screens, screen_of = self._graph.screens, self._graph.screen_of
         doors: defaultdict[str, dict[tuple[str, str], Edge]] = defaultdict(dict)
         for edge in filter(lambda edge: edge.target, edges):
@@ -136,7 +151,7 @@ class _Machine:
             self._states[view].moves.setdefault(place, Move(*place, to, error))
 
     def _connect(self, start: str, edges: list[Edge]) -> None:
-        """Lead to each screen whose way went through Enter, or through a view with no dump."""
+        """Add a move to each screen that was reached by Enter, or through a view with no dump."""
         arrivals = defaultdict(list)
         for edge in edges:
             arrivals[edge.target].append(edge)
@@ -146,7 +161,7 @@ class _Machine:
                 self._lead_to(views[0], arrivals)
 
     def _lead_to(self, goal: str, arrivals: defaultdict[str, list[Edge]]) -> None:
-        """Take over the last move on the way there whose loss costs no other screen."""
+        """Redirect the last move on the way to a view that no other screen depends on."""
         queue, seen = deque([goal]), {goal}
         while queue:
             for edge in arrivals[queue.popleft()]:
@@ -188,7 +203,7 @@ class _Machine:
         return (Verb.TAP, finder.control_of(nodes[-1]) or nodes[-1]) if nodes else None
 
     def _stand_in(self, view: str) -> str | None:
-        """The view or, if its dump was not kept, the one of its screen that is most like it."""
+        """Return the view or, if its dump was not kept, the most similar view of its screen."""
         if not view or view in self._states:
             return view or None
         keys = set(self._graph.views[view].keys)

@@ -18,7 +18,7 @@ from tapwalk.ui.text import counted
 
 @cache
 def templates(*packages: str) -> Environment:
-    """The files in the folder `web` of these packages, and of this one."""
+    """Load the templates in the folder `web` of these packages, and of this one."""
     environment = Environment(
         loader=ChoiceLoader([PackageLoader(name, "web") for name in (*packages, __package__)]),
         autoescape=True,
@@ -28,7 +28,7 @@ def templates(*packages: str) -> Environment:
     )
 
     def source(*names: str) -> Markup:
-        """Style sheets or scripts as they are, for a page that must stand alone."""
+        """Return style sheets or scripts unescaped, for a page that must stand alone."""
         assert environment.loader is not None
         return Markup("".join(environment.loader.get_source(environment, n)[0] for n in names))
 
@@ -52,7 +52,7 @@ def tone_of(item: Item) -> Status:
 
 @cache
 def _spaced(word: str) -> Markup:
-    """For tapwalk's own words, which are few, and in a long report come a million times."""
+    """Cache the escaping of tapwalk's own words, which a long report repeats a million times."""
     return escape(word.replace("_", " "))
 
 

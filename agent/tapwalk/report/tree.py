@@ -12,6 +12,8 @@ from tapwalk.store.records import Screen
 
 @dataclass
 class Branch:
+    """One screen's place in the tree."""
+
     screen: Screen
     level: int = 0
     parent: Branch | None = None
@@ -20,7 +22,7 @@ class Branch:
     children: list[Branch] = field(default_factory=list)
 
     def way(self, most: int) -> list[Branch]:
-        """The last so many branches from its root, ending with itself."""
+        """Return the last `most` branches on the path from the root, ending with this one."""
         way = [self]
         while (parent := way[-1].parent) and len(way) < most:
             way.append(parent)
@@ -28,7 +30,7 @@ class Branch:
 
 
 def tree_of(report: Report) -> dict[str, Branch]:
-    """By screen, level by level. What the start does not lead to has roots of its own."""
+    """Return each screen's branch, level by level. Screens out of the start's reach are roots."""
     onward = defaultdict(list)
     for step in report.transitions:
         if step.action != "back" and step.target in report.screens:
@@ -56,7 +58,7 @@ def tree_of(report: Report) -> dict[str, Branch]:
 
 
 def _arrange(levels: list[list[Branch]]) -> None:
-    """The widest level sets the width. The others keep as near to their kin as there is room."""
+    """Give each branch a column. The widest level sets the width, and the others follow it."""
     if not levels:
         return
     widest = max(range(len(levels)), key=lambda number: len(levels[number]))
@@ -71,7 +73,7 @@ def _arrange(levels: list[list[Branch]]) -> None:
 
 
 def _spread(level: list[Branch], wishes: list[float], width: int) -> None:
-    """Neighbours that wish to be too close together move as a group, to their mean wish."""
+    """Place a level as near its wanted columns as it fits. Crowded neighbours move as a group."""
     groups: list[tuple[float, int]] = []  # how far each is shifted from the left edge, and its size
     for place, wish in enumerate(wishes):
         shift, size = wish - place, 1

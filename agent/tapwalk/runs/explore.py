@@ -101,7 +101,7 @@ def resume(
 
 
 def _checked(settings: Settings) -> BeforeFlows:
-    """Refuse what can be known to be wrong before a device is touched."""
+    """Refuse wrong settings before any device is touched, and load the `--before` flows."""
     registry.find_strategy(settings[ExploreSettings].strategy)
     registry.check_ocr_engine(settings)
     lifecycle.extensions_for(settings)
@@ -109,7 +109,7 @@ def _checked(settings: Settings) -> BeforeFlows:
 
 
 def _keeping_guard_rules(settings: Settings) -> Settings:
-    """A resume must not tap what the run began by leaving alone, because a plugin has broken."""
+    """Require the plugins that have guard rules, so that no resume goes on without them."""
     guarding = {rule.plugin.name for rule in lifecycle.guard_rules(settings)}
     required = sorted(guarding.union(settings[PluginSettings].required))
     return settings.updated({"plugins": {"required": required}}) if guarding else settings
@@ -135,7 +135,7 @@ def _new_run(devices: list[Device], settings: Settings) -> Run:
 
 
 def _without_spent_budget(settings: Settings, run: Run, store: Store) -> Settings:
-    """Resuming a run that its budget ended means to go past that budget."""
+    """Lift the limit that ended a run, since resuming it means going past that limit."""
     if run.outcome is not Outcome.BUDGET:
         return settings
     most = settings[ExploreSettings].max_actions

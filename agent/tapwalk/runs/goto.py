@@ -28,7 +28,7 @@ _MOST_LISTED = 12
 
 @dataclass(frozen=True)
 class Trip:
-    """The flows that may lead to a screen, shortest first, and what the run used."""
+    """The flows that may lead to a screen, shortest first, with the run and its device."""
 
     run: Run
     address: str
@@ -53,7 +53,7 @@ def plan_trip(run: Path | str, screen: str) -> Trip:
 
 
 def travel(trip: Trip, address: str, settings: Settings) -> tuple[FlowFile, str | None]:
-    """The flow that arrived or, if none did, the shortest and why it did not."""
+    """Play the flows until one arrives, and return it. If none does, also return why."""
     secrets = Secrets(settings)
     for file in trip.flows:
         secrets.require(file)

@@ -1,4 +1,4 @@
-"""What exploring and playing share: the folder, reopening devices, and writing the outputs."""
+"""What exploring and playing share: the folder, the plugins, reopening devices, and the outputs."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ def new_folder(out: Path | str | None) -> RunFolder:
 
 
 def extensions_for(settings: Settings) -> Extensions:
-    """A plugin that cannot be loaded is left out, unless that would let a forbidden tap through."""
+    """Load the plugins' functions. One that fails is left out, unless the guard depends on it."""
     chosen, plugins = (
         settings[tables.PluginSettings],
         {each.name: each for each in loader.plugins()},
@@ -66,7 +66,7 @@ def extensions_for(settings: Settings) -> Extensions:
     for rule in guard_rules(settings):
         try:
             if not callable(rule.thing):
-                raise PluginError(f"{rule} is no function")
+                raise PluginError(f"{rule} is not a function")
         except PluginError as error:
             raise _needed(str(error), rule.name) from error
         offers.append(rule)
@@ -77,7 +77,7 @@ def extensions_for(settings: Settings) -> Extensions:
 
 
 def guard_rules(settings: Settings) -> list[loader.Offered]:
-    """All of them, even two that have one name."""
+    """Return every plugin's guard rules, even two that have the same name."""
     offers = (offer for plugin in loader.plugins() for offer in plugin.offers)
     return [offer for offer in offers if offer.kind == "guard_rules" and _is_on(offer, settings)]
 
@@ -112,7 +112,7 @@ def request_for(
 def reopen(
     store: Store, folder: RunFolder, settings: Settings, stack: ExitStack, allow_changed_build: bool
 ) -> list[tuple[DeviceRecord, Device]]:
-    """Those of the run's devices that can be had. One is enough."""
+    """Open the devices of a run that is being resumed. One of them is enough to go on."""
     app, records = store.only(Run).app, list(store.select(DeviceRecord))
     total = len(records)
     was_cut_off = {device for (device,) in store.query(_CUT_OFF_DEVICES)}
@@ -134,7 +134,7 @@ def reopen(
             )
         devices.append((store.put(replace(record, build=device.info.build)), device))
     if not devices:
-        # Unless another process is in the way, nothing was asked wrongly: it cannot go on yet.
+        # A missing device is not wrong input, so exit with the status that can be resumed.
         raise failures[0] if isinstance(failures[0], Busy) else TapwalkError(str(failures[0]))
     for failure in failures:
         log.warning("Going on with one device fewer. %s", failure)
@@ -156,7 +156,7 @@ def run_and_report(
 
     def written(outcome: Outcome, why: str) -> Report:
         store.commit()
-        gc.collect()  # the report is as large again, and can have the work's memory
+        gc.collect()  # free the work's memory, since the report needs as much
         report = report_of(store, folder, replace(store.only(Run), outcome=outcome, why=why))
         write_outputs(report)
         return report
@@ -169,7 +169,7 @@ def run_and_report(
                 extensions.tell()
             except PluginError as error:
                 report = written(Outcome.INTERRUPTED, str(error))
-        # Last, so that a run whose outputs are missing is resumed within its budget.
+        # Save the outcome last, so that a run that was killed before its outputs can resume.
         store.put(report.run)
         store.commit()
     except StoreError as error:

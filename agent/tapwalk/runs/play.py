@@ -58,7 +58,7 @@ def resume_play(
     allow_changed_build: bool,
     watcher: Watcher | None,
 ) -> Report:
-    """The flow is read again, so a step can be mended. The rows must be the same."""
+    """Resume a play. The flow is read again, so a step can be fixed, but the rows must match."""
     before = store.only(Play)
     secrets = Secrets(settings)
     job = plan_play(

@@ -25,7 +25,7 @@ def record_steps(
     on_change: Callable[[str, Sequence[Step]], object],
     folder: Path | None = None,
 ) -> None:
-    """`on_change` gets the app and all the steps: once the app is ready, and after each deed."""
+    """Record until `stop` is set. `on_change` gets the app and all the steps after each deed."""
     request = DeviceRequest(device, app, settings, folder, is_attended=True)
     with registry.open_device(request) as opened:
         if not isinstance(opened, Recordable):

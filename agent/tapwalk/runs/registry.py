@@ -34,6 +34,7 @@ _loading_an_engine = Lock()
 
 
 def strategy_names() -> list[str]:
+    """Return the names that `--strategy` takes."""
     return sorted(offered("strategies"))
 
 
@@ -45,14 +46,14 @@ def find_strategy(name: str) -> Offered:
         raise InputError(f"There is no strategy called {name}. {suggest(name, strategies)}")
     offer = strategies[name]
     if not (isinstance(offer.thing, type) and issubclass(offer.thing, Strategy)):
-        raise PluginError(f"{offer} is no subclass of tapwalk.api.Strategy.")
+        raise PluginError(f"{offer} is not a subclass of tapwalk.api.Strategy.")
     if not isinstance(offer.thing.default_max_depth, int | None):
         raise PluginError(f"{offer} must have a whole number or None as its default_max_depth.")
     return offer
 
 
 def default_settings() -> Settings:
-    """The defaults of every table, the plugins' included."""
+    """Return the defaults of every table, including the plugins' tables."""
     from tapwalk.settings.loader import Settings
     from tapwalk.settings.tables import CORE_TABLES
 
@@ -61,7 +62,7 @@ def default_settings() -> Settings:
 
 
 def stored_settings(given: Mapping[str, Any], source: object) -> Settings:
-    """A run's own, less the tables of plugins that have been removed since."""
+    """Load a run's stored settings, without the tables of plugins that have been removed."""
     defaults = default_settings()
     for name in given.keys() - defaults.table_names:
         log.warning("The run's settings [%s] are left out, as no plugin takes them now.", name)
@@ -89,12 +90,12 @@ def _scheme_of(address: str) -> tuple[Scheme, str]:
     prefix, _, rest = address.partition(":") if has_scheme(address) else ("", "", address)
     offer = offered("devices")[prefix]
     if not isinstance(offer.thing, Scheme):
-        raise PluginError(f"{offer} is no tapwalk.api.Scheme.")
+        raise PluginError(f"{offer} is not a tapwalk.api.Scheme.")
     return offer.thing, rest
 
 
 def address_for(app: str | None, address: str) -> str:
-    """The device that is meant when none is named: a URL is for the browser."""
+    """Return the device that is meant when none is named. A URL, for example, means the browser."""
     if address or not app:
         return address
     return next((name for name, kind in _schemes().items() if name and kind.claims(app)), "")
@@ -120,7 +121,7 @@ def attached_devices(settings: Settings) -> list[str]:
 
 
 def check_ocr_engine(settings: Settings) -> str:
-    """The name of the chosen engine, which must be one that a plugin offers."""
+    """Return the name of the chosen OCR engine, or refuse one that no plugin offers."""
     from tapwalk.settings.tables import VisionSettings
 
     name, engines = settings[VisionSettings].engine, offered("ocr_engines")
@@ -130,7 +131,7 @@ def check_ocr_engine(settings: Settings) -> str:
 
 
 def ocr_engine(settings: Settings) -> OcrEngine:
-    """The chosen engine. It is loaded once, and again only if the settings it rests on change."""
+    """Return the chosen OCR engine. It is loaded again only if its settings change."""
     name, given = check_ocr_engine(settings), settings.given()
     vision = given.get("vision", {})
     key = repr((name, vision.get("threads"), vision.get("providers"), given.get(name)))
@@ -141,6 +142,8 @@ def ocr_engine(settings: Settings) -> OcrEngine:
 
 
 class _WatchedEngine:
+    """Calls a plugin's OCR engine under the watchdog, and validates what it returns."""
+
     def __init__(self, offer: Offered, settings: Settings) -> None:
         self._who = str(offer)
         self._engine: OcrEngine = watched(
@@ -160,7 +163,7 @@ class _WatchedEngine:
 
 
 def written_as(name: str, report: object) -> str | Mapping[str, bytes]:
-    """A report in a plugin's format: a text, or the files of a folder."""
+    """Write a report in a plugin's format, which gives a text or the files of a folder."""
     offer = offered("reports")[name]
     written = watched(str(offer), _SECONDS_FOR_A_LONG_CALL, offer.thing, report, may_refuse=True)
     files = written.items() if isinstance(written, dict) else ()
@@ -170,7 +173,7 @@ def written_as(name: str, report: object) -> str | Mapping[str, bytes]:
 
 
 def read_screens(path: Path) -> Iterable[tuple[str, Snapshot]]:
-    """The screens saved in a dump or a recording, each with its name."""
+    """Return the screens that are saved in a dump or a recording, each with its name."""
     from tapwalk.ui.snapshot import Snapshot
 
     if not path.exists():

@@ -12,7 +12,7 @@ from tapwalk.vision.by_sight import Vision
 
 
 def vision_of(device: Device, settings: Settings | None = None) -> Vision:
-    """The vision engine over a device that is open already."""
+    """Return a `Vision` for a device that is already open."""
     return Vision(device, settings or registry.default_settings(), registry.ocr_engine)
 
 

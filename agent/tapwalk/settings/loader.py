@@ -18,7 +18,11 @@ T = TypeVar("T", bound=Table)
 
 
 class Settings:
-    """All tables, the core's and the plugins'. `settings[GuardSettings]` gives one of them."""
+    """The settings of a run: one `Table` for each section, the core's and the plugins'.
+
+    `settings[VisionSettings]` returns one table. Settings never change, so each method returns a
+    new `Settings`. Start from `default_settings()`.
+    """
 
     def __init__(self, tables: Mapping[str, Table]) -> None:
         self._tables = dict(tables)
@@ -35,7 +39,7 @@ class Settings:
         return set(self._tables)
 
     def given(self) -> dict[str, Any]:
-        """The values that somebody set, as JSON. The rest follow the defaults."""
+        """Return the values that somebody set, as JSON. The rest follow the defaults."""
         tables = {
             name: table.model_dump(mode="json", exclude_unset=True)
             for name, table in self._tables.items()
@@ -43,7 +47,7 @@ class Settings:
         return {name: values for name, values in tables.items() if values}
 
     def updated(self, changes: Mapping[str, Any], source: object = "settings") -> Settings:
-        """These settings with `changes` laid over them. Errors name `source`."""
+        """Return these settings with `changes` applied. An error message names `source`."""
         tables = dict(self._tables)
         for name, values in changes.items():
             if name not in tables:
@@ -54,7 +58,7 @@ class Settings:
         return Settings(tables)
 
     def with_absolute_paths(self) -> Settings:
-        """For a run that is resumed, or a job that is run, from another folder."""
+        """Make every path absolute, so that a run can be resumed from another folder."""
         changes: dict[str, dict[str, object]] = {}
         for name, table in self._tables.items():
             for key in table.path_keys:
@@ -100,7 +104,7 @@ def read_text_file(path: Path) -> str:
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: byte {error.start} is not UTF-8. Save it as UTF-8.") from None
     if len(text) > LARGEST_FILE:
-        raise InputError(f"{path}: such a file may hold {LARGEST_FILE:,} characters")
+        raise InputError(f"{path}: such a file may hold {LARGEST_FILE:,} characters at most")
     return text
 
 
@@ -130,5 +134,5 @@ def _toml_or_word(text: str) -> object:
         value = tomli.loads(f"value = {text}")["value"]
     except (tomli.TOMLDecodeError, RecursionError):
         return text
-    # Its setting knows whether 1234e5678901 is a number or a fingerprint.
+    # A number stays text: only its setting knows whether 1234e5678901 is a fingerprint.
     return text if type(value) in (int, float) else value

@@ -46,13 +46,16 @@ Fingerprints = Annotated[
 
 
 class Table(BaseModel):
-    """One table of the settings file. Plugins subclass this for their own."""
+    """One table of the settings file, as a frozen pydantic model that refuses unknown keys.
+
+    A plugin subclasses it, and gives every field a default. `path_keys` names the fields that hold
+    paths, which a run stores as absolute paths.
+    """
 
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
     )
     path_keys: ClassVar[tuple[str, ...]] = ()
-    """Keys that name files, which a run stores so that they hold from any folder."""
 
 
 class ExploreSettings(Table):
@@ -112,7 +115,7 @@ class CareSettings(Table):
 
 
 class Mask(Table):
-    """What to hide: all the text of the nodes with this id, or whatever fits this pattern."""
+    """Names something to hide: all the text of the nodes with an id, or whatever fits a pattern."""
 
     id: Text | None = None
     pattern: Pattern | None = None
@@ -162,6 +165,16 @@ class RecoverySettings(Table):
 
 
 class VisionSettings(Table):
+    """The `[vision]` table.
+
+    - `engine`: the name of the OCR engine.
+    - `confidence`: text that is read with less confidence, from 0 to 100, is ignored.
+    - `poll_interval_ms`: how often `Vision.wait_and_click` looks at the screen.
+    - `scroll_retries`: how often `Vision.scroll_to_find` scrolls.
+    - `threads`, `providers`: the CPU threads and the ONNX Runtime providers that the engine uses.
+    - `explore`: whether exploring reads the parts of a screen that have no tree.
+    """
+
     engine: str = "rapidocr"
     confidence: Annotated[float, Field(ge=0, le=100)] = 60
     poll_interval_ms: Annotated[int, Field(ge=1, le=600_000)] = 1000
@@ -172,7 +185,7 @@ class VisionSettings(Table):
 
 
 class Rule(Table):
-    """Matches an element when all the keys that are given match."""
+    """One of the user's guard rules. It matches an element when every key that is given matches."""
 
     text: Text | None = None
     id: Text | None = None

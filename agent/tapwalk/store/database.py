@@ -43,6 +43,11 @@ class StoreError(TapwalkError):
 
 
 class Store:
+    """A connection to run.db. `put` and `remove` stage changes, and `commit` saves them together.
+
+    Reads see only what has been committed.
+    """
+
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self._path = path
         self._staged: dict[tuple[object, ...], tuple[str, Sequence[object]]] = {}
@@ -98,7 +103,7 @@ class Store:
         raise InputError(f"{self._path} is damaged: its table {kind.table} is empty.")
 
     def select(self, kind: type[R], where: str = "true", *values: object) -> Iterator[R]:
-        """Committed records, in the order in which they were first written."""
+        """Yield committed records, in the order in which they were first written."""
         mapping = _mapping(kind)
         with self._reading():
             for row in self._db.execute(f"{mapping.select} where {where} order by rowid", values):
@@ -133,7 +138,7 @@ class Store:
 
 @dataclass(frozen=True)
 class _Mapping(Generic[R]):
-    """How one kind of record becomes a row, and back."""
+    """Converts one kind of record to a row, and back."""
 
     adapter: TypeAdapter[R]
     columns: tuple[str, ...]

@@ -1,4 +1,4 @@
-"""Writing a file so that a kill leaves the old one or the new one, and never half of either."""
+"""Writes a file so that a kill leaves the old one or the new one, and never half of either."""
 
 from __future__ import annotations
 

@@ -22,6 +22,8 @@ _OUTPUTS = (
 
 @dataclass(frozen=True)
 class RunFolder:
+    """Knows where a run's files are, and takes the lock that makes one process its owner."""
+
     path: Path
 
     @property
@@ -50,7 +52,7 @@ class RunFolder:
 
     @contextmanager
     def owned(self) -> Iterator[None]:
-        """Be the only process that works on this run. The system lets go if the process dies."""
+        """Lock the run against other processes. The system releases the lock if this one dies."""
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             lock = (self.path / ".lock").open("a")

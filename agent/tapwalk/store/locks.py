@@ -1,4 +1,4 @@
-"""Locks between this user's processes. The system lets go of one if its process dies."""
+"""File locks between this user's processes. The system releases one if its process dies."""
 
 from __future__ import annotations
 
@@ -17,7 +17,10 @@ from tapwalk.errors import Busy
 
 @contextmanager
 def exclusively(name: str, if_busy: str) -> Iterator[None]:
-    """Be the only process that holds `name`, or raise `Busy` with this message."""
+    """Hold the lock called `name` for the length of the context.
+
+    If another process holds it, raise `Busy` with the message `if_busy`.
+    """
     key = hashlib.sha256(f"{os.getuid()} {name!a}".encode()).hexdigest()[:16]
     path = Path(tempfile.gettempdir(), f"tapwalk-{key}.lock")
     with os.fdopen(os.open(path, os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW, 0o600)) as lock:
@@ -31,7 +34,7 @@ def exclusively(name: str, if_busy: str) -> Iterator[None]:
 
 
 def hold(lock: IO[str], if_busy: str) -> None:
-    """Hold this file until it is closed, or raise `Busy` with this message."""
+    """Lock an open file until it is closed, or raise `Busy` with this message."""
     if not _take(lock, fcntl.LOCK_EX):
         time.sleep(0.1)  # another process may only be asking `is_held`
         if not _take(lock, fcntl.LOCK_EX):

@@ -1,4 +1,4 @@
-"""tapwalk.log."""
+"""Copies the log of a run into its tapwalk.log."""
 
 from __future__ import annotations
 

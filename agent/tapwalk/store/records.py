@@ -1,4 +1,7 @@
-"""What a run remembers. Each class is one table of run.db, and each field one column."""
+"""The records of a run. Each class is one table of run.db, and each field is one column.
+
+Field names and enum values are stored, so they cannot be renamed.
+"""
 
 from __future__ import annotations
 
@@ -11,6 +14,8 @@ from tapwalk.ui.node import SEEN_TEXT
 
 
 class Outcome(StrEnum):
+    """How a run ended, or that it has not."""
+
     RUNNING = "running"
     COMPLETE = "complete"
     BUDGET = "budget"
@@ -18,6 +23,8 @@ class Outcome(StrEnum):
 
 
 class Status(StrEnum):
+    """Where an item stands on the checklist."""
+
     PENDING = "pending"
     DONE = "done"
     SKIPPED = "skipped"
@@ -25,7 +32,7 @@ class Status(StrEnum):
 
 
 class Hold(StrEnum):
-    """What would bring a skipped item back."""
+    """What would make a skipped item pending again."""
 
     SIGHT = "sight"  # seeing it within reach
     ALIKE = "alike"  # a row of its list that turns out to differ
@@ -33,7 +40,7 @@ class Hold(StrEnum):
 
 
 class Rank(IntEnum):
-    """How likely an item is to lead somewhere new, most likely first."""
+    """How likely an item is to lead somewhere new. A lower rank is likelier."""
 
     NAVIGATION = 0  # tabs, menus and their entries, Next
     LIKELY = 1  # other buttons, and rows
@@ -45,6 +52,8 @@ class Rank(IntEnum):
 
 
 class Result(StrEnum):
+    """What an action led to."""
+
     IN_FLIGHT = "in flight"
     INTERRUPTED = "interrupted"
     NOT_DELIVERED = "not delivered"
@@ -61,6 +70,8 @@ FAULTS = (Result.CRASH, Result.ANR)
 
 
 class Purpose(StrEnum):
+    """Why an action was sent."""
+
     TRY = "try"
     FILL = "fill"  # a field, before its form is submitted
     ROUTE = "route"
@@ -70,7 +81,7 @@ class Purpose(StrEnum):
 
 
 class Verdict(StrEnum):
-    """What came of a row of data, or of a step."""
+    """How a row of data or a step of a flow ended."""
 
     IN_FLIGHT = "in flight"
     PASSED = "passed"
@@ -87,6 +98,17 @@ class Record:
 
 @dataclass(frozen=True, slots=True)
 class Run(Record):
+    """The run as a whole.
+
+    - `app`, `app_version`: what was explored.
+    - `started_at`: the time of its first start, in seconds since the epoch.
+    - `settings`: the settings that were given, by table.
+    - `outcome`, `why`: how it ended, and a phrase that says why.
+    - `seconds`: the time that it has worked, over all resumes.
+    - `stale`: how many clicks were held back because the node had moved or gone.
+    - `outages`: how many times a device stopped answering.
+    """
+
     table = "run"
     app: str
     app_version: str
@@ -95,14 +117,21 @@ class Run(Record):
     outcome: Outcome = Outcome.RUNNING
     why: str = ""
     seconds: float = 0
-    stale: int = 0  # clicks held back because the node had moved or gone
-    outages: int = 0  # times that a device stopped answering
+    stale: int = 0
+    outages: int = 0
     id: int = 1
 
 
 @dataclass(frozen=True, slots=True)
 class DeviceRecord(Record):
-    """One device, and where its part of the exploration stands."""
+    """One device of a run, and where its part of the exploration stands.
+
+    - `id`: its number in the run, from 1.
+    - `address`, `model`, `system`, `build`: as in `DeviceInfo`.
+    - `bookmark`: how far its problems have been read.
+    - `trail`: the views that BACK should lead through, ending with the current one.
+    - `strategy`: the strategy's memory.
+    """
 
     table = "devices"
     id: int
@@ -111,45 +140,59 @@ class DeviceRecord(Record):
     system: str
     build: str = ""
     bookmark: str = ""
-    trail: tuple[str, ...] = ()  # the views that BACK should lead through, ending with this one
+    trail: tuple[str, ...] = ()
     strategy: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
 class Screen(Record):
+    """One screen of the map.
+
+    - `id`, `family`, `name`: as `identify` gives them. Screens of one family are built alike.
+    - `activity`: the device's own name for the place.
+    - `is_popup`: True for a dialog, a menu or a drawer.
+    - `depth`: the fewest steps from the start that are known to reach it.
+    - `alike_depth`: how many screens of its family in a row led to it.
+    - `found_at`: the number of the action that first reached it.
+    - `back_strays`: True if BACK last led somewhere other than the previous screen.
+    - `ignores_back`: True if BACK did nothing, or led deeper into its family.
+    """
+
     table = "screens"
     id: str
     family: str
     name: str
     activity: str
     is_popup: bool
-    depth: int  # the fewest steps from the start that are known to reach it
-    alike_depth: int  # how many screens of its family in a row led to it
-    found_at: int  # the number of the action that first reached it
-    back_strays: bool = False  # BACK last went somewhere other than along the trail
+    depth: int
+    alike_depth: int
+    found_at: int
+    back_strays: bool = False
     ignores_back: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class View(Record):
-    """A screen as scrolled, toggled and filled in at one time."""
+    """One screen as it was scrolled, toggled and filled in at one time."""
 
     table = "views"
     id: str
     screen: str
     state: str  # the same for views that differ only in the rows in sight
-    keys: tuple[str, ...]  # of the elements within reach
-    dump: str = ""  # that it was first seen in, which is kept unless its screen has enough
+    keys: tuple[str, ...]  # the keys of the elements that are within reach
+    dump: str = ""  # the dump that it was first seen in, which may not have been kept
 
 
 @dataclass(frozen=True, slots=True)
 class Edge(Record):
+    """One place that an action from one view has led to."""
+
     table = "edges"
     primary_key = ("source", "key", "target")
     source: str  # a view, or "" for a fresh launch
     key: str  # an element's, or "back" or "launch"
     target: str  # a view, or "" when it led to none
-    count: int = 0  # none for a guess, such as that scrolling back undoes a scroll
+    count: int = 0  # 0 for a guess, such as that scrolling back undoes a scroll
     via: str = ""  # "crash", "anr", or the package that was passed through
     detour: int = 0  # actions needed to get from there to the target
     misses: int = 0  # times in a row that it was relied on and led elsewhere
@@ -157,7 +200,30 @@ class Edge(Record):
 
 @dataclass(frozen=True, slots=True)
 class Item(Record):
-    """One line of the checklist: one way to operate one control of one screen."""
+    """One line of the checklist: one way to operate one control of one screen.
+
+    What it is:
+
+    - `id`, `screen`, `key`: its own id, its screen's id, and the key that finds it on that screen.
+    - `verb`, `label`, `kind`: what is done, to which control, and that control's class.
+    - `stable_id`, `score`: the node's stable id, and how stable that is, from 0 to 100.
+    - `rank`, `number`: how likely it is to lead somewhere new, and its place in order of discovery.
+    - `series`: shared by the same control in each row of a list of data.
+    - `commits`: True if it submits a form or flips a switch.
+    - `is_late`: True if it appeared on a screen that was already known, and not by scrolling.
+    - `state`: for a repeat in the second pass, the state of the screen to try it in.
+    - `rules`: the user's guard rules that matched it.
+    - `link`: a digest of the address that it leads to.
+
+    How it has fared:
+
+    - `status`, `reason`: where it stands, and why it was skipped or failed.
+    - `hold`: for a skipped item, what would make it pending again.
+    - `tries`, `stumbles`: how often it was tried, and how often a try could not be made or seen.
+    - `action`, `result`: the number of the action that last tried it, and what that led to.
+    - `led_to`: the id of the screen that it led to, or the package of another app.
+    - `showed_more`: True if trying it revealed controls that were not known.
+    """
 
     table = "items"
     id: str
@@ -165,26 +231,26 @@ class Item(Record):
     key: str
     verb: Verb
     label: str
-    kind: str  # the node's class, without its package
+    kind: str
     stable_id: str
     score: int
     rank: Rank
-    number: int  # in order of discovery
-    series: str = ""  # shared by the same control in each row of a list of data
-    commits: bool = False  # it submits a form or flips a switch
-    is_late: bool = False  # it appeared on a screen that was already known, and not by scrolling
-    state: str = ""  # for a repeat in the second pass, the state to try it in
-    rules: tuple[str, ...] = ()  # the user's rules that matched it
+    number: int
+    series: str = ""
+    commits: bool = False
+    is_late: bool = False
+    state: str = ""
+    rules: tuple[str, ...] = ()
     status: Status = Status.PENDING
     reason: str = ""
     hold: Hold | None = None
     tries: int = 0
-    stumbles: int = 0  # attempts that came to nothing
-    action: int = 0  # the number of the action that last tried it
+    stumbles: int = 0
+    action: int = 0
     result: Result | None = None
-    led_to: str = ""  # a screen
-    showed_more: bool = False  # trying it brought controls that were not known
-    link: str = ""  # a digest of the address that it leads to
+    led_to: str = ""
+    showed_more: bool = False
+    link: str = ""
 
     @property
     def is_by_sight(self) -> bool:
@@ -215,7 +281,7 @@ class ActionRecord(Record):
     led_to: str = ""
     note: str = ""
     view: str = ""
-    step: dict[str, Any] = field(default_factory=dict)  # of a flow, that would do the same
+    step: dict[str, Any] = field(default_factory=dict)  # the flow step that would send it again
 
 
 @dataclass(frozen=True, slots=True)
@@ -228,23 +294,35 @@ class Dump(Record):
 
 @dataclass(frozen=True, slots=True)
 class Finding(Record):
+    """One bug, however often it occurred.
+
+    - `id`: its fingerprint, which is the same in every run.
+    - `kind`, `error`, `trace`: as in the first `Problem` that had this fingerprint.
+    - `screen`: the id of the screen on which it was set off, if there was one.
+    - `actions`: the number of the action that set off each occurrence. In a play, of the row.
+    - `flow`, `steps`: a flow that should reproduce it, as TOML and as sentences.
+    - `reproduced`: whether playing that flow showed it again, or None if it was not played.
+    - `replay`: a phrase that says how the replay went, or why there was none.
+    - `log`: the app's last lines at its first occurrence.
+    """
+
     table = "findings"
-    id: str  # its fingerprint
+    id: str
     kind: str
     error: str
     trace: str
-    screen: str  # where it was set off, if on any
-    steps: tuple[str, ...]  # its flow, as sentences
-    actions: tuple[int, ...]  # that set it off, one for each occurrence. In a play, rows.
-    flow: str = ""  # as TOML
-    reproduced: bool | None = None  # by playing that flow
-    replay: str = ""  # how that went, or why it was not tried
-    log: str = ""  # the app's last lines, at its first occurrence
+    screen: str
+    steps: tuple[str, ...]
+    actions: tuple[int, ...]
+    flow: str = ""
+    reproduced: bool | None = None
+    replay: str = ""
+    log: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Flaw(Record):
-    """A remark of a screen check."""
+    """A stored `Remark`: the `message` that the check called `checker` gave on a `screen`."""
 
     table = "flaws"
 
@@ -265,7 +343,7 @@ class Login(Record):
     step: dict[str, Any]  # the whole flow as one `if` step, with no secret in it
     passes: int = 0
     refusals: int = 0  # failures that the app may have counted against an account
-    in_doubt: int = 0  # tries since the last pass whose end nobody saw
+    in_doubt: int = 0  # tries since the last pass whose result was never seen
     why: str = ""  # the latest failure
     passed_on: tuple[str, ...] = ()  # screens
     failed_on: tuple[str, ...] = ()  # a screen for each failure that submitted nothing
@@ -284,10 +362,10 @@ class Play(Record):
     csv: str
     encoding: str
     fingerprint: str  # of the CSV file
-    columns: tuple[str, ...]  # that steps take
+    columns: tuple[str, ...]  # the names of the columns that steps take
     total: int  # rows
     is_barred: bool = False  # its login kept failing
-    failed_logins: int = 0  # in a row, up to the latest row
+    failed_logins: int = 0  # how many rows in a row have failed to log in
     id: int = 1
 
 
@@ -300,7 +378,7 @@ class Row(Record):
     id: int
     line: int
     verdict: Verdict = Verdict.IN_FLIGHT
-    step: int | None = None  # that it ended on, if it did not pass
+    step: int | None = None  # the step that it ended on, if it did not pass
     message: str = ""
     picture: str = ""  # a path within the run
     seconds: float = 0
@@ -313,6 +391,8 @@ class Row(Record):
 
 @dataclass(frozen=True, slots=True)
 class PlayedStep(Record):
+    """The result of one step of one row."""
+
     table = "steps"
     primary_key = ("row", "number")
 

@@ -9,7 +9,10 @@ from tapwalk.ui.node import Node
 
 
 class Verb(StrEnum):
-    """A scroll is named for the content that comes into view: `scroll_down` moves a finger up."""
+    """The kinds of input.
+
+    A scroll is named for the content that comes into view, so `scroll_down` moves a finger up.
+    """
 
     TAP = "tap"
     LONG_TAP = "long_tap"
@@ -21,12 +24,12 @@ class Verb(StrEnum):
     SCROLL_RIGHT = "scroll_right"
     KEY = "key"
     OPEN = "open"  # an address, or a deep link
-    FLOW = "flow"  # one of the user's, such as a login
+    FLOW = "flow"  # plays one of the user's flows, such as a login
     BACK = "back"
     WAKE = "wake"
     LAUNCH = "launch"
     STOP = "stop"
-    CLEAR = "clear"  # the app's data, which stops it too
+    CLEAR = "clear"  # deletes the app's data, which also stops the app
 
     @property
     def is_scroll(self) -> bool:
@@ -34,12 +37,12 @@ class Verb(StrEnum):
 
     @property
     def is_repeatable(self) -> bool:
-        """Whether doing it twice is the same as doing it once."""
+        """Whether sending it twice has the same effect as sending it once."""
         return self in (Verb.LAUNCH, Verb.STOP, Verb.CLEAR, Verb.WAKE)
 
     @property
     def spoken(self) -> str:
-        """As it stands in a sentence, before a control's name."""
+        """The words that stand before a control's name in a sentence, such as "type into"."""
         unlike = {"type": "type into", "enter": "press Enter in", "flow": "play"}
         return unlike.get(self, self.replace("_", " "))
 
@@ -62,6 +65,8 @@ _OPPOSITES = {
 
 @dataclass(frozen=True, slots=True)
 class Action:
+    """One input: its verb, the node that it operates, and any text, key or address."""
+
     verb: Verb
     node: Node | None = None
     text: str = ""

@@ -1,4 +1,4 @@
-"""A snapshot as bytes, for keeping in a run. Only the front window is kept."""
+"""Converts a snapshot to bytes and back, for keeping in a run. Only the front window is kept."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from tapwalk.ui.geometry import Rect
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Owner, Place, Snapshot, Window, WindowKind
 
-# The last two serve only while a node is on screen, and no mask is laid over them.
+# `markup` and `demands` are needed only while a node is on screen, and are never masked.
 _NOT_PLAINLY_KEPT = ("children", "parent", "markup", "demands")
 _DEFAULTS = {f.name: f.default for f in fields(Node) if f.name not in _NOT_PLAINLY_KEPT}
 

@@ -27,11 +27,11 @@ class Element:
 
     @property
     def key(self) -> str:
-        return sys.intern(f"{self.verb} {self.name}")  # it recurs in views, edges and items
+        return sys.intern(f"{self.verb} {self.name}")  # views, edges and items share it
 
     @property
     def is_crosswise(self) -> bool:
-        """Whether this swipes across a list's axis, which is how hidden row actions are found."""
+        """Whether this swipes across a list's axis, which can reveal a row's hidden actions."""
         return self.verb.is_scroll and self.verb.is_sideways != layout.runs_sideways(self.node)
 
 
@@ -43,7 +43,7 @@ class _Row:
 
 
 def elements_of(snapshot: Snapshot) -> list[Element]:
-    """Every element of the front window, in document order."""
+    """Return every element of the front window, in document order."""
     if snapshot.front is None:
         return []
     found = list(_operable(snapshot.front, snapshot.activity))
@@ -63,7 +63,7 @@ def elements_of(snapshot: Snapshot) -> list[Element]:
 
 
 def controls_of(snapshot: Snapshot) -> list[Element]:
-    """One element for each node that can be tapped, held or typed into."""
+    """Return one element for each node that can be tapped, held or typed into."""
     first: dict[Node, Element] = {}
     for element in elements_of(snapshot):
         if not element.verb.is_scroll:
@@ -149,7 +149,7 @@ def _name(node: Node, row: _Row | None, *, has_twin: bool) -> str:
 
 
 def _steady(node: Node) -> str:
-    """The part of a label that a tap or the clock will not change."""
+    """Return the part of a label that neither a tap nor the clock will change."""
     return "" if layout.is_state_word(node) else without_numbers(node.label)[:80]
 
 

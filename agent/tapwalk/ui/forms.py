@@ -1,4 +1,4 @@
-"""Which controls change what an app holds: those that submit a form or flip a switch."""
+"""Decides which controls change the app's data, by submitting a form or flipping a switch."""
 
 from __future__ import annotations
 

@@ -7,12 +7,17 @@ from typing import NamedTuple
 
 
 class Point(NamedTuple):
+    """A position in display pixels: `x` from the left edge, and `y` from the top."""
+
     x: int
     y: int
 
 
 class Rect(NamedTuple):
-    """The left and top edges are inside; the right and bottom edges are not."""
+    """A rectangle in display pixels, given by its `left`, `top`, `right` and `bottom` edges.
+
+    The left and top edges are inside it, and the right and bottom edges are not.
+    """
 
     left: int
     top: int
@@ -41,11 +46,11 @@ class Rect(NamedTuple):
         return Point((self.left + self.right) // 2, (self.top + self.bottom) // 2)
 
     def at(self, across: float, down: float) -> Point:
-        """The point at these fractions of the width and the height."""
+        """Return the point at these fractions of the width and the height."""
         return Point(self.left + int(self.width * across), self.top + int(self.height * down))
 
     def columns(self, start: float, end: float) -> Rect:
-        """The part between these fractions of the width."""
+        """Return the part between these fractions of the width."""
         return self._replace(left=self.at(start, 0).x, right=self.at(end, 0).x)
 
     def scaled(self, factor: float) -> Rect:
@@ -71,7 +76,7 @@ class Rect(NamedTuple):
         )
 
     def largest_free_part(self, covers: Iterable[Rect]) -> Rect | None:
-        """The roomiest rectangle left once `covers` are cut out, or None if nothing is left."""
+        """Return the roomiest rectangle that is left once `covers` are cut out, if any is."""
         parts = [self] if self.area else []
         for cover in covers:
             parts = [piece for part in parts for piece in part.without(cover)]

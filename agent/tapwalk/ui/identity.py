@@ -34,8 +34,15 @@ _SITE_SEPARATOR = re.compile(r"\s[-–—|·]\s")
 
 @dataclass(frozen=True, slots=True)
 class Identity:
+    """Which screen a snapshot shows.
+
+    - `id`: the same for the same screen in every run.
+    - `family`: shared by screens that are built alike and differ only in their words.
+    - `name`: a short name for people, usually the title.
+    """
+
     id: str
-    family: str  # shared by screens that are built alike and differ only in their words
+    family: str
     name: str
 
 
@@ -46,6 +53,7 @@ class _Trait:
 
 
 def identify(snapshot: Snapshot) -> Identity:
+    """Return the `Identity` of a snapshot. It depends on nothing but that snapshot."""
     window = snapshot.front
     if window is None:
         return Identity(id=digest(), family=digest(), name="Blank")
@@ -68,6 +76,8 @@ def identify(snapshot: Snapshot) -> Identity:
 
 
 class _Reader:
+    """Collects the traits of one window, which are hashed into the screen's id."""
+
     def __init__(self, window: Window, activity: str) -> None:
         self._window = window
         self._activity = activity
@@ -76,7 +86,7 @@ class _Reader:
 
     def traits(self) -> Iterator[_Trait]:
         if self._window.active.role is Role.DRAWER:
-            # One drawer, whichever page it was pulled over and whoever is signed in.
+            # A drawer is one screen, whichever page is behind it and whoever is signed in.
             yield _Trait(f"drawer {self._window.active.id_name}")
             return
         if self._is_popup:
@@ -165,11 +175,11 @@ class _Reader:
         return layout.is_whole_body(collection, self._window) and not self._is_top_level()
 
     def _is_top_level(self) -> bool:
-        """A page with no way up is nobody's detail page, so its title is not data."""
+        """A page with no Up button is not a detail page, so its title is not data."""
         return not layout.has_up_button(self._window)
 
     def _has_no_ids(self) -> bool:
-        """Compose and Flutter name nothing, which leaves the title to tell their lists apart."""
+        """Compose and Flutter give no ids, so only the title can tell their lists apart."""
         named = (node for node in self._window.nodes if node.takes_touch and node.resource_id)
         is_bare = not any(
             node.role is Role.LIST and node.resource_id for node in self._window.nodes
@@ -197,21 +207,21 @@ def _has_field(node: Node) -> bool:
 
 
 def _wording(kind: str, text: str) -> _Trait:
-    """A label with its data taken out: names in quotes, paths, addresses and numbers."""
+    """Make a trait of a label without its data: quoted names, paths, addresses and numbers."""
     steady = without_numbers(_QUOTED.sub("", text.partition("\n")[0]))
     is_mostly_number = "#" in steady and len(steady) <= 16
     return _Trait(f"{kind} {'#' if is_mostly_number else words(steady[:80])}", is_wording=True)
 
 
 def _name_of_place(kind: str, text: str) -> _Trait:
-    """The same, except that the number in "Chapter 2" is part of its name."""
+    """Make a trait as `_wording` does, but keep the number in a name such as "Chapter 2"."""
     if _NUMBERED_NAME.fullmatch(text):
         return _Trait(f"{kind} {words(text)}", is_wording=True)
     return _wording(kind, text)
 
 
 def _is_numbered_place(text: str) -> bool:
-    """Level 2 is another place than Level 1, but Order 2 and Score 2 are only other data."""
+    """Level 2 is a different screen from Level 1, but Order 2 and Score 2 only show other data."""
     return bool(_NUMBERED_NAME.fullmatch(text)) and NUMBERED_PLACES.is_whole(without_numbers(text))
 
 

@@ -18,7 +18,7 @@ _LONGEST_MENU = 16
 
 
 def visible_bounds(node: Node) -> Rect:
-    """The node's bounds, less what a scrolling ancestor or the window cuts off."""
+    """Return the node's bounds, less what a scrolling ancestor or the window cuts off."""
     bounds = node.bounds
     for ancestor in node.ancestors():
         if ancestor.role in SCROLLERS or ancestor.parent is None:
@@ -36,13 +36,13 @@ def runs_sideways(scroller: Node) -> bool:
 
 
 def is_pager(node: Node) -> bool:
-    """Pagers are often built from a list whose one row in sight fills it."""
+    """A pager is often built from a list in which one row fills the whole list."""
     is_filled = len(node.children) == 1 and node.children[0].bounds == node.bounds
     return node.role is Role.PAGER or (node.role is Role.LIST and is_filled and _scrolls(node))
 
 
 def rows_of(node: Node) -> tuple[Node, ...]:
-    """The children that repeat one pattern: a list's rows, or a plain group's look-alikes."""
+    """Return the children that repeat one pattern: a list's rows, or a group's look-alikes."""
     if node.role is Role.LIST:
         return () if is_pager(node) else node.children
     if node.role is Role.CANVAS:
@@ -61,7 +61,7 @@ def rows_of(node: Node) -> tuple[Node, ...]:
 
 
 def row_of(node: Node) -> Node | None:
-    """The innermost row that the node is, or is part of."""
+    """Return the innermost row that the node is, or is part of."""
     lineage = (node, *node.ancestors())
     return next((part for part in lineage if part.parent and part in rows_of(part.parent)), None)
 
@@ -75,7 +75,7 @@ def _scrolls(group: Node) -> bool:
 
 
 def texts_of(row: Node) -> list[str]:
-    """What is written in a row, apart from the ON and OFF of a switch."""
+    """Return what is written in a row, apart from the ON and OFF of a switch."""
     return [
         node.text.strip()
         for node in row.walk()
@@ -189,7 +189,7 @@ def is_control(node: Node) -> bool:
 
 
 def outside_controls(window: Window) -> Iterator[Node]:
-    """Text that was read by sight is among these, as nobody knows which of it is a control."""
+    """Yield the nodes that are in no control. Text read by OCR is included, as it may be prose."""
     return window.active.walk(unless=lambda node: node.role is not Role.SEEN and is_control(node))
 
 
@@ -204,7 +204,7 @@ def has_up_button(window: Window) -> bool:
 
 
 def title_of(window: Window) -> str:
-    """The text in a page's top bar, or the first thing that a dialog says."""
+    """Return the text in a page's top bar, or the first thing that a dialog says."""
     if window.place:
         return window.place.heading
     is_page = window.kind is WindowKind.PAGE
@@ -236,7 +236,7 @@ def _inside_scrolled_page(node: Node) -> bool:
 
 
 def face_of(control: Node, window: Window) -> list[Node]:
-    """The nodes that say what a control does: its own parts, and any text that is drawn over it."""
+    """Return the nodes that say what a control does: its own parts, and any text drawn over it."""
     box = control.bounds
     near = (
         n for n in window.loose_texts if n.bounds.top < box.bottom and n.bounds.bottom > box.top
@@ -246,14 +246,14 @@ def face_of(control: Node, window: Window) -> list[Node]:
 
 
 def purpose_of(field: Node) -> str:
-    """Every clue to what a field is for: its hint, its id and the caption before it."""
+    """Join every clue to what a field is for: its hint, its id and the caption before it."""
     # Before Android 8 an empty field shows its hint only as its text.
     shown = "" if field.hint or field.password else field.text[:60]
     return " ".join(filter(None, [field.wording, field.id_name, shown, caption_of(field)]))
 
 
 def caption_of(field: Node) -> str:
-    """The text before a field that says what it is for."""
+    """Return the text before a field that says what the field is for."""
     inner = field
     for outer in islice(field.ancestors(), 3):
         if outer.wording and outer.role not in SCROLLERS:

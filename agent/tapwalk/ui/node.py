@@ -12,6 +12,8 @@ from tapwalk.ui.geometry import Rect
 
 
 class Role(StrEnum):
+    """What a node is, in terms that fit any device. The driver sets it from the node's class."""
+
     GROUP = "group"
     TEXT = "text"
     IMAGE = "image"
@@ -23,14 +25,14 @@ class Role(StrEnum):
     SPINNER = "spinner"  # shows that the app is busy
     LIST = "list"  # its children are rows
     SCROLL = "scroll"  # a page that may be taller than its frame
-    STRIP = "strip"  # the same, sideways
+    STRIP = "strip"  # a page that may be wider than its frame
     PAGER = "pager"
     WEB = "web"  # its text is the page's title
     DRAWER = "drawer"  # an open panel that shuts off the rest of its window
     DRAWER_FRAME = "drawer frame"  # holds a drawer, open or not
     NOTICE = "notice"  # a passing message, such as a snackbar
     CANVAS = "canvas"  # has no tree, so its children were read by OCR
-    SEEN = "seen"  # such a child
+    SEEN = "seen"  # a line of text that was read by OCR
     UNREAD = "unread"  # has no tree and could not be read; its description says why
     OPTION = "option"  # the name of a setting or of a menu entry
 
@@ -40,16 +42,37 @@ SCROLLERS = frozenset({Role.LIST, Role.SCROLL, Role.STRIP, Role.PAGER, Role.WEB,
 
 
 class Demands(NamedTuple):
-    """What a field declares of its text. Its form is not submitted otherwise."""
+    """The constraints that a field declares. Its form cannot be submitted unless they are met.
 
-    pattern: str = ""  # a regular expression for the whole text
+    - `pattern`: a regular expression for the whole text.
+    - `shortest`: the fewest characters.
+    - `least`, `most`: the lowest and the highest number, date or time.
+    """
+
+    pattern: str = ""
     shortest: int = 0
-    least: str = ""  # a number, a date or a time
+    least: str = ""
     most: str = ""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Node:
+    """One node of a window's tree. Nodes compare by identity, and belong to one snapshot.
+
+    - `class_name`, `role`: the toolkit's own class or tag, and what that means on any device.
+    - `bounds`: where it is, in display pixels. Part of it may be scrolled out of sight.
+    - `resource_id`: the id that the app gave it, if any.
+    - `text`, `description`, `hint`: what it shows, its accessibility label, and a field's hint.
+    - `clickable` to `enabled`: the flags that the device reported.
+    - `index`: its place in the window, in document order.
+    - `layer`: a sibling with a higher layer is drawn over this one.
+    - `link`: the address that it leads to, where the device knows it.
+    - `submits`: True if the device knows that it submits a form.
+    - `markup`: what else the app's code calls it, such as a CSS class or the name of an icon.
+    - `demands`: the constraints that a field declares.
+    - `children`, `parent`: the tree. `parent` is set when the parent is created.
+    """
+
     class_name: str
     bounds: Rect
     role: Role = Role.GROUP
@@ -66,12 +89,12 @@ class Node:
     focused: bool = False
     password: bool = False
     enabled: bool = True
-    index: int = 0  # its place in the window, in document order
-    layer: int = 0  # a sibling with a higher layer is drawn over this one
+    index: int = 0
+    layer: int = 0
     children: tuple[Node, ...] = field(default=(), repr=False)
-    link: str = ""  # the address that it leads to, where the device knows
-    submits: bool = False  # the device knows that it submits a form
-    markup: str = ""  # what the app's code calls it besides its id, such as a class or an icon
+    link: str = ""
+    submits: bool = False
+    markup: str = ""
     demands: Demands | None = None
     parent: Node | None = field(default=None, init=False, repr=False)
 
@@ -81,7 +104,7 @@ class Node:
 
     @property
     def stable_id(self) -> str:
-        """A name that survives a fresh scrape: by id, else text, else description, else place."""
+        """A name that survives a fresh scrape, made from the id, text, description or place."""
         if self.resource_id:
             return f"res:{self.resource_id}"
         if self.text:
@@ -125,7 +148,7 @@ class Node:
 
     @property
     def content(self) -> str:
-        """What a field holds. An empty one gives its hint as its text."""
+        """What a field holds. This is empty if the device shows the hint as the field's text."""
         return "" if self.text == self.hint else self.text
 
     @property
@@ -138,7 +161,7 @@ class Node:
         return self.text.strip() or self.description.strip()
 
     def walk(self, unless: Callable[[Node], bool] | None = None) -> Iterator[Node]:
-        """This node and those below it in document order, less the subtrees that `unless` picks."""
+        """Yield this node and all below it in document order, less the subtrees `unless` picks."""
         stack = [self]
         while stack:
             node = stack.pop()
@@ -156,7 +179,7 @@ class Node:
         return self is other or other in self.ancestors()
 
     def parts(self) -> Iterator[Node]:
-        """The nodes whose touches come to this one: itself, and all below but other controls."""
+        """Yield the nodes whose touches go to this one. Other controls inside it are left out."""
         return self.walk(unless=lambda node: node.takes_touch)
 
     @property

@@ -15,12 +15,16 @@ MASK = "•••"  # stands for text that is private
 
 
 class Owner(StrEnum):
+    """Whose window it is: the app's, the system's or another app's."""
+
     APP = "app"
     SYSTEM = "system"
     FOREIGN = "foreign"
 
 
 class WindowKind(StrEnum):
+    """What a window is for. The explorer answers or leaves each kind in its own way."""
+
     PAGE = "page"
     POPUP = "popup"  # a dialog or a menu
     BAR = "bar"  # a status bar, or anything else that lies over the front window
@@ -28,12 +32,12 @@ class WindowKind(StrEnum):
     HOME = "home"
     LOCK = "lock"
     PERMISSION = "permission"
-    ERROR = "error"  # the system's word that an app crashed or froze
+    ERROR = "error"  # the system's message that an app crashed or froze
 
 
 @dataclass(frozen=True)
 class Prompt:
-    """A question from the system, and the controls that answer it."""
+    """A dialog of the system's: its `question`, and the buttons that `accept` and `decline`."""
 
     question: str
     accept: Node | None
@@ -42,16 +46,31 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Place:
-    """Which screen a window shows, from a device that knows better than its tree can tell."""
+    """Which screen a window shows, from a device that knows more than its tree can tell.
+
+    - `name`: what the report calls the screen.
+    - `heading`: the page's main heading.
+    - `marks`: with the activity, these make the screen's id.
+    - `family`: marks that are shared by screens that are built alike.
+    """
 
     name: str
     heading: str
-    marks: tuple[str, ...]  # with the activity, these make the screen's id
-    family: tuple[str, ...] = ()  # shared by screens that are built alike
+    marks: tuple[str, ...]
+    family: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Window:
+    """One window on the display.
+
+    - `root`: the top of its tree of nodes.
+    - `package`, `owner`: the app that shows it, and whether that is the app under test.
+    - `kind`: whether it is a page, a dialog, the keyboard and so on.
+    - `prompt`: set if it is a question from the system.
+    - `place`: set if the device identifies screens by itself, as a browser does.
+    """
+
     root: Node
     package: str
     owner: Owner = Owner.APP
@@ -65,7 +84,7 @@ class Window:
 
     @cached_property
     def loose_texts(self) -> tuple[Node, ...]:
-        """Texts that are inside no control."""
+        """The texts that are inside no control."""
         outside = self.active.walk(
             unless=lambda node: node.takes_touch and node.role not in SCROLLERS
         )
@@ -79,16 +98,28 @@ class Window:
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    front: Window | None  # None when the device answered with an empty tree
+    """Everything that a device showed at one moment.
+
+    - `front`: the window that takes input, or None if the device answered with an empty tree.
+    - `overlays`: windows that lie over it, such as the status bar and the keyboard.
+    - `activity`: the device's own name for the place, such as an Android activity.
+    - `display`: the bounds of the whole display.
+    - `unmasked`: the original, if this snapshot has had private text masked.
+    - `is_between_screens`: True while the device waits for the next screen, within its own
+      deadline.
+    - `density`: the pixels in a dp, on a device that is touched with a finger.
+    """
+
+    front: Window | None
     overlays: tuple[Window, ...] = ()
     activity: str = ""  # the device's own name for the place, where it has one
     display: Rect | None = None
-    unmasked: Snapshot | None = field(default=None, repr=False)  # if this one hides something
-    is_between_screens: bool = False  # the device is waiting for the next, within its own deadline
-    density: float | None = None  # pixels in a dp, on a device that is touched with a finger
+    unmasked: Snapshot | None = field(default=None, repr=False)
+    is_between_screens: bool = False
+    density: float | None = None
 
     def original(self, node: Node) -> Node:
-        """One of its nodes as the device gave it."""
+        """Return one of this snapshot's nodes as the device gave it, before masking."""
         return self._originals.get(node, node)
 
     def is_masked(self, node: Node) -> bool:
@@ -125,7 +156,7 @@ class Snapshot:
 
     @cached_property
     def pose(self) -> str:
-        """Equal for two snapshots between which nothing but clocks and counters moved."""
+        """A hash of the layout. It is equal for snapshots that differ only in their numbers."""
         return digest(self.activity, self.has_keyboard, [_pose(node) for node in self.nodes])
 
 

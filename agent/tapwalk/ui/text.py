@@ -19,7 +19,11 @@ _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
 def digest(*values: object) -> str:
-    """A short name for these values that is the same in every run. Equal names share memory."""
+    """Hash values into a short name that is the same in every run.
+
+    Users keep these names in their settings. The hash covers `ascii(values)`, so renaming a class
+    that is passed here, such as `Rect`, would change them.
+    """
     return sys.intern(hashlib.blake2b(ascii(values).encode(), digest_size=6).hexdigest())
 
 
@@ -36,16 +40,16 @@ def counted(number: int, noun: str) -> str:
 
 
 def one_line(text: str, limit: int = 60) -> str:
-    """Text from an app, made fit to show: no line breaks or control codes, and not too long."""
+    """Make an app's text fit to show: no line breaks or control codes, and not too long."""
     line = " ".join("".join(c if c.isprintable() else " " for c in text[: limit * 4]).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
 @lru_cache(maxsize=8192)
 def words(text: str) -> str:
-    """Lower-case words without accents, one space apart.
+    """Return the words of a text in lower case, without accents, one space apart.
 
-    `btnDeleteAll` is three words. In a script without spaces, each character is one.
+    `btnDeleteAll` is three words. In a script without spaces, each character is one word.
     """
     spread = unicodedata.normalize("NFKD", _CAMEL_HUMP.sub(" ", text)).casefold()
     bare = "".join(c for c in spread if unicodedata.category(c) != "Mn" and c not in "'’ʼ\u00ad")
@@ -54,7 +58,7 @@ def words(text: str) -> str:
 
 @lru_cache(maxsize=8192)
 def folded(text: str) -> str:
-    """The same text, whatever its case, spacing or apostrophe. An emoji is as a dump shows it."""
+    """Normalise case, spacing and apostrophes. An emoji becomes `..`, as it does in a dump."""
     plain = _ASTRAL.sub("..", unicodedata.normalize("NFC", text)).replace("’", "'")
     return " ".join(plain.casefold().split())
 
@@ -73,12 +77,12 @@ def mentions(text: str, wanted: str) -> bool:
 
 
 def squashed(text: str) -> str:
-    """The same with no spaces, which OCR drops and adds."""
+    """Return the words of a text with no spaces, since OCR drops and adds spaces."""
     return words(text).replace(" ", "")
 
 
 def id_words(name: str) -> list[str]:
-    """The words of an id, less those that only say what kind of view it names."""
+    """Return the words of an id, except those that only say what kind of view it names."""
     return [word for word in words(name).split() if word not in _VIEW_PREFIXES]
 
 
@@ -98,7 +102,7 @@ class Phrases:
         return re.compile(f"(?<![^ ])(?:{'|'.join(map(_phrase_pattern, ranked))})(?![^ ])")
 
     def find(self, text: str) -> str | None:
-        """The first of the phrases in `text`."""
+        """Return the first of the phrases that stands in `text`."""
         match = self._pattern.search(words(text))
         return match[0] if match else None
 
@@ -106,7 +110,7 @@ class Phrases:
         return self._pattern.fullmatch(words(text)) is not None
 
     def strike(self, text: str) -> str:
-        """The words of `text`, with each of the phrases replaced by a word that means nothing."""
+        """Return the words of `text`, with each phrase replaced by a word that means nothing."""
         return self._pattern.sub(" 0 ", words(text))
 
 

@@ -16,7 +16,7 @@ _SYSTEM_EDGE = 0.08
 
 
 class Surface:
-    """The front window as a finger meets it."""
+    """Works out which control of a snapshot would take a touch, given what overlaps what."""
 
     def __init__(self, snapshot: Snapshot, *, ignore_keyboard: bool = False) -> None:
         self._snapshot = snapshot
@@ -33,7 +33,7 @@ class Surface:
         }
 
     def point_on(self, node: Node) -> Point | None:
-        """A point at which a touch reaches this node and no other, or None if it is covered."""
+        """Return a point at which a touch reaches this node and no other, unless it is covered."""
         bounds = visible_bounds(node)
         rivals = [
             other
@@ -51,14 +51,17 @@ class Surface:
         return None
 
     def control_at(self, point: Point) -> Node | None:
-        """The control that would take a touch at this point."""
+        """Return the control that would take a touch at this point."""
         under = [node for node, box in self._targets.items() if box.contains(point)]
         # A switch that is only flagged checkable passes the touch on to its row.
         touchable = [node for node in under if node.takes_touch] or under
         return max(touchable, key=_paint_order, default=None)
 
     def swipes(self, node: Node, verb: Verb) -> Iterator[tuple[Point, Point]]:
-        """Strokes that scroll this node, best first, all clear of the system's edges."""
+        """Yield strokes that scroll this node, best first.
+
+        All keep clear of the display's edges.
+        """
         area = visible_bounds(node).clip(self._safe_area()).largest_free_part(self._overlays)
         if area is None:
             return
@@ -73,7 +76,7 @@ class Surface:
                     yield area.at(lane, start), area.at(lane, end)
 
     def _lanes(self, node: Node, area: Rect, verb: Verb) -> list[float]:
-        """Where to run a stroke. Sideways, it should start on a row and not below the last one."""
+        """Choose where a stroke runs. A sideways one should start on a row, not below the last."""
         first_row = next((row for row in node.children if area.contains(row.bounds.center)), None)
         if verb.is_sideways and first_row:
             return [(first_row.bounds.center.y - area.top) / area.height, 0.5, 0.25, 0.75]

@@ -1,5 +1,8 @@
-"""What common labels mean, in English, Spanish, German, French, Portuguese, Russian, Chinese and
-Japanese, one language to a line. The words that the guard forbids are in `drive.harms`."""
+"""What common labels mean, in eight languages.
+
+Each list has one line for each of English, Spanish, German, French, Portuguese, Russian, Chinese
+and Japanese. The words that the guard forbids are in `drive.guard.harms`.
+"""
 
 from tapwalk.ui.text import Phrases
 
@@ -14,7 +17,7 @@ LOADING = Phrases("""
     読み込み中, お待ちください
 """)
 
-# Leaves without doing anything. Matched against the whole label.
+# These labels leave without doing anything. They must match the whole label.
 DISMISS = Phrases("""
     cancel, close, no, no thanks, not now, no not now, later, maybe later, dismiss, never mind
     back, go back, navigate up, up, collapse, deny, decline, keep, keep it, keep editing, stay
@@ -27,7 +30,7 @@ DISMISS = Phrases("""
     キャンセル, 閉じる, いいえ, 後で, 戻る, 前に戻る, 上へ移動, やめる
 """)
 
-# Begins a label that declines, such as "Don't delete" or "Keep my account".
+# These words begin a label that declines, such as "Don't delete" or "Keep my account".
 REFUSE = Phrases("""
     ^no, ^dont, ^do not, ^keep, ^stay
     ^mantener, ^conservar
@@ -50,7 +53,7 @@ UP = Phrases("""
     上へ移動, 前に戻る, ^戻る$
 """)
 
-# Agrees to whatever was asked, without saying what that is.
+# These labels agree to whatever was asked, without saying what that is.
 AGREE = Phrases("""
     ok, okay, ^yes, confirm, proceed, sure, accept, agree, i understand, submit, apply, approve
     go ahead, do it, verify
@@ -63,7 +66,7 @@ AGREE = Phrases("""
     はい, 実行, 決定, 了解
 """)
 
-# Goes on to the next page of something.
+# These labels go on to the next page.
 ONWARD = Phrases("""
     next, continue, skip, start, get started, begin, got it, lets go, done, finish, allow
     siguiente, continuar, omitir, saltar, empezar, comenzar, entendido, listo
@@ -75,7 +78,7 @@ ONWARD = Phrases("""
     次へ, 続ける, 続行, スキップ, 始める, はじめる, 完了
 """)
 
-# Hands in a form.
+# These labels submit a form.
 SAVE = Phrases("""
     ^save, ^update$, ^guardar, speichern$, ^enregistrer, ^salvar, ^сохранить, ^保存
 """)
@@ -90,7 +93,7 @@ SUBMIT = Phrases("""
     作成, 追加, 検索, 送信, ログイン
 """)
 
-# Opens a menu of further places.
+# These labels open a menu of further screens.
 MENU = Phrases("""
     more options, ^more$, menu$, overflow, drawer, navigation$, settings, preferences, ^options$
     más opciones, menú$, ajustes, configuración, panel lateral
@@ -102,7 +105,7 @@ MENU = Phrases("""
     その他のオプション, メニュー, ドロワー
 """)
 
-# Says that a login was turned down.
+# These words say that a login was refused.
 TURNED_DOWN = Phrases("""
     wrong, incorrect, invalid, failed, try again, locked, not recognized, not recognised, denied
     incorrecto, incorrecta, inválido, inválida, inténtalo de nuevo
@@ -116,7 +119,7 @@ TURNED_DOWN = Phrases("""
 
 SETTINGS = Phrases("setting, settings, pref, prefs, preference, preferences, options, menu")
 
-# Parts of an app that go by a number.
+# These words name parts of an app that are told apart by a number.
 NUMBERED_PLACES = Phrases("""
     screen, page, level, stage, step, room, world, zone, floor, scene, chapter, section, part, menu
     pantalla, página, nivel, paso, capítulo

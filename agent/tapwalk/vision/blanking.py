@@ -17,7 +17,7 @@ _JPEG_QUALITY = 70
 
 
 def blanked(picture: bytes, boxes: Sequence[Rect], display: Rect | None) -> bytes:
-    """`boxes` are in the display's pixels. Raises `BadPicture`."""
+    """Paint over boxes that are given in display pixels. Raises `BadPicture`."""
     if not boxes:
         return picture
     image = decode(picture)

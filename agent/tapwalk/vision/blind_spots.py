@@ -1,4 +1,4 @@
-"""Where a tree says nothing of what is drawn, and how the text read there joins the tree."""
+"""Finds the areas of a screen that have no tree, and adds what OCR reads there as nodes."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _LINES_OF_A_FULL_PAGE = 8
 
 
 def blind_spots(snapshot: Snapshot) -> list[Node]:
-    """The largest nodes that fill much of the app's window with nothing in them to read."""
+    """Return the largest nodes that fill much of the app's window and contain nothing readable."""
     if snapshot.front is None or not snapshot.in_app or snapshot.is_busy:
         return []
     window = snapshot.front.active
@@ -59,7 +59,7 @@ def _overlaps(node: Node, others: list[Node]) -> bool:
 
 
 def with_texts(snapshot: Snapshot, texts: dict[Node, list[TextLine]]) -> Snapshot:
-    """The snapshot with these texts as controls inside their blind spots."""
+    """Return the snapshot with these texts as controls inside their blind spots."""
     indexes = count(len(snapshot.nodes))
 
     def controls(spot: Node) -> Iterator[Node]:
@@ -93,7 +93,7 @@ def with_texts(snapshot: Snapshot, texts: dict[Node, list[TextLine]]) -> Snapsho
 
 
 def with_failure(snapshot: Snapshot, spots: list[Node], reason: str) -> Snapshot:
-    """The snapshot with its blind spots marked as unread, so that they do not pass for empty."""
+    """Return the snapshot with its blind spots marked as unread, so that they do not look empty."""
     return _rebuilt(
         snapshot,
         {spot: replace(spot, role=Role.UNREAD, description=reason, children=()) for spot in spots},

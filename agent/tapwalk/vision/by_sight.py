@@ -35,9 +35,10 @@ _SETTLE_SECONDS = 0.5
 
 
 class Vision:
-    """It does as it is told: the guard is for exploring, and does not apply here.
+    """Reads a device's screen by OCR, and taps and types by what it reads.
 
-    A capture that fails raises `InputError`, and is never read as a screen with no text.
+    Get one from `open_vision` or `vision_of`. The guard does not apply here. A capture that fails
+    raises `InputError`, and is never taken for a screen with no text.
     """
 
     def __init__(
@@ -84,7 +85,7 @@ class Vision:
         raise InputError("The device gave no screenshot, as it does for a secure window.")
 
     def recognize(self, image: bytes | None = None) -> list[TextLine]:
-        """The text that is read with enough confidence, in an image or else on the screen."""
+        """Return the lines that are read with enough confidence, in an image or on the screen."""
         if image is not None:
             lines = FrameReader(self._engine).read(image).lines
         else:
@@ -93,14 +94,14 @@ class Vision:
         return [line for line in lines if line.confidence >= self.config.confidence]
 
     def find_text(self, terms: Terms) -> Match | None:
-        """The best match for any term: a whole label, else whole words, else part of a word."""
+        """Return the best match for any term: a whole label, whole words, or part of a word."""
         return matching.find(self.recognize(), _listed(terms))
 
     def find_all_text(self, term: str) -> list[Match]:
         return matching.find_all(self.recognize(), term)
 
     def read_region(self, region: Rect) -> str:
-        """The words whose middles lie in the region, with a line break between lines."""
+        """Return the words whose centres lie in the region, with a line break between lines."""
         inside = (
             " ".join(word.text for word in line.words if region.contains(word.bounds.center))
             for line in self.recognize()
@@ -108,7 +109,7 @@ class Vision:
         return "\n".join(filter(None, inside))
 
     def element_at(self, x: int, y: int) -> Node | None:
-        """The control at a point, from the tree or by sight, or else the innermost node there."""
+        """Return the control at a point, by the tree or by OCR, or else the innermost node."""
         snapshot = SightedDevice(self._device, self.config, self._engine).snapshot()
         under = [node for node in snapshot.nodes if node.bounds.contains(Point(x, y))]
         return Surface(snapshot).control_at(Point(x, y)) or next(reversed(under), None)

@@ -17,6 +17,8 @@ _CAPTURES = 3
 
 
 class Camera:
+    """Takes screenshots of one device and reads them, retrying a capture that is damaged."""
+
     def __init__(self, device: Device, engine: Callable[[], OcrEngine]) -> None:
         self._device = device
         self._reader = FrameReader(engine)
@@ -25,7 +27,7 @@ class Camera:
     def read(
         self, display: Rect | None, area: Rect | None = None, *, ink_only: bool = False
     ) -> list[TextLine]:
-        """All the text on the display, or in an area of it. Raises `BadPicture`."""
+        """Return all the text on the display, or in an area of it. Raises `BadPicture`."""
 
         def in_image(image: Image) -> Rect:
             return area.scaled(1 / scale_of(image, display)) if area else Rect(0, 0, *image.size)
@@ -34,7 +36,7 @@ class Camera:
         return _on_display(self._capture(reader, in_image), display)
 
     def read_picture(self, picture: bytes, display: Rect | None) -> list[TextLine]:
-        """The same, for a screenshot that has been taken already."""
+        """Return all the text in a screenshot that has already been taken."""
         return _on_display(self._reader.read(picture), display)
 
     def _capture(self, reader: FrameReader, area: Callable[[Image], Rect]) -> Frame:
@@ -52,7 +54,7 @@ def _on_display(frame: Frame, display: Rect | None) -> list[TextLine]:
 
 
 def scale_of(image: Image, display: Rect | None) -> float:
-    """Display pixels for each pixel of a screenshot, which a device may shrink."""
+    """Return the display pixels for each pixel of a screenshot, which a device may have shrunk."""
     if display is None or not display.area:
         return 1
     across, down = display.width / image.width, display.height / image.height

@@ -1,4 +1,4 @@
-"""Which lines belong together as one label."""
+"""Decides which lines belong together as one label."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _MOST_OPEN_CHAINS = 12
 def chains(
     lines: Sequence[TextLine], follows: Callable[[Rect, Rect], bool]
 ) -> list[list[TextLine]]:
-    """Runs of two or more lines, each of which follows the one before."""
+    """Return the runs of two or more lines in which each follows the one before."""
     found: list[list[TextLine]] = []
     for line in lines:
         recent = found[-_MOST_OPEN_CHAINS:]
@@ -25,12 +25,12 @@ def chains(
 
 
 def is_wrapped(first: Rect, second: Rect) -> bool:
-    """Closer under it than the next entry of a menu would be."""
+    """Whether the second line is closer below the first than the next entry of a menu would be."""
     above = second._replace(top=second.top - second.height // 2, bottom=second.top + 1)
     return first.overlaps(above) and first.center.y < second.top
 
 
 def is_beside(first: Rect, second: Rect) -> bool:
-    """On the same line, past an icon or a change of size."""
+    """Whether the second box goes on along the same line, past an icon or a change of size."""
     gap = second.left - first.right
     return first.top <= second.center.y < first.bottom and -first.height < gap < 2 * first.height

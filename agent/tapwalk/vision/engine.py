@@ -1,4 +1,4 @@
-"""What an OCR engine is, and what it gives."""
+"""The interface of an OCR engine, and the values that it returns."""
 
 from __future__ import annotations
 
@@ -15,17 +15,27 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Word:
+    """One word that OCR read: its `text`, and its `bounds` in the image."""
+
     text: str
     bounds: Rect
 
 
 @dataclass(frozen=True, slots=True)
 class TextLine:
+    """One line that OCR read.
+
+    - `text`, `bounds`: the whole line, and where it is in the image.
+    - `confidence`: from 0 to 100.
+    - `words`: each `Word` of the line.
+    - `contrast`: in grey levels. tapwalk measures it, so an engine need not.
+    """
+
     text: str
-    confidence: float  # from 0 to 100
+    confidence: float
     bounds: Rect
     words: tuple[Word, ...]
-    contrast: int = 255  # in grey levels. tapwalk measures it, so an engine need not.
+    contrast: int = 255
 
     @classmethod
     def of_words(cls, words: Sequence[Word], confidence: float) -> TextLine:
@@ -34,7 +44,7 @@ class TextLine:
 
     @classmethod
     def evenly_spread(cls, text: str, confidence: float, bounds: Rect) -> TextLine:
-        """For an engine that does not say where the words of a line are."""
+        """Make a line with estimated word bounds, for an engine that does not report them."""
         words = (
             Word(found[0], bounds.columns(found.start() / len(text), found.end() / len(text)))
             for found in re.finditer(r"\S+", text)
@@ -47,7 +57,10 @@ class TextLine:
 
 
 class OcrEngine(Protocol):
-    """Made from the `Settings`, once in a process and when first needed. Threads share it."""
+    """Reads text in images.
+
+    It is created from the `Settings` on first use, and threads share it.
+    """
 
     def read(self, image: Image, area: Rect) -> list[TextLine]:
-        """The text inside one area of an RGB image, with bounds in the whole image."""
+        """Return the text inside one area of an RGB image, with bounds in the whole image."""

@@ -51,8 +51,16 @@ class Fit(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    text: str  # the whole line, as it was read
-    bounds: Rect  # of the words that match
+    """One place where wanted text was found. `point` is where to tap it.
+
+    - `text`: the whole line, as it was read.
+    - `bounds`: around the words that match.
+    - `confidence`: the OCR engine's, from 0 to 100.
+    - `fit`: how well it matches. A whole label is best, and has the lowest value.
+    """
+
+    text: str
+    bounds: Rect
     confidence: float
     fit: Fit
 
@@ -62,7 +70,7 @@ class Match:
 
 
 def find_all(lines: Sequence[TextLine], wanted: str, *, whole: bool = False) -> list[Match]:
-    """Every place that says `wanted`, best first. With `whole`, only labels that say no more."""
+    """Return every place that says `wanted`, best first. `whole` keeps only whole labels."""
     paragraphs = chains(lines, is_wrapped)
     refusals = {below for each in paragraphs for above, below in pairwise(each) if _negates(above)}
     # Of two equal texts, the one that a dialog has dimmed comes last.
@@ -86,13 +94,13 @@ def find_all(lines: Sequence[TextLine], wanted: str, *, whole: bool = False) -> 
 
 
 def find(lines: Sequence[TextLine], terms: Iterable[str], *, whole: bool = False) -> Match | None:
-    """The best match for any of the terms. Among equals, the earlier term wins."""
+    """Return the best match for any of the terms. Among equal matches, the earlier term wins."""
     best = (match for term in terms for match in find_all(lines, term, whole=whole)[:1])
     return min(best, key=lambda match: match.fit, default=None)
 
 
 class _Run:
-    """Lines as one string of letters, each of which knows its place on the screen."""
+    """Joins lines into one string of letters, and remembers where each letter is on the screen."""
 
     def __init__(self, lines: Sequence[TextLine]) -> None:
         self._lines = lines

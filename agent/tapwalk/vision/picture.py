@@ -1,4 +1,4 @@
-"""From the bytes of a screenshot to an image, or to the reason why there is none."""
+"""Decodes the bytes of a screenshot, or says why they are not a usable image."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Clicking something whenever it shows, until it has stopped showing."""
+"""Clicks something whenever it shows, until it has stopped showing."""
 
 from __future__ import annotations
 
@@ -13,6 +13,11 @@ _MOST_IDLE_CLICKS = 3
 
 @dataclass(frozen=True, slots=True)
 class ClickResult:
+    """How many `clicks` were made, and whether the wait `timed_out`.
+
+    It did not time out if it reached its limit of clicks, or if the clicks changed nothing.
+    """
+
     clicks: int
     timed_out: bool
 

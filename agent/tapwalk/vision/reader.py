@@ -28,6 +28,8 @@ class Frame:
 
 
 class FrameReader:
+    """Runs OCR over successive screenshots, and reuses the lines that did not change."""
+
     def __init__(self, engine: Callable[[], OcrEngine]) -> None:
         self._engine = engine
         self._data: bytes | None = None
@@ -59,7 +61,7 @@ class FrameReader:
         return self._frame
 
     def _changed_bands(self, grey: np.ndarray, area: Rect, last: Frame) -> list[Rect]:
-        """Strips across the area that hold every change, and cut through no known line."""
+        """Return strips across the area that hold every change, and cut through no known line."""
         columns = slice(area.left // _SHRINK, -(-area.right // _SHRINK))
         changed = (np.abs(grey - self._as_read)[:, columns] > _NOISE).any(axis=1)
         tops = np.flatnonzero(changed) * _SHRINK

@@ -25,7 +25,10 @@ _SURE_OF_A_SIGN = 90  # icons are often misread as signs
 
 
 class SightedDevice(DeviceProxy):
-    """Where the tree is good, this takes no screenshot and loads nothing."""
+    """Adds the text that OCR reads in blind spots to each snapshot.
+
+    Where the tree is complete, it takes no screenshot and loads no OCR engine.
+    """
 
     def __init__(
         self, device: Device, settings: VisionSettings, engine: Callable[[], OcrEngine]
@@ -87,7 +90,7 @@ class SightedDevice(DeviceProxy):
 
 
 def _texts_in(spot: Node, lines: list[TextLine], tree: Snapshot) -> list[TextLine]:
-    """Less what the tree has already, such as a native button that floats over the canvas."""
+    """Return a spot's lines, except those the tree has, such as a native button over a canvas."""
     known = [
         node.bounds
         for node in tree.nodes

@@ -1,4 +1,4 @@
-"""The addresses of the pages. The gate has let the request in by now."""
+"""The routes of the pages. `AuthMiddleware` has admitted a request before it arrives here."""
 
 from __future__ import annotations
 

@@ -1,7 +1,7 @@
-"""From a form that was sent to the flow's new text.
+"""Applies a submitted form to the text of a flow.
 
-A form names what it showed. Its change is made to the file as it is now, so a change on disk to
-any other part is kept, and one to the same part is a conflict.
+A form says what it showed, and its change is made to the file as it is now. So a change on disk to
+any other part is kept, and a change to the same part is a conflict.
 """
 
 from __future__ import annotations
@@ -38,7 +38,7 @@ _IN_A_FORM = {
 
 
 def shown(fields: Iterable[Field], part: Part | None) -> dict[str, str]:
-    """What the fields hold when their form opens."""
+    """Return what the fields hold when their form opens."""
     written, texts = part.written() if part else {}, {}
     for field in fields:
         outer, _, key = (field.key or field.name).rpartition(".")
@@ -51,9 +51,10 @@ def fingerprint(values: Mapping[str, Any]) -> str:
 
 
 def step_marks(draft: Draft) -> list[str]:
-    """Each names a step, so that it is found again in a file that has changed around it.
+    """Return a mark for each step, which finds it again after the file has changed around it.
 
-    Only its place tells a step from its twin, so the mark of one holds for this version alone.
+    Identical steps differ only in their place, so their marks hold for this version of the file
+    alone.
     """
     prints = [fingerprint(step.written()) for step in draft.flow.steps]
     alike = Counter(prints)
@@ -167,7 +168,7 @@ def _require_version(draft: Draft, typed: Typed) -> None:
 def _filled(
     written: dict[str, Any], fields: tuple[Field, ...], before: Typed, typed: Typed
 ) -> dict[str, Any]:
-    """Only the fields that were changed are read, so the others keep their very spelling."""
+    """Apply a form to a table. Only changed fields are read, so the others keep their spelling."""
     typed, result = {**before, **typed}, deepcopy(written)
     showing = [field for field in fields if field.applies(typed)]
     changed = [
@@ -190,7 +191,7 @@ def _filled(
             del table[key]
     result = {key: value for key, value in result.items() if value != {} or written.get(key) == {}}
     if result.get("value") == "" and (read.get("env") or read.get("label")):
-        del result["value"]  # which a form cannot tell from none
+        del result["value"]  # a form cannot tell an empty value from none
     is_clearing = result.get("do") == "type" and "on" in result
     if is_clearing and not result.keys() & {"value", "option", "env", "command", "label"}:
         result["value"] = ""
@@ -218,7 +219,7 @@ def _valid(text: FlowText, fields: tuple[Field, ...], typed: Typed) -> str:
 
 
 def _blamed(error: FlowError, fields: list[Field]) -> str:
-    """A fault of the whole step goes beside the field that would mend it."""
+    """Choose the field beside which to show a fault: the one that would fix it."""
     is_about_target = error.key == "on" or (not error.key and "target" in error.cause)
     if is_about_target:
         return "on.point" if "point stands" in error.cause else "on.text"

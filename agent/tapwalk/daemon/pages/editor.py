@@ -40,6 +40,11 @@ _ENCODING = Field(
 
 
 class Editor:
+    """The handlers of the flow editor.
+
+    It remembers each flow's CSV file, device and last change.
+    """
+
     def __init__(self, service: JobService, recordings: Recordings) -> None:
         self._service = service
         self._recordings = recordings
@@ -167,7 +172,7 @@ class Editor:
         return JSONResponse({"said": "Undone"})
 
     async def copy(self, request: Request) -> Response:
-        """Keeps text that cannot be saved in the flow's own file, which may be gone."""
+        """Save text under a new name, when it cannot be saved in the flow's own file."""
         text = (await typed_in(request)).get("text", "")
         name = request.query_params.get("name", "").removesuffix(".toml") + "-copy.toml"
         return _on_to(request, folder_of(request).keep(name, ".toml", text.encode()))
@@ -224,7 +229,7 @@ class Editor:
         return JSONResponse({})
 
     async def end_recording(self, request: Request) -> Response:
-        """Ends the recording, or puts away what the last one had to say."""
+        """End the recording, or dismiss the message of the last one."""
         _, path = _named_flow(request)
         if recording := self._recordings.of(path):
             recording.stop()
@@ -239,7 +244,7 @@ class Editor:
             raise Busy(f"{name} is being played, as job {job.id}. Stop that first.")
 
     def _last_play(self, flow: Path) -> Job | None:
-        """Or the job that resumed it."""
+        """Return the latest job that played this flow, or the job that resumed that play."""
         jobs = self._service.recent()[::-1]
         play = next((job for job in jobs if job.order.flow == str(flow)), None)
         return play and next(job for job in jobs if job.folder == play.folder)

@@ -1,4 +1,4 @@
-"""What every page does with a request: who asks, what was typed, and the HTML that answers."""
+"""What every page does with a request: find its session, read its form, and render the answer."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ async def typed_in(request: Request) -> Typed:
 
 
 async def page(request: Request, template: str, status: int = 200, **values: object) -> Response:
-    """A page asks for itself again and again, and is told when nothing has changed."""
+    """Render a template. Pages poll themselves, so an unchanged one is answered with a 304."""
     render = templates("tapwalk.daemon").get_template(template).render
     values |= {"root": session_of(request).root, "editor_page": editor_page}
     html = (await asyncio.to_thread(render, values)).encode(errors="replace")

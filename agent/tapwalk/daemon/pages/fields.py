@@ -24,6 +24,8 @@ class Faults(InputError):
 
 @dataclass(frozen=True)
 class Field:
+    """One field of a form. It converts a value to text with `show`, and back with `read`."""
+
     name: str
     label: str
     kind: Literal["text", "lines", "whole", "number", "terms", "pixels", "flag", "choice"] = "text"
@@ -55,7 +57,7 @@ class Field:
                 return re.sub(r"\r\n?", "\n", str(value))  # as a browser will send it back
 
     def read(self, text: str) -> Any:
-        """The value, or None for a field that is empty."""
+        """Return the value that was typed, or None if the field is empty. Raises `InputError`."""
         if not (text if self.kind == "lines" else text.strip()):
             if self.is_required:
                 raise InputError("Fill this in.")
@@ -100,7 +102,7 @@ def _quoted_if_needed(term: str) -> str:
 
 
 def read_all(fields: Iterable[Field], typed: Typed) -> dict[str, Any]:
-    """The values by their field's name. All faults are told at once."""
+    """Return the values by their field's name, or raise `Faults` with every fault at once."""
     values, faults = {}, {}
     for field in fields:
         try:
@@ -114,7 +116,7 @@ def read_all(fields: Iterable[Field], typed: Typed) -> dict[str, Any]:
 
 @contextmanager
 def beside(name: str) -> Iterator[None]:
-    """Explain an error beside this field."""
+    """Show any `InputError` from this context beside the named field."""
     try:
         yield
     except InputError as error:

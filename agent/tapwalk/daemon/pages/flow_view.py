@@ -35,7 +35,10 @@ from tapwalk.ui.text import one_line
 
 @dataclass
 class Setup:
-    """What a flow is played with. Its file has no place for this."""
+    """The CSV file and the device that a flow is played with.
+
+    The flow's file does not hold them.
+    """
 
     csv: str = ""
     encoding: str = "utf-8"
@@ -44,6 +47,8 @@ class Setup:
 
 @dataclass(frozen=True)
 class StepView:
+    """Words one step for the editor's templates."""
+
     step: BaseStep
     number: int
     mark: str = ""
@@ -108,6 +113,8 @@ class StepView:
 
 @dataclass
 class FlowView:
+    """A flow for the editor's templates: its steps and their columns, or what is wrong with it."""
+
     draft: Draft
     flow: Flow | None = None
     fault: str = ""
@@ -133,7 +140,7 @@ def view_of(folder: FlowFolder, name: str, setup: Setup) -> FlowView:
 
 @lru_cache(maxsize=8)
 def _view(draft: Draft, csv: Path | None, encoding: str, _csv_version: object) -> FlowView:
-    """Kept, since the page asks every second and a CSV file is read to its end."""
+    """Build a view. It is cached, since the page asks every second and a CSV file is read whole."""
     try:
         view = FlowView(draft, draft.flow)
     except InputError as error:

@@ -55,16 +55,18 @@ class Draft:
 
     @cached_property
     def flow(self) -> Flow:
-        """Raises what is wrong with the file."""
+        """The parsed flow. Raises `InputError` if the file is not a valid flow."""
         if self.text.encode() != self.content:
-            raise InputError(f"{self.name} is not UTF-8. Mend each \ufffd, and save it here.")
+            raise InputError(f"{self.name} is not UTF-8. Replace each \ufffd, and save it here.")
         if len(self.text) > LARGEST_FILE:
-            raise InputError(f"{self.name}: a flow may hold {LARGEST_FILE:,} characters.")
+            raise InputError(f"{self.name}: a flow may hold at most {LARGEST_FILE:,} characters.")
         return parse_flow(self.source)
 
 
 @dataclass(frozen=True)
 class FlowFolder:
+    """Lists, reads and writes the files of one session, and refuses any path outside its folder."""
+
     path: Path  # with no link in it
 
     @classmethod
@@ -87,7 +89,7 @@ class FlowFolder:
         return real.relative_to(self.path).as_posix()
 
     def flows(self) -> list[str]:
-        """Other TOML files, such as settings, are left out."""
+        """List the flows. Other TOML files, such as settings, are left out."""
         names = []
         for name in self._names(".toml"):
             with suppress(InputError):
@@ -102,7 +104,7 @@ class FlowFolder:
         path = self.flow(name)
         with _explaining(name):
             if path.stat().st_size > LARGEST_FILE * 4:
-                raise InputError(f"{name}: a flow may hold {LARGEST_FILE:,} characters.")
+                raise InputError(f"{name}: a flow may hold at most {LARGEST_FILE:,} characters.")
             return Draft(name, path.read_bytes())
 
     def change(self, name: str, edit: Callable[[Draft], str]) -> tuple[Draft, Draft]:

@@ -1,4 +1,4 @@
-"""From the forms that start a run to its order."""
+"""Turns the forms that start a run into a `JobRequest`."""
 
 from __future__ import annotations
 
@@ -110,7 +110,7 @@ def app_in(folder: FlowFolder, app: str | None) -> str | None:
 def device_in(folder: FlowFolder, typed: str | None) -> str:
     address = (typed or "").strip()
     if not address.isprintable():
-        raise Faults({"device": "That is no device's address."})
+        raise Faults({"device": "That is not the address of a device."})
     scheme, _, rest = address.partition(":")
     is_path = registry.portable_address(address) != address
     return f"{scheme}:{folder.path / rest}" if is_path else address

@@ -1,4 +1,4 @@
-"""A job as the pages word it, and what a play has done so far."""
+"""Words a job for the pages."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ _TONES = {"running": "info", "stopping": "warn", "stopped": "warn", "failed": "b
 
 
 class JobView:
+    """A copy of one job, with the properties that the templates show."""
+
     def __init__(self, job: Job) -> None:
         self.job = job.model_copy()  # It is rendered in a thread, while the job goes on.
         self.progress = Progress(**job.progress) if job.progress else None
@@ -39,7 +41,7 @@ class JobView:
 
     @property
     def status(self) -> tuple[str, str]:
-        """A word or two, and their tone."""
+        """A word or two for the job's state, and the tone that colours them."""
         job, result = self.job, self.job.result or {}
         if job.state is not JobState.DONE:
             return job.state.value, _TONES.get(job.state, "")
@@ -73,13 +75,13 @@ class JobView:
 
     @property
     def picture(self) -> str | None:
-        """Of the screen that it is on, within the run's folder."""
+        """The name of the screenshot of the screen that the run is on, if there is one."""
         screen = self.progress and self.progress.screen_id
         return self.job.files.screenshot(screen) if screen else None
 
     @property
     def stamp(self) -> str:
-        """Changes whenever the map or the findings may have."""
+        """A text that changes whenever the map or the findings may have changed."""
         now = self.progress
         counts = f"{now.screens}-{now.settled}-{now.findings}" if now else ""
         return f"{self.job.state}-{counts}"

@@ -1,7 +1,6 @@
-"""The process that records for the editor.
+"""The process that records for the editor. `Recording` starts it by this module's name.
 
-Its order comes as a line of JSON on standard input, and the steps so far go out as lines of JSON.
-It ends when the input closes, which the daemon's death does too.
+Its request names the app, the device and the settings. After each deed it sends all the steps.
 """
 
 from __future__ import annotations

@@ -20,6 +20,8 @@ _Steps = list[dict[str, Any]]
 
 
 class Recording(Child):
+    """Runs one recorder process from the moment it is created, and saves its steps into a flow."""
+
     def __init__(self, folder: FlowFolder, name: str, request: Mapping[str, object]) -> None:
         super().__init__()
         self.is_ready = False
@@ -65,7 +67,7 @@ class Recording(Child):
             self._saved, self.trouble = self._heard, ""
 
     def _save_at_last(self) -> None:
-        """Steps that the flow's own file cannot take are kept in another."""
+        """Save the last steps. If the flow's own file cannot take them, keep them in another."""
         self._save()
         if self._saved != self._heard:
             text = flow_text({"app": self._app}, map(step_from, self._heard))
@@ -75,7 +77,7 @@ class Recording(Child):
                 self.trouble = f"{self._name} could not take the steps. They are in {name}."
 
     def _appended(self, draft: Draft) -> str:
-        """The recorder revises its last steps, as typing goes on. One that was edited stays."""
+        """Add the new steps. Replace those that the recorder revised, unless they were edited."""
         flow, text = draft.flow, FlowText(draft.text)
         if not (self._saved or flow.app):
             text = text.with_top(app=self._app)
@@ -91,6 +93,8 @@ class Recording(Child):
 
 
 class Recordings:
+    """The latest `Recording` of each flow. The server calls `close` before it ends."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._latest: dict[Path, Recording] = {}

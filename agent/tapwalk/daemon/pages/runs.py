@@ -25,6 +25,8 @@ _CSP = "Content-Security-Policy"
 
 @dataclass(frozen=True)
 class Runs:
+    """The handlers of the overview and of each job's page, report and files."""
+
     service: JobService
 
     def routes(self) -> list[Route]:
@@ -84,7 +86,7 @@ class Runs:
         return _on_to(request, await self.service.submit(asked))
 
     async def map(self, request: Request) -> Response:
-        """With the findings. Both need the whole run read, which the live page never waits for."""
+        """Render the map and the findings, which are too slow to read for the live page."""
         job, files = self._job_with_run(request), _files(request)
         report, drawn = await asyncio.to_thread(job.files.report_and_map, files)
         return await page(request, "job_map.html", job=job, report=report, map=drawn)

@@ -1,4 +1,4 @@
-"""The guard's own judgement: whether operating a control is likely to do harm."""
+"""The guard's built-in rules, which decide whether operating a control is likely to do harm."""
 
 from __future__ import annotations
 
@@ -33,7 +33,11 @@ _LONGEST_REFUSAL = 4  # words
 
 
 class BuiltinRules:
-    """Judges the controls of one window."""
+    """Judges the controls of one window by their words, ids, links and surroundings.
+
+    `Guard` creates one for each snapshot. Each `_to_...` method returns the objection to one kind
+    of input, or None.
+    """
 
     def __init__(self, window: Window, activity: str) -> None:
         self._window = window
@@ -51,7 +55,7 @@ class BuiltinRules:
         return None if node.role is Role.FIELD else self._to_tapping(node)
 
     def strict_objection(self, verb: Verb, node: Node) -> str | None:
-        """To whatever may change what the app holds, harmful or not."""
+        """Object to whatever may change the app's data, whether it looks harmful or not."""
         if verb.is_scroll:
             is_across = _is_across_rows(verb, node)
             return f"{STRICT}: a swipe across a row can act on it" if is_across else None
@@ -98,7 +102,10 @@ class BuiltinRules:
         )
 
     def _to_dismissing(self, node: Node) -> str | None:
-        """A Cancel may cancel a booking, though one that is called `cancel_delete` does not."""
+        """A Cancel button may cancel a booking, so its id, markup and link are still judged.
+
+        An id such as `cancel_delete` only closes a dialog.
+        """
         is_id_dismissive = vocabulary.DISMISS.find(node.id_name)
         # A dialog's buttons take their classes from it: `delete-modal-btn`.
         is_popup = self._window.kind is WindowKind.POPUP
@@ -111,7 +118,7 @@ class BuiltinRules:
 
     def _declines(self, node: Node) -> bool:
         """In a dialog "Don't delete" declines, but "Don't save" discards."""
-        label = node.label.rpartition(",")[2]  # "No, delete it" does not
+        label = node.label.rpartition(",")[2]  # "No, delete it" does not decline
         is_refusal = vocabulary.REFUSE.find(label) and len(label.split()) <= _LONGEST_REFUSAL
         return bool(is_refusal) and self._context.is_dialog and not harms.UNSAVED.find(label)
 
@@ -152,7 +159,7 @@ class BuiltinRules:
         return None
 
     def _to_access(self, node: Node) -> str | None:
-        """The account that is being edited may be the one that is signed in."""
+        """Protect an account's permissions, since it may be the account that is signed in."""
         if node.checkable and self._is_account_page and harms.ACCESS.find(node.label):
             return f'changing what an account may do: "{one_line(node.label)}"'
         return None
@@ -219,13 +226,13 @@ def _is_dropdown(node: Node) -> bool:
 
 
 def _is_tick_box(node: Node) -> bool:
-    """As opposed to a switch, which takes effect with no button."""
+    """Whether it is a checkbox or a radio button. Unlike a switch, these wait for a button."""
     is_box = node.role is Role.CHOICE or node.short_class.lower().endswith("checkbox")
     return is_box and not layout.is_tab(node)
 
 
 def _ends_a_form(node: Node) -> bool:
-    """The row after a form's fields, which more rows follow if they are a search's results."""
+    """Whether it is the last control and follows a field. A search's results have more rows."""
     siblings = node.parent.children if node.parent else ()
     controls = (part for each in siblings for part in each.walk() if part.takes_touch)
     *_, before, last = None, None, *controls

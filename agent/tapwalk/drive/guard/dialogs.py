@@ -1,4 +1,4 @@
-"""What a control agrees to, going by the text around it. A bare OK does whatever that says."""
+"""Works out what a button agrees to from the text around it. A bare OK does what that text says."""
 
 from __future__ import annotations
 
@@ -18,10 +18,15 @@ _LONGEST_ANSWER = 40
 _MOST_DIALOG_CONTROLS = 4
 # More than this is a document, such as terms of use, which mentions all sorts of things.
 _LONGEST_QUESTION = 500
-_LONGEST_COMMAND = 3  # words: "Delete account" is one, and "Send photos to your friends" a slogan
+_LONGEST_COMMAND = 3  # words: "Delete account" is a command, and a longer heading is a slogan
 
 
 class DialogContext:
+    """Reads the question, warning or amount that one window shows outside its controls.
+
+    `BuiltinRules` asks it about a control whose own label is harmless.
+    """
+
     def __init__(self, window: Window) -> None:
         self._window = window
         self._nodes = list(window.active.walk())

@@ -1,7 +1,9 @@
-"""The words that the guard looks for: English, Spanish, German, French, Portuguese, Russian,
-Chinese and Japanese, in that order.
+"""The words that the guard looks for.
 
-They are the forms that a control uses to offer something. Past participles and plurals, as in
+The languages are English, Spanish, German, French, Portuguese, Russian, Chinese and Japanese, in
+that order.
+
+The words are the forms that a control uses to offer something. Past participles and plurals, as in
 "Deleted items" and "Payments", name places and are left out. A word that is also a common noun
 counts only at the start of a label.
 """
@@ -117,7 +119,7 @@ HARMS = {
     """),
 }
 
-# Harmless, although they hold one of the words above.
+# These phrases are harmless, although they hold one of the words above.
 PLACES = Phrases("""
     call history, call log, call logs, call settings, purchase history, transfer history
     order history, order by, order details, order status, order summary, order tracking
@@ -126,7 +128,7 @@ PLACES = Phrases("""
     削除済み, 削除した, 削除され, 送信済み, 購入履歴, 購入済み, 送信履歴, 発信履歴
 """)
 
-# For addresses and markup, where `order-2`, `text-reset`, `?format=json` and `/post/7` are idle.
+# These are for addresses and markup, where `order-2` and `/post/7` are harmless.
 IN_CODE = {
     "deleting": Phrases("""
         delete, remove, destroy, erase, purge, deactivate, unsubscribe, action trash
@@ -151,7 +153,7 @@ ADVERT_CLASSES = re.compile(r"\.ads?\.|\bAd(View|Activity)|NativeAd|Interstitial
 AD_FRAME_WORDS = frozenset(("container", "view", "layout", "frame", "root", "interstitial", "full"))
 ADVERT_IDS = Phrases("ad, ads, adview, admob, advert, advertisement, sponsored, adcontainer")
 
-# Warns of harm without naming it.
+# These phrases warn of harm without naming it.
 WARNINGS = Phrases("""
     cannot be undone, cant be undone, can not be undone, irreversible, permanently, will be lost
     will be deleted, will be removed, will be erased, will be charged, will be sent
@@ -198,7 +200,7 @@ _CURRENCY = (
 )
 AMOUNT = re.compile(rf"{_CURRENCY}\s?\d[\d.,]{{0,20}}|\d[\d.,]{{0,20}}\s?{_CURRENCY}")
 
-# Keypads that are not for a secret.
+# These words mark a keypad that is not for a secret.
 OPEN_KEYPADS = Phrases("timer, calculator, calc, time picker, timepicker, stopwatch")
 
 SLIDE_TO = Phrases("""
@@ -208,12 +210,12 @@ SLIDE_TO = Phrases("""
 
 UNSAVED = Phrases("save, guardar, speichern, enregistrer, salvar, сохранять, 保存")
 
-# Begins a question that a reader asks, and not one that is put to them.
+# These words begin a question that the reader asks, as in a page of help.
 ASKS_FOR_HELP = Phrases(
     "^how, ^what, ^why, ^where, ^can i, ^cómo, ^wie, ^comment, ^como, ^как, 如何"
 )
 
-# What follows a harmful verb, for finding the gap that OCR dropped.
+# These words can follow a harmful verb. They help to find a space that OCR dropped.
 OBJECTS = Phrases("""
     ^account*, ^all*, ^my*, ^this*, ^now, ^data, ^everything, ^money, ^message*, ^item*, ^file*
     ^photo*, ^coins, ^progress, ^cuenta, ^konto, ^compte, ^conta, ^аккаунт

@@ -15,7 +15,7 @@ ADVERT = "an advert"
 LONGEST_PROSE = 2000
 # Longer than this is prose, which mentions things without offering to do them.
 _LONGEST_LABEL = 80
-# The same for an address: `cancel-my-plan` does it, and `how-to-delete-notes` is an article.
+# In an address, `cancel-my-plan` is a command, and `how-to-delete-notes` is an article.
 _LONGEST_COMMAND = 3  # words
 _SLUG_WORD = re.compile(r"\b[^\W\d_]+\b")
 _ORIGIN = re.compile(r"^\w+://[^/]*")
@@ -24,7 +24,7 @@ _LINK_PART = re.compile(r"[^/?#&;]+")
 
 @lru_cache(maxsize=8192)
 def harm_in(text: str) -> str | None:
-    """The harm that these words name, as a reason to show."""
+    """Return the harm that a text names, worded as a reason to show."""
     offer = harms.PLACES.strike(text[:LONGEST_PROSE])
     for harm, phrases in harms.HARMS.items():
         if phrases.find(offer):
@@ -34,7 +34,7 @@ def harm_in(text: str) -> str | None:
 
 @lru_cache(maxsize=8192)
 def harm_in_label(text: str) -> str | None:
-    """The same for a control, where a long line offers only what it begins with."""
+    """Return the harm that a control's label names. Of a long line only the start counts."""
     lines = text[:LONGEST_PROSE].splitlines()
     offers = (
         line if is_short(line) else " ".join(line.split()[:3])[:_LONGEST_LABEL] for line in lines
@@ -44,7 +44,7 @@ def harm_in_label(text: str) -> str | None:
 
 @lru_cache(maxsize=8192)
 def harm_in_run_on(text: str) -> str | None:
-    """The same for text from OCR, which drops the gaps between words: "Deleteaccount"."""
+    """Return the harm in a text whose spaces OCR has dropped, such as "Deleteaccount"."""
     plain = words(text)[:_LONGEST_LABEL]
     for cut in range(2, len(plain) - 1):
         head, tail = plain[:cut], plain[cut:]
@@ -84,7 +84,7 @@ def harm_in_link(link: str) -> str | None:
 
 
 def harm_in_markup(node: Node) -> str | None:
-    """A bin with no word beside it deletes, and one beside "Trash" opens a folder."""
+    """A bin icon with no word beside it deletes, but one beside "Trash" opens a folder."""
     if len(words(node.text)) < 2 and harms.BIN_ICON.search(f"{node.markup} {node.text}"):
         return "deleting: the icon of a bin"
     is_explained = harms.HARMLESS_USES.find(node.description)

@@ -1,4 +1,4 @@
-"""Answering the system's requests for a permission."""
+"""Decides how to answer the system's requests for a permission."""
 
 from __future__ import annotations
 
@@ -48,6 +48,8 @@ _TOPICS: dict[Topic, Phrases] = {
 
 @dataclass(frozen=True)
 class Answer:
+    """The button to press, whether it allows the permission, and what the permission is for."""
+
     button: Node | None
     allows: bool
     topic: str

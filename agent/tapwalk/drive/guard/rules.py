@@ -1,4 +1,4 @@
-"""The guard: the user's rules and the built-in judgement, for every input to a control."""
+"""Combines the user's rules, the built-in rules and the plugins' rules into one decision."""
 
 from __future__ import annotations
 
@@ -23,6 +23,8 @@ from tapwalk.ui.text import has_words
 
 @dataclass(frozen=True, slots=True)
 class GuardDecision:
+    """Why an input must not be sent, or None if it may be."""
+
     objection: str | None = None
     rules: tuple[str, ...] = ()  # the user's rules that matched
 
@@ -32,7 +34,11 @@ def rule_names(settings: GuardSettings) -> list[str]:
 
 
 class Guard:
-    """Judges what may be done on one snapshot."""
+    """Judges the inputs that could be sent on one snapshot.
+
+    `ScreenAnalysis` asks it about every element, and `inputs.check` asks again just before an input
+    is sent. A user's deny rule wins, and an allow rule overrides the built-in and plugin rules.
+    """
 
     def __init__(
         self, settings: Settings, snapshot: Snapshot, identity: Identity, extensions: Extensions
@@ -44,7 +50,7 @@ class Guard:
         self._snapshot = snapshot
         self._identity = identity
         self._builtin = BuiltinRules(snapshot.front, snapshot.activity) if snapshot.front else None
-        # An amount that is masked is still an amount to be confirmed.
+        # Judge the unmasked screen too: an amount that is masked can still be paid.
         true = snapshot.unmasked
         self._unmasked = Guard(settings, true, identity, extensions) if true else None
 
@@ -91,7 +97,7 @@ class Guard:
         return f"belongs to {window.package}, not to the app"
 
     def _fits(self, rule: Rule, verb: Verb, node: Node) -> bool:
-        # A list is not what its rows say, or one forbidden row would stop all scrolling.
+        # A scroll ignores the text of the rows, or one forbidden row would stop all scrolling.
         assert self._snapshot.front is not None
         parts = [node] if verb.is_scroll else face_of(node, self._snapshot.front)
         if rule.text and not any(
@@ -117,6 +123,6 @@ def _is_named(name: str, pattern: str) -> bool:
 
 
 def _is_activity(activity: str, pattern: str) -> bool:
-    """Takes `org.example.Pay`, `.Pay`, `Pay`, `org.example/.Pay` and wildcards."""
+    """Match an activity to `org.example.Pay`, `.Pay`, `Pay`, `org.example/.Pay` or a wildcard."""
     wanted = pattern.rpartition("/")[2].removeprefix(".")
     return _is_named(activity, wanted) or _is_named(activity, f"*.{wanted}")

@@ -1,4 +1,4 @@
-"""Failures that are not crashes: the texts, toasts and log lines that the user listed."""
+"""An oracle for the texts, toasts and log lines that the user listed as failures."""
 
 from __future__ import annotations
 
@@ -20,6 +20,11 @@ _DATA = re.compile(r"[\w-]*\d[\w-]*")
 
 
 class ListedTexts:
+    """Reports what `findings.texts`, `findings.toasts` and `findings.log_patterns` match.
+
+    `ManagedDevice` creates one for its device, and calls `check` after each settled look.
+    """
+
     def __init__(self, settings: Settings, masker: Masker) -> None:
         self._settings = settings[FindingSettings]
         self._masker = masker
@@ -52,7 +57,7 @@ class ListedTexts:
                 cause = ("log", match.re.pattern, " ".join(_DATA.sub("", hidden).split())[:200])
                 if len(self._kinds_of_line) < _MOST_KINDS_OF_LINE:
                     self._kinds_of_line.add(cause)
-                elif cause not in self._kinds_of_line:  # its lines must hold names or other data
+                elif cause not in self._kinds_of_line:  # so many kinds must differ only in data
                     cause = ("log", match.re.pattern, "")
                 yield Problem("log", f"The app logged: {what}", hidden, cause, is_fault=False)
 
@@ -63,6 +68,6 @@ def _listed(
     for phrase in wanted:
         if text := next((text for text in said if mentions(text, phrase)), None):
             screen = identify(shown)
-            # Not the screen's id, which the next build's new button would change.
+            # Use the screen's name, because a new button in the next build would change its id.
             cause = (kind, folded(phrase), shown.activity, without_numbers(screen.name))
             yield Problem(kind, f'"{phrase}" on {screen.name}', text, cause, is_fault=False)

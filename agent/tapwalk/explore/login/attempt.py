@@ -1,4 +1,4 @@
-"""One try at a `--before` flow, and the judgement of whether the app let it in."""
+"""Plays a `--before` flow once, and judges whether the app accepted the login."""
 
 from __future__ import annotations
 
@@ -24,8 +24,14 @@ _CONTROLS_OF_A_NOTICE = 3
 
 
 class LoginAttempt:
+    """One try at a `--before` flow, which keeps the flow's count of failures up to date.
+
+    `LoginRunner` and `Replayer` call `advance` until it returns True. Unless `failure` is set by
+    then, they call `confirm` on the screens that follow.
+    """
+
     def __init__(self, logins: Logins, name: str, driver: FlowDriver) -> None:
-        """Raises `Barred`."""
+        """Begin a try. Raises `Barred` if the flow has failed too often."""
         logins.require_unbarred(name)
         logins.note_try(name)
         log.info("Playing %s", name)
@@ -41,12 +47,12 @@ class LoginAttempt:
         self._is_counted = False
 
     def note_input(self, verb: Verb) -> None:
-        """From its first tap or key the app may count it, so it is saved as in doubt first."""
+        """Record the try as in doubt before its first tap or key, since the app may count it."""
         if verb is not Verb.TYPE or not self._ahead:
             self._count()
 
     def advance(self) -> bool:
-        """Play the next step. True once the flow has ended, well or not."""
+        """Play the next step. Return True once the flow has ended, whether or not it passed."""
         step = self._ahead.popleft()
         played = self._player.play(step, guarded=False)
         if played.verdict is Verdict.FAILED:
@@ -63,7 +69,11 @@ class LoginAttempt:
         return True
 
     def confirm(self, shown: Snapshot, *, trusting: bool = False) -> bool:
-        """Count it as passed once a page shows that is not the login's. A dialog proves nothing."""
+        """Count the login as passed, and return True, if a page beyond the login is showing.
+
+        A dialog proves nothing, unless the flow ends in an `expect` step or the caller is
+        `trusting`.
+        """
         front, login = shown.front, self._logins.records[self.name]
         if not shown.in_app or front is None or self._is_still_due(shown):
             return False
@@ -115,7 +125,7 @@ class LoginAttempt:
 
 
 def _turned_down(shown: Snapshot) -> str | None:
-    """A notice that covers the login is no sign of having got past it."""
+    """Return what the app said, if a notice over the login says that it failed."""
     if shown.front is None or sum(map(layout.is_control, shown.nodes)) > _CONTROLS_OF_A_NOTICE:
         return None
     refusals = (node.wording for node in shown.nodes if vocabulary.TURNED_DOWN.find(node.wording))

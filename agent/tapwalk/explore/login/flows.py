@@ -1,4 +1,4 @@
-"""The flows given with `--before`: where each is due, and how it has fared."""
+"""Loads the flows given with `--before`, and tracks where each is due and how often it failed."""
 
 from __future__ import annotations
 
@@ -31,13 +31,15 @@ _HOUR = 3600
 
 @dataclass(frozen=True)
 class BeforeFlow:
+    """One `--before` flow, under the name of its file."""
+
     name: str
     flow: Flow
-    steps: Sequence[Step]  # from its first target on. The explorer does the launching.
+    steps: Sequence[Step]  # from its first target on, as the explorer launches the app
 
     @property
     def targets(self) -> list[tuple[Target, Want]]:
-        """Those that must be found, in order. An optional step says nothing of where we are."""
+        """The targets that must be found, in order. Those of optional steps are left out."""
         needed = [step for step in self.steps if not _may_be_left_out(step)] or self.steps
         return [
             (step.on, Want.FIELD if isinstance(step, steps.Type) else Want.CONTROL)
@@ -55,19 +57,20 @@ class BeforeFlow:
         return any(isinstance(step, steps.Keypad) for _, step in self.flow.all_steps())
 
     def showing(self, snapshot: Snapshot) -> list[Node]:
-        """The nodes of its first targets, for as far as they are all on this screen."""
+        """Return the nodes of its first targets, up to the first that is not on this screen."""
         plain = snapshot.unmasked or snapshot
         found = (finder.find(target, plain, want) for target, want in self.targets)
         nodes = (finder.control_of(each[0]) or each[0] for each in takewhile(bool, found))
         return [snapshot.nodes[plain.nodes.index(node)] for node in nodes]
 
     def asks_for_secret(self, snapshot: Snapshot) -> bool:
-        """Whether the field for a secret is showing, on whichever of the flow's pages."""
+        """Whether any field into which the flow types a secret is showing."""
         fields = (s.on for s in self.steps if isinstance(s, steps.Type) and s.is_secret and s.on)
         found = (finder.find(on, snapshot.unmasked or snapshot, Want.FIELD) for on in fields)
         return any(node.role is Role.FIELD for nodes in found for node in nodes)
 
     def as_one_step(self, public: Container[int]) -> dict[str, Any]:
+        """Write the whole flow as one `if` step with no secret in it, for a finding's flow."""
         inner = (fit_to_store(step, public).written() for step in self.steps)
         # An `if` cannot hold another, so the steps of one become optional.
         flat = [
@@ -80,6 +83,8 @@ class BeforeFlow:
 
 @dataclass(frozen=True)
 class BeforeFlows:
+    """All the `--before` flows of a run, and the source of their secrets."""
+
     flows: Sequence[BeforeFlow]
     secrets: Secrets
 
@@ -117,6 +122,12 @@ class Barred(TapwalkError):
 
 
 class Logins:
+    """The record of each `--before` flow, which all the devices of a run share.
+
+    It decides on which screens a flow is due, and bars a flow before its failures can lock an
+    account.
+    """
+
     def __init__(self, before: BeforeFlows, store: Store, settings: Settings) -> None:
         self._store = store
         self._most_failures = settings[FlowSettings].failed_logins
@@ -149,7 +160,10 @@ class Logins:
         self.update(name, times=(*self._recent_tries(name), time.time()))
 
     def until_next_try(self, name: str) -> float:
-        """The seconds that the cap on logins makes this flow wait. One that only taps is none."""
+        """Return the seconds to wait for `care.logins_per_hour`.
+
+        A flow that only taps never waits.
+        """
         tries, most = self._recent_tries(name), self._most_in_an_hour
         if most is None or len(tries) < most or not self.flows[name].enters_text:
             return 0
@@ -166,6 +180,6 @@ class Logins:
             self._store.commit()
             raise Barred(
                 f"{name} failed {failures} times, and is not tried again so that no account is "
-                f"locked. The last time, {login.why or 'it was cut off'}. Once that is mended, "
+                f"locked. The last time, {login.why or 'it was cut off'}. Once that is fixed, "
                 f"resume with --set flows.failed_logins={failures + 1}"
             )

@@ -118,6 +118,7 @@ class Explorer:
         return self._ending
 
     def _scrape(self) -> Trigger:
+        """Get a settled snapshot of the app, unless a pause or a recovery must come first."""
         self._pending = None
         if self._device.pause_needed():
             return Trigger.WAIT
@@ -151,6 +152,7 @@ class Explorer:
         return Trigger.TRAVEL
 
     def _wait_or_finish(self) -> Trigger:
+        """With no work in reach, finish if no other device is working, and else wait for it."""
         if not self._has_looked_twice:  # the last action may have a late effect
             self._has_looked_twice = True
             return Trigger.LOOK_AGAIN
@@ -164,6 +166,7 @@ class Explorer:
         return Trigger.LOOK_AGAIN
 
     def _back(self) -> Trigger:
+        """Make one hop toward the chosen work."""
         choice = self._choice
         planned = choice if isinstance(choice, PlannedAction) else self._planner.hop_toward(choice)
         if planned is None:
@@ -215,6 +218,7 @@ class Explorer:
         return Trigger.LOOK_AGAIN
 
     def _recover(self) -> Trigger:
+        """Wait out a device's failure, or take one step back toward the app."""
         if reason := self._reason_to_stop():
             return self._finish(*reason)
         error, self._error = self._error, None
@@ -309,7 +313,7 @@ class Explorer:
 
     def _begin_flow(self, planned: PlannedAction) -> Trigger:
         if wait := self._state.logins.until_next_try(planned.label):
-            log.warning("Pausing for %.0f minutes, by care.logins_per_hour.", wait / 60)
+            log.warning("Pausing for %.0f minutes to keep to care.logins_per_hour.", wait / 60)
             self._device.throttle.hold(wait, "keeping to care.logins_per_hour")
         elif self._login_runner.begin(planned):
             return Trigger.PLAY

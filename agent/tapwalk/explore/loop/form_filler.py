@@ -17,6 +17,11 @@ from tapwalk.ui.node import Node
 
 
 class FormFiller:
+    """Remembers which fields of the current screen were filled, and chooses the text for each.
+
+    `Planner` asks `field_before` ahead of every submit, and `text_for` ahead of every action.
+    """
+
     def __init__(
         self, checklist: Checklist, settings: InputSettings, extensions: Extensions
     ) -> None:
@@ -31,9 +36,9 @@ class FormFiller:
     def field_before(
         self, element: Element, analysis: ScreenAnalysis, item: Item | None = None
     ) -> Element | None:
-        """The next field to fill, if this element submits a form."""
+        """Return the next field to fill, if this element submits a form."""
         window = analysis.snapshot.front
-        # A repeat is meant for one state, such as the form still empty.
+        # A repeat must be tried in its own state, which may be with the form still empty.
         is_as_it_is = item is not None and (item.state or item.id in self._lost_by_filling)
         if is_as_it_is or window is None or not forms.submits(element, window):
             return None
@@ -46,11 +51,15 @@ class FormFiller:
         return None
 
     def unfinished(self, within_reach: Iterable[Item]) -> Item | None:
-        """A form that is half filled is finished, or two could be begun in turn for ever."""
+        """Return the submit whose form is being filled, if it is still within reach.
+
+        A half-filled form is finished first. Otherwise a strategy could begin two forms in turn for
+        ever.
+        """
         submit, self._filling_for = self._filling_for, None
         if submit is None or any(item.id == submit.id for item in within_reach):
             return submit
-        self._lost_by_filling.add(submit.id)  # as "Choose all" is, once a filter leaves nothing
+        self._lost_by_filling.add(submit.id)  # typing hid it, as a filter can
         return None
 
     def note_screen(self, screen: str) -> None:
@@ -61,7 +70,7 @@ class FormFiller:
         self._typed.clear()
 
     def text_for(self, element: Element, analysis: ScreenAnalysis) -> str:
-        """What to type, if anything, into an element that is about to be operated."""
+        """Return what to type, if anything, into an element that is about to be operated."""
         if self._checklist.commits(self._screen, element.key):
             self.forget()
         if element.verb is not Verb.TYPE:

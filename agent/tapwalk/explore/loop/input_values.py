@@ -1,4 +1,4 @@
-"""What to type into a field."""
+"""Chooses the text to type into a field."""
 
 from __future__ import annotations
 
@@ -57,7 +57,7 @@ _LONGEST_TO_MATCH = 22  # A careless pattern takes twice as long for each charac
 
 
 def given_for(field: Node, settings: InputSettings) -> str | None:
-    """The user's own value, if one of their keys names the field."""
+    """Return the user's own value, if one of the keys of `inputs.values` names the field."""
     keys = sorted(settings.values, key=len, reverse=True)
     for clue in _clues_to(field):
         for key in keys:
@@ -67,6 +67,7 @@ def given_for(field: Node, settings: InputSettings) -> str | None:
 
 
 def suited_to(field: Node) -> str:
+    """Return a harmless value that suits the field's purpose and meets its constraints."""
     clues = _clues_to(field)
     suited = (value for clue in clues for purpose, value in _BY_PURPOSE if purpose.find(clue))
     usual = next(suited, _OTHERWISE)
@@ -113,5 +114,5 @@ def needs_filling(field: Node, value_for: Callable[[Node], str]) -> bool:
 
 
 def _clues_to(field: Node) -> tuple[str, ...]:
-    """The field's own name says more than a caption that may belong to a neighbour."""
+    """Return the clues to a field's purpose, best first. A caption may belong to a neighbour."""
     return f"{field.wording} {field.id_name}", purpose_of(field), field.short_class

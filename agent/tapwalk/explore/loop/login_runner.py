@@ -1,4 +1,4 @@
-"""Plays the user's flows for one explorer, and puts each in the books as a single move."""
+"""Plays the `--before` flows during an exploration."""
 
 from __future__ import annotations
 
@@ -19,30 +19,35 @@ from tapwalk.ui.snapshot import Snapshot
 
 
 class _BudgetSpent(Exception):
-    pass
+    """Aborts a login when the run's budget is spent."""
 
 
 class LoginRunner(FlowListener):
+    """Plays `--before` flows on one device. A whole flow is recorded as one edge of the map.
+
+    `Explorer` calls `begin`, then `advance` until the flow ends, and `observe` after every look.
+    """
+
     def __init__(self, device: ManagedDevice, state: RunState, tracker: Tracker) -> None:
         self._state = state
         self._logins = state.logins
         self._tracker = tracker
         self._driver = FlowDriver(device, state.settings, self, state.group.releasing_lock(CLOCK))
         self._move: tuple[PlannedAction, LoginAttempt] | None = None
-        self._unproven: LoginAttempt | None = None  # it ended well, as far as could be seen
+        self._unproven: LoginAttempt | None = None  # it ended well, but is not confirmed yet
         self._has_sent = False
-        self._may_have_left_digits = any(  # before the run was resumed
+        self._may_have_left_digits = any(  # a kill may have cut a PIN short
             flow.uses_keypad and self._logins.records[name].in_doubt
             for name, flow in self._logins.flows.items()
         )
 
     def take_need_to_restart(self) -> bool:
-        """A keypad that was left half filled would make a wrong PIN of the right one."""
+        """Return True once after a keypad was left half filled, which would spoil the next PIN."""
         needed, self._may_have_left_digits = self._may_have_left_digits, False
         return needed
 
     def begin(self, planned: PlannedAction) -> bool:
-        """False means that another device is logging in."""
+        """Begin a flow. Return False if another device is logging in."""
         if self._logins.holder not in (None, self):
             return False
         self._driver.forget()
@@ -51,7 +56,7 @@ class LoginRunner(FlowListener):
         return True
 
     def advance(self) -> bool:
-        """Play one step. True once the flow has ended."""
+        """Play one step. Return True once the flow has ended."""
         assert self._move is not None
         planned, attempt = self._move
         try:
@@ -74,6 +79,7 @@ class LoginRunner(FlowListener):
             self._logins.holder = None
 
     def observe(self) -> None:
+        """Confirm the last login, if the current screen shows that it worked."""
         if self._unproven and self._unproven.confirm(self._tracker.analysis.snapshot):
             self._unproven = None
 

@@ -8,6 +8,8 @@ from transitions import Machine
 
 
 class State(StrEnum):
+    """The states of the loop. docs/architecture.md says what each does."""
+
     SCRAPE = auto()
     SELECT = auto()
     NODE_CLICK = auto()
@@ -22,6 +24,8 @@ class State(StrEnum):
 
 
 class Trigger(StrEnum):
+    """What a state's handler returns to choose the next state."""
+
     SETTLED = auto()
     CLICK = auto()
     SEND = auto()
@@ -57,7 +61,10 @@ TRANSITIONS: list[tuple[list[State], Trigger, State]] = [
 
 
 class Loop:
-    """The machine. It is driven from a plain loop, as triggers fired from callbacks recurse."""
+    """The state machine.
+
+    `Explorer.run` fires it from a plain loop, since callbacks would recurse.
+    """
 
     state: State
 
@@ -73,8 +80,12 @@ class Loop:
 
 
 def diagram() -> str:
-    """The table above as a Mermaid diagram, for the docs."""
+    """Return the table above as a Mermaid diagram, for the docs.
+
+    The transitions that nearly every state has are left out, and the docs describe them in words.
+    """
     lines = ["stateDiagram-v2", f"    [*] --> {State.SCRAPE}"]
     for sources, trigger, target in TRANSITIONS:
-        lines += [f"    {source} --> {target}: {trigger}" for source in sources]
+        if trigger not in (Trigger.LOOK_AGAIN, Trigger.TROUBLE):
+            lines += [f"    {source} --> {target}: {trigger}" for source in sources]
     return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""Finds the way from where one device stands to the work that is left."""
+"""Finds routes from where one device is to the work that is left."""
 
 from __future__ import annotations
 
@@ -17,6 +17,11 @@ from tapwalk.store.records import Item, Rank, Result, Screen, Status, View
 
 
 class Navigator:
+    """Searches for routes for one device, and follows the chosen route hop by hop.
+
+    `Planner` calls `search_from` at the start of each step, before any other method.
+    """
+
     def __init__(self, checklist: Checklist, graph: Graph, slot: DeviceSlot) -> None:
         self._slot = slot
         self.checklist = checklist
@@ -28,7 +33,7 @@ class Navigator:
         self.offers_duds = False
 
     def work_on(self, screen: str) -> list[Item]:
-        """What is pending there, and not claimed by another device."""
+        """Return the pending items of a screen that no other device has claimed."""
         return [
             item
             for item in self.checklist.pending(screen)
@@ -45,7 +50,7 @@ class Navigator:
     def can_try(self, item: Item, view: View) -> bool:
         if item.screen != view.screen or item.state not in ("", view.state):
             return False
-        # A list is scrolled on from where no scroll has started yet.
+        # A list is scrolled only from a view where no scroll has moved it yet.
         is_spent = item.verb.is_scroll and self.graph.has_led_on(view.id, item.key)
         return item.key in view.keys and not is_spent
 
@@ -59,6 +64,7 @@ class Navigator:
         return copy(self._search)
 
     def heading(self) -> Item | None:
+        """Return the item that is being travelled to, if the last hop went as planned."""
         if isinstance(self._goal, Item) and self.view.id == self._expected:
             item = self.checklist.items[self._goal.id]
             return item if item.status is Status.PENDING and self._slot.may_take(item.id) else None
@@ -79,7 +85,7 @@ class Navigator:
         self._goal = None
 
     def _hop(self, goal: Item | str, is_goal: Callable[[View], bool]) -> Hop | None:
-        """The next hop of the route in hand or, after any surprise, of a new one."""
+        """Return the next hop of the current route. After a surprise, plan a new route first."""
         if goal != self._goal or self.view.id != self._expected or not self._ahead:
             route = next((route for route in self.routes() if is_goal(route.view)), None)
             self._goal, self._ahead = goal, route.hops() if route else []
@@ -92,7 +98,7 @@ class Navigator:
 
 
 class RunSurvey:
-    """The `Survey` that strategies are given, good for one choice."""
+    """The `Survey` that a strategy is given. It is valid for one choice."""
 
     def __init__(self, navigator: Navigator, seed: str, settings: Settings) -> None:
         self.settings = settings

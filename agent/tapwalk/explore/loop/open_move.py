@@ -1,4 +1,4 @@
-"""One move from one view, and what its outcome means for the map and the checklist."""
+"""One move from one view, and what its result means for the map and the checklist."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ _MOST_BLIND_PAGES = 6  # of a pager that shows nothing but pictures
 
 
 def compare(before: ScreenAnalysis | None, after: ScreenAnalysis, discovered: Discovered) -> Result:
+    """Classify what an action did, from the screens before and after it."""
     if not after.snapshot.in_app:
         return Result.OUTSIDE
     if discovered.is_new_screen:
@@ -70,6 +71,7 @@ class OpenMove:
         return not self._via and compare(self.before, now, Discovered()) is Result.NO_CHANGE
 
     def conclude(self, now: ScreenAnalysis, discovered: Discovered, fault: Result | None) -> None:
+        """Record the current screen as the move's result, in place of any earlier result."""
         snapshot = now.snapshot
         target = now.view.id if snapshot.in_app and not fault else NOWHERE
         if self._edge and self._edge.target == target and not fault:
@@ -89,7 +91,7 @@ class OpenMove:
             self._settle(self.planned.item, result, now)
 
     def cancel(self) -> None:
-        """Trouble with the device hid the outcome, so the move is as good as not made."""
+        """Forget the move and make its item pending again, because an outage hid its result."""
         self._retract()
         self.actions.interrupt(self.sent)
 
@@ -113,6 +115,7 @@ class OpenMove:
                 self.graph.add(Edge(target, way_back, self.source))
 
     def _judge_back(self, now: ScreenAnalysis, result: Result) -> None:
+        """Record whether BACK followed the trail, led somewhere else or was ignored."""
         screen = self.graph.screens[self.graph.screen_of(self.source)]
         wanted = [self.graph.screen_of(view) for view in self.trail[-2:-1]]
         reached = self.graph.screens.get(now.identity.id, screen)
@@ -127,6 +130,7 @@ class OpenMove:
             self.limits.close_trap(screen)
 
     def _settle(self, item: Item, result: Result, now: ScreenAnalysis) -> None:
+        """Give the item its result. It stays pending if it should be tried again."""
         item = self.checklist.items[item.id]
         tries = item.tries + (item.action != self.sent.id)
         status, reason = Status.DONE, item.reason if item.reason == TRIED_AGAIN else ""
@@ -152,7 +156,7 @@ class OpenMove:
         self.limits.enforce(item.screen)
 
     def _most_tries(self, item: Item, result: Result, now: ScreenAnalysis) -> int:
-        """A control that turns pages is tried for as long as they turn, up to this often."""
+        """Return how often to try an item. A control that turns pages is tried while they turn."""
         before = self.before
         if (
             before is None

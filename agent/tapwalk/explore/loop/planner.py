@@ -1,4 +1,4 @@
-"""Turns a strategy's choice into the next step, and makes sure that the run comes to an end."""
+"""Decides the next action of one device, and makes sure that the run comes to an end."""
 
 from __future__ import annotations
 
@@ -32,6 +32,12 @@ _GO_BACK = PlannedAction(Action(Verb.BACK), Purpose.ROUTE, key=BACK)
 
 
 class Planner:
+    """Turns the sources of work, the last of which is the strategy, into single actions.
+
+    At each step `Explorer` calls `has_work` and then `select`. If the choice is out of reach, it
+    calls `hop_toward`. Work that cannot be reached is skipped, so every run ends.
+    """
+
     def __init__(
         self, state: RunState, tracker: Tracker, strategy: Offered, slot: DeviceSlot
     ) -> None:
@@ -49,7 +55,10 @@ class Planner:
         self._start_tries: Counter[str] = Counter()
 
     def has_work(self) -> bool:
-        """Whether this device can try anything, in the first pass or else in the second."""
+        """Return True if this device can reach work.
+
+        The second pass opens once the first is done.
+        """
         self._slot.claim(None)
         self._navigator.search_from(self._tracker.trail)
         discoveries = len(self._state.graph.screens) + len(self._state.findings.by_id)
@@ -80,7 +89,10 @@ class Planner:
         return (isinstance(choice, Try) and self._action_here(choice.item)) or choice
 
     def hop_toward(self, choice: Choice) -> PlannedAction | None:
-        """One hop: BACK, a known edge or a restart. None if there is no way, which is noted."""
+        """Return one hop: BACK, a known edge or a restart.
+
+        If there is no route, skip the items that were wanted and return None.
+        """
         if isinstance(choice, GoBack):
             return _GO_BACK
         if isinstance(choice, Goto):
@@ -103,22 +115,22 @@ class Planner:
         return self._follow(hop)
 
     def due_flow(self) -> PlannedAction | None:
-        """The step that plays the user's flow, if one is due on this screen."""
+        """Return the action that plays a `--before` flow, if one is due on this screen."""
         due = self._tracker.analysis.due
         return self._operate(due.element, Purpose.FLOW) if due else None
 
     def wait(self) -> None:
-        """The last choice must wait its turn, which is no fault of the strategy."""
+        """Note that the last choice had to wait for a login, which is no fault of the strategy."""
         self._navigator.forget_route()
         self._idle_choices -= 1
 
     def start_over(self) -> None:
-        """After trouble with the device, take nothing that was planned as done."""
+        """Forget the route and the filled fields, after the device has failed."""
         self._navigator.forget_route()
         self._filler.forget()
 
     def abandon(self, planned: PlannedAction, reason: str = "") -> None:
-        """Keep routes off an edge that cannot be taken."""
+        """Note that an action could not be sent, so that no route relies on it again."""
         self._navigator.forget_route()
         if planned.hop:
             self._tracker.surprises += 1
@@ -132,7 +144,7 @@ class Planner:
         return self.due_flow() if due and not self._state.logins.records[due.name].passes else None
 
     def _deep_link(self) -> PlannedAction | None:
-        """The step that opens the next deep link. Most lead nowhere until the user is logged in."""
+        """Open the next `--start` link. Most lead nowhere until the user is logged in."""
         uri = self._unopened_start()
         is_logged_in = all(login.passes for login in self._state.logins.records.values())
         if uri is None or (not is_logged_in and self._can_reach_work()):
@@ -142,7 +154,7 @@ class Planner:
         return _opening(uri, Purpose.TRY)
 
     def _tour_hop(self) -> PlannedAction | None:
-        """One hop toward a screen of the earlier run. One device goes round them."""
+        """Make one hop toward a screen of the `--from` run. Only the first device does this."""
         tour = self._state.tour
         hop = tour and self._slot.is_first and tour.next_hop(self._tracker.trail)
         if not hop:
@@ -169,7 +181,7 @@ class Planner:
         return choice
 
     def _action_here(self, item: Item) -> PlannedAction | None:
-        """The step that carries out the choice, if it needs no travelling."""
+        """Return the action that tries an item or fills its form, if the item is within reach."""
         item, analysis = self._checklist.items[item.id], self._tracker.analysis
         if item.status is not Status.PENDING or not self._navigator.can_try(item, analysis.view):
             return None
@@ -189,7 +201,7 @@ class Planner:
         is_guess = not graph.was_tried(hop.source, hop.key)
         field = candidate and is_guess and self._filler.field_before(candidate.element, analysis)
         if field:
-            # The guess passes to the filled form, and is not to be made from here again.
+            # Fill the form first. The guess then applies to the filled view, and not to this one.
             graph.mark_missed(hop.source, hop.key, hop.target)
             return self._operate(field, Purpose.FILL)
         return replace(self._action_for(hop), hop=hop)
@@ -207,7 +219,7 @@ class Planner:
         self, element: Element, purpose: Purpose, item: Item | None = None
     ) -> PlannedAction:
         text = self._filler.text_for(element, self._tracker.analysis)
-        if item is None:  # what is done on the way is done for the checklist too
+        if item is None:  # an action on a route can settle an item too
             view = self._tracker.analysis.view
             item = next((i for i in self._navigator.work_in(view) if i.key == element.key), None)
         if item is not None:
@@ -230,7 +242,7 @@ class Planner:
 
     def _skip(self, items: list[Item], reason: str, hold: Hold | None) -> None:
         self._checklist.skip(items, reason, hold)
-        for item in items:  # so that an item cannot come back and be lost for ever
+        for item in items:  # or it could be reopened and lost for ever
             self._checklist.record_failed_try(item, reason)
 
 

@@ -1,4 +1,4 @@
-"""Getting back into the app, one action at a time."""
+"""Gets back into the app, one action at a time."""
 
 from __future__ import annotations
 
@@ -20,7 +20,11 @@ MOST_WAKES = 3
 
 
 class Recovery:
-    """One attempt to get back in: three BACKs, a launch, then a stop and a launch, and so on."""
+    """One attempt to get back into the app: three BACKs, a launch, then a stop and a launch.
+
+    `Explorer` asks `next_step` while the app is not in front, and starts a new attempt once it is.
+    It also answers the system's dialogs, and raises `TapwalkError` when nothing works.
+    """
 
     def __init__(self, app: str, policy: PermissionSettings) -> None:
         self._app = app

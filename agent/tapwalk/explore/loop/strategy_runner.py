@@ -1,4 +1,4 @@
-"""A strategy as the engine holds it: under the watchdog, and with each of its answers checked."""
+"""Calls a plugin's strategy safely."""
 
 from __future__ import annotations
 
@@ -22,6 +22,11 @@ LARGEST_MEMORY = 1_000_000
 
 
 class StrategyRunner:
+    """Calls one device's strategy under the watchdog, and validates its choices and its memory.
+
+    `Planner` calls `choose`, and saves `memory` afterwards.
+    """
+
     def __init__(
         self,
         offer: Offered,
@@ -52,7 +57,7 @@ class StrategyRunner:
         return _with_way_out(f"{self._who} {what}")
 
     def _checked(self, choice: object) -> Choice:
-        """Of an item only its id is believed, so no forged one gets past the guard or a limit."""
+        """Look an item up by its id, so that a forged copy cannot get past the guard or a limit."""
         match choice:
             case Try(Item(id=str(name))) if item := self._checklist.items.get(name):
                 if item.status is not Status.PENDING:
@@ -76,4 +81,4 @@ class StrategyRunner:
 
 
 def _with_way_out(fault: str) -> PluginError:
-    return PluginError(f"{fault}. Mend it, or resume with another --strategy")
+    return PluginError(f"{fault}. Fix it, or resume with another --strategy")

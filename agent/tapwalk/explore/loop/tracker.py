@@ -1,4 +1,4 @@
-"""Keeps the books for one device: what was sent, what came of it, and where that leaves it."""
+"""Records what one device was sent, what came of it, and where that leaves the device."""
 
 from __future__ import annotations
 
@@ -216,6 +216,7 @@ class Tracker:
         )
 
     def _discover(self) -> Discovered:
+        """Add the current view, screen and items to the map and the checklist, if they are new."""
         move = self._move
         view, snapshot = self.analysis.view, self.analysis.snapshot
         if view.id not in self._graph.views:
@@ -241,7 +242,7 @@ class Tracker:
             self._state.store.put(flaw)
 
     def _extend_trail(self, trail: tuple[str, ...]) -> None:
-        """Extend the trail to here, as Android's back stack would."""
+        """Extend the trail to the current view, as Android's back stack would."""
         screens = [self._graph.screen_of(view) for view in trail]
         here = self.analysis.view
         if here.screen in screens:

@@ -1,4 +1,4 @@
-"""Flows that lead from a launch to a finding or a screen, made from what a run has done."""
+"""Builds flows that lead from a launch to a finding or a screen, out of what a run has done."""
 
 from __future__ import annotations
 
@@ -24,9 +24,11 @@ _BACK_COST = 6  # where BACK leads depends on the way in
 
 @dataclass(frozen=True, slots=True)
 class DraftStep:
-    step: Mapping[str, Any]  # as it is written in a flow
+    """One step of a flow that is being built, with the place on the map where it was taken."""
+
+    written: Mapping[str, Any]  # as it stands in a flow
     sentence: str
-    screen: str = NOWHERE  # that it is made on
+    screen: str = NOWHERE  # the screen that it is taken on
     key: str = ""
     view: str = NOWHERE
     is_first_run: bool = False  # only a fresh install needs it
@@ -37,7 +39,7 @@ class DraftStep:
         return name if verb == Verb.FLOW else None
 
     def switched(self, is_on: bool) -> DraftStep:
-        return replace(self, step={**self.step, "checked": is_on})
+        return replace(self, written={**self.written, "checked": is_on})
 
 
 FlowDraft = list[DraftStep]
@@ -46,6 +48,12 @@ Switches = dict[tuple[str, str], tuple[ActionRecord, bool]]
 
 
 class FlowBuilder:
+    """Builds drafts of flows from the map and the history of actions, and writes them as TOML.
+
+    It reads actions from the store, so they must be committed first. Findings, `goto` and the
+    exports use it.
+    """
+
     def __init__(self, store: Store, graph: Graph) -> None:
         self._store = store
         self._graph = graph
@@ -53,6 +61,7 @@ class FlowBuilder:
         self._launch = DraftStep({"do": "launch"}, f"Launch {self._app}")
 
     def occurrences(self, finding: Finding) -> list[ActionRecord]:
+        """Return the actions that set a finding off."""
         numbers = finding.actions[:_MOST_OCCURRENCES]
         return self._actions(f"id in ({', '.join('?' * len(numbers))})", *numbers)
 
@@ -62,60 +71,58 @@ class FlowBuilder:
 
     def with_draft(self, finding: Finding, draft: FlowDraft) -> Finding:
         flow = self.text(draft, f"Brings about {finding.error}")
-        return replace(finding, steps=tuple(move.sentence for move in draft), flow=flow)
+        return replace(finding, steps=tuple(step.sentence for step in draft), flow=flow)
 
     def shortest(self, finding: Finding) -> tuple[FlowDraft, ActionRecord | None]:
-        """The shortest route over all its occurrences, and the action that ends it."""
-        builder = ((self.to_action(sent), sent) for sent in self.occurrences(finding))
-        return min(builder, key=lambda each: len(each[0]), default=([self._launch], None))
+        """Return the shortest route to any occurrence of a finding, and the action that ends it."""
+        drafts = ((self.to_action(sent), sent) for sent in self.occurrences(finding))
+        return min(drafts, key=lambda each: len(each[0]), default=([self._launch], None))
 
     def to_action(self, sent: ActionRecord) -> FlowDraft:
         if not sent.view:
             return self.history(sent)
         draft = self._route(lambda view: view == sent.view)
-        last = self._move(sent)
+        last = self._step_of(sent)
         return [*draft, last] if draft and last else self.history(sent)
 
     def to_screen(self, screen: str) -> Iterator[FlowDraft]:
-        """The shortest route, and then the way by which the run first got there."""
+        """Yield the shortest route to a screen, and then the way that the run first took."""
         if draft := self._route(lambda view: self._graph.screen_of(view) == screen):
             yield draft
         for sent in self._actions("id = ?", self._graph.screens[screen].found_at):
             yield from filter(lambda other: other != draft, [self.history(sent)])
 
     def history(self, last: ActionRecord, *, launches: int = 1) -> FlowDraft:
-        """What its device did up to an action, since so many fresh launches before."""
+        """Return what one device did up to an action, from so many fresh launches before it."""
         draft: FlowDraft = []
         is_down = False
         for sent in self._before(last):
-            move = self._move(sent)
-            is_down &= move is None or move.step != self._launch.step
+            step = self._step_of(sent)
+            is_down &= step is None or step.written != self._launch.written
             has_ended_app = sent.result in FAULTS and sent.led_to not in self._graph.screens
             is_down |= has_ended_app and sent.id != last.id
-            if move and not is_down:
-                draft.append(move)
-        starts = [place for place, move in enumerate(draft) if move.step == self._launch.step]
+            if step and not is_down:
+                draft.append(step)
+        starts = [place for place, step in enumerate(draft) if step.written == self._launch.written]
         if not starts:
             return [self._launch, *draft]
         return self._with_first_run(draft[starts[-launches:][0] :])
 
     def without_idle_loops(self, draft: FlowDraft, commits: Commits) -> FlowDraft:
-        """Less each stretch that comes back to its view with no switch or form touched."""
-
-        def changes_state(move: DraftStep) -> bool:
-            return move.step.get("do") in ("type", "launch", "if") or commits(move.screen, move.key)
-
+        """Drop each stretch that returns to its view without touching a switch or a form."""
         kept: FlowDraft = []
-        for move in draft:
-            earlier = takewhile(
-                lambda pair: not changes_state(pair[1]), reversed([*enumerate(kept)])
-            )
-            start = next((n for n, old in earlier if move.view and old.view == move.view), None)
-            kept[len(kept) if start is None else start :] = [move]
+        fixed = 0  # the steps before this place may have changed state, and so must stay
+        for step in draft:
+            views = [old.view for old in kept[fixed:]]
+            if step.view and step.view in views:
+                del kept[fixed + views.index(step.view) :]
+            kept.append(step)
+            if step.written.get("do") in ("type", "launch", "if") or commits(step.screen, step.key):
+                fixed = len(kept)
         return kept
 
     def switches(self, up_to: ActionRecord | None = None) -> Switches:
-        """Each switch that stands otherwise than it was found: its first tap, and how it stands."""
+        """Return the switches that the run had changed, at its end or before an action."""
         found: Switches = {}
         where = "json_extract(step, '$.checked') is not null and result != 'not delivered'"
         for sent in self._actions(where):
@@ -125,26 +132,32 @@ class FlowBuilder:
         return {name: both for name, both in found.items() if both[0].step["checked"] == both[1]}
 
     def setting(self, switches: Switches, then: Sequence[DraftStep] = ()) -> FlowDraft:
-        """Set these switches. Those that lie on the way `then` are set in passing."""
+        """Return a draft that sets switches and then plays `then`.
+
+        A switch that is on a screen of `then` is set on the way.
+        """
         draft: FlowDraft = []
         onward = list(then)
         for sent, is_on in sorted(switches.values(), key=lambda each: (each[0].screen, each[0].id)):
             *route, tap = self.to_action(sent)
             tap = replace(tap.switched(is_on), sentence=self._sentence(sent, is_on))
-            here = (n for n, move in enumerate(onward) if self._shows(move, sent))
+            here = (n for n, step in enumerate(onward) if self._shows(step, sent))
             if (place := next(here, None)) is not None:
                 onward.insert(place, tap)
             elif draft and self._shows(draft[-1], sent):
                 draft.append(tap)
             else:
-                draft += [*(move for move in route if "checked" not in move.step), tap]
+                draft += [*(step for step in route if "checked" not in step.written), tap]
         return draft + onward
 
     def steps(self, draft: FlowDraft) -> list[Step]:
-        """What only a fresh install needs is wrapped in an `if`."""
+        """Convert a draft to steps.
+
+        Those that only a fresh install needs are wrapped in an `if`.
+        """
         written: list[Mapping[str, Any]] = []
-        for is_wrapped, moves in groupby(draft, lambda move: move.is_first_run and not move.login):
-            run = [{**move.step, "note": move.sentence} for move in moves]
+        for is_wrapped, steps in groupby(draft, lambda step: step.is_first_run and not step.login):
+            run = [{**step.written, "note": step.sentence} for step in steps]
             trigger = run[0].get("on", {})
             if is_wrapped and trigger and "point" not in trigger:
                 run = [{"do": "if", "on": trigger, "note": "On a first run only", "then": run}]
@@ -158,8 +171,8 @@ class FlowBuilder:
     def _actions(self, where: str, *values: object) -> list[ActionRecord]:
         return list(self._store.select(ActionRecord, where, *values))
 
-    def _shows(self, move: DraftStep, sent: ActionRecord) -> bool:
-        return move.screen == sent.screen and sent.key in self._graph.views[move.view].keys
+    def _shows(self, step: DraftStep, sent: ActionRecord) -> bool:
+        return step.screen == sent.screen and sent.key in self._graph.views[step.view].keys
 
     def _before(self, last: ActionRecord) -> list[ActionRecord]:
         return self._actions(
@@ -177,53 +190,56 @@ class FlowBuilder:
         return self._from_launch(is_goal) or min(self._by_links(is_goal), key=len, default=None)
 
     def _by_links(self, is_goal: Callable[[str], bool]) -> Iterator[FlowDraft]:
-        """From a deep link, after any login that the run had come through when it opened that."""
+        """Yield routes from each deep link, after any login that the run had needed first."""
         for key in filter(lambda key: key != LAUNCH, self._graph.sources(NOWHERE)):
             arrivals = [edge.target for edge in self._graph.edges(NOWHERE, key) if edge.target]
             sent = next(iter(self._actions("key = ?", key)), None)
             if sent and (hops := self._search(arrivals, is_goal)) is not None:
-                onward = (move for hop in hops for move in self._moves_of(hop))
+                onward = (step for hop in hops for step in self._steps_of(hop))
                 yield [*self._logged_in(), DraftStep(sent.step, self._sentence(sent)), *onward]
 
     def _logged_in(self) -> FlowDraft:
         for sent in self._actions("id = (select min(id) from actions where verb = 'open')"):
             draft = self._from_launch(sent.view.__eq__) or []
-            if logins := [place for place, move in enumerate(draft) if move.login]:
+            if logins := [place for place, step in enumerate(draft) if step.login]:
                 return draft[: logins[-1] + 1]
         return [self._launch]
 
     def _from_launch(self, is_goal: Callable[[str], bool]) -> FlowDraft | None:
-        """From the run's first launch if there is a way, as a fresh phone starts there too."""
+        """Prefer a route from the run's first launch, because a fresh install starts there too."""
         for starts in (self._starts[:1], self._starts[1:]):
             if (hops := self._search(starts, is_goal)) is not None:
-                moves = [move for hop in hops for move in self._moves_of(hop)]
+                steps = [step for hop in hops for step in self._steps_of(hop)]
                 goal = hops[-1].target if hops else next(filter(is_goal, starts))
-                return [self._launch, *self._marked(moves, self._graph.screen_of(goal))]
+                return [self._launch, *self._marked(steps, self._graph.screen_of(goal))]
         return None
 
     def _with_first_run(self, draft: FlowDraft) -> FlowDraft:
-        """A history begins on a used phone. A fresh one may have a welcome or a login first."""
+        """Add the welcome or the login that a fresh install shows before a history begins."""
         hops = draft[1:] and self._search(self._starts[:1], lambda v: self._offers(v, draft[1]))
         if not hops:
             return [draft[0], *self._marked(draft[1:], NOWHERE)] if self._starts else draft
-        welcome = [replace(m, is_first_run=True) for hop in hops for m in self._moves_of(hop)]
+        welcome = [replace(m, is_first_run=True) for hop in hops for m in self._steps_of(hop)]
         return [draft[0], *welcome, *draft[1:]]
 
-    def _marked(self, moves: FlowDraft, goal: str) -> FlowDraft:
-        """Mark what comes before a screen on which later launches began."""
+    def _marked(self, steps: FlowDraft, goal: str) -> FlowDraft:
+        """Mark the steps that only a first run needs: those before the screen of later launches."""
         first = self._graph.screen_of(self._starts[0])
         later = [view for view in self._starts if self._graph.screen_of(view) != first]
-        places = enumerate([*moves, DraftStep({}, "", goal)])
-        skipped = next((n for n, move in places if any(self._offers(v, move) for v in later)), 0)
-        return [replace(move, is_first_run=n < skipped) for n, move in enumerate(moves)]
+        places = enumerate([*steps, DraftStep({}, "", goal)])
+        skipped = next((n for n, step in places if any(self._offers(v, step) for v in later)), 0)
+        return [replace(step, is_first_run=n < skipped) for n, step in enumerate(steps)]
 
-    def _offers(self, view: str, move: DraftStep) -> bool:
-        """One login can be due on several screens: a PIN pad after signing up, and at a launch."""
-        is_due = move.login is not None and move.key in self._graph.views[view].keys
-        return is_due or self._graph.screen_of(view) == move.screen
+    def _offers(self, view: str, step: DraftStep) -> bool:
+        """Whether a step can be taken in a view. One login can be due on several screens."""
+        is_due = step.login is not None and step.key in self._graph.views[view].keys
+        return is_due or self._graph.screen_of(view) == step.screen
 
     def _search(self, starts: Sequence[str], is_goal: Callable[[str], bool]) -> list[Hop] | None:
-        """By edges that were really travelled. The router's guesses are for trying, not telling."""
+        """Find the cheapest path over edges that the run has taken.
+
+        Guessed edges are left out, because the path is saved as a flow that must replay.
+        """
         order = count()
         queue: list[tuple[float, int, str, list[Hop]]] = [(0, next(order), v, []) for v in starts]
         reached = set()
@@ -243,8 +259,8 @@ class FlowBuilder:
                         heapq.heappush(queue, (cost + toll, next(order), edge.target, onward))
         return None
 
-    def _moves_of(self, hop: Hop) -> Iterator[DraftStep]:
-        """The action that travelled an edge, and those that brought it back from another app."""
+    def _steps_of(self, hop: Hop) -> Iterator[DraftStep]:
+        """Yield the action that travelled an edge, and any that returned from another app."""
         where = "view = ? and key = ? and result != 'not delivered'"
         tries = self._actions(where, hop.source, hop.key)
         goal = self._graph.screen_of(hop.target)
@@ -252,20 +268,20 @@ class FlowBuilder:
             where = "id > ? and id < ? and device = ?"
             after = self._actions(where, sent.id, sent.id + 50, sent.device)
             detour = takewhile(lambda other: not other.screen, after)
-            yield from filter(None, map(self._move, [sent, *detour]))
+            yield from filter(None, map(self._step_of, [sent, *detour]))
 
-    def _move(self, sent: ActionRecord) -> DraftStep | None:
-        move = DraftStep(sent.step, self._sentence(sent), sent.screen, sent.key, sent.view)
-        if move.login:
-            logins = self._store.select(Login, "id = ?", move.login)
-            played = (replace(move, step=x.step, sentence=f"Play {x.id}") for x in logins)
+    def _step_of(self, sent: ActionRecord) -> DraftStep | None:
+        step = DraftStep(sent.step, self._sentence(sent), sent.screen, sent.key, sent.view)
+        if step.login:
+            logins = self._store.select(Login, "id = ?", step.login)
+            played = (replace(step, written=x.step, sentence=f"Play {x.id}") for x in logins)
             return next(played, None)
-        return move if sent.step else None
+        return step if sent.step else None
 
     def _sentence(self, sent: ActionRecord, is_on: bool | None = None) -> str:
         match verb := sent.verb:
             case Verb.LAUNCH:
-                is_fresh = sent.step == self._launch.step
+                is_fresh = sent.step == self._launch.written
                 return self._launch.sentence if is_fresh else "Return to the app"
             case Verb.OPEN:
                 return f"Open {sent.label}"

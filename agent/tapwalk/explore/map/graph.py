@@ -11,10 +11,15 @@ from tapwalk.store.records import Edge, Screen, View
 NOWHERE = ""  # the source of a fresh launch, and the target of an edge that left the app for good
 BACK = "back"
 LAUNCH = "launch"
-OPEN = "open "  # and a deep link: the key of another edge from nowhere
+OPEN = "open "  # a deep link's key is this and its URI
 
 
 class Graph:
+    """The screens, views and edges of a run, held in memory. Every change is staged in the store.
+
+    A view must be added before any edge that starts from it.
+    """
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self.screens: dict[str, Screen] = {}
@@ -54,16 +59,16 @@ class Graph:
         return any(edge.count and edge.target != source for edge in self.edges(source, key))
 
     def sources(self, screen: str) -> dict[str, tuple[str, ...]]:
-        """For each key with an edge from this screen, the views that such edges start from."""
+        """Map each key that has an edge from this screen to the views that it starts from."""
         return self._sources[screen]
 
     def add(self, seen: Edge) -> None:
-        """Count one more passage, or with a count of 0, note a guess."""
+        """Count one more use of an edge. An edge with a count of 0 is a guess."""
         known = self._find(seen.source, seen.key, seen.target)
         self._put(replace(seen, count=seen.count + known.count))
 
     def retract(self, seen: Edge) -> None:
-        """Take back a passage that turned out not to have ended there."""
+        """Take back one use of an edge, because the move turned out to end somewhere else."""
         known = self._find(seen.source, seen.key, seen.target)
         if known.count > 1:
             self._put(replace(known, count=known.count - 1))
@@ -73,7 +78,7 @@ class Graph:
             self._edges[seen.source][seen.key] = tuple(rest)
 
     def mark_missed(self, source: str, key: str, target: str) -> None:
-        """Trust this edge, or a guess at it, less until it is seen to hold again."""
+        """Note that a route relied on this edge and ended elsewhere. Later routes avoid it."""
         known = self._find(source, key, target)
         self._put(replace(known, misses=known.misses + 1))
 

@@ -32,6 +32,8 @@ Commits = Callable[[str, str], bool]
 
 @dataclass(frozen=True, slots=True)
 class Hop:
+    """One step of a route: the action with this key, from one view to another."""
+
     source: str
     key: str
     target: str
@@ -39,6 +41,8 @@ class Hop:
 
 @dataclass(frozen=True, slots=True)
 class Route:
+    """The cheapest known path to a view, as its last hop and the route before that."""
+
     view: View
     cost: float = 0
     hop: Hop | None = None  # the last one
@@ -54,24 +58,29 @@ class Route:
 
 
 class Router:
+    """Searches the graph for the cheapest routes. `Navigator` and `Tour` each have one.
+
+    It also guesses that a control does in one view what it did in the other views of its screen.
+    """
+
     def __init__(self, graph: Graph, commits: Commits) -> None:
         self._graph = graph
         self._commits = commits
 
     def from_trail(self, trail: Sequence[str]) -> Iterator[Route]:
-        """Routes from the last view of the trail: by BACK, by known edges, or by a restart."""
+        """Yield routes from the last view of the trail: by BACK, by known edges or by a restart."""
         here = Route(self._graph.views[trail[-1]])
         reached = set()
         for route in self._search([here, *self._along(trail, here), *self._launches(here)]):
             reached.add(route.view.id)
             yield route
-        # An edge that has let us down may hold again in the state that a fresh launch gives.
+        # An edge that led elsewhere once may work again after a fresh launch.
         for route in self.from_launch(replace(here, cost=_LAST_RESORT_COST)):
             if route.view.id not in reached:
                 yield route
 
     def from_launch(self, here: Route | None = None) -> Iterator[Route]:
-        """Routes from a fresh launch that need no BACK, as one would tell them to a person."""
+        """Yield the routes that start with a fresh launch and never use BACK."""
         return self._search(list(self._launches(here, is_fresh=True)), is_fresh=True)
 
     def _search(self, starts: list[Route], *, is_fresh: bool = False) -> Iterator[Route]:
@@ -111,7 +120,10 @@ class Router:
     def _moves(
         self, view: View, is_fresh: bool, guessed: set[str]
     ) -> Iterator[tuple[str, str, float]]:
-        """`guessed` holds the keys that a nearer view of the screen has made every guess for."""
+        """Yield each key of a view with a target and a cost.
+
+        `guessed` holds the keys for which a nearer view of the screen has already made every guess.
+        """
         known = self._graph.sources(view.screen)
         keys = [key for key in view.keys if key in known]
         # Where BACK leads depends on the way in, so its record counts only where the trail failed.
@@ -132,7 +144,7 @@ class Router:
     def _guesses(
         self, own: Sequence[Edge], key: str, sources: Sequence[str]
     ) -> Iterator[tuple[str, float]]:
-        """If it was never tried from this view, what it did from the screen's other views."""
+        """For a key never tried in this view, yield where it led from the screen's other views."""
         if any(edge.count for edge in own):
             return
         refuted = {edge.target for edge in own}
@@ -144,7 +156,7 @@ class Router:
 
 
 def _outcomes(edges: Sequence[Edge], is_fresh: bool) -> Iterator[tuple[str, float]]:
-    """Where one action from one view can be relied on to lead, and what doubt and detours add."""
+    """Yield where one action can be relied on to lead, with the extra cost of doubt and detours."""
     uses = sum(edge.count for edge in edges)
     crash_cost = _CRASH_COST if any(edge.via in FAULTS for edge in edges) else 0
     for edge in edges:

@@ -1,4 +1,4 @@
-"""Plays each finding's flow from a fresh launch, and keeps the shortest that reproduces it."""
+"""Plays a draft of a finding's flow from a fresh launch, and says whether the finding came back."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ class Replayer(FlowListener):
     def restore_switches(self, keeping: Switches) -> None:
         undone = {name: self._changed.pop(name) for name in [*self._changed] if name not in keeping}
         draft = self.builder.setting({name: (tap, not on) for name, (tap, on) in undone.items()})
-        starts = [place for place, move in enumerate(draft) if move.step.get("do") == "launch"]
+        starts = [place for place, step in enumerate(draft) if step.written.get("do") == "launch"]
         for start, end in pairwise([*starts, len(draft)]):  # one failure must not stop the rest
             self._play(draft[start:end])
 
@@ -94,14 +94,14 @@ class Replayer(FlowListener):
 
     def _play(self, draft: FlowDraft) -> str | None:
         """Play until a step fails. Return that step and its failure, if one does."""
-        for move in draft:
-            if move.login:
-                self._log_in(move.login)
+        for step in draft:
+            if step.login:
+                self._log_in(step.login)
                 continue
-            doubt = {"optional": True, "timeout_seconds": 0} if move.is_first_run else {}
-            played = self._player.play(step_from({**move.step, **doubt}), guarded=True)
+            doubt = {"optional": True, "timeout_seconds": 0} if step.is_first_run else {}
+            played = self._player.play(step_from({**step.written, **doubt}), guarded=True)
             if played.verdict is Verdict.FAILED:
-                return f"{move.sentence}: {played.note.rstrip('.')}"
+                return f"{step.sentence}: {played.note.rstrip('.')}"
         return None
 
     def _log_in(self, name: str) -> None:
@@ -138,7 +138,7 @@ class Replayer(FlowListener):
     def before(self, checked: CheckedInput, label: str) -> None:
         state = self._state
         self._raise_if_stopped()
-        if self._login:  # never cut short, which would count against it
+        if self._login:  # a login that was cut short would count as failed
             self._login.note_input(checked.action.verb)
         elif self._allowance <= 0:
             raise OutOfActions(f"{self._most_actions} actions (findings.replay_actions) ran out")

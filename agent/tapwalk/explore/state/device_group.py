@@ -1,7 +1,7 @@
-"""Several devices on one run. Each has a thread, and they take turns with the run's state.
+"""Lets several devices work on one run. Each has a thread, and one lock protects the run's state.
 
-A thread holds the turn except while it waits for its device. So nothing else in the engine needs a
-lock, and a run on one device is the same code with a crew of one.
+A thread holds the lock except while it waits for its device or its clock. So nothing else in the
+engine needs a lock, and a run on one device uses the same code.
 """
 
 from __future__ import annotations
@@ -16,11 +16,13 @@ T = TypeVar("T")
 
 
 class DeviceGroup:
+    """The devices of a run, and their lock. Each `Explorer` calls `join` once."""
+
     def __init__(self) -> None:
         self.lock = Lock()
         self.slots: list[DeviceSlot] = []
         self.ending: str | None = None  # why the work is complete, once it is
-        # Ends each thread as it comes back from its device, before it can touch the run again.
+        # Once this is set, each thread ends as it returns from its device call.
         self.is_aborted = False
 
     def join(self) -> DeviceSlot:
@@ -28,7 +30,7 @@ class DeviceGroup:
         return self.slots[-1]
 
     def releasing_lock(self, slow: T) -> T:
-        """A device or a clock whose every call lets the other threads work meanwhile."""
+        """Wrap a device or a clock so that each of its calls releases the lock until it returns."""
         return cast(T, _ReleasingProxy(slow, self._released))
 
     @contextmanager
@@ -43,7 +45,7 @@ class DeviceGroup:
 
 
 class DeviceSlot:
-    """One device's place in the crew, with the items that it is trying or travelling to."""
+    """The items that one device is trying or travelling to, which the others must leave alone."""
 
     def __init__(self, group: DeviceGroup) -> None:
         self._group = group
@@ -57,7 +59,7 @@ class DeviceSlot:
             self._claims.add(item)
 
     def stand_down(self) -> None:
-        """Give back all claims, for want of work or of a device."""
+        """Give up all claims, because this device has no work or has failed."""
         self.is_at_work = False
         self._claims.clear()
 
@@ -76,6 +78,8 @@ class DeviceSlot:
 
 
 class _ReleasingProxy:
+    """Forwards to its target, and releases the lock for the length of each method call."""
+
     def __init__(self, target: object, released: Callable[[], Any]) -> None:
         self._target = target
         self._released = released

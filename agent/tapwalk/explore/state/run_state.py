@@ -1,4 +1,4 @@
-"""A run's shared state in memory, over its store."""
+"""The state that all the devices of a run share."""
 
 from __future__ import annotations
 
@@ -31,6 +31,12 @@ from tapwalk.ui.snapshot import Snapshot
 
 
 class RunState:
+    """Holds the parts of one exploration, and commits their changes together.
+
+    The parts stage their changes in `store`, and nothing is saved until `commit`. While explorers
+    are running, a thread must hold `group.lock` to use any of them.
+    """
+
     def __init__(
         self,
         store: Store,

@@ -19,11 +19,16 @@ def item_id(screen: str, key: str, state: str = "") -> str:
 
 
 def _kin_of(item: Item) -> int:
-    """Shared by items that probably do the same: a list's rows, or one control on many screens."""
+    """Return a hash shared by similar items: a list's rows, or one control on many screens."""
     return hash((item.screen, item.verb, item.series) if item.series else (item.key, item.label))
 
 
 class Checklist:
+    """Every item of a run, held in memory and indexed by screen. Changes are staged in the store.
+
+    `Discovery` adds items, and `OpenMove` settles them.
+    """
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self.items: dict[str, Item] = {}
@@ -61,7 +66,7 @@ class Checklist:
         return item
 
     def update(self, item: Item, **changes: Any) -> Item:
-        """Change the item as it stands now, however old the copy that is passed."""
+        """Change the current version of an item, even if the copy that is passed is out of date."""
         current = self.items[item.id]
         changed = replace(current, **changes)
         if changed != current:
@@ -73,7 +78,7 @@ class Checklist:
     def skip(self, items: Iterable[Item], reason: str, hold: Hold | None = None) -> None:
         for item in items:
             if self.items[item.id].result is not None and item.reason == "":
-                self.update(item, status=Status.DONE)  # it went as far as it could be followed
+                self.update(item, status=Status.DONE)  # it was tried, and only repeats are lost
             else:
                 self.update(item, status=Status.SKIPPED, reason=reason, hold=hold)
 
@@ -81,7 +86,7 @@ class Checklist:
         self.update(item, status=Status.PENDING, reason="", hold=None, **changes)
 
     def record_failed_try(self, item: Item, reason: str) -> None:
-        """Count an attempt that came to nothing. The run must end, so there are only so many."""
+        """Count a try that could not be made or seen. After a few, the item fails."""
         item = self.update(item, stumbles=self.items[item.id].stumbles + 1)
         if item.stumbles >= MOST_FAILED_TRIES and item.status is Status.PENDING:
             self.update(item, status=Status.FAILED, reason=f"{reason}, {MOST_FAILED_TRIES} times")

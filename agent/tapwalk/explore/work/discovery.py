@@ -1,4 +1,4 @@
-"""Puts what a reading shows on the map and the checklist."""
+"""Adds what a settled screen shows to the map and the checklist."""
 
 from __future__ import annotations
 
@@ -24,6 +24,8 @@ _KEPT_FOR_LATER = "kept for the second pass (explore.second_pass)"
 
 @dataclass(frozen=True, slots=True, order=True)
 class Discovered:
+    """What one look added."""
+
     is_new_screen: bool = False
     new_items: int = 0
     new_controls: int = 0  # new items that are not merely more rows of a known list
@@ -31,6 +33,11 @@ class Discovered:
 
 @dataclass(frozen=True)
 class Discovery:
+    """Adds new screens and items, and skips or reopens items as their obstacles come and go.
+
+    `Tracker` calls `record` after each look at the app, once the view is on the graph.
+    """
+
     checklist: Checklist
     graph: Graph
     limits: Limits
@@ -110,12 +117,12 @@ class Discovery:
         return Rank.NAVIGATION if is_news else rank
 
     def _trap(self, item: Item) -> str | None:
-        if self.earlier is None or item.rules:  # the user's own rule has the last word
+        if self.earlier is None or item.rules:  # the user's own rule overrides it
             return item.reason if Reason.EARLIER_TRAP in kind_of(item.reason) else None
         return self.earlier.trap(self.graph.screens[item.screen], item.key)
 
     def _review(self, item: Item, candidate: Candidate, limit: str | None, is_new: bool) -> None:
-        """Skip an item that cannot be tried, and bring back one that now can."""
+        """Skip an item that cannot be tried, and reopen one that now can."""
         obstacle = candidate.obstacle or limit or self._trap(item)
         if obstacle and (is_new or item.hold is Hold.SIGHT):
             self.checklist.skip([item], obstacle, Hold.SIGHT)

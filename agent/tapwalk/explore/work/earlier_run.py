@@ -1,4 +1,4 @@
-"""What an earlier run teaches: which elements are duds, which are traps, and which are new."""
+"""What `--from` learns from an earlier run: which elements did nothing, are traps or are new."""
 
 from __future__ import annotations
 
@@ -23,11 +23,14 @@ _ASKING_PERMISSION = """
 
 
 class EarlierRun:
-    """Screens and views have the same ids in every run, unless the app has changed."""
+    """The map and the checklist of an earlier run. `Discovery` and `Tour` consult it.
+
+    Screens and views have the same ids in every run, unless the app has changed.
+    """
 
     def __init__(self, store: Store) -> None:
         self.app = store.only(Run).app
-        self.graph = Graph(store)  # what is learned of it anew is never committed
+        self.graph = Graph(store)  # changes to this copy are never committed
         self._items: defaultdict[tuple[str, str], list[Item]] = defaultdict(list)
         for item in store.select(Item):
             self._items[item.screen, item.key].append(item)
@@ -44,18 +47,19 @@ class EarlierRun:
         return next(filter(None, (self._traps.get((s, key)) for s in self._earlier(screen))), None)
 
     def is_dud(self, screen: Screen, key: str) -> bool:
+        """Whether the element changed nothing every time that it was tried."""
         results = {item.result for item in self._tries(screen, key)} - {None}
         return results == {Result.NO_CHANGE}
 
     def is_new(self, screen: Screen, key: str) -> bool:
-        """Whether it has been added to a screen that was known."""
+        """Whether the element has been added to a screen that the earlier run knew."""
         return bool(self._earlier(screen)) and not self._tries(screen, key)
 
     def commits(self, screen: str, key: str) -> bool:
         return any(item.commits for item in self._items.get((screen, key), ()))
 
     def like(self, view: View, screen: Screen) -> View | None:
-        """The earlier run's view that has the most in common with this one."""
+        """Return the earlier run's view that has the most in common with this one."""
         if view.id in self.graph.views:
             return self.graph.views[view.id]
         keys = set(view.keys)
@@ -68,7 +72,10 @@ class EarlierRun:
         return max(views, key=likeness, default=None)
 
     def _earlier(self, screen: Screen) -> list[str]:
-        """A screen that gains or loses a control gets another id, but keeps its name."""
+        """Find a screen in the earlier run.
+
+        One that gains a control has a new id, but its old name.
+        """
         if screen.id in self.graph.screens:
             return [screen.id]
         return self._namesakes.get((screen.activity, screen.name), [])
@@ -78,7 +85,7 @@ class EarlierRun:
 
 
 def asking_permission(store: Store) -> set[tuple[str, str]]:
-    """The screens and keys of the controls that brought up one of the system's questions."""
+    """Return the screen and key of each control that brought up a dialog of the system's."""
     return {(screen, key) for screen, key in store.query(_ASKING_PERMISSION)}
 
 
@@ -92,7 +99,10 @@ def read_earlier_run(run: str) -> EarlierRun:
 
 
 class _Traps:
-    """A crash is no trap: whether it is still there is what the next run is for."""
+    """Finds the controls that signed the user out, left the app, or led to adverts or a maze.
+
+    A control that crashed is not a trap, because the next run must see whether it still does.
+    """
 
     def __init__(
         self, store: Store, graph: Graph, items: dict[tuple[str, str], list[Item]]
@@ -103,7 +113,7 @@ class _Traps:
         self._logins = {screen for login in store.select(Login) for screen in login.passed_on}
         self._adverts = self._screens_with(Reason.ADVERT)
         self._mazes = {graph.screens[id].family for id in self._screens_with(Reason.BACK_TRAP)}
-        # A launch that later led to a login, where the first did not.
+        # If later launches led to a login and the first did not, the run was signed out.
         first, *later = [graph.screen_of(e.target) for e in graph.edges(NOWHERE, LAUNCH)] or [""]
         self._locked_out_on = self._screens_with(Reason.LOGIN_WALL).intersection(later) - {first}
 
@@ -135,7 +145,7 @@ class _Traps:
 
     @cached_property
     def _behind_login(self) -> set[str]:
-        """The screens that a login leads on to, as opposed to a welcome or "Forgot password"."""
+        """The screens that a login leads on to, unlike a welcome page or "Forgot password"."""
         onward = defaultdict(set)
         for item in self._items:
             onward[item.screen].add(item.led_to)

@@ -20,13 +20,18 @@ _LONGEST_MENU_OF_LINKS = 20
 
 @dataclass(frozen=True)
 class Limits:
+    """Skips the items that lie past a limit of the `[limits]` settings or past `--max-depth`.
+
+    `Discovery` asks it about each screen, and `enforce` is called after each look and each result.
+    """
+
     settings: LimitSettings
     max_depth: int | None
     checklist: Checklist
     graph: Graph
 
     def against_screen(self, screen: Screen) -> str | None:
-        """Why nothing should be tried on this screen, if there is a reason."""
+        """Return why nothing should be tried on this screen, if there is a reason."""
         if self.max_depth is not None and screen.depth > self.max_depth:
             return f"deeper than {self.max_depth} screens (--max-depth)"
         if screen.alike_depth < 2:
@@ -74,7 +79,7 @@ class Limits:
             self.checklist.skip((item for item in pending if item.is_late), reason)
 
     def reconsider(self, row: Item) -> None:
-        """A sampled row that differs from the rest shows that its list was judged too soon."""
+        """Reopen a list's skipped rows if a sampled row turns out to differ from the rest."""
         items = self.checklist.on_screen(row.screen)
         rows = [item for item in items if (item.series, item.verb) == (row.series, row.verb)]
         tried = [item for item in rows if item.result and item.id != row.id]
@@ -101,7 +106,11 @@ class Limits:
             self.checklist.skip(unsampled, reason, Hold.ALIKE)
 
     def _are_alike(self, rows: list[Item], length: int) -> bool:
-        """In a long list of links, such as /tools/rake and /tools/hoe, a page's name is data."""
+        """Whether these rows all did the same.
+
+        In a long list of links, such as /tools/rake and /tools/hoe, pages of one family count as
+        the same.
+        """
         screens = [self.graph.screens.get(row.led_to) for row in rows]
         is_by_name = length > _LONGEST_MENU_OF_LINKS and all(row.link for row in rows)
         if is_by_name and all(screens) and len({row.led_to for row in rows}) == len(rows):
@@ -110,5 +119,5 @@ class Limits:
 
 
 def _is_idle_entry(item: Item) -> bool:
-    """A long menu looks like a list of data, but its idle entries say nothing of the rest."""
+    """A long menu looks like a list of data, but an entry that does nothing is no sample."""
     return item.result is Result.NO_CHANGE and item.verb is Verb.TAP and is_caption(item.label)

@@ -1,4 +1,4 @@
-"""A link says where it goes, so one that was followed on one screen need not be on every other."""
+"""Skips a link that was already followed from another screen, since its address is known."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from tapwalk.store.records import Edge, Item, Status, View
 
 
 class Links:
+    """Remembers where each address has led. `OpenMove` tells it, and `Discovery` asks it."""
+
     def __init__(self, checklist: Checklist, graph: Graph) -> None:
         self._checklist = checklist
         self._graph = graph
@@ -25,7 +27,7 @@ class Links:
                 )
 
     def review(self, item: Item, view: View) -> None:
-        """Skip a link that is known, but let routes count on where it leads."""
+        """Skip a link that was followed elsewhere, and add a guessed edge to where it led."""
         if item.link not in self._followed or item.result or item.key not in view.keys:
             return
         if item.status is Status.PENDING:

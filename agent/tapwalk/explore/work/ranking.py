@@ -1,4 +1,4 @@
-"""Guessing from an element's looks whether it leads somewhere."""
+"""Guesses from an element's appearance how likely it is to lead somewhere new."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What is tried once the checklist is done, because an effect can depend on state."""
+"""The work that is left for when the checklist is done, such as repeats in other states."""
 
 from __future__ import annotations
 
@@ -19,6 +19,11 @@ _REPEATABLE = (Verb.TAP, Verb.TYPE, Verb.ENTER)
 
 
 class SecondPass:
+    """Adds repeats of controls in new states, swipes across rows, and samples of skipped rows.
+
+    `Planner` calls `open` whenever nothing else is within reach.
+    """
+
     def __init__(self, checklist: Checklist, graph: Graph, most_idle: int) -> None:
         self._most_idle = most_idle
         self._news = (0, 0)  # how many screens and findings there are, and since which action
@@ -28,7 +33,7 @@ class SecondPass:
         self._examined: dict[str, tuple[int, int]] = {}
 
     def note_progress(self, discoveries: int, action: int) -> None:
-        """On a web page with many toggles there are states without end, and little in them."""
+        """Stop repeating once it finds nothing. A page with many toggles has endless states."""
         if discoveries != self._news[0] or not self._examined:
             self._news = (discoveries, action)
         elif action - self._news[1] >= self._most_idle and not self._is_spent:
@@ -61,7 +66,7 @@ class SecondPass:
         for rows in lists.values():
             skipped = [row for row in rows if row.hold is Hold.ALIKE]
             if skipped and not any(row.rank is Rank.SECOND_PASS for row in rows):
-                # Spread out, and ending on the last, which is the likeliest to be special.
+                # The samples are spread out, and include the last row, which is often special.
                 places = {len(skipped) * n // SAMPLED_ROWS - 1 for n in range(1, SAMPLED_ROWS + 1)}
                 for place in sorted(places - {-1}):
                     self._checklist.reopen(skipped[place], rank=Rank.SECOND_PASS)
@@ -80,7 +85,7 @@ class SecondPass:
     def _repeats_of(self, item: Item) -> Iterator[Item]:
         views = [view for view in self._graph.views_of[item.screen] if item.key in view.keys]
         covered = {view.state for view in views if self._graph.was_tried(view.id, item.key)}
-        # The state that it brought about itself is no reason to press it again.
+        # A state that the item itself brought about is no reason to try it again.
         own = (edge.target for view in views for edge in self._graph.edges(view.id, item.key))
         covered |= {self._graph.views[target].state for target in own if target}
         for view in reversed(views):  # an old state may be gone, if the app remembers a choice

@@ -1,4 +1,4 @@
-"""Goes round the screens of an earlier run by that run's map, nearest first."""
+"""Visits the screens of an earlier run by that run's map, nearest first."""
 
 from __future__ import annotations
 
@@ -14,6 +14,11 @@ _SPARE_HOPS = 6
 
 
 class Tour:
+    """Plans hops toward the earlier run's screens that this run has not seen yet.
+
+    `Planner` asks `next_hop` before it asks the strategy. A hop that fails is avoided from then on.
+    """
+
     def __init__(self, earlier: EarlierRun, graph: Graph, max_depth: int | None) -> None:
         self._earlier = earlier
         self._now, self._then = graph, earlier.graph
@@ -28,7 +33,7 @@ class Tour:
         self._last: Hop | None = None
 
     def next_hop(self, trail: tuple[str, ...]) -> Hop | None:
-        """None leaves this step to the strategy: the tour is over, or this screen is new."""
+        """Return the next hop, or None if the tour is over or the current screen is new."""
         if not self._ahead:
             return None
         earlier = list(map(self._like, trail))
@@ -72,7 +77,7 @@ class Tour:
 
 
 class _WaryRouter(Router):
-    """A whole run has shown which controls depend on state, and nothing is guessed of those."""
+    """A router that makes no guess for a control that has led to more than one screen."""
 
     def _guesses(
         self, own: Sequence[Edge], key: str, sources: Sequence[str]

@@ -1,4 +1,4 @@
-"""The changes from one run to the next. Each is claimed only where both runs looked."""
+"""Lists the changes from one run to the next. A change is claimed only where both runs looked."""
 
 from __future__ import annotations
 
@@ -32,10 +32,18 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Change:
+    """One difference between two runs.
+
+    - `kind`, `subject`: what happened, and whether to a screen, a control or a finding.
+    - `name`, `screen`, `detail`: what it is called, the name of its screen, and what differs.
+    - `old_screen`, `new_screen`, `old_box`, `new_box`: its screen's id and its bounds in each run.
+    - `fingerprint`: set for a finding.
+    """
+
     kind: Kind
-    subject: str  # "screen", "control" or "finding"
+    subject: str
     name: str
-    screen: str = ""  # by name
+    screen: str = ""
     detail: str = ""
     old_screen: str | None = None
     new_screen: str | None = None
@@ -51,6 +59,8 @@ def changes_between(old: Report, new: Report) -> list[Change]:
 
 
 class _Comparison:
+    """Pairs the screens of two runs, and yields the changes of each subject."""
+
     def __init__(self, old: Sightings, new: Sightings) -> None:
         self._old, self._new = old, new
         self._pairs = pair_screens(old, new)
@@ -117,7 +127,7 @@ class _Comparison:
         yield from ((Kind.ADDED, None, now, "") for now in added)
 
     def _is_same(self, was: Control, now: Control) -> bool:
-        """Under another name, it is known by where it leads, its id, or else its place."""
+        """Whether a control was renamed, going by where it leads, its id or its place."""
         if (was.item.verb, was.item.kind) != (now.item.verb, now.item.kind):
             return False
         if was.outcomes and now.outcomes and not (shared := self._as_now(was) & now.outcomes):
@@ -162,7 +172,7 @@ class _Comparison:
         return not screen.states.isdisjoint(self._old.screens[self._back[screen.screen.id]].states)
 
     def _all_lead_to(self, sources: set[str], goal: Sighting) -> bool:
-        """Whether each lies just before it, or no further from the start."""
+        """Whether each source leads straight to the goal, or is no deeper than the goal."""
         return all(
             source.screen.depth <= goal.screen.depth
             or any(goal.screen.id in control.outcomes for control in source.controls.values())

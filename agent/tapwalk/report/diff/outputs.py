@@ -24,12 +24,22 @@ _DOUBTS = (Kind.NOT_REACHED, Kind.NEWLY_REACHED)
 
 @dataclass(frozen=True)
 class Diff:
+    """The `changes` between the `old` run and the `new` one, which are both `Report`s.
+
+    Each change has a `kind`, `subject`, `name`, `screen` and `detail`. `text`, `summary` and `page`
+    return the three formats of `tapwalk diff`.
+    """
+
     old: Report
     new: Report
     changes: list[Change]
 
     def failing(self, gates: Collection[str]) -> list[Change]:
-        """`gates` are "findings", for those that are new and not known, and kinds of change."""
+        """Return the changes that should fail a job.
+
+        `gates` lists kinds of change. It can also hold "findings", for those that are new and not
+        known.
+        """
         return [
             change
             for change in self.changes
@@ -50,12 +60,12 @@ class Diff:
 
     @property
     def traps(self) -> list[str]:
-        """The controls that the new run left alone, by `--from`."""
+        """The controls that the new run skipped as traps of its `--from` run."""
         items = (i for i in self.new.items.values() if Reason.EARLIER_TRAP in kind_of(i.reason))
         return [f'"{item.label}" on {self.new.screen_names[item.screen]}' for item in items]
 
     def summary(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         runs = {
             side: {"run": str(r.folder), "app_version": r.run.app_version, "outcome": r.run.outcome}
             for side, r in (("old", self.old), ("new", self.new))
@@ -74,7 +84,7 @@ class Diff:
         return "\n".join(lines) + "\n"
 
     def page(self) -> str:
-        """It holds its pictures, since they come from two folders."""
+        """Render the HTML page. It embeds its pictures, since they come from two folders."""
         groups = defaultdict(list)
         for change in sorted(self.changes, key=lambda change: change.kind in _DOUBTS):
             groups[change.old_screen, change.new_screen].append(change)

@@ -1,4 +1,4 @@
-"""Which screen of one run is which of another, and which of the rest it would have reached."""
+"""Matches the screens of two runs, and works out which unmatched ones a run could have reached."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ _LIKE_ENOUGH = 1.5
 
 
 def pair_screens(old: Sightings, new: Sightings) -> dict[str, str]:
-    """From old ids to new. A screen whose controls or title change gets another id."""
+    """Map old screen ids to new ones. A screen whose controls or title change gets a new id."""
     pairs = {id: id for id in old.screens if id in new.screens}
     unpaired: defaultdict[str, dict[str, Sighting]] = defaultdict(dict)
     for id, sighting in new.screens.items():
@@ -28,7 +28,7 @@ def pair_screens(old: Sightings, new: Sightings) -> dict[str, str]:
         shared = len(own[0] & own[1]) / len(own[0] | own[1]) if any(own) else 0.25
         doors = {(pairs.get(screen, ""), name) for screen, name in old_doors[before.screen.id]}
         same_door = bool(doors & new_doors[after.screen.id]) or (before.is_root and after.is_root)
-        # Two of the three: its name, the way in, and half of its controls.
+        # A pair needs two of three: the same name, the same way in, and half of the controls.
         return (before.screen.name == after.screen.name) + same_door + 2 * shared
 
     for least in (3, 2.5, 2, _LIKE_ENOUGH):  # the surest first, as each pair vouches for the next
@@ -44,7 +44,7 @@ def pair_screens(old: Sightings, new: Sightings) -> dict[str, str]:
 
 
 def _clues_to(sighting: Sighting) -> tuple[str, str]:
-    """A screen may change its activity or its name, but with both it is another."""
+    """A screen may change its activity or its name. If both change, it is a different screen."""
     return f"activity {sighting.screen.activity}", f"name {sighting.screen.name}"
 
 
@@ -61,7 +61,7 @@ def would_have_shown(control: Control, other: Sighting) -> bool:
 
 
 def out_of_reach(run: Sightings, other: Sightings, pairs: dict[str, str]) -> set[str]:
-    """The screens of `run` that `other` may have too, behind something that it did not try."""
+    """Return the screens of `run` that `other` may have too, behind something it did not try."""
 
     def is_shut(screen: str, name: str, goal: str) -> bool:
         control, counterpart = run.screens[screen].controls[name], other.screens[pairs[screen]]
@@ -94,7 +94,7 @@ def out_of_reach(run: Sightings, other: Sightings, pairs: dict[str, str]) -> set
 
 
 def _doors(run: Sightings) -> defaultdict[str, set[tuple[str, str]]]:
-    """For each screen, the controls that led to it. Up and Cancel only lead back."""
+    """Return the controls that led to each screen. Up and Cancel are left out: they lead back."""
     doors: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
     for id, sighting in run.screens.items():
         for name, control in sighting.controls.items():

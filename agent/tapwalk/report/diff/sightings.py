@@ -24,7 +24,7 @@ STAYS, DOES_NOTHING, LEAVES = "stays", "does nothing", "leaves"
 
 @dataclass
 class Control:
-    """One way to operate one control. All the rows of a list of data are one."""
+    """One way to operate one control. All the rows of a list of data count as one control."""
 
     item: Item
     is_rows: bool
@@ -48,6 +48,8 @@ class Control:
 
 @dataclass
 class Sighting:
+    """What one run saw of one screen."""
+
     screen: Screen
     name: str
     names: set[str] = field(default_factory=set)
@@ -59,6 +61,8 @@ class Sighting:
 
 
 class Sightings:
+    """What one run saw of all its screens, read from its checklist, dumps and edges."""
+
     def __init__(self, report: Report, data_lists: set[tuple[str, str]]) -> None:
         if isinstance(report, PlayReport):
             raise InputError(f"{report.folder} is the run of a flow, and has no map to compare.")
@@ -119,7 +123,7 @@ class Sightings:
                 state = graph.views[edge.source].state
                 control.tried_in.add(state)
                 if edge.via in FAULTS:
-                    continue  # which the findings tell
+                    continue  # a crash is reported as a finding instead
                 if target in self.screens and target != screen:
                     control.outcomes.add(target)
                     control.led_to.add((state, target))
@@ -135,7 +139,7 @@ class Sightings:
 
 
 def data_lists_of(report: Report) -> set[tuple[str, str]]:
-    """The lists whose rows are data. The rows of any other are the entries of a menu."""
+    """Return the lists whose rows are data. The rows of any other list are menu entries."""
     columns = defaultdict(list)
     for item in report.items.values():
         if item.series:
