@@ -30,7 +30,7 @@ _SECONDS = click.FloatRange(min=0, min_open=True, max=86_400)
     type=click.IntRange(min=1),
     default=Policy.virtual_jobs,
     metavar="N",
-    help="Run at most N jobs on virtual devices at once.",
+    help="Run at most N jobs on virtual phones or browsers at once.",
 )
 @click.option(
     "--restarts",

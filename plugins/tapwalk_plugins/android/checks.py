@@ -119,7 +119,7 @@ class PhoneChecks:
     def _screenshot(self) -> str:
         picture = self._device.screenshot()
         if picture is None:
-            raise Caution("none was given, as for a secure window")
+            raise Caution("the phone gave no screenshot, as it does for a secure window")
         _require(picture.startswith(b"\xff\xd8"), "it is not a JPEG picture")
         return f"{len(picture) // 1000} kB"
 

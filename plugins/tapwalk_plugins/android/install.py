@@ -62,6 +62,6 @@ def _hardware(link: Link) -> Hardware:
     level = link.shell("getprop ro.build.version.sdk").strip()
     densities = re.findall(r"density: (\d+)", link.shell("wm density"))  # an override comes last
     if not (level.isdecimal() and densities):
-        raise DeviceError(f"{link.serial} does not say what it is. It may still be booting.")
+        raise DeviceError(f"{link.serial} did not report its version. It may still be booting.")
     abis = link.shell("getprop ro.product.cpu.abilist").strip().split(",")
     return Hardware(int(level), abis, int(densities[-1]))

@@ -70,7 +70,7 @@ class TouchRecorder:
         self._panels = {panel.device: panel for panel in panels_in(link.shell("getevent -lp"))}
         if not self._panels:
             raise InputError(
-                f"getevent finds no touch screen on {link.serial}, so none can be recorded."
+                f"getevent finds no touch screen on {link.serial}, so touches cannot be recorded."
             )
         hold_ms = link.shell("settings get secure long_press_timeout").strip()
         self._hold_seconds = int(hold_ms) / 1000 if hold_ms.isdecimal() else _USUAL_HOLD_SECONDS
@@ -178,7 +178,7 @@ class _Joiner:
                 self._last, now = _without_keyboard(self._last), _without_keyboard(now)
         yield from self._typing(before, now.shown, lambda was: not (has_caught_up and was.focused))
         if taps > 1 and before.pose != now.shown.pose:
-            log.warning("Taps came faster than the phone shows its screen. Check the last steps.")
+            log.warning("Taps came faster than the screen could be read. Check the last steps.")
         # While typing, remember the fields that a spinner or a half-drawn tree hides briefly.
         is_under_way = self._is_typing and before.activity == now.shown.activity
         self._fields = (self._fields if is_under_way else {}) | _fields(now.shown)

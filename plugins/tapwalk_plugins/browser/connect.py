@@ -59,7 +59,7 @@ def find_chromium(chosen: str | None) -> str:
         )
     if found := next(filter(None, map(shutil.which, [chosen] if chosen else _PROGRAMS)), None):
         return found
-    lack = f"browser.program: {chosen} is no program" if chosen else "Chromium is not on PATH"
+    lack = f"browser.program: {chosen} cannot be run" if chosen else "Chromium is not on PATH"
     raise InputError(
         f"{lack}. Install Chromium or Chrome (apt install chromium, or brew install --cask "
         "google-chrome), or give its path with --set browser.program=PATH."

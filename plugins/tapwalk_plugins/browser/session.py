@@ -272,7 +272,7 @@ class Session:
                 return
             parts = urlsplit(url)
             self.left_for = parts.netloc or parts.scheme
-            log.info("%s is not the site, and was not loaded (browser.origins)", self.left_for)
+            log.info("%s is outside the site, so it was refused (browser.origins)", self.left_for)
             # A 204 "No Content" response leaves the tab on its current page.
             await self._browser.send("Fetch.fulfillRequest", request | {"responseCode": 204})
             target = await self._browser.send(

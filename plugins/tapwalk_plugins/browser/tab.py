@@ -280,7 +280,7 @@ class Tab:
         except Error as error:
             if session.left_for:
                 raise InputError(
-                    f"{url} leads on to {session.left_for}. Allow that with browser.origins."
+                    f"{url} redirects to {session.left_for}. Allow that with browser.origins."
                 ) from None
             if not ("Download is starting" in error.message or session.failed_pages.get(page)):
                 cause = error.message.partition("\n")[0].partition(": ")[2].partition(" at ")[0]

@@ -59,7 +59,7 @@ _PORT = click.IntRange(0, 65535)
     "--count", type=click.IntRange(1, MAX_PHONES), default=1, help="How many phones to run."
 )
 @click.option("--port", type=_PORT, default=0, help="The first phone's port; 0 picks free ones.")
-@click.option("--adb-port", type=_PORT, default=0, help="The private adb server's port, likewise.")
+@click.option("--adb-port", type=_PORT, default=0, help="The adb server's port, or 0 for any.")
 @click.option("--json", "as_json", is_flag=True, help="Print how to reach it as JSON.")
 def phone(app: str, as_json: bool, **options: Any) -> None:
     """Run a virtual phone until interrupted.

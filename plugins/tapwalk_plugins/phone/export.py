@@ -26,16 +26,16 @@ _SAME_IN_BOTH = (
 
 def recording_of(report: Report) -> dict[str, bytes]:
     if not re.fullmatch(r"[\w.]+", report.run.app):
-        raise api.InputError(f"{report.folder} is no run of an Android app.")
+        raise api.InputError(f"{report.folder} is not a run of an Android app.")
     every = api.read_states(report)
     states = [state for state in every if state.is_reachable]
     if not states:
         raise api.InputError(f"{report.folder} has no screens to make a recording of.")
     if len(states) > MAX_STATES:
-        raise api.InputError(f"{report.folder} has more than a recording's {MAX_STATES:,} states.")
+        raise api.InputError(f"{report.folder} has over {MAX_STATES:,} states, which is too many.")
     if lost := report.screens.keys() - {state.screen.id for state in states}:
         names = ", ".join(sorted(report.screen_names[screen] for screen in lost)[:10])
-        log.warning("No move of a recording leads to %d screens: %s", len(lost), names)
+        log.warning("No recorded move leads to these screens: %s", names)
     document = {
         "package": report.run.app,
         "version": (report.run.app_version.split() or ["1.0"])[0],

@@ -139,15 +139,15 @@ def _check(options: Options) -> None:
     if options.journal and Path(options.journal).is_dir():
         raise InputError(f"{options.journal}: the journal must be a file, and this is a folder")
     if options.fault_every < 1:
-        raise InputError(f"Faults are at least 1 input apart, not {options.fault_every}.")
+        raise InputError(f"Faults must be at least 1 input apart, not {options.fault_every}.")
     if not 0 < options.fault_seconds < math.inf:
-        raise InputError(f"A fault lasts more than 0 seconds, not {options.fault_seconds}.")
+        raise InputError(f"A fault must last more than 0 seconds, not {options.fault_seconds}.")
     if not 1 <= options.count <= MAX_PHONES:
         raise InputError(f"There can be 1 to {MAX_PHONES} phones, not {options.count}.")
     if options.port + options.count > 2**16:
-        raise InputError(f"There are not {options.count} ports from {options.port} up.")
+        raise InputError(f"{options.count} ports from {options.port} up would go past 65535.")
     if options.name is not None and options.count > 1:
-        raise InputError("A name is for one phone. Several go by their serials.")
+        raise InputError("Only a single phone can have a name. Several go by their serials.")
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
