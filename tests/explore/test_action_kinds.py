@@ -141,6 +141,24 @@ class StaysPut:
             yield api.Problem("idle", "elm did nothing", "", ("idle",), is_fault=False)
 
 
+def test_an_oracle_is_not_told_of_a_tap_that_did_not_land(tmp_path):
+    def refuse(*arguments):
+        raise api.NotDelivered("no")
+
+    device = Unreliable([[0, 1], [1, 1]])
+    device.click = device.gesture = refuse
+    told = []
+
+    class Listens(StaysPut):
+        def check(self, step):
+            told.append(step.action and step.action.verb)
+            return ()
+
+    with patch.object(managed_device, "ORACLES", [Listens]):
+        device.explore(tmp_path, ONCE)
+    assert set(told) == {None, "launch"}
+
+
 def test_an_oracles_problem_gets_a_flow_and_is_replayed(tmp_path):
     device = Unreliable([[0, 1], [1, 1]])
     with patch.object(managed_device, "ORACLES", [*managed_device.ORACLES, StaysPut]):

@@ -40,7 +40,7 @@ def windows(text):
 def test_a_value_changes_in_place(saved):
     flow = FlowText(saved(TABLES))
     step = flow.steps[1] | {"on": {"id": "b", "nth": 2}, "delay_seconds": 5}
-    expected = TABLES.replace('{id="a"}', '{id="b", nth=2}')
+    expected = TABLES.replace('{id="a"}', '{id="b", nth = 2}')
     expected = expected.replace('# x"""', '# x"""\n  delay_seconds = 5')
     assert flow.with_step(1, step).text == saved(expected)
     assert flow.with_step(1, step).with_step(1, flow.steps[1]) == flow
@@ -66,7 +66,7 @@ def test_the_items_of_a_list_keep_their_comments(saved):
     text = "terms = [\n  # new\n  'A #1',  # 13\n  \"B\", # old\n  # more?\n]  # all\n"
     edited = FlowText(saved(text)).with_top(terms=["C", "A #1"])
     assert edited.text == saved(
-        "terms = [\n  \"C\",\n  # new\n  'A #1',  # 13\n  # more?\n]  # all\n"
+        'terms = [\n  "C",\n  # new\n  "A #1",  # 13\n  # more?\n]  # all\n'
     )
 
 
@@ -84,6 +84,21 @@ def test_comments_keep_their_spelling_and_loose_ones_their_place(saved):
     assert flow.deleted(0).text == saved(f"version = 1\n\n#-- part two\n\n{second}\n")
 
 
+def test_a_key_at_the_top_is_removed(saved):
+    flow = FlowText(saved('version = 1\napp = "a.b"\n\n[[step]]\ndo = "back"\n'))
+    assert flow.with_top(app=None).text == saved('version = 1\n\n[[step]]\ndo = "back"\n')
+
+
+def test_a_flow_that_was_emptied_gets_tables_again(saved):
+    flow = FlowText(saved('version = 1\n\n[[step]]\ndo = "back"\n'))
+    assert flow.deleted(0).inserted(0, {"do": "back"}) == flow
+
+
+def test_a_loose_comment_in_an_inline_array_stays(saved):
+    text = 'step = [\n  { do = "stop" },\n\n  # two\n\n  { do = "back" },\n]\n'
+    assert "# two" in FlowText(saved(text)).deleted(1).text
+
+
 def test_a_step_is_deleted_with_its_comments(saved):
     expected = TOP.replace("= 2", "= 1") + "\n\n".join([TYPE, IF]) + END
     assert FlowText(saved(TABLES)).deleted(0).text == saved(expected)
@@ -98,7 +113,7 @@ def test_an_inline_array_stays_one(saved):
     edited = FlowText(saved(LINES)).moved(2, 0).inserted(3, {"do": "stop"}).deleted(2)
     assert edited.text == saved(
         'loop_start = 3\nstep = [\n  # Leave\n  { do = "back" },  # last\n'
-        '  # Afresh\n  { do = "launch" },  # first\n  { do = "stop" }\n]\n'
+        '  # Afresh\n  { do = "launch" },  # first\n  { do = "stop" },\n]\n'
     )
 
 

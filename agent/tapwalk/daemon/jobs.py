@@ -97,7 +97,7 @@ class Job(BaseModel):
 
     @property
     def is_virtual(self) -> bool:
-        """Whether it brings devices of its own, which cost this machine's time."""
+        """Whether it starts a browser or a virtual phone, which uses this machine's processor."""
         return len(self.phones) < len(self.devices)
 
     @property

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 from tapwalk.daemon.child import Child
@@ -33,7 +34,8 @@ class LocalWorker(Child):
                     case {"progress": dict(progress)}:
                         self._note_progress(progress)
                     case {"ending": dict(reported)}:
-                        ending = Ending.model_validate(reported)
+                        with suppress(ValueError):  # Then the exit status says how it ended.
+                            ending = Ending.model_validate(reported)
         except TimeoutError:
             self.kill()
             fate = f"gave no sign of life for {self._stuck_seconds:g} s, and was killed"

@@ -91,17 +91,20 @@ def click(device: ManagedDevice, checked: CheckedInput) -> bool:
     """Have the device click the node itself. False means that it certainly did not land."""
     assert checked.action.node is not None
     try:
-        return device.click(checked.action.node, checked.path[0])
+        if has_landed := device.click(checked.action.node, checked.path[0]):
+            device.note_landed(checked.action)
     finally:
-        device.note_input(checked.action)
+        device.throttle.note_input()
+    return has_landed
 
 
 def perform(device: ManagedDevice, checked: CheckedInput) -> bool:
     """Send an action as a gesture, a key or a command. Unlike `click`, this cannot miss."""
     try:
         _send(device, checked)
+        device.note_landed(checked.action)
     finally:
-        device.note_input(checked.action)
+        device.throttle.note_input()
     return True
 
 

@@ -87,10 +87,9 @@ class ManagedDevice(DeviceProxy):
         """Return True if the plugin's device has an optional protocol, such as `Opener`."""
         return isinstance(self._bare, optional)
 
-    def note_input(self, action: Action) -> None:
-        """Tell the oracles and the throttle that an input was sent. `inputs` calls this."""
+    def note_landed(self, action: Action) -> None:
+        """Tell the oracles that the device has taken an input. `inputs` calls this."""
         self._action = action
-        self.throttle.note_input()
 
     def snapshot(self) -> Snapshot:
         self._latest = self.masker.mask_snapshot(self._device.snapshot())

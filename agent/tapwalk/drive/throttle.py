@@ -32,7 +32,7 @@ class Pause:
 class Throttle:
     """Decides when one device must pause. It never sleeps, so its caller can still be stopped.
 
-    `ManagedDevice` tells it of each input. Ask `pause_needed` between steps.
+    `inputs` tells it of each input. Ask `pause_needed` between steps.
     """
 
     def __init__(self, settings: CareSettings, read_vitals: Callable[[], Vitals]) -> None:

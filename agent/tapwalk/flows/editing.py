@@ -1,33 +1,37 @@
-"""Edits the text of a flow, and keeps the comments and layout of everything else.
+"""Edits the text of a flow, and leaves every other byte of it as it was.
 
-tomlrt makes the edits. Each result is read back and compared with what was meant, so an edit that
-does not fit a file's layout is refused and never saved wrongly.
+The libraries that preserve style do not keep comments with their steps. tomlkit gives the comment
+above a step to the step before, and ends new lines with LF in any file. tomlrt deletes the
+comments of a removed key, and the loose ones in an inline array. So the text is cut and joined
+here, and each result is read back and compared with what was meant.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import dropwhile
-from typing import Any, NamedTuple
+from functools import cached_property, lru_cache
+from typing import Any
 
 import tomli
-import tomlrt
 
 from tapwalk.errors import InputError
 from tapwalk.flows.file import step_text, toml_value
 
 Values = Mapping[str, Any]
-_Lines = tuple[str | None, ...]  # as tomlrt gives them: a comment's text, or None for a blank line
+_Keys = tuple[str, ...]
+_Span = tuple[int, int]
 
+_TOKEN = re.compile(
+    r'''"""(?:\\.|[^\\])*?"{3,5}|"(?:\\.|[^"\\])*"|'''
+    r"""'''.*?'{3,5}|'[^']*'|#[^\r\n]*|[\[\]{}=,\n]|[^\s"'#\[\]{}=,\ufeff]+""",
+    re.DOTALL,
+)
+_REST_OF_LINE = re.compile(r"[^\r\n]*")
+_COMMENT_BELOW = re.compile(r"\r?\n[ \t]*#[^\r\n]*")
+_ENDS_A_LINE = re.compile(r"[ \t]*(,?)[ \t]*(#[^\r\n]*)?\r?\n")
 _BOM = "\ufeff"
-_COMMENT_LINE = re.compile(r"^[ \t]*# ?([^\r\n]*)", re.M)
-# tomlrt deletes a key's comments with it. So a key is given this value, and cut from the text.
-_REMOVED = "tapwalk: removed"
-_REMOVED_KEY = re.compile(rf"""^([ \t]*)[^#\n]*["']{_REMOVED}["'][ \t]*(\r?\n|\Z)?""", re.M)
 
 
 @dataclass(frozen=True)
@@ -50,147 +54,329 @@ class FlowText:
     def with_top(self, **changes: object) -> FlowText:
         """Set keys at the top of the file. A value of None removes its key."""
         meant = {k: v for k, v in (self.values | changes).items() if v is not None}
-        _update(document := self._document(), self.values, meant)
-        return self._checked(document, meant)
+        return self._changed(None, self.values, meant)._checked(meant)
 
     def with_step(self, index: int, step: Values) -> FlowText:
-        steps, document = self.steps, self._document()
-        _update(document["step"][index], steps[index], step)
-        steps[index] = dict(step)
-        return self._checked(document, self.values | {"step": steps})
+        steps = self.steps
+        edited = self._changed(index, steps[index], step)
+        return edited._checked(self.values | {"step": [*steps[:index], step, *steps[index + 1 :]]})
 
     def inserted(self, index: int, step: Values) -> FlowText:
-        order, document = list(range(len(self.steps))), self._document()
-        gaps = _gaps_in(document)
-        if isinstance(steps := document.setdefault("step", tomlrt.AoT()), tomlrt.AoT):
-            steps.insert(index, tomlrt.loads(step_text(step) + "\n")["step"][0])
-        else:
-            steps.insert(index, _new_value(dict(step)))
-        order.insert(index, len(order))
-        return self._arranged(document, gaps, order, [*self.steps, dict(step)])
+        order: list[int | Values] = list(range(len(self.steps)))
+        order.insert(index, step)
+        return self._arranged(order, _Layout(self.text).inserted(index, step))
 
     def deleted(self, index: int) -> FlowText:
-        order, document = list(range(len(self.steps))), self._document()
-        gaps = _gaps_in(document)
-        del document["step"][index], order[index]
-        return self._arranged(document, gaps, order, self.steps)
+        order: list[int | Values] = [n for n in range(len(self.steps)) if n != index]
+        return self._arranged(order, _Layout(self.text).deleted(index))
 
     def moved(self, index: int, to: int) -> FlowText:
-        order, document = list(range(len(self.steps))), self._document()
-        gaps = _gaps_in(document)
+        order = list(range(len(self.steps)))
         order.insert(to, order.pop(index))
-        _move(document["step"], index, to)
-        return self._arranged(document, gaps, order, self.steps)
+        return self._arranged([*order], _Layout(self.text).reordered(order))
 
-    def _arranged(
-        self, document: tomlrt.Document, gaps: list[_Gap], order: list[int], steps: list[Any]
-    ) -> FlowText:
-        """Finish an edit of the list of steps. `order` has each one's index in `steps`."""
-        if gaps:
-            _carry_comments(document, gaps, order)
-        edited = self._checked(document, self.values | {"step": [steps[n] for n in order]})
+    def _arranged(self, order: list[int | Values], text: str) -> FlowText:
+        """Finish an edit of the steps. `order` has the old index of each step, or a new step."""
+        before = self.steps
+        steps = [before[each] if isinstance(each, int) else each for each in order]
+        edited = FlowText(text)._checked(self.values | {"step": steps})
         start = self.values.get("loop_start", 1) - 1
         if not start:  # the whole flow repeats, whichever step comes first
             return edited
         follows = order.index(start) if start in order else min(start, len(order) - 1)
-        if not follows and len(order) == len(self.steps):
+        if not follows and len(order) == len(before):
             return edited  # a move past the top must not make all of the flow repeat
         return edited.with_top(loop_start=max(follows, 0) + 1)
 
-    def _document(self) -> tomlrt.Document:
-        return tomlrt.loads(self.text.removeprefix(_BOM))
+    def _changed(self, step: int | None, old: Values, new: Values) -> FlowText:
+        text = self.text
+        for keys, value in _differences(old, new):
+            layout = _Layout(text)
+            text = layout.with_value(layout.parts_of(step), keys, value)
+        return FlowText(text)
 
-    def _checked(self, document: tomlrt.Document, meant: Values) -> FlowText:
-        text = _REMOVED_KEY.sub(lambda key: key[1] if key[2] is None else "", document.render())
-        # tomlrt respells a comment that it is handed, so that `#####` would become `# ####`.
-        lines = {found[0]: found[1] for found in _COMMENT_LINE.finditer(self.text.lstrip(_BOM))}
-        spelt = {comment: line for line, comment in lines.items()}
-        text = _COMMENT_LINE.sub(lambda c: c[0] if c[0] in lines else spelt.get(c[1], c[0]), text)
-        edited = FlowText((_BOM if self.text.startswith(_BOM) else "") + text)
-        with suppress(tomli.TOMLDecodeError):
-            if {"step": []} | edited.values == {"step": [], **meant}:
-                return edited
+    def _checked(self, meant: Values) -> FlowText:
+        try:
+            if {"step": []} | self.values == {"step": [], **meant}:
+                return self
+        except tomli.TOMLDecodeError:
+            pass
         raise InputError("This change does not fit the way the file is laid out. Edit it as text.")
 
 
-def _update(table: Any, old: Values, new: Values) -> None:
-    """Change only the keys that differ. Removals come last, so that no table is ever empty."""
+def _differences(old: Values, new: Values, within: _Keys = ()) -> Iterator[tuple[_Keys, object]]:
+    """Yield each key path with its new value. Removals come last, so no table is ever empty."""
     for key, value in new.items():
         if isinstance(value, dict) and isinstance(old.get(key), dict):
-            _update(table[key], old[key], value)
-        elif isinstance(value, list) and isinstance(table.get(key), tomlrt.Array):
-            _update_list(table[key], value)
+            yield from _differences(old[key], value, (*within, key))
         elif key not in old or old[key] != value:
-            table[key] = _new_value(value)
-    for key in old.keys() - new.keys():
-        if not table.is_inline and (key in table.comments or key in table.leading_block):
-            table[key] = _REMOVED
+            yield (*within, key), value
+    yield from (((*within, key), None) for key in old if key not in new)
+
+
+@dataclass(frozen=True, slots=True)
+class _Part:
+    """A `key = value`, a table's header or an item of an array, without what is around it."""
+
+    start: int
+    end: int
+    value: int | None  # where it begins, if there is a `=`
+    keys: _Keys = ()
+
+
+class _Layout:
+    """Finds where the keys and steps stand in a text. Each edit returns the new text."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._newline = "\r\n" if "\r\n" in text else "\n"
+        self._top: list[_Part] = []
+        self._tables: list[list[_Part]] = []  # of each [[step]], its header first
+        self._array: _Part | None = None  # `step = [...]`
+        table: _Keys = ()
+        for part in self._split(0, len(text), "\n"):
+            if part.value is None:
+                keys = table = _keys_in(text[part.start : part.end])
+            else:
+                keys = (*table, *self._keys_of(part))
+            if keys[0] != "step":
+                self._top.append(_Part(part.start, part.end, part.value, keys))
+            elif not table:
+                self._array = part
+            else:
+                if keys == ("step",):
+                    self._tables.append([])
+                self._tables[-1].append(_Part(part.start, part.end, part.value, keys[1:]))
+        array = self._array
+        self._items = self._inside(array.value, array.end) if array and array.value else []
+
+    def parts_of(self, step: int | None) -> list[_Part] | _Span:
+        """Return the lines of a step or of the file's top, or the span of an inline step."""
+        if step is None:
+            return self._top
+        if self._array:
+            return self._items[step].start, self._items[step].end
+        return self._tables[step]
+
+    def with_value(self, table: list[_Part] | _Span, keys: _Keys, value: object) -> str:
+        parts = table if isinstance(table, list) else self._entries(*table)
+        for part in parts:
+            if part.value is not None and part.keys == keys[: len(part.keys)]:
+                if part.keys != keys:
+                    return self.with_value((part.value, part.end), keys[len(part.keys) :], value)
+                if isinstance(value, list) and self._text[part.value] == "[":
+                    return self._with_items((part.value, part.end), value)
+                if value is not None:
+                    return self._put((part.value, part.end), toml_value(value))
+        if value is None:
+            return self._without(table, [part for part in parts if part.keys[: len(keys)] == keys])
+        if isinstance(table, list):
+            return self._with_line(parts, keys, value)
+        at = parts[-1].end if parts else table[0] + 1
+        return self._put((at, at), (", " if parts else "") + _entry(keys, value))
+
+    def inserted(self, index: int, step: Values) -> str:
+        newline = self._newline
+        if self._array and not self._has_a_line_each():
+            at, new = self._array.end - 1, toml_value(dict(step))
+            if index < len(self._items):
+                at, new = self._items[index].start, f"{new}, "
+            elif self._items:
+                at, new = self._items[-1].end, f", {new}"
+            return self._put((at, at), new)
+        if self._array:
+            if (closed := self._with_last_comma()) != self._text:
+                return _Layout(closed).inserted(index, step)
+            new, gap = f"{self._indent(self._items[0])}{toml_value(dict(step))},", newline
         else:
-            del table[key]
+            new, gap = step_text(step).replace("\n", newline), newline * 2
+        blocks = self._blocks()
+        if not blocks:
+            lacking = 0 if not self._text.strip(_BOM) else 1 if self._text.endswith("\n") else 2
+            return self._text + newline * lacking + new + newline
+        at = blocks[index - 1][1] if index else blocks[0][0]
+        return self._put((at, at), gap + new if index else new + gap)
+
+    def deleted(self, index: int) -> str:
+        if self._array and not self._has_a_line_each():
+            return self._put(self._with_comma(self._items, index), "")
+        start, end = self._blocks()[index]
+        above = self._text[:start].rstrip("\r\n")
+        if not above.strip(_BOM):
+            return above + self._text[end:].lstrip("\r\n")
+        # The gap above goes with it, unless that would join what is above to what is below.
+        is_gap_below = re.compile(r"\r?\n\r?\n|\s*\Z").match(self._text, end)
+        if is_gap_below:
+            return above + self._text[end:]
+        return self._put((start, self._text.index("\n", end) + 1), "")
+
+    def reordered(self, order: list[int]) -> str:
+        if self._has_a_line_each() and (closed := self._with_last_comma()) != self._text:
+            return _Layout(closed).reordered(order)
+        blocks, pieces, done = self._blocks(), [], 0
+        for (start, end), former in zip(blocks, order, strict=True):
+            pieces += [self._text[done:start], self._text[slice(*blocks[former])]]
+            done = end
+        return "".join(pieces) + self._text[done:]
+
+    def _blocks(self) -> list[_Span]:
+        """Return the span of each step, with the comments directly above and after it."""
+        if self._array and not self._has_a_line_each():
+            return [(item.start, item.end) for item in self._items]
+        blocks: list[_Span] = []
+        for parts in self._tables or [[item] for item in self._items]:
+            floor = blocks[-1][1] if blocks else 0
+            end = below = self._line_end(parts[-1].end)
+            while comment := _COMMENT_BELOW.match(self._text, below):
+                below = comment.end()
+            is_trailing = re.compile(r"\r?\n[ \t]*\r?\n|\s*\Z").match(self._text, below)
+            start = self._comments_above(parts[0].start, floor)
+            blocks.append((start, below if is_trailing else end))
+        return blocks
+
+    def _with_items(self, array: _Span, values: list[object]) -> str:
+        """Rewrite a list. An item that stays keeps the comments above it and beside it."""
+        text, newline = self._text, self._newline
+        if not any(token[0].startswith("#") for token in _TOKEN.finditer(text, *array)):
+            return self._put(array, toml_value(values))
+        items = self._inside(*array)
+        notes: dict[str, tuple[list[str], str]] = {}
+        above: list[str] = []
+        written = ""
+        starts = {item.start: item for item in items}
+        for token in _TOKEN.finditer(text, array[0] + 1, array[1]):
+            if item := starts.get(token.start()):
+                written = toml_value(tomli.loads(f"v = {text[item.start : item.end]}")["v"])
+                notes[written], above = (above, ""), []
+            elif token[0] == "\n":
+                written = ""
+            elif token[0].startswith("#") and written:
+                notes[written] = (notes[written][0], f"  {token[0]}")
+            elif token[0].startswith("#"):
+                above.append(token[0])
+        lines = []
+        for written in map(toml_value, values):
+            before, beside = notes.pop(written, ([], ""))
+            lines += [*before, f"{written},{beside}"]
+        body = "".join(f"  {line}{newline}" for line in (*lines, *above))
+        return self._put(array, f"[{newline}{body}]")
+
+    def _with_line(self, parts: list[_Part], keys: _Keys, value: object) -> str:
+        """Add a key after the last line of the innermost table that can hold it."""
+        header: _Keys = ()
+        last, depth = None, 0
+        for part in parts:
+            header = part.keys if part.value is None else header
+            if header == keys[: len(header)] and len(header) >= depth:
+                last, depth = part, len(header)
+        line = _entry(keys[depth:], value)
+        if last:
+            at = self._line_end(last.end)
+            return self._put((at, at), self._newline + self._indent(last) + line)
+        first = next(self._split(0, len(self._text), "\n"), None)
+        if first is None:
+            is_open = self._text.strip(_BOM) and not self._text.endswith("\n")
+            return self._text + (self._newline if is_open else "") + line + self._newline
+        at = self._comments_above(first.start, 0)
+        return self._put((at, at), line + self._newline * 2)
+
+    def _without(self, table: list[_Part] | _Span, doomed: list[_Part]) -> str:
+        text = self._text
+        if not isinstance(table, list):
+            entries = self._entries(*table)
+            start, end = self._with_comma(entries, entries.index(doomed[-1]))
+            rest = _Layout(text[:start] + text[end:])
+            if doomed[1:]:  # dotted keys; those before it have not moved
+                return rest._without((table[0], table[1] - end + start), doomed[:-1])
+            return rest._text
+        for part in reversed(doomed):
+            start, end = self._line_start(part.start), self._line_end(part.end)
+            if comment := text[part.end : end].strip():
+                text = text[: part.start] + comment + text[end:]
+            else:
+                text = text[:start] + re.sub(r"\A\r?\n", "", text[end:])
+        return text
+
+    def _with_comma(self, parts: list[_Part], index: int) -> _Span:
+        """Return the span of a list's item and of one comma beside it, without any comment."""
+        part = parts[index]
+        if index == len(parts) - 1 and index:
+            before = self._text[parts[index - 1].end : part.start]
+            if "#" not in before:
+                return parts[index - 1].end, part.end
+        comma = re.compile(r"\s*,[ \t]*").match(self._text, part.end)
+        return part.start, comma.end() if comma else part.end
+
+    def _has_a_line_each(self) -> bool:
+        return bool(self._items) and all(
+            not self._text[self._line_start(item.start) : item.start].strip()
+            and _ENDS_A_LINE.match(self._text, item.end)
+            for item in self._items
+        )
+
+    def _with_last_comma(self) -> str:
+        end = self._items[-1].end
+        return (
+            self._text if self._text[end:].lstrip(" \t")[0] == "," else self._put((end, end), ",")
+        )
+
+    def _split(self, start: int, end: int, separator: str) -> Iterator[_Part]:
+        first = value = None
+        last, depth, is_after_equals = start, 0, False
+        for match in _TOKEN.finditer(self._text, start, end):
+            token = match[0]
+            if token == separator and not depth:
+                if first is not None:
+                    yield _Part(first, last, value)
+                first = value = None
+            elif token[0] not in "#\n":
+                first = match.start() if first is None else first
+                value = match.start() if is_after_equals else value
+                last, is_after_equals = match.end(), token == "=" and not depth
+                depth += (token in ("[", "{")) - (token in ("]", "}"))
+        if first is not None:
+            yield _Part(first, last, value)
+
+    def _inside(self, start: int, end: int) -> list[_Part]:
+        return list(self._split(start + 1, end - 1, ","))
+
+    def _entries(self, start: int, end: int) -> list[_Part]:
+        return [_Part(p.start, p.end, p.value, self._keys_of(p)) for p in self._inside(start, end)]
+
+    def _keys_of(self, part: _Part) -> _Keys:
+        return _keys_in(self._text[part.start : part.value] + "0")
+
+    def _comments_above(self, at: int, floor: int) -> int:
+        start = self._line_start(at)
+        while start > floor and floor <= (above := self._line_start(start - 1)) < start:
+            # The last line of a multi-line string can look like a comment.
+            if not re.fullmatch(r"\s*#.*(?<!\"\"\")(?<!''')", self._text[above:start].rstrip()):
+                break
+            start = above
+        return start
+
+    def _line_start(self, at: int) -> int:
+        return self._text.rfind("\n", 0, at) + 1 or int(self._text.startswith(_BOM))
+
+    def _line_end(self, at: int) -> int:
+        rest = _REST_OF_LINE.match(self._text, at)
+        return rest.end() if rest else at
+
+    def _indent(self, part: _Part) -> str:
+        return self._text[self._line_start(part.start) : part.start]
+
+    def _put(self, span: _Span, new: str) -> str:
+        return self._text[: span[0]] + new + self._text[span[1] :]
 
 
-def _update_list(array: tomlrt.Array, values: list[Any]) -> None:
-    """Edit a list in place, so that the items that stay keep their comments."""
-    for place, value in enumerate(values):
-        if value not in array[place:]:
-            array.insert(place, _new_value(value))
-        elif (former := array.index(value, place)) != place:
-            _move(array, former, place)
-    del array[len(values) :]
+@lru_cache(maxsize=256)
+def _keys_in(statement: str) -> _Keys:
+    keys, inner = [], tomli.loads(statement)
+    while isinstance(inner, dict) and inner:
+        ((key, inner),) = inner.items()
+        keys.append(key)
+    return tuple(keys)
 
 
-def _move(items: list[Any], index: int, to: int) -> None:
-    """Sorting is the one way to reorder that keeps each item's comments and spelling."""
-    places = [place if place != index else to - 0.5 + (to > index) for place in range(len(items))]
-    items.sort(key=lambda _: places.pop(0))
-
-
-def _new_value(value: Any) -> Any:
-    return tomlrt.loads(f"value = {toml_value(value)}")["value"]
-
-
-class _Gap(NamedTuple):
-    """The lines between two [[step]] tables, or above the first, or below the last."""
-
-    trailing: _Lines  # comments that touch the step above, and belong to it
-    loose: _Lines  # blank lines and the comments among them, which stay where they are
-    leading: _Lines  # comments that touch the step below, and belong to it
-
-
-def _gaps_in(document: tomlrt.Document) -> list[_Gap]:
-    if not isinstance(steps := document.get("step"), tomlrt.AoT):
-        return []  # in an inline array, tomlrt keeps each item's comments with it
-    gaps = []
-    for place, (holder, name) in enumerate(_places_of_gaps(document)):
-        lines = getattr(holder, name)
-        blanks = [number for number, line in enumerate(lines) if line is None]
-        is_last = place == len(steps)
-        start = blanks[0] if place and blanks else len(lines) if holder is document else 0
-        end = len(lines) if is_last else blanks[-1] + 1 if blanks else 0
-        gaps.append(_Gap(lines[:start], lines[start:end], lines[end:]))
-    return gaps
-
-
-def _carry_comments(document: tomlrt.Document, gaps: list[_Gap], order: list[int]) -> None:
-    """Rewrite the gaps, since tomlrt gives a step's trailing comments to the next table."""
-    total, loose = len(gaps) - 1, [gap.loose for gap in gaps]
-    if len(order) > total:
-        loose.insert(order.index(total) or 1, (None,))
-    for gone in set(range(total)).difference(order):
-        above, below = loose[gone : gone + 2]
-        loose[gone : gone + 2] = [above + below[1:] if gone < total - 1 else above[:-1] + below]
-    trailing = [(), *(gaps[n + 1].trailing if n < total else () for n in order)]
-    leading = [*(gaps[n].leading if n < total else () for n in order), ()]
-    places = _places_of_gaps(document)
-    for (holder, name), *parts in zip(places, trailing, loose, leading, strict=False):
-        lines = parts[0] + parts[1] + parts[2]
-        if getattr(holder, name) != lines:
-            setattr(holder, name, lines)
-
-
-def _places_of_gaps(document: tomlrt.Document) -> list[tuple[object, str]]:
-    """Return the object and the attribute under which tomlrt keeps each gap."""
-    later = [document[key] for key in dropwhile("step".__ne__, document) if key != "step"]
-    tables = [*document["step"], *later[:1]]
-    places = [(table, "header_leading_block") for table in tables]
-    return places if later else [*places, (document, "epilogue")]
+def _entry(keys: _Keys, value: object) -> str:
+    return f"{'.'.join(keys)} = {toml_value(value)}"

@@ -210,7 +210,7 @@ class RowRunner(FlowListener):
             actions.launch(restart=False)
 
     def _last_look(self, played: Played) -> None:
-        """No later step would notice a crash that comes a moment after the last."""
+        """Look once more after the last step, since its crash can come a moment late."""
         if played.verdict is not Verdict.FAILED:
             self._driver.sleep(0 if self._device.info.is_instant else LATE_CRASH_SECONDS)
             self._driver.look()

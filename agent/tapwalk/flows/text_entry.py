@@ -83,7 +83,7 @@ class TextEntry:
             ) from None
 
     def _check(self, field: Node, text: str, before: Sequence[object]) -> None:
-        """Fail if the field dropped characters. One that adds its own, as in a date, is right."""
+        """Fail if the field dropped characters. It may add its own, such as a date's slashes."""
         same = (
             node
             for node in self._driver.screen.nodes

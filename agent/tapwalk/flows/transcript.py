@@ -10,8 +10,10 @@ from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Snapshot
 
+Written = dict[str, Any]
 
-def transcribe(action: Action, snapshot: Snapshot, *, is_fresh: bool = False) -> dict[str, Any]:
+
+def transcribe(action: Action, snapshot: Snapshot, *, is_fresh: bool = False) -> Written:
     """Return the step as it is written in a flow, or an empty dict if a flow does not need it.
 
     `is_fresh` means that a launch starts the app, and does not only bring it back to the front.
@@ -28,26 +30,28 @@ def transcribe(action: Action, snapshot: Snapshot, *, is_fresh: bool = False) ->
             return {"do": "key", "key": "Enter"}
         case Verb.KEY | Verb.FLOW | Verb.WAKE | Verb.STOP | Verb.CLEAR:
             return {}
-    # The other verbs operate a node. A flow answers the system's prompts by itself.
-    if node is None or (snapshot.front and snapshot.front.prompt):
-        return {}
-    match verb:
         case Verb.SCROLL_DOWN | Verb.SCROLL_UP | Verb.SCROLL_LEFT | Verb.SCROLL_RIGHT:
-            on = target_for(node, snapshot, Want.SCROLLER).written()
-            return {"do": "scroll", "on": on, "direction": verb.removeprefix("scroll_")}
+            step = {"do": "scroll", "direction": verb.removeprefix("scroll_")}
+            return _aimed(step, node, snapshot, Want.SCROLLER)
+        case Verb.TYPE if node and node.password:
+            variable = variable_for(node.wording or node.id_name or "password")
+            return _aimed({"do": "type", "env": variable}, node, snapshot, Want.FIELD)
         case Verb.TYPE:
-            step = {"do": "type", "on": target_for(node, snapshot, Want.FIELD).written()}
-            if node.password:
-                return step | {"env": variable_for(node.wording or node.id_name or "password")}
-            return step | {"value": action.text}
+            return _aimed({"do": "type", "value": action.text}, node, snapshot, Want.FIELD)
         case Verb.TAP | Verb.LONG_TAP:
-            step = {"do": verb.value, "on": target_for(node, snapshot, Want.CONTROL).written()}
-            return step | _state_after_tap(node) if verb is Verb.TAP else step
+            state = _state_after_tap(node) if node and verb is Verb.TAP else {}
+            return _aimed({"do": verb.value, **state}, node, snapshot, Want.CONTROL)
         case _:
             assert_never(verb)
 
 
-def _state_after_tap(node: Node) -> dict[str, Any]:
+def _aimed(step: Written, node: Node | None, snapshot: Snapshot, want: Want) -> Written:
+    if node is None or (snapshot.front and snapshot.front.prompt):
+        return {}  # a flow answers the system's prompts by itself
+    return {"do": step["do"], "on": target_for(node, snapshot, want).written()} | step
+
+
+def _state_after_tap(node: Node) -> Written:
     """Record a switch's new state, so that a replay does not turn off one that is already on."""
     switches = [part for part in node.parts() if part.checkable and part.role is not Role.CHOICE]
     return {"checked": not switches[0].checked} if len(switches) == 1 else {}

@@ -67,6 +67,8 @@ class Report:
     - `screens`, `items`: each `Screen` and each `Item` by its id, in the order found.
     - `transitions`: the map's arrows, each with a `source`, `target`, `action` and `label`.
     - `findings`: every `Finding`. `new_findings` leaves out those in `findings.known`.
+    - `counts`: how many items have each status.
+    - `why`, `exit_status`: a phrase that explains the outcome, and the command's exit status.
     - `actions`, `clicks`: how many inputs were sent, and how the taps among them were delivered.
     - `permissions`: how each request for a permission was answered.
     - `logins`: each `--before` flow, with its `id`, its `passes` and its `refusals`.

@@ -63,7 +63,9 @@ class Node:
     - `bounds`: where it is, in display pixels. Part of it may be scrolled out of sight.
     - `resource_id`: the id that the app gave it, if any.
     - `text`, `description`, `hint`: what it shows, its accessibility label, and a field's hint.
-    - `clickable` to `enabled`: the flags that the device reported.
+    - `clickable`, `long_clickable`, `checkable`, `scrollable`: what the device says it takes.
+    - `checked`, `selected`, `focused`, `enabled`: its state.
+    - `password`: True for a field that hides what is typed.
     - `index`: its place in the window, in document order.
     - `layer`: a sibling with a higher layer is drawn over this one.
     - `link`: the address that it leads to, where the device knows it.

@@ -98,6 +98,7 @@ class Vision:
         return matching.find(self.recognize(), _listed(terms))
 
     def find_all_text(self, term: str) -> list[Match]:
+        """Return every match for a term, best first."""
         return matching.find_all(self.recognize(), term)
 
     def read_region(self, region: Rect) -> str:
@@ -115,6 +116,7 @@ class Vision:
         return Surface(snapshot).control_at(Point(x, y)) or next(reversed(under), None)
 
     def click_at(self, x: int, y: int) -> bool:
+        """Tap a point. Return False if it lies outside the display."""
         display = self._device.snapshot().display
         if display is not None and not display.contains(Point(x, y)):
             return False
@@ -122,6 +124,7 @@ class Vision:
         return True
 
     def click_text(self, terms: Terms) -> bool:
+        """Tap the best match for any term. Return False if there is none."""
         match = self.find_text(terms)
         if match:
             self._device.gesture([match.point], _TAP_MS)
@@ -151,6 +154,7 @@ class Vision:
             self._device.key(key.lower())
 
     def choose_from_dropdown(self, trigger: str, option: str, wait_ms: int = 500) -> bool:
+        """Tap `trigger`, wait, and tap `option`. Return False if either is not found."""
         if not self.click_text(trigger):
             log.info("The dropdown %r was not found", trigger)
             return False
@@ -160,6 +164,7 @@ class Vision:
         return is_chosen
 
     def scroll(self, *, down: bool = True) -> None:
+        """Swipe through about half of the front window."""
         snapshot = self._device.snapshot()
         area = snapshot.front.root.bounds if snapshot.front else snapshot.display
         if area is not None:

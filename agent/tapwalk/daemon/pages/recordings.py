@@ -61,7 +61,7 @@ class Recording(Child):
             return
         try:
             self._folder.change(self._name, self._appended)
-        except InputError as error:
+        except (InputError, ValueError) as error:
             self.trouble = f"The latest steps are not saved yet. {error}"
         else:
             self._saved, self.trouble = self._heard, ""

@@ -72,7 +72,7 @@ class BuiltinRules:
         return f"{STRICT}: it submits a form" if submits else None
 
     def _may_submit(self, verb: Verb, node: Node) -> bool:
-        """A form need have no text field, and a dialog's answer is a form of one question."""
+        """Whether it may submit something, such as a form of choices or a dialog's question."""
         if verb is Verb.ENTER or forms.submits(Element(node, Verb.TAP, "", ""), self._window):
             return True
         if self._context.is_notice or self._declines(node):

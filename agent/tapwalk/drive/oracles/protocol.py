@@ -20,7 +20,7 @@ class Observation:
     """
 
     before: Snapshot | None  # None at the first look
-    action: Action | None  # None if nothing was sent since the last observation
+    action: Action | None  # None if no input is known to have landed since `before`
     after: Snapshot
     device_problems: Sequence[Problem]
     toasts: Callable[[], list[str]]

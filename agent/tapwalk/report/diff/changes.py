@@ -196,7 +196,10 @@ class _Comparison:
 
 
 def _is_told(control: Control) -> bool:
-    """Whether a page scrolls depends on its data, and Enter on where the focus is."""
+    """Whether it is worth reporting that this control came or went.
+
+    Scrolls are not, because they depend on the amount of data. Nor is Enter, which needs the focus.
+    """
     return control.item.verb in (Verb.TAP, Verb.LONG_TAP, Verb.TYPE)
 
 

@@ -162,5 +162,5 @@ def data_lists_of(report: Report) -> set[tuple[str, str]]:
 
 
 def _list_of(item: Item, report: Report) -> tuple[str, str]:
-    """By the screen's family, so that it holds in the other run."""
+    """Name a row's list by its screen's family, which is the same in both runs."""
     return report.screens[item.screen].family, item.series.partition("/")[0]
