@@ -50,6 +50,12 @@ class Player:
     def resume(self, uri: str = "") -> None:
         self._arrive(self._last_own_state or self.state)
 
+    def restore(self, uri: str = "") -> None:
+        self.resume(uri)
+
+    def reconfigure(self) -> None:
+        """Do nothing, because a recording shows its screens in one way only."""
+
     def wipe(self) -> None:
         """Do nothing, because a recording stores nothing that outlives its process."""
 

@@ -36,6 +36,7 @@ from tapwalk_plugins.phone.kit.layout import Layer, Widget
 from tapwalk_plugins.phone.kit.other_apps import open_browser, open_settings
 from tapwalk_plugins.phone.kit.overlays import Dialog, Drawer, Item, Menu
 from tapwalk_plugins.phone.kit.page import Page
+from tapwalk_plugins.phone.kit.pickers import pick_file, pick_photo, take_photo
 from tapwalk_plugins.phone.kit.scrolling import Carousel, List, Pager, Tabs
 
 __all__ = [
@@ -43,6 +44,6 @@ __all__ = [
     "Dialog", "Divider", "Drawer", "Dropdown", "Fab", "Gap", "Heading", "IconButton", "Item",
     "Layer", "List", "Menu", "Page", "Pager", "Picture", "Row", "Spinner", "Switch", "Tabs", "Text",
     "TextField", "Ui", "Widget", "after", "ask", "back", "crash", "effect", "freeze", "go", "leave",
-    "log", "open_browser", "open_settings", "remember", "replace", "restart", "rotate", "stay",
-    "store", "toast",
+    "log", "open_browser", "open_settings", "pick_file", "pick_photo", "remember", "replace",
+    "restart", "rotate", "stay", "store", "take_photo", "toast",
 ]  # fmt: skip

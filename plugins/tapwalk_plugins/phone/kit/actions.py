@@ -139,9 +139,9 @@ def ask(permission: str, granted: Action = None, denied: Action = None) -> Step:
 
 
 def rotate() -> Step:
-    """Turn the display from portrait to landscape, or back again."""
+    """Turn the display from portrait to landscape, or back again, and keep it so."""
 
     def turn(runtime: Runtime) -> None:
-        runtime.landscape = not runtime.landscape
+        runtime.asked_rotation = 1 - runtime.display_for(runtime.stack[-1]).rotation % 2
 
     return Step(turn)

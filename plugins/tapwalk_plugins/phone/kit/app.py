@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from tapwalk_plugins.phone.kit.layout import Layer
+from tapwalk_plugins.phone.kit.layout import Layer, Visit
 
 if TYPE_CHECKING:
     from tapwalk_plugins.phone.kit.runtime import Runtime
@@ -51,17 +51,30 @@ class App:
 class Ui:
     """The app's current state, which is the first argument of every screen function.
 
-    `data` and `memory` are dicts that the app can use as it likes. The methods give the contents of
-    text fields and the state of permissions.
+    `data`, `memory` and `page` are dicts that the app can use as it likes. The rest tells the
+    contents of text fields, and the state of the phone.
     """
 
-    def __init__(self, runtime: Runtime, fields: dict[str, str]) -> None:
+    def __init__(self, runtime: Runtime, visit: Visit) -> None:
         self._runtime = runtime
-        self._fields = fields
+        self._visit = visit
         self.data = runtime.data
         """Stored data. It survives a force-stop, and `pm clear` resets it."""
         self.memory = runtime.memory
         """Data in memory. It is lost when the process ends."""
+
+    @property
+    def page(self) -> dict[str, Any]:
+        """Data that a page shares with its dialogs. It is emptied when the page is re-created."""
+        return self._visit.page.values
+
+    @property
+    def landscape(self) -> bool:
+        return self._runtime.display_for(self._visit).rotation % 2 == 1
+
+    @property
+    def online(self) -> bool:
+        return self._runtime.process.phone.conditions.current.network
 
     @property
     def now(self) -> float:
@@ -74,7 +87,7 @@ class Ui:
 
     def text(self, key: str) -> str:
         """Return the value of a text field or dropdown on this page, or in a dialog over it."""
-        return self._fields.get(key, "")
+        return self._visit.page.fields.get(key, "")
 
     def granted(self, permission: str) -> bool:
         """Return True if the app has this runtime permission, such as `CAMERA`."""

@@ -34,12 +34,14 @@ class Button(Widget):
     """A button that shows `label` and performs `on_tap` or `on_long_tap`.
 
     `style` chooses its colours. A button that is not `enabled` is grey and does nothing. `id` is
-    the resource id, by default the label in snake case.
+    the resource id, by default the label in snake case. `on_double_tap` is performed for a second
+    tap within 300 ms, even if the first tap has closed the page.
     """
 
     label: str
     on_tap: Action = None
     _: KW_ONLY
+    on_double_tap: Action = None
     style: Literal["filled", "tonal", "text", "danger"] = "filled"
     on_long_tap: Action = None
     enabled: bool = True
@@ -62,6 +64,8 @@ class Button(Widget):
         view = context.view(
             "Button", rect, id=id_for(self.label, self.id), text=self.label, ink=ink
         )
+        if self.enabled and self.on_double_tap is not None:
+            view.moves["double_tap"] = context.handler(self.on_double_tap)
         return context.control(
             view, self.label, self.on_tap, self.on_long_tap, enabled=self.enabled
         )
@@ -137,6 +141,7 @@ class TextField(Widget):
     - `password` masks the text in dumps and screenshots.
     - `on_submit` is performed when Enter is pressed in the field.
     - `enabled=False` makes the field refuse focus and text.
+    - `saved=False` makes it lose its text when the page is re-created or the process dies.
     - `id` is the resource id, by default the key in snake case.
     """
 
@@ -146,6 +151,7 @@ class TextField(Widget):
     value: str = ""
     password: bool = False
     on_submit: Action = None
+    saved: bool = True
     enabled: bool = True
     id: str | None = None
 
@@ -154,7 +160,9 @@ class TextField(Widget):
 
     def place(self, rect: Rect, context: Context) -> View:
         visit, key = context.visit, self.key or slug(self.hint)
-        value, focused = visit.fields.setdefault(key, self.value), visit.focus == key
+        if not self.saved:
+            visit.page.unsaved.add(key)
+        value, focused = visit.page.fields.setdefault(key, self.value), visit.focus == key
         shown = (MASK * len(value) if self.password else value) or self.hint
         outline = Box(dp(8), stroke=dp(2 if focused else 1))
         view = context.view(
@@ -172,7 +180,7 @@ class TextField(Widget):
         )
 
         def write(text: str) -> None:
-            context.runtime.perform(lambda: visit.fields.update({key: text}))
+            context.runtime.perform(lambda: visit.page.fields.update({key: text}))
 
         def focus() -> None:
             visit.focus = key
@@ -280,7 +288,7 @@ class Dropdown(Widget):
         return dp(56)
 
     def place(self, rect: Rect, context: Context) -> View:
-        fields, key = context.visit.fields, self.key or slug(self.label)
+        fields, key = context.visit.page.fields, self.key or slug(self.label)
 
         def choose(option: str) -> Step:
             return Step(lambda _: fields.update({key: option}))

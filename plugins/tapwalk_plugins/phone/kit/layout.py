@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from tapwalk_plugins.phone.kit.runtime import Runtime
 
 PORTRAIT = Display(1080, 2400)
-LANDSCAPE = Display(2400, 1080, rotation=1)
 dp = PORTRAIT.dp
 
 WHITE = "#ffffff"
@@ -78,6 +77,7 @@ class Layer(ABC):
     """When the layer itself is used as an action, its name in the journal is `screen/part`."""
     on_enter: Action = None
     on_back: Action = None
+    on_resume: Action = None
     landscape = False
     package: str | None = None
     """The package that shows it, if that is another app."""
@@ -89,6 +89,25 @@ class Layer(ABC):
 
 
 @dataclass(eq=False)
+class PageState:
+    """What a page shares with the dialogs over it."""
+
+    fields: dict[str, str] = field(default_factory=dict)
+    unsaved: set[str] = field(default_factory=set)
+    """The keys of the fields whose text is lost when the page is re-created."""
+    values: dict[str, Any] = field(default_factory=dict)
+    """The contents of `ui.page`."""
+    is_always_landscape: bool = False
+    created_for: object = None
+    """The orientation, dark mode and font size that the page was last created for."""
+
+    def recreate(self) -> None:
+        self.values.clear()
+        for key in self.unsaved:
+            self.fields.pop(key, None)
+
+
+@dataclass(eq=False)
 class Visit:
     """One entry of the back stack. It holds the state that is lost when that screen closes."""
 
@@ -96,7 +115,7 @@ class Visit:
     build: Callable[[], Layer]
     activity: str
     color: str
-    fields: dict[str, str]
+    page: PageState = field(default_factory=PageState)
     floats: bool = False
     own_task: bool = False
     focus: str | None = None

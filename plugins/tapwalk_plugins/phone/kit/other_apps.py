@@ -22,9 +22,7 @@ def open_settings() -> Step:
     activity = "com.android.settings/.Settings"
     return Step(
         lambda runtime: runtime.open(
-            Visit(
-                "other:settings", partial(_settings, runtime.process.phone), activity, "#455a64", {}
-            )
+            Visit("other:settings", partial(_settings, runtime.process.phone), activity, "#455a64")
         )
     )
 
@@ -37,7 +35,7 @@ def open_browser(url: str = "https://example.org") -> Step:
     activity = "com.android.browser/.BrowserActivity"
     return Step(
         lambda runtime: runtime.open(
-            Visit("other:browser", partial(_browser, url), activity, "#3c4043", {}, own_task=True)
+            Visit("other:browser", partial(_browser, url), activity, "#3c4043", own_task=True)
         )
     )
 

@@ -27,6 +27,7 @@ class Page(Layer):
     - `drawer` is opened by a toolbar button, which takes the place of the up arrow.
     - `overlay` is a widget that lies over the bottom of the page, such as a `Fab`.
     - `on_enter` is performed when the page opens, and `on_back` replaces what BACK does.
+    - `on_resume` is performed when the app comes back from the background with this page in front.
     - `landscape` turns the display, and `secure` keeps the page out of screenshots.
     - `name` replaces the screen's name in the journal.
     - `package` makes it another app's page within this app's task, as a login page can be.
@@ -49,6 +50,7 @@ class Page(Layer):
         name: str | None = None,
         package: str | None = None,
         secure: bool = False,
+        on_resume: Action = None,
     ) -> None:
         self.title = title
         self.body = Column(*body)
@@ -60,6 +62,7 @@ class Page(Layer):
         self.overlay = overlay
         self.on_enter = on_enter
         self.on_back = on_back
+        self.on_resume = on_resume
         self.landscape = landscape
         self.name = name
         self.package = package

@@ -11,7 +11,8 @@ from typing import Any
 
 from tapwalk_plugins.phone.kit.actions import Action, Step, effect
 from tapwalk_plugins.phone.kit.app import App, Ui
-from tapwalk_plugins.phone.kit.layout import LANDSCAPE, PORTRAIT, Context, Layer, Visit
+from tapwalk_plugins.phone.kit.layout import PORTRAIT, Context, Layer, PageState, Visit
+from tapwalk_plugins.phone.screen.geometry import Display
 from tapwalk_plugins.phone.screen.views import Window
 from tapwalk_plugins.phone.system.dialogs import PERMISSIONS, permission_dialog
 from tapwalk_plugins.phone.system.process import AppProcess
@@ -44,7 +45,8 @@ class Runtime:
         self.memory: dict[str, Any] = {}
         self.stack: list[Visit] = []
         self.state = self._start
-        self.landscape = False
+        self.asked_rotation: int | None = None
+        """The rotation that the app itself has asked for, which overrides the phone's."""
         self.ticking = False
         self.started = 0.0
 
@@ -52,12 +54,22 @@ class Runtime:
 
     def start(self, process: AppProcess, uri: str = "") -> None:
         self.process, self.started = process, time.monotonic()
-        self.memory, self.stack, self.landscape = {}, [], False
+        self.memory, self.stack, self.asked_rotation = {}, [], None
         self.perform(self._linked(uri) or self._start)
 
     def resume(self, uri: str = "") -> None:
         self.stack = [visit for visit in self.stack if not visit.own_task]
-        self.perform(self._linked(uri))
+        self.perform(self._linked(uri) or self._on_resume)
+
+    def restore(self, uri: str = "") -> None:
+        self.started = time.monotonic()
+        self.memory.clear()
+        for visit in self.stack:
+            visit.page.recreate()
+        self.resume(uri)
+
+    def reconfigure(self) -> None:
+        self.perform(None)
 
     def window(self) -> Window:
         if self.ticking and not self.process.frozen:
@@ -95,9 +107,13 @@ class Runtime:
         del self.stack[len(self.stack) - closing :]
 
         def build() -> Layer:
-            return self._app.screens[name](Ui(self, visit.fields), *args)
+            return self._app.screens[name](Ui(self, visit), *args)
 
-        visit = Visit(name, build, self._activity(name), self._app.color, {})
+        visit = Visit(name, build, self._activity(name), self._app.color)
+        if self.stack and (beneath := self.stack[-1].page).values:
+            # A screen may turn out to be a dialog, which can already read the page's values.
+            visit.page = PageState(values=dict(beneath.values))
+            visit.page = beneath if build().floats else PageState()
         self.open(visit)
 
     def open(self, visit: Visit) -> None:
@@ -109,11 +125,22 @@ class Runtime:
             top = self.stack[-1]
             top.focus = None
             if layer.floats:
-                visit.activity, visit.fields = top.activity, top.fields
+                visit.activity, visit.page = top.activity, top.page
         self.stack.append(visit)
         if layer.on_enter is not None:
             self._draw()  # Draw first, so that this page is showing if `on_enter` freezes.
             self._run(layer.on_enter)
+
+    def display_for(self, visit: Visit) -> Display:
+        turns = self.asked_rotation
+        turns = self.process.phone.conditions.current.rotate if turns is None else turns
+        if visit.page.is_always_landscape:
+            turns = 1
+        return (
+            Display(PORTRAIT.height, PORTRAIT.width, turns)
+            if turns % 2
+            else PORTRAIT._replace(rotation=turns)
+        )
 
     def close(self) -> None:
         if len(self.stack) > 1:
@@ -159,21 +186,42 @@ class Runtime:
 
     def _show(self, name: str, layer: Layer) -> None:
         top = self.stack[-1]
-        self.open(Visit(name, lambda: layer, top.activity, top.color, {}))
+        self.open(Visit(name, lambda: layer, top.activity, top.color))
+
+    def _on_resume(self) -> Action:
+        self._draw()
+        return self._showing()[0].build().on_resume
+
+    def _showing(self) -> list[Visit]:
+        """Return the top page, and then the layers that float over it."""
+        pages = [place for place, visit in enumerate(self.stack) if not visit.floats]
+        return self.stack[max(pages, default=0) :]
 
     def _draw(self) -> None:
         self.ticking = False
-        pages = [place for place, visit in enumerate(self.stack) if not visit.floats]
+        visits = self._showing()
+        self._recreate_if_due(visits[0])
         window: Window | None = None
         secure = False
-        for visit in self.stack[max(pages, default=0) :]:
+        for visit in visits:
             layer = visit.build()
-            turned = self.landscape or layer.landscape
-            display = window.display if window else LANDSCAPE if turned else PORTRAIT
+            if window is None and layer.landscape != visit.page.is_always_landscape:
+                visit.page.is_always_landscape, visit.page.created_for = layer.landscape, None
+                layer = visit.build()
+            display = self.display_for(visit)
             context = Context(self, visit, display, display.rect)
             window = self._window = layer.window(context, window)
             window.secure = secure = secure or layer.secure
             self.state = "/".join([layer.name or visit.name, *context.tabs])
+        self._recreate_if_due(visits[0])
+
+    def _recreate_if_due(self, visit: Visit) -> None:
+        """As on Android, a page that is out of sight is re-created only when it shows again."""
+        conditions, page = self.process.phone.conditions.current, visit.page
+        now = (self.display_for(visit).rotation % 2, conditions.dark_mode, conditions.font)
+        if page.created_for not in (None, now):
+            page.recreate()
+        page.created_for = now
 
     def _linked(self, uri: str) -> str | None:
         return next((to for start, to in self._app.links.items() if uri.startswith(start)), None)

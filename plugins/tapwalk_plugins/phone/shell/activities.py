@@ -26,6 +26,15 @@ async def am(call: Call) -> None:
         case ["force-stop", package]:
             if package == call.phone.app.manifest.package:
                 call.phone.do("stop", call.phone.app.kill)
+        case ["kill", package]:  # It prints nothing, even if it spares the app.
+            if package == call.phone.app.manifest.package and call.phone.app.is_stopped:
+                call.phone.do("kill", call.phone.app.evict)
+        case ["get-current-user"]:
+            call.print("0")
+        case ["broadcast", "-a", "android.intent.action.MEDIA_SCANNER_SCAN_FILE", "-d", uri]:
+            if call.phone.api <= 29:
+                call.phone.media.scan(uri.removeprefix("file://"))
+            call.print("Broadcast completed: result=0")
         case _:
             raise call.unknown()
 
@@ -53,10 +62,10 @@ async def _start(call: Call) -> None:
         afresh = "--activity-clear-task" in options or int(options.get("-f", "0"), 0) & _CLEAR_TASK
     except ValueError:
         raise Exit(f"java.lang.NumberFormatException: {options['-f']}", 255) from None
-    if app.pid and (afresh or "-S" in options):
+    if app.has_task and (afresh or "-S" in options):
         phone.do("stop", app.kill)
     cold = not app.pid
-    if not (cold or uri):
+    if app.has_task and not uri:
         call.print("Warning: Activity not started, its current task has been brought to the front")
     # The launch goes on whether or not anyone waits for it.
     launching = asyncio.shield(_launch(phone, uri))

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from tapwalk_plugins.phone.shell.call import Call, Exit
+from tapwalk_plugins.phone.shell.conditions import user_rotation
 from tapwalk_plugins.phone.system.input import KEY_CODES
-
-_STAY_ON = {"true": "7", "false": "0", "ac": "1", "usb": "2", "wireless": "4"}
 
 
 async def getprop(call: Call) -> None:
@@ -32,14 +31,7 @@ async def settings(call: Call) -> None:
             call.print(*(f"{key}={value}" for key, value in sorted(tables[table].items())))
         case _:
             raise call.unknown()
-
-
-async def svc(call: Call) -> None:
-    match call.args:
-        case ["power", "stayon", source] if source in _STAY_ON:
-            call.phone.put_setting("global", "stay_on_while_plugged_in", _STAY_ON[source])
-        case _:
-            raise call.unknown()
+    call.phone.conditions.announce()
 
 
 async def wm(call: Call) -> None:
@@ -50,6 +42,8 @@ async def wm(call: Call) -> None:
             call.print(f"Physical size: {display.width}x{display.height}")
         case ["density"]:
             call.print(f"Physical density: {display.density}")
+        case ["user-rotation" | "set-user-rotation", *_]:
+            user_rotation(call)
         case ["dismiss-keyguard"]:
             if phone.lock.locked:
                 phone.do("key", phone.lock.dismiss, key="dismiss-keyguard")

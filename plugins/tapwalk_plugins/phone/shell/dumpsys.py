@@ -73,6 +73,7 @@ def _activity(phone: Phone, section: str) -> list[str]:
         return ["TASK id=285 userId=0", f"  ACTIVITY {activity} {_token(activity)} pid={pid}"]
     record = _activity_record(phone)
     lines = ["ACTIVITY MANAGER ACTIVITIES (dumpsys activity activities)"]
+    lines += _app_record(phone)
     if not phone.lock.locked:
         resumed = "mResumedActivity: " if phone.api <= 29 else "topResumedActivity="
         lines.append(f"    {resumed}{record}")
@@ -80,6 +81,25 @@ def _activity(phone: Phone, section: str) -> list[str]:
     if phone.api >= 28:
         lines += ["  KeyguardController:", f"    mKeyguardShowing={_java(phone.lock.locked)}"]
     return lines
+
+
+def _app_record(phone: Phone) -> list[str]:
+    app = phone.app
+    if not app.has_task:
+        return []
+    activity = app.program.window().activity
+    has_saved = app.is_stopped or not app.pid
+    state = "RESUMED" if app.in_front else "STOPPED" if has_saved else "STOPPING"
+    return [
+        f"    * Hist #0: ActivityRecord{{{_token(activity)} u0 {activity} t285}}",
+        f"      packageName={app.manifest.package} processName={app.manifest.package}",
+        f"      {'mHaveState' if phone.api >= 29 else 'haveState'}={_java(has_saved)}",
+        f"      state={state} stopped={_java(has_saved)} delayedResume=false finishing=false",
+    ]
+
+
+def _connectivity(phone: Phone, _: str) -> list[str]:
+    return [f"Active default network: {100 if phone.conditions.current.network else 'none'}"]
 
 
 def _package(phone: Phone, package: str) -> list[str]:
@@ -105,7 +125,7 @@ def _package(phone: Phone, package: str) -> list[str]:
         "      runtime permissions:",
         *(
             f"        {permission}: granted={_java(permission in app.granted)}"
-            for permission in sorted(manifest.permissions)
+            for permission in sorted(app.permissions)
         ),
     ]
 
@@ -176,6 +196,7 @@ def _token(name: str) -> str:
 _SERVICES: dict[str, Callable[[Phone, str], list[str]]] = {
     "activity": _activity,
     "battery": _battery,
+    "connectivity": _connectivity,
     "display": _display,
     "input_method": _input_method,
     "package": _package,

@@ -8,6 +8,7 @@ from functools import partial
 
 from tapwalk_plugins.phone.shell import (
     activities,
+    conditions,
     device,
     dumpsys,
     events,
@@ -32,11 +33,19 @@ _SERVICES_NEEDED = {
     "svc": "power",
     "wm": "window",
 }
+_CMD_SERVICES: dict[str, Utility] = {
+    "activity": activities.am,
+    "connectivity": conditions.connectivity,
+    "package": packages.pm,
+    "uimode": conditions.uimode,
+    "wifi": conditions.wifi,
+    "window": device.wm,
+}
 
 
 async def _cmd(call: Call) -> None:
     service, *call.args = call.args or [""]
-    utility = {"package": packages.pm, "activity": activities.am, "window": device.wm}.get(service)
+    utility = _CMD_SERVICES.get(service)
     if utility is None or not call.phone.booted:
         raise Exit(f"cmd: Can't find service: {service}", 20)
     await utility(call)
@@ -47,6 +56,7 @@ UTILITIES: dict[str, Utility] = {
     "app_process": processes.app_process,
     "cat": toybox.cat,
     "cmd": _cmd,
+    "content": conditions.content,
     "date": toybox.date,
     "dumpsys": dumpsys.dumpsys,
     "echo": toybox.echo,
@@ -70,7 +80,7 @@ UTILITIES: dict[str, Utility] = {
     "sendevent": events.sendevent,
     "settings": device.settings,
     "sleep": toybox.sleep,
-    "svc": device.svc,
+    "svc": conditions.svc,
     "true": toybox.true,
     "wm": device.wm,
 }

@@ -57,16 +57,29 @@ async def pm(call: Call) -> None:
             phone.do("stop", app.wipe, cleared=True)
             app.installed_at = app.updated_at = None
             call.print("Success")
-        case ["grant" | "revoke" as verb, package, permission]:
-            if not is_hosted(phone, package) or permission not in app.manifest.permissions:
-                raise Exit(
-                    f"java.lang.SecurityException: Package {package} has not requested"
-                    f" permission {permission}",
-                    255,
-                )
-            (app.granted.add if verb == "grant" else app.granted.discard)(permission)
+        case ["grant" | "revoke", *_]:
+            _change_permission(call)
         case ["resolve-activity" | "query-activities", *_]:
             _resolve(call)
+        case _:
+            raise call.unknown()
+
+
+def _change_permission(call: Call) -> None:
+    phone, app = call.phone, call.phone.app
+    match call.options("", "user=")[1]:
+        case [_, package, name] if not is_hosted(phone, package) or name not in app.permissions:
+            raise Exit(
+                f"java.lang.SecurityException: Package {package} has not requested"
+                f" permission {name}",
+                255,
+            )
+        case ["grant", _, name]:
+            app.granted.add(name)
+        case ["revoke", _, name]:
+            if name in app.granted and app.pid:  # Android kills an app that loses a permission.
+                phone.do("kill", app.evict, revoked=name)
+            app.granted.discard(name)
         case _:
             raise call.unknown()
 

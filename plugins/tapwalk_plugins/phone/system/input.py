@@ -41,6 +41,7 @@ KEY_CODES = {
 }
 _KEY_NAMES = {code: name for name, code in KEY_CODES.items()}
 _TOUCH_SLOP_DP = 8
+_DOUBLE_TAP_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class Input:
         self._phone = phone
         self.touches = 0
         self._finger: _Finger | None = None
+        self._tapped: tuple[View, float] | None = None  # a view that takes a double tap, and when
         self._pending: tuple[asyncio.TimerHandle, Callable[[], None]] | None = None
 
     async def stroke(self, start: tuple[int, int], end: tuple[int, int], ms: float) -> None:
@@ -121,6 +123,10 @@ class Input:
                 self._phone.note(label=MASK)
             view.editor.write(view.editor.value + letter)
 
+    def forget_tap(self) -> None:
+        """Keep the next tap from making a pair with the last one."""
+        self._tapped = None
+
     def catch_up(self) -> None:
         """Deliver any delayed input now. Call this before anything else happens on the phone."""
         pending, self._pending = self._pending, None
@@ -152,11 +158,15 @@ class Input:
             kind = "scroll_down" if dy < 0 else "scroll_up"
         else:
             kind = "scroll_right" if dx < 0 else "scroll_left"
-        deliver = partial(self._deliver, Touch(kind, finger.x, finger.y, dx, dy), finger)
+        deliver = partial(
+            self._deliver, Touch(kind, finger.x, finger.y, dx, dy), finger, time.monotonic()
+        )
         self._react(partial(self._phone.do, kind, deliver, x=finger.x, y=finger.y))
 
-    def _deliver(self, touch: Touch, finger: _Finger) -> None:
+    def _deliver(self, touch: Touch, finger: _Finger, lifted_at: float) -> None:
         phone, window = self._phone, finger.window
+        if self._completes_double_tap(touch, lifted_at):
+            return
         # A view that went away while the finger was on it gets a cancel, not a click.
         lost = not window.system and (phone.desktop.unresponsive or finger.place != phone.place)
         if lost or not phone.lock.awake:
@@ -174,8 +184,21 @@ class Input:
         if field and field.editor and field.enabled and not on_hotspot:
             field.editor.focus()
             phone.desktop.keyboard_wanted = True
+        if view and touch.kind == "tap" and "double_tap" in view.moves:
+            self._tapped = (view, lifted_at)
         if handler:
             handler(touch)
+
+    def _completes_double_tap(self, touch: Touch, lifted_at: float) -> bool:
+        """Give a quick second tap to the view that took the first, even if that view has gone."""
+        tapped, self._tapped = self._tapped, None
+        if tapped is None or touch.kind != "tap" or lifted_at - tapped[1] > _DOUBLE_TAP_SECONDS:
+            return False
+        view = tapped[0]
+        if is_on_it := view.visible.holds(touch.x, touch.y):
+            self._phone.note(node=view.ordinal, label=view.label, double=True)
+            view.moves["double_tap"](touch)
+        return is_on_it
 
     def _back(self) -> None:
         phone, desktop = self._phone, self._phone.desktop
@@ -206,6 +229,7 @@ class Input:
         elif name == "home":
             phone.desktop.close_shade()
             phone.app.leave()
+            phone.put_setting("system", "user_rotation", "0")  # The launcher is portrait only.
         elif name == "enter" and editor and editor.submit:
             editor.submit()
         elif name == "del" and editor:

@@ -55,6 +55,6 @@ class Panel:
             self._axes.get((0, axis), 0) / (MOST + 1) for axis in (POSITION_X, POSITION_Y)
         )
         display = self._phone.desktop.display
-        if display != display.natural:
+        for _ in range(display.rotation):
             across, down = down, 1 - across
         return int(across * display.width), int(down * display.height)

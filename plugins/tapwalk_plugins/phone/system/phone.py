@@ -10,12 +10,14 @@ from datetime import timedelta
 
 from tapwalk_plugins.phone.options import API_LEVELS, Options
 from tapwalk_plugins.phone.system.battery import Battery
+from tapwalk_plugins.phone.system.conditions import Conditions
 from tapwalk_plugins.phone.system.desktop import Desktop
 from tapwalk_plugins.phone.system.files import Files
 from tapwalk_plugins.phone.system.input import Input
 from tapwalk_plugins.phone.system.journal import Journal
 from tapwalk_plugins.phone.system.lock import Lock
 from tapwalk_plugins.phone.system.log import BUFFERS, Log
+from tapwalk_plugins.phone.system.media import Media
 from tapwalk_plugins.phone.system.pace import Pace
 from tapwalk_plugins.phone.system.panel import Panel
 from tapwalk_plugins.phone.system.process import AppProcess
@@ -30,6 +32,7 @@ _SETTINGS = {
         "airplane_mode_on": "0",
         "animator_duration_scale": "1.0",
         "bluetooth_on": "1",
+        "mobile_data": "1",
         "stay_on_while_plugged_in": "0",
         "transition_animation_scale": "1.0",
         "wifi_on": "1",
@@ -76,6 +79,8 @@ class Phone:
         self.boots = 1
         self.log = Log()
         self.files = Files()
+        self.media = Media(self.files)
+        self.conditions = Conditions(self)
         self.battery = Battery()
         self.install_sessions: dict[str, dict[str, bytes]] = {}
         """For each install session, the APKs written to it so far, by name."""
@@ -117,6 +122,7 @@ class Phone:
         before = self.desktop.content() if only_if_noticed or not self.pace.instant else None
         self._notes = {}
         yield
+        self.conditions.deliver()
         changed = before is not None and before != self.desktop.content()
         # Typed text appears at once. Any other change is animated.
         self.desktop.follow(animated=changed and (name != "type" or origin != self.place))
@@ -181,6 +187,7 @@ def _properties(android: int) -> dict[str, str]:
         "ro.build.fingerprint": f"tapwalk/virtual/virtual:{release}/TW1A/1:user/release-keys",
         "ro.build.version.release": release,
         "ro.build.version.sdk": str(API_LEVELS[android]),
+        "ro.kernel.qemu": "1",  # As on an emulator, adb does not depend on the network.
         "ro.product.brand": "tapwalk",
         "ro.product.cpu.abi": "arm64-v8a",
         "ro.product.cpu.abilist": "arm64-v8a,armeabi-v7a,armeabi",

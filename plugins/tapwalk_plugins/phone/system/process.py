@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 ANR_SECONDS = 5
 _REPEAT_CRASH_SECONDS = 120
+_STOP_SECONDS = 0.6
 # Fixed, so that every fresh phone has the same build of its app.
 _FACTORY_INSTALL = datetime(2024, 1, 15, 9, 30, tzinfo=ZONE)
 
@@ -38,6 +39,9 @@ class AppProcess:
         self.granted: set[str] = set()
         self.pid: int | None = None
         self.in_front = False
+        self.has_task = False
+        """Whether it has screens to return to. They can outlive its process."""
+        self._stopped_at = math.inf
         self._frozen_until = 0.0
         self._last_crash = -math.inf
         self._timers: set[asyncio.TimerHandle] = set()
@@ -46,6 +50,16 @@ class AppProcess:
     @property
     def frozen(self) -> bool:
         return time.monotonic() < self._frozen_until
+
+    @property
+    def is_stopped(self) -> bool:
+        """Whether it has been in the background for long enough to have saved its state."""
+        return bool(self.pid) and not self.in_front and time.monotonic() >= self._stopped_at
+
+    @property
+    def permissions(self) -> frozenset[str]:
+        """The permissions that it has declared or has been granted."""
+        return self.manifest.permissions | self.granted
 
     def install(self, splits: Sequence[str]) -> None:
         self.splits = splits
@@ -60,17 +74,30 @@ class AppProcess:
             return
         self.pid = self.phone.new_pid()
         self._log(f"Start proc {self.pid}:{self.manifest.package}/u0a217 for top-activity")
-        self.program.start(self, uri)
+        had_task, self.has_task = self.has_task, True
+        if had_task:
+            self.program.restore(uri)
+        else:
+            self.program.start(self, uri)
 
     def leave(self) -> None:
         """Move the app to the background, so that the launcher shows. The process keeps running."""
+        if self.in_front:
+            self._stopped_at = time.monotonic() + (0 if self.phone.pace.instant else _STOP_SECONDS)
         self.in_front = False
+
+    def evict(self) -> None:
+        """End the process as the system does. Its screens are kept only if it had saved them."""
+        has_saved = self.is_stopped
+        self.kill()
+        self.has_task = has_saved
 
     def kill(self) -> None:
         if self.pid:
             self._log(f"Process {self.manifest.package} (pid {self.pid}) has died")
         self.pid = None
-        self.in_front = False
+        self.in_front = self.has_task = False
+        self.phone.input.forget_tap()
         self._frozen_until = 0
         self._after_dump.clear()
         while self._timers:
@@ -99,6 +126,8 @@ class AppProcess:
         self._timers.add(timer)
 
     def dumped(self) -> None:
+        if self.phone.pace.instant:  # A dump stands for the passing of time.
+            self.phone.input.forget_tap()
         due, self._after_dump = self._after_dump, []
         for act in due:
             if self.pid:

@@ -44,6 +44,12 @@ class Program(Protocol):
     def resume(self, uri: str = "") -> None:
         """Come to the front again."""
 
+    def restore(self, uri: str = "") -> None:
+        """Come to the front in a new process, with the screens that the old one had saved."""
+
+    def reconfigure(self) -> None:
+        """Adapt to a change of the phone's `Conditions`."""
+
     def window(self) -> Window: ...
 
     def back(self) -> None: ...
