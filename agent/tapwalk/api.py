@@ -19,11 +19,13 @@ from tapwalk.device.protocol import (
     Device,
     DeviceInfo,
     DeviceRequest,
+    FailedRequest,
     Problem,
     Scheme,
     Vitals,
     is_app_file,
 )
+from tapwalk.device.samples import Sample, samples
 from tapwalk.errors import Busy, InputError, TapwalkError, closest, describe_invalid, suggest
 from tapwalk.explore.strategy import Choice, Finish, GoBack, Goto, LookAgain, Strategy, Survey, Try
 from tapwalk.hooks.specs import Offer, hookimpl
@@ -115,6 +117,7 @@ __all__ = [
     "DeviceTimeout",
     "Diff",
     "Event",
+    "FailedRequest",
     "Finding",
     "FindingMade",
     "Finish",
@@ -144,6 +147,7 @@ __all__ = [
     "Role",
     "RunEnded",
     "RunStarted",
+    "Sample",
     "Scheme",
     "Screen",
     "ScreenFound",
@@ -186,6 +190,7 @@ __all__ = [
     "read_states",
     "record",
     "resume",
+    "samples",
     "settings_options",
     "strategy_names",
     "suggest",

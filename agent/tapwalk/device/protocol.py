@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
 
+from tapwalk.ui.action import Verb
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.node import Node
 from tapwalk.ui.snapshot import Snapshot
@@ -28,6 +29,8 @@ class DeviceInfo:
     - `model`, `system`: for the report, such as "Pixel 8" and "Android 14".
     - `app_is_running`: whether the app was already running when the device was opened.
     - `is_instant`: True if screens change at once, so that there is nothing to wait for.
+    - `is_disposable`: True if the app began this run with no data, so that clearing it loses
+      nothing of the user's.
     - `waits`: the device's own defaults for the `[settle]` settings.
     """
 
@@ -40,6 +43,7 @@ class DeviceInfo:
     app_is_running: bool = False
     is_instant: bool = False
     waits: Mapping[str, int] = field(default_factory=dict)
+    is_disposable: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -225,6 +229,52 @@ class Toasting(Protocol):
 
     def toasts(self) -> list[str]:
         """Return the toasts that were shown since the last call. No snapshot holds them."""
+
+
+@runtime_checkable
+class Disturbable(Protocol):
+    """A device that can do what people do to break a screen. `disturbances` lists its verbs.
+
+    Each method raises `InputError`, with the reason, if the device cannot or must not do it. The
+    device undoes every condition when it is closed, or when it is next opened after a kill.
+    """
+
+    disturbances: Collection[Verb]
+
+    def disturb(self, verb: Verb) -> None:
+        """Carry out a disturbance that has no target, or begin a condition."""
+
+    def undo(self, verb: Verb) -> None:
+        """End a condition, and leave the device as it was before."""
+
+    def double_tap(self, node: Node, point: Point) -> bool:
+        """Tap twice in quick succession. False means that the second tap came too late."""
+
+    def tap_and_back(self, node: Node, point: Point) -> None:
+        """Tap, and press BACK without waiting for the tap's effect."""
+
+
+@dataclass(frozen=True, slots=True)
+class FailedRequest:
+    """A request to the site itself that was answered with a status from 400 to 499.
+
+    - `method`, `status`: as in HTTP.
+    - `place`: its path, with any ids replaced by `*`.
+    - `purpose`: what it was for, such as "document", "script", "image" or "fetch".
+    """
+
+    method: str
+    place: str
+    status: int
+    purpose: str
+
+
+@runtime_checkable
+class Requesting(Protocol):
+    """A device that sees its app's requests."""
+
+    def failed_requests(self) -> list[FailedRequest]:
+        """Return the requests that have failed since the last call."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import assert_never
 
@@ -10,7 +12,7 @@ from tapwalk.drive.guard.rules import Guard
 from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.errors import InputError
 from tapwalk.store.reasons import GUARDED
-from tapwalk.ui.action import Action, Verb
+from tapwalk.ui.action import UNDO, Action, Verb
 from tapwalk.ui.geometry import Point
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Snapshot
@@ -36,6 +38,10 @@ class NotTaken(NotDelivered):
     """The device works, but the control would not take the input."""
 
 
+class TooSlow(Exception):
+    """Both taps of a double tap have landed, but too far apart to make a pair."""
+
+
 @dataclass(frozen=True, slots=True)
 class CheckedInput:
     """An action that the guard has passed at the very points in `path` that it will touch."""
@@ -58,7 +64,7 @@ def check(action: Action, snapshot: Snapshot, guard: Guard | None) -> CheckedInp
     verb, node = action.verb, action.node
     if node is None:
         return CheckedInput(action)
-    _require_consent(guard, verb, node)
+    _require_consent(guard, Verb.TAP if verb.inputs > 1 else verb, node)
     if verb in (Verb.TYPE, Verb.ENTER, Verb.FLOW):
         return CheckedInput(action)
     surface = Surface(snapshot)
@@ -123,10 +129,30 @@ def _send(device: ManagedDevice, checked: CheckedInput) -> None:
         case Verb.KEY | Verb.ENTER | Verb.BACK | Verb.WAKE:
             device.key(text if verb is Verb.KEY else verb)
         case Verb.OPEN:
-            try:
+            with _refusable():
                 device.open(text)
-            except InputError as refusal:
-                raise NotTaken(str(refusal)) from None
+        case Verb.DOUBLE_TAP | Verb.TAP_AND_BACK:
+            with _refusable():
+                if node is None:
+                    raise InputError("it needs a control of the tree")
+                if not device.tap_in_haste(verb, node, checked.path[0]):
+                    raise TooSlow("the second tap came too late to make a pair")
+        case (
+            Verb.HOME
+            | Verb.KILL
+            | Verb.RESUME
+            | Verb.RELOAD
+            | Verb.FORWARD
+            | Verb.ROTATE
+            | Verb.OFFLINE
+            | Verb.DARK_MODE
+            | Verb.LARGE_FONT
+            | Verb.NARROW_WINDOW
+            | Verb.REVOKE
+            | Verb.SAMPLE_FILES
+        ):
+            with _refusable():
+                device.undo(verb) if text == UNDO else device.disturb(verb)
         case Verb.CLEAR:
             device.clear_data()
         case Verb.LAUNCH:
@@ -137,3 +163,11 @@ def _send(device: ManagedDevice, checked: CheckedInput) -> None:
             raise AssertionError("a flow is played step by step, and never sent whole")
         case _:
             assert_never(verb)
+
+
+@contextmanager
+def _refusable() -> Iterator[None]:
+    try:
+        yield
+    except InputError as refusal:
+        raise NotTaken(str(refusal)) from None

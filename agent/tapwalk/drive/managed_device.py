@@ -21,7 +21,7 @@ from tapwalk.drive.throttle import Pause, Throttle
 from tapwalk.errors import InputError
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import CareSettings, ExploreSettings, VisionSettings
-from tapwalk.ui.action import Action
+from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.node import Node
 from tapwalk.ui.snapshot import Owner, Snapshot, WindowKind
@@ -74,6 +74,7 @@ class ManagedDevice(DeviceProxy):
         self.extensions = extensions
         self.throttle = Throttle(settings[CareSettings], self.vitals)
         self.may_be_running = device.info.app_is_running
+        self.conditions: list[Verb] = []  # those that are in force, oldest first
         self._bare: Any = device  # `supports` says which optional methods it has
         self._vision = vision
         self._engine = engine
@@ -149,6 +150,37 @@ class ManagedDevice(DeviceProxy):
             raise InputError("This device cannot clear an app's data.")
         self._bare.clear_data()
         self.may_be_running = False
+
+    @property
+    def disturbances(self) -> Collection[Verb]:
+        return self._bare.disturbances if self.supports(protocol.Disturbable) else ()
+
+    def disturb(self, verb: Verb) -> None:
+        self._require(verb)
+        is_new = verb.is_condition and verb not in self.conditions
+        try:
+            self.conditions += [verb] if is_new else []  # it may take effect though the call fails
+            self._bare.disturb(verb)
+        except InputError:
+            self.conditions = self.conditions[:-1] if is_new else self.conditions
+            raise
+
+    def undo(self, verb: Verb) -> None:
+        if verb in self.conditions:
+            self._bare.undo(verb)
+            self.conditions.remove(verb)
+
+    def tap_in_haste(self, verb: Verb, node: Node, point: Point) -> bool:
+        """Send a verb of two inputs. False means that the second came too late."""
+        self._require(verb)
+        if verb is Verb.DOUBLE_TAP:
+            return bool(self._bare.double_tap(self._latest.original(node), point))
+        self._bare.tap_and_back(self._latest.original(node), point)
+        return True
+
+    def _require(self, verb: Verb) -> None:
+        if verb not in self.disturbances:
+            raise InputError(f"this device cannot do {verb}")
 
     def vitals(self) -> Vitals:
         return self._bare.vitals() if self.supports(protocol.Monitored) else Vitals()

@@ -113,6 +113,8 @@ class Masker:
             if any(self._is_in_id(pattern, node) for pattern in self._patterns)
         }
         activity = mask(snapshot.activity)
+        if mask(snapshot.address) != snapshot.address:
+            snapshot = replace(snapshot, address="")
         place = snapshot.front.place if snapshot.front else None
         if place:
             name, heading, *marks = map(mask, (place.name, place.heading, *place.marks))

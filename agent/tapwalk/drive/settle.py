@@ -10,7 +10,7 @@ from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import SettleSettings
 from tapwalk.ui.identity import identify
 from tapwalk.ui.node import Role
-from tapwalk.ui.snapshot import Snapshot
+from tapwalk.ui.snapshot import Owner, Snapshot, WindowKind
 
 # A slow phone can pass the deadline in one dump, and one dump proves nothing.
 _FEWEST_DUMPS = 4
@@ -142,7 +142,10 @@ class Settler:
         shown = watch.shown
         if shown.pose in self._restless:
             return True
-        if not shown.in_app:
+        if shown.front and not shown.in_app:
+            is_asking = shown.front.owner is Owner.SYSTEM or shown.front.kind is WindowKind.PICKER
+            if is_asking and shown.is_busy:
+                return False
             # The explorer will leave another app anyway, but after a launch ours may still appear.
             return not is_launch or (watch.held_for or 0) >= self.patience.quiet
         if shown.is_busy:

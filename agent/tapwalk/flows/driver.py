@@ -155,12 +155,12 @@ class FlowDriver:
     def _deliver(self, checked: CheckedInput, label: str) -> bool:
         before, verb, node = self._shown or Snapshot(None), checked.action.verb, checked.action.node
         self.listener.before(checked, label)
-        self.inputs += 1
+        self.inputs += verb.inputs
         self.forget()
         try:
             if not (verb is Verb.TAP and node and inputs.click(self.device, checked)):
                 inputs.perform(self.device, checked)
-        except (inputs.NotTaken, InputError) as refusal:
+        except (inputs.NotTaken, inputs.TooSlow, InputError) as refusal:
             raise StepFailed(str(refusal)) from None
         except ReplyLost:
             log.info("The answer to that input was lost. It is not sent again.")
@@ -170,8 +170,7 @@ class FlowDriver:
             self._wait_out(error)
             self.look()
             return False
-        is_launch = verb in (Verb.LAUNCH, Verb.OPEN)
-        self._record(lambda: self._settler.after_action(before, is_launch=is_launch), checked)
+        self._record(lambda: self._settler.after_action(before, is_launch=verb.starts_app), checked)
         return True
 
     def _record(self, settle: Callable[[], Snapshot], cause: CheckedInput | None = None) -> None:
@@ -191,15 +190,19 @@ class FlowDriver:
             raise AppFailed(f"the app {_fate(problems[-1])}")
 
     def _after_prompts(self) -> Snapshot:
-        for _ in range(permissions.MOST_PROMPTS if self._answers_permissions else 0):
+        for _ in range(permissions.MOST_PROMPTS):
+            if not (self._answers_permissions or Verb.SAMPLE_FILES in self.device.conditions):
+                break
             window = self.screen.front
-            if window is None or window.prompt is None or window.kind is not WindowKind.PERMISSION:
+            if window is None or not (
+                self._answers_permissions or window.kind is WindowKind.PICKER
+            ):
                 break
-            answer = permissions.answer(window.prompt, self.settings[PermissionSettings])
-            if answer.button is None:
+            button = permissions.button_for(window, self.settings[PermissionSettings])
+            if button is None:
                 break
-            log.info("Asked for a permission: %s", answer)
-            self._deliver(inputs.touch_on(answer.button), answer.button.label)
+            log.info('Answered a %s window with "%s"', window.kind, button.label)
+            self._deliver(inputs.touch_on(button), button.label)
             self.sleep(self.device.throttle.until_next_input())
         return self.shown
 

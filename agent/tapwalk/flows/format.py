@@ -238,9 +238,25 @@ class Stop(Plain):
 
 
 class Back(Plain):
-    """Presses BACK."""
+    """Presses BACK, or a browser's Forward or Reload."""
 
-    do: Literal["back"]
+    do: Literal["back", "forward", "reload"]
+
+
+class Background(Plain):
+    """Goes Home and returns. In between, `kill` ends the process and `revoke` its permissions."""
+
+    do: Literal["background", "kill", "revoke"]
+
+
+class Condition(Plain):
+    """Changes a condition of the device until the play ends or, with `undo`, puts it back."""
+
+    do: Literal["rotate", "offline", "dark_mode", "large_font", "narrow_window", "sample_files"]
+    undo: Flag = False
+
+    def __str__(self) -> str:
+        return f"undo {super().__str__()}" if self.undo else super().__str__()
 
 
 class Key(Plain):
@@ -258,7 +274,7 @@ class Key(Plain):
 class Tap(Pointing):
     """Taps or holds its target. With `checked`, it taps only if the switch must change."""
 
-    do: Literal["tap", "long_tap"]
+    do: Literal["tap", "long_tap", "double_tap", "tap_and_back"]
     checked: Flag | None = None
     vision: Sighting | None = None
 
@@ -335,10 +351,11 @@ class Expect(Pointing):
     do: Literal["expect"]
     absent: Flag = False
     screen: Words | None = None
+    loaded: Flag = False
 
     @property
     def takes_value(self) -> bool:
-        return self.has_value or bool(self.label) or not (self.on or self.screen)
+        return self.has_value or bool(self.label) or not (self.on or self.screen or self.loaded)
 
     @model_validator(mode="after")
     def _target_can_be_missed(self) -> Self:
@@ -347,7 +364,8 @@ class Expect(Pointing):
         return self
 
     def __str__(self) -> str:
-        subject = self.on or (f"the screen {self.screen}" if self.screen else "a text")
+        bare = "the screen to load" if self.loaded and not self.takes_value else "a text"
+        subject = self.on or (f"the screen {self.screen}" if self.screen else bare)
         return f"expect {'no ' if self.absent else ''}{subject}"
 
 
@@ -376,6 +394,8 @@ SimpleStep = (
     | ConditionalClick
     | Keypad
     | Open
+    | Background
+    | Condition
 )
 
 

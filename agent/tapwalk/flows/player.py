@@ -17,7 +17,7 @@ from tapwalk.flows.target_waiter import Missing
 from tapwalk.flows.text_entry import names_a_secret
 from tapwalk.settings.tables import FlowSettings
 from tapwalk.store.records import Verdict
-from tapwalk.ui.action import Verb
+from tapwalk.ui.action import UNDO, Verb, leaving_and_returning
 from tapwalk.ui.node import Role
 from tapwalk.ui.text import without_times
 from tapwalk.vision.polling import ClickResult, keep_clicking
@@ -123,6 +123,11 @@ class Player:
                 actions.launch(restart=step.restart)
             case steps.Stop() | steps.Back():
                 self._driver.command(Verb(step.do))
+            case steps.Background():
+                for action in leaving_and_returning(step.do):
+                    self._driver.command(action.verb, action.text)
+            case steps.Condition():
+                self._driver.command(Verb(step.do), UNDO if step.undo else "")
             case steps.Key():
                 actions.key(step.key)
             case steps.Tap():

@@ -130,6 +130,9 @@ class StepActions:
         """
         is_of_screen = not (step.on or given.value.strip())
         for _ in self.waiter.looks(given.timeout):
+            if step.loaded and not self._driver.shown.has_loaded:
+                lack: StepFailed | None = StepFailed(f"it has not loaded in {given.timeout:g} s")
+                continue
             elsewhere = self._elsewhere(step.screen) if step.screen else None
             lack = elsewhere or (None if is_of_screen else self._lack(step, given))
             if (lack is not None) == step.absent and (is_of_screen or not elsewhere):

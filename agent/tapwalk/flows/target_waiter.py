@@ -141,6 +141,8 @@ class TargetWaiter:
         driver, node = self._driver, found.node
         checked = driver.check(Action(verb, node))
         by_place = inputs.CheckedInput(Action(verb), checked.path)
+        if verb.inputs > 1:
+            return driver.send(checked, label)
         if not found.is_in_tree:
             return driver.send(by_place, label)
         pose = driver.screen.pose

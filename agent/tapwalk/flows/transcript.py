@@ -6,7 +6,7 @@ from typing import Any, assert_never
 
 from tapwalk.flows.finder import Want, target_for
 from tapwalk.flows.secrets import variable_for
-from tapwalk.ui.action import Action, Verb
+from tapwalk.ui.action import UNDO, Action, Verb
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Snapshot
 
@@ -24,8 +24,21 @@ def transcribe(action: Action, snapshot: Snapshot, *, is_fresh: bool = False) ->
             return {"do": "launch"} if is_fresh else {"do": "launch", "restart": False}
         case Verb.OPEN:
             return {"do": "open", "url": action.text}
-        case Verb.BACK:
-            return {"do": "back"}
+        case Verb.BACK | Verb.RELOAD | Verb.FORWARD:
+            return {"do": verb.value}
+        case Verb.HOME:
+            return {"do": action.text}
+        case Verb.KILL | Verb.REVOKE | Verb.RESUME:
+            return {}  # the step of the HOME before them sends these too
+        case (
+            Verb.ROTATE
+            | Verb.OFFLINE
+            | Verb.DARK_MODE
+            | Verb.LARGE_FONT
+            | Verb.NARROW_WINDOW
+            | Verb.SAMPLE_FILES
+        ):
+            return {"do": verb.value, "undo": True} if action.text == UNDO else {"do": verb.value}
         case Verb.ENTER:
             return {"do": "key", "key": "Enter"}
         case Verb.KEY | Verb.FLOW | Verb.WAKE | Verb.STOP | Verb.CLEAR:
@@ -38,7 +51,7 @@ def transcribe(action: Action, snapshot: Snapshot, *, is_fresh: bool = False) ->
             return _aimed({"do": "type", "env": variable}, node, snapshot, Want.FIELD)
         case Verb.TYPE:
             return _aimed({"do": "type", "value": action.text}, node, snapshot, Want.FIELD)
-        case Verb.TAP | Verb.LONG_TAP:
+        case Verb.TAP | Verb.LONG_TAP | Verb.DOUBLE_TAP | Verb.TAP_AND_BACK:
             state = _state_after_tap(node) if node and verb is Verb.TAP else {}
             return _aimed({"do": verb.value, **state}, node, snapshot, Want.CONTROL)
         case _:

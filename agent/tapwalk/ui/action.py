@@ -7,6 +7,8 @@ from enum import StrEnum
 
 from tapwalk.ui.node import Node
 
+UNDO = "undo"
+
 
 class Verb(StrEnum):
     """The kinds of input.
@@ -31,6 +33,37 @@ class Verb(StrEnum):
     STOP = "stop"
     CLEAR = "clear"  # deletes the app's data, which also stops the app
 
+    # Disturbances that are over at once
+    DOUBLE_TAP = "double_tap"
+    TAP_AND_BACK = "tap_and_back"  # BACK follows the tap at once, while its screen is loading
+    HOME = "home"  # its text names the flow step that it begins, such as "background"
+    KILL = "kill"  # ends the process of an app that is in the background, and keeps its screens
+    RESUME = "resume"  # brings the app back from the background
+    RELOAD = "reload"
+    FORWARD = "forward"
+
+    # Conditions, which last until they are sent again with the text `UNDO`
+    ROTATE = "rotate"
+    OFFLINE = "offline"
+    DARK_MODE = "dark_mode"
+    LARGE_FONT = "large_font"
+    NARROW_WINDOW = "narrow_window"
+    REVOKE = "revoke"  # takes away every permission that the app has been granted
+    SAMPLE_FILES = "sample_files"  # file choosers are answered with a file that tapwalk brought
+
+    @property
+    def is_condition(self) -> bool:
+        return self in _CONDITIONS
+
+    @property
+    def starts_app(self) -> bool:
+        return self in (Verb.LAUNCH, Verb.OPEN, Verb.RESUME)
+
+    @property
+    def inputs(self) -> int:
+        """How many inputs it counts as."""
+        return 2 if self in (Verb.DOUBLE_TAP, Verb.TAP_AND_BACK) else 1
+
     @property
     def is_scroll(self) -> bool:
         return self in _OPPOSITES
@@ -38,7 +71,8 @@ class Verb(StrEnum):
     @property
     def is_repeatable(self) -> bool:
         """Whether sending it twice has the same effect as sending it once."""
-        return self in (Verb.LAUNCH, Verb.STOP, Verb.CLEAR, Verb.WAKE)
+        of_the_app = (Verb.LAUNCH, Verb.STOP, Verb.CLEAR, Verb.HOME, Verb.KILL, Verb.RESUME)
+        return self in (*of_the_app, Verb.WAKE) or self.is_condition
 
     @property
     def spoken(self) -> str:
@@ -55,6 +89,12 @@ class Verb(StrEnum):
         return _OPPOSITES[self]
 
 
+_CONDITIONS = frozenset(
+    (
+        *(Verb.ROTATE, Verb.OFFLINE, Verb.DARK_MODE, Verb.LARGE_FONT, Verb.NARROW_WINDOW),
+        *(Verb.REVOKE, Verb.SAMPLE_FILES),
+    )
+)
 _OPPOSITES = {
     Verb.SCROLL_DOWN: Verb.SCROLL_UP,
     Verb.SCROLL_UP: Verb.SCROLL_DOWN,
@@ -70,3 +110,9 @@ class Action:
     verb: Verb
     node: Node | None = None
     text: str = ""
+
+
+def leaving_and_returning(step: str) -> list[Action]:
+    """Return the inputs of the flow step `background`, `kill` or `revoke`."""
+    between = [] if step == "background" else [Action(Verb(step))]
+    return [Action(Verb.HOME, text=step), *between, Action(Verb.RESUME)]

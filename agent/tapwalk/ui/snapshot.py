@@ -32,6 +32,7 @@ class WindowKind(StrEnum):
     HOME = "home"
     LOCK = "lock"
     PERMISSION = "permission"
+    PICKER = "picker"  # a chooser of files or photos, or the camera
     ERROR = "error"  # the system's message that an app crashed or froze
 
 
@@ -67,7 +68,7 @@ class Window:
     - `root`: the top of its tree of nodes.
     - `package`, `owner`: the app that shows it, and whether that is the app under test.
     - `kind`: whether it is a page, a dialog, the keyboard and so on.
-    - `prompt`: set if it is a question from the system.
+    - `prompt`: set if it is a question from the system, or a picker that tapwalk may answer.
     - `place`: set if the device identifies screens by itself, as a browser does.
     """
 
@@ -108,6 +109,7 @@ class Snapshot:
     - `is_between_screens`: True while the device waits for the next screen, within its own
       deadline.
     - `density`: the pixels in a dp, on a device that is touched with a finger.
+    - `address`: what `Opener.open` would take to come here, on a device that knows it.
     """
 
     front: Window | None
@@ -117,6 +119,7 @@ class Snapshot:
     unmasked: Snapshot | None = field(default=None, repr=False)
     is_between_screens: bool = False
     density: float | None = None
+    address: str = ""
 
     def original(self, node: Node) -> Node:
         """Return one of this snapshot's nodes as the device gave it, before masking."""
@@ -153,6 +156,13 @@ class Snapshot:
     @cached_property
     def is_busy(self) -> bool:
         return any(node.role is Role.SPINNER or _says_loading(node) for node in self.nodes)
+
+    @property
+    def has_loaded(self) -> bool:
+        """Whether it shows something to read, see or touch, and is not busy."""
+        shown = (node for node in self.nodes if node.parent and node.role is not Role.NOTICE)
+        has_content = any(n.wording or n.takes_touch or n.role is Role.IMAGE for n in shown)
+        return has_content and not self.is_busy
 
     @cached_property
     def pose(self) -> str:

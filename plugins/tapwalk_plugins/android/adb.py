@@ -11,6 +11,7 @@ import logging
 import os
 import socket
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from types import TracebackType
 from typing import Self
@@ -21,6 +22,7 @@ from tapwalk_plugins.android.settings import AndroidSettings
 log = logging.getLogger(__name__)
 
 LARGEST_REPLY = 64 * 2**20
+_POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -155,3 +157,12 @@ class Link:
         log.debug("shell %s", name or command)
         with self.open(f"shell:{command}", timeout, name=name) as stream:
             return stream.read_to_end().decode(errors="replace")
+
+    def wait_for(self, command: str, is_done: Callable[[str], bool], seconds: float) -> bool:
+        """Repeat a command until its output is as wanted. Return False if the time runs out."""
+        give_up_at = time.monotonic() + seconds
+        while not is_done(self.shell(command)):
+            if time.monotonic() >= give_up_at:
+                return False
+            time.sleep(_POLL_SECONDS)
+        return True

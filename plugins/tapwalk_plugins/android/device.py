@@ -5,7 +5,9 @@ from __future__ import annotations
 import base64
 import re
 import shlex
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from threading import Event
 
@@ -14,19 +16,23 @@ from tapwalk.api import (
     Deed,
     DeviceError,
     DeviceInfo,
+    DeviceTimeout,
     InputError,
     Node,
     Point,
     Problem,
     Rect,
     Snapshot,
+    Verb,
     Vitals,
 )
 from tapwalk_plugins.android.adb import Link
 from tapwalk_plugins.android.app_log import AppLog
 from tapwalk_plugins.android.awake import StayAwake
+from tapwalk_plugins.android.background import kill_in_background, wait_until_stopped
 from tapwalk_plugins.android.battery import parse_vitals
 from tapwalk_plugins.android.checks import PhoneChecks
+from tapwalk_plugins.android.conditions import Conditions
 from tapwalk_plugins.android.dump import DEEPEST, BadDump, parse_dump
 from tapwalk_plugins.android.install import reason_in
 from tapwalk_plugins.android.keys import key_code
@@ -48,6 +54,11 @@ _DOTS_AT_ONE_PIXEL_A_DP = 160
 _LAUNCH_FLAGS = "0x10200000"
 _FIRST_API_WITH_FOCUS_PER_DISPLAY = 29
 _LONGEST_URI = 4000
+_RESUME_SECONDS = 10
+_FIRST_API_WITH_QUICK_INPUT = 31  # before it, each `input` command starts a Java process
+_QUICK_TAP_MS = 10
+_PAUSE_BETWEEN_TAPS_S = 0.05
+_LONGEST_DOUBLE_TAP_S = 0.3
 
 
 class AndroidDevice:
@@ -56,6 +67,11 @@ class AndroidDevice:
     Dumps, screenshots and touches go through the automation server, which starts on the first read.
     Launching, stopping and reading logs go through the adb shell. Create one with `open_android`.
     """
+
+    disturbances = (
+        *(Verb.DOUBLE_TAP, Verb.TAP_AND_BACK, Verb.HOME, Verb.KILL, Verb.RESUME, Verb.ROTATE),
+        *(Verb.OFFLINE, Verb.DARK_MODE, Verb.LARGE_FONT, Verb.REVOKE, Verb.SAMPLE_FILES),
+    )
 
     def __init__(
         self,
@@ -79,8 +95,10 @@ class AndroidDevice:
             system=f"Android {properties.get('ro.build.version.release', '')}".strip(),
             app_is_running=app is not None and app.is_running,
         )
-        api_level = properties.get("ro.build.version.sdk", "")
-        is_old = api_level.isdecimal() and int(api_level) < _FIRST_API_WITH_FOCUS_PER_DISPLAY
+        level = properties.get("ro.build.version.sdk", "")
+        self._api = int(level) if level.isdecimal() else _FIRST_API_WITH_FOCUS_PER_DISPLAY
+        is_old = self._api < _FIRST_API_WITH_FOCUS_PER_DISPLAY
+        is_emulator = "1" in (properties.get("ro.kernel.qemu"), properties.get("ro.boot.qemu"))
         self._ask_focus = f"dumpsys window {'windows' if is_old else 'displays'} | grep mFocusedApp"
         display = link.shell("wm size; wm density")  # an override comes last in each
         sizes = re.findall(r"size: (\d+)x(\d+)", display)
@@ -91,6 +109,7 @@ class AndroidDevice:
             home=find_home(link),
             size=size,
             density=int(dots[-1]) / _DOTS_AT_ONE_PIXEL_A_DP if dots else None,
+            is_emulator=is_emulator,
         )
         self._latest = Snapshot(None)
         self.rotation = 0  # of the latest dump, in quarter turns
@@ -99,6 +118,7 @@ class AndroidDevice:
         self._may_have_toasted = False  # whether the app was in front since the last `toasts`
         self._server = AutomationServer(link)
         self._stay_awake = StayAwake(link)
+        self._conditions = Conditions(link, self.info.app, self._api, is_emulator=is_emulator)
 
     def snapshot(self) -> Snapshot:
         self._latest = Snapshot(None)
@@ -113,7 +133,11 @@ class AndroidDevice:
             raise
         turned = _ROTATION.search(str(xml), 0, 200)
         self.rotation = int(turned[1]) if turned else 0
-        scene = replace(self._scene, component=focused[1] if focused else "")
+        scene = replace(
+            self._scene,
+            component=focused[1] if focused else "",
+            has_samples=Verb.SAMPLE_FILES in self._conditions,
+        )
         try:
             self._latest = parse_dump(str(xml).encode(errors="replace"), scene)
         except BadDump as error:
@@ -176,14 +200,60 @@ class AndroidDevice:
             self._server.call("pressKeyCode", *key_code(name))
 
     def launch(self) -> None:
+        self._start(self._settings.launch_timeout_s)
+
+    def disturb(self, verb: Verb) -> None:
+        conditions = self._conditions
+        match verb:
+            case Verb.HOME:
+                self.key("home")
+                wait_until_stopped(self._link, self.info.app)
+            case Verb.KILL:
+                kill_in_background(self._link, self.info.app)
+            case Verb.RESUME:
+                with suppress(DeviceTimeout):  # for a running task, `am start -W` can wait for ever
+                    self._start(_RESUME_SECONDS)
+            case Verb.ROTATE:
+                conditions.rotate(self.rotation)
+            case Verb.OFFLINE:
+                conditions.go_offline()
+            case Verb.DARK_MODE:
+                conditions.darken()
+            case Verb.LARGE_FONT:
+                conditions.enlarge_font()
+            case Verb.REVOKE:
+                conditions.revoke()
+            case Verb.SAMPLE_FILES:
+                conditions.bring_samples()
+
+    def undo(self, verb: Verb) -> None:
+        self._conditions.end(verb)
+
+    def double_tap(self, node: Node, point: Point) -> bool:
+        if self._api < _FIRST_API_WITH_QUICK_INPUT:
+            self._server.call("click", *point, _QUICK_TAP_MS)
+            lifted_at = time.monotonic()
+            time.sleep(_PAUSE_BETWEEN_TAPS_S)
+            self._server.call("click", *point, _QUICK_TAP_MS)
+            return time.monotonic() - lifted_at <= _LONGEST_DOUBLE_TAP_S
+        # Unlike the server's touches, these do not wait for the animation that the first starts.
+        tap = f"input tap {point.x} {point.y}; date +%s.%N"
+        lifts = re.findall(r"^\d+\.\d+", self._link.shell(f"{tap}; {tap}"), re.MULTILINE)
+        return len(lifts) == 2 and float(lifts[1]) - float(lifts[0]) <= _LONGEST_DOUBLE_TAP_S
+
+    def tap_and_back(self, node: Node, point: Point) -> None:
+        self._link.shell(f"input tap {point.x} {point.y}; input keyevent KEYCODE_BACK")
+
+    def _start(self, timeout: float) -> None:
         component = shlex.quote(self._app.component if self._app else "")
         command = f"am start -W {LAUNCHER_INTENT} -f {_LAUNCH_FLAGS} -n {component}"
-        answer = self._link.shell(command, self._settings.launch_timeout_s)
+        answer = self._link.shell(command, timeout)
         # am exits with 0 even when it fails.
         if failure := re.search(
             r"^Error: .*|.*SecurityException.*|.*Can't find service.*", answer, re.MULTILINE
         ):
             raise DeviceError(f"Android would not start {self.info.app}: {failure[0].strip()}")
+        self._conditions.keep_rotation()
 
     def open(self, uri: str) -> None:
         """Open a deep link in the app.
@@ -243,6 +313,7 @@ class AndroidDevice:
 
     def close(self) -> None:
         self._log.close()
+        self._conditions.close()
         self._stay_awake.end()
         self._server.stop()
 

@@ -21,7 +21,7 @@ _ON_PHONE = "/data/local/tmp/tapwalk.apk"
 def install(link: Link, found: ApkSet, extra: Sequence[Apk], timeout: float) -> None:
     def pm(arguments: str, apk: Apk | None = None) -> str:
         if apk:
-            _push(link, apk.path)
+            push(link, apk.path, _ON_PHONE)
             arguments += f" {_ON_PHONE}; rm -f {_ON_PHONE}"
         answer = link.shell(f"pm {arguments}", timeout)
         if "Can't find service" in answer:
@@ -51,11 +51,11 @@ def reason_in(answer: str) -> str:
     return " ".join(said.split())[:400] or "it gave no reason"
 
 
-def _push(link: Link, apk: Path) -> None:
+def push(link: Link, source: Path | bytes, path: str) -> None:
     try:
-        adb_client(link.server).device(link.serial).sync.push(apk, _ON_PHONE, check=True)
+        adb_client(link.server).device(link.serial).sync.push(source, path, check=True)
     except (adbutils.AdbError, OSError) as error:
-        raise DeviceError(f"Could not copy {apk} to the phone: {error}") from error
+        raise DeviceError(f"Could not copy a file to {path} on the phone: {error}") from error
 
 
 def _hardware(link: Link) -> Hardware:

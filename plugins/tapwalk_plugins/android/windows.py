@@ -9,6 +9,7 @@ import re
 from dataclasses import dataclass
 
 from tapwalk.api import Node, Owner, Prompt, Rect, Snapshot, Window, WindowKind
+from tapwalk_plugins.android.pickers import PICKER, way_to_sample
 
 _SYSTEM = re.compile(
     r"android$|com\.android\.systemui|.*\.(permissioncontroller|packageinstaller)$"
@@ -43,6 +44,8 @@ class Scene:
     home: str | None = None
     size: tuple[int, int] | None = None
     density: float | None = None
+    has_samples: bool = False  # whether pickers are to be answered
+    is_emulator: bool = False  # only an emulator's camera may be used, as a real one sees the room
 
 
 def activity_of(component: str) -> str:
@@ -91,6 +94,11 @@ def _window(root: Node, package: str, scene: Scene, has_company: bool) -> Window
             "", by_id.get("aerr_close") or by_id["aerr_restart"], by_id.get("aerr_wait")
         )
         return Window(root, package, Owner.SYSTEM, WindowKind.ERROR, prompt)
+    if PICKER.match(package):
+        button = way_to_sample(root, may_use_camera=scene.is_emulator)
+        offer = Prompt("", button, None) if scene.has_samples else None
+        return Window(root, package, Owner.FOREIGN, WindowKind.PICKER, offer)
+
     is_system = _SYSTEM.match(package) is not None
     if _is_keys(root, package):
         return Window(root, package, Owner.SYSTEM, WindowKind.KEYBOARD)

@@ -87,7 +87,8 @@ class Site:
         """
         start = self._start
         if start.scheme == "file":
-            return parts.scheme == "file" and parts.path.startswith(start.path.rpartition("/")[0])
+            folder = start.path.rpartition("/")[0] + "/"
+            return parts.scheme == "file" and f"{parts.path}/".startswith(folder)
         hosts = {each.netloc.lower().removeprefix("www.") for each in (parts, start)}
         return len(hosts) == 1 and parts.scheme in (start.scheme, "https")
 

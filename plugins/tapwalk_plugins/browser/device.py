@@ -18,6 +18,7 @@ from tapwalk.api import (
     DeviceError,
     DeviceInfo,
     DeviceTimeout,
+    FailedRequest,
     InputError,
     Node,
     NotDelivered,
@@ -26,6 +27,7 @@ from tapwalk.api import (
     Rect,
     Snapshot,
     TapwalkError,
+    Verb,
 )
 from tapwalk_plugins.browser.addresses import Site
 from tapwalk_plugins.browser.recorder import Recorder
@@ -49,6 +51,10 @@ class BrowserDevice:
     """
 
     info: DeviceInfo
+    disturbances = (
+        *(Verb.DOUBLE_TAP, Verb.TAP_AND_BACK, Verb.RELOAD, Verb.FORWARD),
+        *(Verb.OFFLINE, Verb.DARK_MODE, Verb.NARROW_WINDOW, Verb.SAMPLE_FILES),
+    )
 
     def __init__(self, site: Site, launch: Launch) -> None:
         self._site = site
@@ -69,6 +75,8 @@ class BrowserDevice:
             raise InputError(f"{self._site.start} answers with HTTP {self._session.status}.")
         self.stop()
         self.problems()  # discard these, as the run's own launch will cause them again
+        self.failed_requests()
+        self.log()
         browser = self._session.context.browser
         self.info = DeviceInfo(
             address=address,
@@ -120,6 +128,23 @@ class BrowserDevice:
     def clear_data(self) -> None:
         self.stop()
         self._run(self._session.clear_data)
+
+    def disturb(self, verb: Verb) -> None:
+        self._run(self._tab.disturb, verb)
+
+    def undo(self, verb: Verb) -> None:
+        self._require_open()
+        self._run(self._tab.undo, verb)
+
+    def double_tap(self, node: Node, point: Point) -> bool:
+        self._run(self._tab.click_in_haste, node, Verb.DOUBLE_TAP)
+        return True
+
+    def tap_and_back(self, node: Node, point: Point) -> None:
+        self._run(self._tab.click_in_haste, node, Verb.TAP_AND_BACK)
+
+    def failed_requests(self) -> list[FailedRequest]:
+        return self._session.take_failed_requests()
 
     def log(self) -> list[str]:
         return self._session.take_log()

@@ -20,15 +20,17 @@ from playwright.async_api import (
     Dialog,
     Download,
     Error,
+    FileChooser,
     Page,
     Playwright,
     Request,
     Response,
 )
 
-from tapwalk.api import Problem
+from tapwalk.api import FailedRequest, Problem, Verb
 from tapwalk_plugins.browser import faults
 from tapwalk_plugins.browser.addresses import Site
+from tapwalk_plugins.browser.conditions import Conditions, choose_sample
 from tapwalk_plugins.browser.settings import BrowserSettings
 
 log = logging.getLogger(__name__)
@@ -36,6 +38,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 BLANK = "about:blank"
+FILE_CHOOSER = "a file chooser"
 _LONGEST_AWAITED_REQUEST_S = 3  # one that takes longer is probably a long poll
 _AWAITED = ("document", "xhr", "fetch", "script")
 _MOST_PROBLEMS = 20  # between two reads, as a broken timer can throw sixty times a second
@@ -85,6 +88,9 @@ class Session:
         self.left_for = ""  # an address outside the site, which was not loaded
         self.notice = ""
         self.status = 0  # of the latest page
+        self.was_posted = False  # whether that page was the answer to a form
+        self.conditions = Conditions(launch.settings)
+        self._failed_requests: dict[FailedRequest, None] = {}
         self.failed_pages: dict[Page, int] = {}  # the status of a 5xx answer that is showing
         self._problems: dict[tuple[str, ...], Problem] = {}
         self._log: deque[str] = deque(maxlen=_MOST_LOG_LINES)
@@ -193,6 +199,10 @@ class Session:
         taken, self._problems = self._problems, {}
         return list(taken.values())
 
+    def take_failed_requests(self) -> list[FailedRequest]:
+        taken, self._failed_requests = self._failed_requests, {}
+        return list(taken)
+
     def take_log(self) -> list[str]:
         return [self._log.popleft() for _ in range(len(self._log))]
 
@@ -208,7 +218,9 @@ class Session:
         page.on("close", self._drop_tab)
         page.on("crash", self._on_crash)
         page.on("download", self._on_download)
-        page.on("filechooser", lambda _: None)  # a listener suppresses the system's file dialog
+        page.on("filechooser", self._on_file_chooser)  # this suppresses the system's own dialog
+        if self.conditions:
+            self.spawn(self.conditions.apply(page))
         if len(self.tabs) > _MOST_TABS:
             self.spawn(self.tabs.pop(1).close())
 
@@ -238,6 +250,13 @@ class Session:
             self.dialog = dialog
             self._interrupted.set()
 
+    async def _on_file_chooser(self, chooser: FileChooser) -> None:
+        if Verb.SAMPLE_FILES in self.conditions:
+            with suppress(Error):
+                await choose_sample(chooser)
+        else:
+            self.left_for = FILE_CHOOSER
+
     async def _on_download(self, download: Download) -> None:
         name = Path(download.suggested_filename).name
         with suppress(Error, OSError):
@@ -259,9 +278,14 @@ class Session:
         if status >= 500 and self.site.holds(response.url):
             place = self.site.place_of(response.url)
             self.note(faults.of_answer(request.method, place, status, response.status_text))
+        elif status >= 400 and self.site.holds(response.url):
+            place = self.site.place_of(response.url)
+            if len(self._failed_requests) < _MOST_PROBLEMS:
+                failed = FailedRequest(request.method, place, status, request.resource_type)
+                self._failed_requests[failed] = None
         with suppress(Error):
             if request.is_navigation_request() and request.frame.parent_frame is None:
-                self.status = status
+                self.status, self.was_posted = status, request.method != "GET"
                 self.failed_pages[request.frame.page] = status if status >= 500 else 0
 
     async def _keep_to_site(self, paused: dict[str, Any]) -> None:

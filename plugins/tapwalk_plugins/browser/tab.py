@@ -13,10 +13,11 @@ from urllib.parse import urljoin
 
 from playwright.async_api import Error, Frame, Page
 
-from tapwalk.api import DeviceError, InputError, Node, Point, Rect, Role, Snapshot, WindowKind
+from tapwalk.api import DeviceError, InputError, Node, Point, Rect, Role, Snapshot, Verb, WindowKind
 from tapwalk_plugins.browser import faults
+from tapwalk_plugins.browser.conditions import slow_answers
 from tapwalk_plugins.browser.keys import chord_of
-from tapwalk_plugins.browser.session import BLANK, Session
+from tapwalk_plugins.browser.session import BLANK, FILE_CHOOSER, Session
 from tapwalk_plugins.browser.tree import Builder, Ref, Scraped, elsewhere, frames_in
 
 _TALLEST_PICTURE = 4000
@@ -25,6 +26,7 @@ _MOST_NESTED_FRAMES = 4
 _FRAME_SECONDS = 1
 _BREATH_SECONDS = 0.015
 _HOLD_MS = 400
+_HASTE_SECONDS = 0.12
 _LONGEST_CHANGE_OF_PAGE_S = 5
 
 
@@ -73,7 +75,8 @@ class Tab:
             ids = [node.resource_id for node in (select.node, *select.node.ancestors())]
             return builder.popup(self._page, select.node.label, select.options, None, ids)
         if session.left_for:
-            return elsewhere(session.left_for, self._viewport)
+            kind = WindowKind.PICKER if session.left_for == FILE_CHOOSER else WindowKind.PAGE
+            return elsewhere(session.left_for, self._viewport, kind)
         if (waiting := session.navigation(page)) and waiting[1] < self._settings.load_timeout_s:
             await asyncio.sleep(_BREATH_SECONDS)
             return self._loading(builder)
@@ -113,6 +116,8 @@ class Tab:
         if scraped is None:
             return self._loading(builder)
         self._page = builder.page(scraped, is_busy=session.is_fetching, notice=session.notice)
+        if not session.was_posted:
+            self._page = replace(self._page, address=self._site.relative(page.url))
         return self._page
 
     def _loading(self, builder: Builder) -> Snapshot:
@@ -178,6 +183,38 @@ class Tab:
         if isinstance(outcome, list):
             self._select = _OpenSelect(ref, node, [(text, is_on) for text, is_on in outcome])
         return outcome is not False
+
+    async def click_in_haste(self, node: Node, verb: Verb) -> None:
+        """Click, and then click again or go back before the server has answered."""
+        ref, page = self._refs.get(node.index), await self._session.tab()
+        if ref is None or ref.frame is None or ref.number < 0:
+            raise InputError("it is a control of the browser's, and not of the page")
+        async with slow_answers(page):
+            is_double = verb is Verb.DOUBLE_TAP
+            await self._input(_call(ref.frame, "clickTwice" if is_double else "click", ref.number))
+            await asyncio.sleep(_HASTE_SECONDS)
+            if not is_double:
+                await self.key("back")
+
+    async def disturb(self, verb: Verb) -> None:
+        session, page = self._session, await self._session.tab()
+        if session.dialog or self._select:
+            raise InputError("a dialog of the browser's is open")
+        if verb is Verb.RELOAD and session.was_posted:
+            raise InputError("reloading this page would send its form again")
+        if verb.is_condition:
+            session.conditions.add(verb)
+            await session.conditions.apply(page)
+        else:
+            go = page.reload if verb is Verb.RELOAD else page.go_forward
+            await self._input(go(wait_until="commit"))
+
+    async def undo(self, verb: Verb) -> None:
+        self._session.conditions.discard(verb)
+        if self._session.dialog:  # the page answers nothing until its dialog is closed
+            await self._close_popup(None)
+        for page in self._session.tabs:
+            await self._session.conditions.apply(page)
 
     async def gesture(self, path: Sequence[Point], ms: int) -> None:
         start, end = path[0], path[-1]
@@ -282,7 +319,8 @@ class Tab:
                 raise InputError(
                     f"{url} redirects to {session.left_for}. Allow that with browser.origins."
                 ) from None
-            if not ("Download is starting" in error.message or session.failed_pages.get(page)):
+            is_expected = session.failed_pages.get(page) or Verb.OFFLINE in session.conditions
+            if not ("Download is starting" in error.message or is_expected):
                 cause = error.message.partition("\n")[0].partition(": ")[2].partition(" at ")[0]
                 raise DeviceError(f"{url} does not answer: {cause}") from None
 

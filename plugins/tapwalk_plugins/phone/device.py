@@ -59,7 +59,10 @@ def open_virtual(request: DeviceRequest) -> Iterator[Device]:
         with api.open_device(attached) as device:
             address = f"virtual:{_portable(app)}"
             device.info = replace(
-                device.info, address=address, is_instant=settings.pace == "instant"
+                device.info,
+                address=address,
+                is_instant=settings.pace == "instant",
+                is_disposable=True,
             )
             yield device
 

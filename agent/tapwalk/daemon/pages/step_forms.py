@@ -11,6 +11,8 @@ from tapwalk.flows.format import (
     LONGEST_GLOBAL_DELAY_MS,
     LONGEST_TIMEOUT_S,
     Flow,
+    ScrollTo,
+    Tap,
 )
 
 TITLES = {
@@ -26,6 +28,19 @@ TITLES = {
     "scroll_to": "Scroll To",
     "open": "Open Address",
     "back": "Back",
+    "double_tap": "Double Tap",
+    "tap_and_back": "Tap and Back",
+    "rotate": "Rotate",
+    "background": "Background",
+    "kill": "Kill in Background",
+    "revoke": "Revoke Permissions",
+    "offline": "Offline",
+    "dark_mode": "Dark Mode",
+    "large_font": "Large Font",
+    "narrow_window": "Narrow Window",
+    "sample_files": "Sample Files",
+    "reload": "Reload",
+    "forward": "Forward",
     "launch": "Launch",
     "stop": "Stop",
     "if": "If",
@@ -72,6 +87,8 @@ _OF_SOME_KINDS = (
     Field("times", "Times", "whole", default="1", limits=(1, 1000)),
     Field("max_scrolls", "Scroll limit", "whole", default="30", limits=(1, 1000)),
     Field("screen", "Screen", help="By its name or id", is_extra=True),
+    Field("loaded", "Wait for the screen to load", "flag", default="false", is_extra=True),
+    Field("undo", "Put it back as it was", "flag", default="false"),
     Field("absent", "Wait for it to go", "flag", default="false"),
     Field(
         "checked",
@@ -116,7 +133,7 @@ def fields_of(kind: str, flow: Flow) -> tuple[Field, ...]:
     keys = STEP_KINDS[kind].model_fields
     target = _TARGET if keys["on"].annotation is not type(None) else ()
     value: tuple[Field, ...] = _VALUE if "value" in keys else ()
-    if kind in ("tap", "long_tap", "scroll_to"):  # their value only stands in for a target
+    if STEP_KINDS[kind] in (Tap, ScrollTo):  # their value only stands in for a target
         value = tuple(replace(field, is_extra=True) for field in _VALUE)
     elif kind == "open":
         value = (Field("url", "Address", hint="/path, or a whole URL"), _LABEL, _ENV)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tapwalk.settings.tables import PermissionSettings, Topic
 from tapwalk.ui.node import Node
-from tapwalk.ui.snapshot import Prompt
+from tapwalk.ui.snapshot import Prompt, Window, WindowKind
 from tapwalk.ui.text import Phrases
 
 MOST_PROMPTS = 12  # answered in a row, before the dialog is taken to be stuck
@@ -56,6 +56,13 @@ class Answer:
 
     def __str__(self) -> str:
         return f"{'allowed' if self.allows else 'denied'} {self.topic}"
+
+
+def button_for(window: Window, policy: PermissionSettings) -> Node | None:
+    """Return what to tap in a request for a permission, or in a picker that offers a sample."""
+    if window.prompt and window.kind is WindowKind.PERMISSION:
+        return answer(window.prompt, policy).button
+    return window.prompt.accept if window.prompt and window.kind is WindowKind.PICKER else None
 
 
 def answer(prompt: Prompt, policy: PermissionSettings) -> Answer:

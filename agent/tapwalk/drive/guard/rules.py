@@ -91,6 +91,8 @@ class Guard:
             answer = permissions.answer(window.prompt, self._policy)
             is_refusal = node is window.prompt.decline
             return None if answer.allows or is_refusal else f"the policy denies {answer.topic}"
+        if window.kind is WindowKind.PICKER and window.prompt and node is window.prompt.accept:
+            return None  # it leads to a file that tapwalk brought
         is_notice = sum(other.clickable for other in window.nodes) == 1
         if window.kind is WindowKind.ERROR or is_notice or vocabulary.DISMISS.is_whole(node.label):
             return None

@@ -211,7 +211,7 @@ class Explorer:
         return Trigger.SENT if self._login_runner.advance() else Trigger.PLAY
 
     def _track(self) -> Trigger:
-        is_launch = self._input.planned.action.verb in (Verb.LAUNCH, Verb.OPEN)
+        is_launch = self._input.planned.action.verb.starts_app
         self._observe(self._settler.after_action(self._analysis.snapshot, is_launch=is_launch))
         self._outage.end()  # only a whole step shows that the device works again
         self._is_fresh = True

@@ -61,6 +61,8 @@ class Recovery:
         if kind is WindowKind.PERMISSION:
             answer = permissions.answer(prompt, self._policy)
             return _tap(answer.button, str(answer))
+        if kind is WindowKind.PICKER:
+            return _tap(prompt.accept, "to pick a sample")
         # A dialog about another app is waited out, not acted on.
         return _tap(prompt.accept if self.fault else prompt.decline or prompt.accept, "")
 

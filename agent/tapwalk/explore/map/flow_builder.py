@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count, groupby, takewhile
-from typing import Any, assert_never
+from typing import Any
 
 from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, Graph
 from tapwalk.explore.map.routes import Commits, Hop
@@ -296,6 +296,6 @@ class FlowBuilder:
             case Verb.KEY | Verb.FLOW | Verb.WAKE | Verb.STOP | Verb.CLEAR:
                 return ""  # `transcribe` writes no step for these
             case _:
-                assert_never(verb)
+                what = verb.spoken
         screen = self._graph.screens.get(sent.screen)
         return f"On {screen.name}, {what}" if screen else f"In the other app, {what}"

@@ -56,6 +56,14 @@ Object.defineProperty(window, "__tapwalk", { value: {
     return true;
   },
 
+  // The second click goes only to the same element, so it cannot hit one that was not guarded.
+  clickTwice(ref) {
+    const element = latest.elements[ref];
+    element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+    press(element);
+    later(() => element.isConnected && isDrawn(element) && !element.disabled && press(element), 60);
+  },
+
   choose(ref, index) {
     const select = latest.elements[ref];
     if (!select?.isConnected) return false;

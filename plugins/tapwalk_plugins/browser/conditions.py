@@ -1,0 +1,57 @@
+"""Takes the browser offline, darkens and narrows it, slows it, and answers its file choosers."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from fnmatch import fnmatchcase
+
+from playwright.async_api import Error, FileChooser, Page
+
+from tapwalk.api import Sample, Verb, samples
+from tapwalk_plugins.browser.settings import BrowserSettings
+
+_NARROW_WIDTH = 390
+_SLOW_ANSWER_MS = 250
+
+
+class Conditions(set[Verb]):
+    """The conditions that are in force. They are applied to each tab, and end with the browser."""
+
+    def __init__(self, settings: BrowserSettings) -> None:
+        super().__init__()
+        self._settings = settings
+
+    async def apply(self, page: Page) -> None:
+        width = _NARROW_WIDTH if Verb.NARROW_WINDOW in self else self._settings.width
+        await page.context.set_offline(Verb.OFFLINE in self)
+        await page.set_viewport_size({"width": width, "height": self._settings.height})
+        await page.emulate_media(color_scheme="dark" if Verb.DARK_MODE in self else "light")
+
+
+@asynccontextmanager
+async def slow_answers(page: Page) -> AsyncIterator[None]:
+    """Delay the answers to a page's requests. A local server answers before any second click."""
+    protocol = await page.context.new_cdp_session(page)
+    slow = {"latency": _SLOW_ANSWER_MS, "downloadThroughput": -1, "uploadThroughput": -1}
+    await protocol.send("Network.enable")
+    await protocol.send("Network.emulateNetworkConditions", {"offline": False, **slow})
+    try:
+        yield
+    finally:
+        with suppress(Error):
+            await protocol.detach()
+
+
+async def choose_sample(chooser: FileChooser) -> None:
+    """Hand over the first sample of a type that the field accepts."""
+    accepted = (await chooser.element.get_attribute("accept") or "").lower().split(",")
+
+    def fits(sample: Sample) -> bool:
+        kinds = filter(None, map(str.strip, accepted))
+        return any(sample.name.endswith(k) or fnmatchcase(sample.mime_type, k) for k in kinds)
+
+    sample = next(filter(fits, samples()), samples()[0])
+    await chooser.set_files(
+        {"name": sample.name, "mimeType": sample.mime_type, "buffer": sample.content}
+    )
