@@ -26,6 +26,13 @@ def corpus() -> Path:
     return folder
 
 
+def sites() -> Path:
+    folder = Path(os.environ.get("TAPWALK_SITES", ROOT.parent / "shared" / "cases" / "sites"))
+    if not folder.is_dir():
+        sys.exit(f"No sites at {folder}: set TAPWALK_SITES.")
+    return folder
+
+
 def recordings() -> list[Path]:
     return sorted((corpus() / "apps").iterdir())
 

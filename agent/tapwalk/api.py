@@ -32,11 +32,14 @@ from tapwalk.hooks.specs import Offer, hookimpl
 from tapwalk.runs.registry import default_settings, open_device, read_screens, strategy_names
 from tapwalk.store.locks import exclusively
 from tapwalk.store.records import Finding, Item, Rank, Result, Screen
-from tapwalk.ui.action import Verb
+from tapwalk.ui.action import Action, Verb
+from tapwalk.ui.element import Element, controls_of
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.identity import identify
+from tapwalk.ui.layout import row_of
 from tapwalk.ui.node import Demands, Node, Role
 from tapwalk.ui.snapshot import Owner, Place, Prompt, Snapshot, Window, WindowKind
+from tapwalk.ui.text import Phrases, folded, without_numbers
 from tapwalk.vision.engine import OcrEngine, TextLine, Word
 
 if TYPE_CHECKING:
@@ -50,6 +53,8 @@ if TYPE_CHECKING:
         ScreenFound,
     )
     from tapwalk.drive.extensions import Remark, Sight
+    from tapwalk.drive.oracles.observation import Observation
+    from tapwalk.drive.oracles.rules import rule, whenever
     from tapwalk.drive.progress import Progress, Watcher
     from tapwalk.report.diff.outputs import Diff, diff
     from tapwalk.report.model import Report
@@ -77,6 +82,8 @@ _LOADED_ON_USE = {
         "ScreenFound",
     ],
     "tapwalk.drive.extensions": ["Remark", "Sight"],
+    "tapwalk.drive.oracles.observation": ["Observation"],
+    "tapwalk.drive.oracles.rules": ["rule", "whenever"],
     "tapwalk.runs.vision": ["open_vision", "vision_of"],
     "tapwalk.runs.play": ["play"],
     "tapwalk.drive.progress": ["Progress", "Watcher"],
@@ -102,6 +109,7 @@ def __getattr__(name: str) -> object:
 
 
 __all__ = [
+    "Action",
     "ActionDone",
     "Busy",
     "Caution",
@@ -116,6 +124,7 @@ __all__ = [
     "DeviceRequest",
     "DeviceTimeout",
     "Diff",
+    "Element",
     "Event",
     "FailedRequest",
     "Finding",
@@ -130,9 +139,11 @@ __all__ = [
     "Move",
     "Node",
     "NotDelivered",
+    "Observation",
     "OcrEngine",
     "Offer",
     "Owner",
+    "Phrases",
     "Place",
     "Point",
     "Problem",
@@ -171,11 +182,13 @@ __all__ = [
     "WindowKind",
     "Word",
     "closest",
+    "controls_of",
     "default_settings",
     "describe_invalid",
     "diff",
     "exclusively",
     "explore",
+    "folded",
     "hookimpl",
     "identify",
     "is_app_file",
@@ -190,6 +203,8 @@ __all__ = [
     "read_states",
     "record",
     "resume",
+    "row_of",
+    "rule",
     "samples",
     "settings_options",
     "strategy_names",
@@ -197,4 +212,6 @@ __all__ = [
     "verbose_option",
     "vision_of",
     "watch_run",
+    "whenever",
+    "without_numbers",
 ]

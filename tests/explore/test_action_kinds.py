@@ -6,7 +6,7 @@ import pytest
 
 from tapwalk import api
 from tapwalk.drive import managed_device
-from tapwalk.explore.loop.planned_action import ActionKind, PlannedAction, action_kind
+from tapwalk.explore.work.planned_action import ActionKind, PlannedAction, action_kind
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import ActionRecord, Edge, Purpose
 from tapwalk.ui.action import Action, Verb

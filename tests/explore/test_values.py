@@ -3,7 +3,7 @@
 import pytest
 
 from tapwalk.api import Demands, Node, Rect, Role
-from tapwalk.explore.loop.input_values import suited_to
+from tapwalk.explore.work.input_values import suited_to
 
 
 @pytest.mark.parametrize(

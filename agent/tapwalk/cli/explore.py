@@ -12,6 +12,7 @@ from tapwalk.cli.options import (
     clear_data_option,
     max_actions_option,
     max_minutes_option,
+    plugin_option,
     secrets_option,
 )
 
@@ -47,6 +48,7 @@ from tapwalk.cli.options import (
     help="Play this flow, such as a login, whenever its first target shows. May be repeated.",
 )
 @secrets_option
+@plugin_option
 @click.option(
     "--from",
     "learn_from",
@@ -67,6 +69,12 @@ from tapwalk.cli.options import (
     metavar="PACKAGE",
     help="Operate this package's screens as the app's own. May be repeated.",
 )
+@click.option(
+    "--keep-going",
+    is_flag=True,
+    default=None,
+    help="Once every control and probe is done, spend the rest of the budget on random walks.",
+)
 @clear_data_option
 @api.settings_options
 @api.json_option
@@ -80,7 +88,7 @@ def explore(
     verbose: bool,
     **flags: object,
 ) -> None:
-    """Try every control on every screen of an app.
+    """Try every control of an app, and then try to break every screen.
 
     APP is a package name, a URL, or what to install first: an APK, or a folder or .apks file of
     split APKs. A virtual device needs none.

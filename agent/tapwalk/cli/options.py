@@ -14,6 +14,13 @@ max_minutes_option = click.option(
     metavar="M",
     help="Stop once the whole run has taken M minutes.",
 )
+plugin_option = click.option(
+    "--plugin",
+    "plugins__files",
+    multiple=True,
+    metavar="FILE.py",
+    help="Load your own rules from this file. May be repeated.",
+)
 secrets_option = click.option(
     "--secrets",
     "flows__secrets",

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from tapwalk import api
-from tapwalk.cli.options import clear_data_option, secrets_option
+from tapwalk.cli.options import clear_data_option, plugin_option, secrets_option
 
 csv_option = click.option(
     "--csv",
@@ -39,6 +39,7 @@ encoding_option = click.option(
 @encoding_option
 @click.option("--dry-run", is_flag=True, help="Check the files, and show which column goes where.")
 @secrets_option
+@plugin_option
 @clear_data_option
 @api.out_option
 @api.settings_options

@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from tapwalk.drive.progress import duration
+from tapwalk.report.markdown import tally
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.store.reasons import Reason, kind_of
 from tapwalk.store.records import Outcome, Status
@@ -43,7 +44,7 @@ def print_summary(report: Report, console: Console) -> None:
         console.print(Text.assemble((heading, style), finding.error, (f"  {finding.id}", "dim")))
         console.print(Text(f"    {report.folder / 'findings' / finding.id}.md"))
         if finding.flow:
-            console.print(Text(f"    {finding.replay or 'not replayed yet'}", "dim"))
+            console.print(Text(f"    {report.verdict_on(finding)}", "dim"))
             console.print(Text(f"    {report.replay_command(finding)}"))
     console.print()
     if (page := report.folder / "report.html").exists():
@@ -82,8 +83,7 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
     yield "App", f"{run.app} {run.app_version} on {devices}"
     transitions = counted(len(report.transitions), "transition")
     yield "Screens", f"{len(report.screens)}, joined by {transitions}"
-    order = (Status.DONE, Status.SKIPPED, Status.FAILED, Status.PENDING)
-    yield "Elements", f"{len(report.items)}: " + ", ".join(f"{counts[s]} {s}" for s in order)
+    yield "Elements", tally(counts)
     skipped = Counter(
         "guarded" if Reason.GUARDED in kind_of(item.reason) else item.reason
         for item in report.items.values()
@@ -95,6 +95,10 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
     for reason, count in capped.items():
         if reason:
             yield "Lists", f"{count} × {reason}"
+    if report.probes:
+        yield "Probes", tally(report.probe_counts)
+        reasons = Counter(p.reason for p in report.probes.values() if p.status is Status.SKIPPED)
+        yield from (("", f"{count} × {reason}") for reason, count in reasons.most_common(2))
     yield "Actions", f"{report.actions} in {duration(run.seconds)}"
     if clicks.attempted:
         success = (clicks.landed + clicks.fallback) / clicks.attempted

@@ -55,7 +55,16 @@ class Problem:
     - `cause`: texts that are equal for two occurrences of one bug. They make its `fingerprint`.
     - `is_fault`: True if the app stopped working, and False if it only showed that something
       failed.
-    - `log`: the app's last lines. The engine adds them.
+    - `group`: if given, problems that share it are one finding even if their causes differ.
+    - `is_vague`: True if `cause` cannot tell two bugs apart, as with a bare HTTP 500. Each kind of
+      odd input that provokes it is then a finding of its own.
+    - `proof`: steps to end the finding's flow with. The last fails while the bug is there.
+
+    The engine adds the rest.
+
+    - `log`: the app's last lines.
+    - `oracle`: the name of the oracle that reported it. It then counts only once it is replayed.
+    - `odd_input`: for a vague problem, a phrase such as "Name is empty".
     """
 
     kind: str
@@ -64,6 +73,11 @@ class Problem:
     cause: tuple[str, ...]
     is_fault: bool = True
     log: str = ""
+    group: tuple[str, ...] = ()
+    is_vague: bool = False
+    proof: tuple[dict[str, object], ...] = field(default=(), hash=False)
+    oracle: str = ""
+    odd_input: str = ""
 
     @property
     def fingerprint(self) -> str:

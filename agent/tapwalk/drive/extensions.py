@@ -1,15 +1,17 @@
-"""Calls the plugins' guard rules, input values, screen checks and listeners during a run."""
+"""Calls the plugins' guard rules, input values, checks, oracles and listeners during a run."""
 
 from __future__ import annotations
 
 import reprlib
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+from tapwalk.device.protocol import Problem
 from tapwalk.drive.events import Event
+from tapwalk.drive.oracles.observation import Observation
 from tapwalk.errors import PluginError
 from tapwalk.hooks.watchdog import watched
 from tapwalk.settings.loader import Settings
@@ -20,7 +22,7 @@ from tapwalk.ui.node import Node
 from tapwalk.ui.snapshot import Snapshot
 from tapwalk.ui.text import one_line
 
-_MOST_REMARKS = 100  # of one check on one view
+_MOST_ANSWERS = 100  # of one check or oracle at one time
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +41,7 @@ class Sight:
 
 @dataclass(frozen=True, slots=True)
 class Remark:
-    """A flaw that a screen check has seen: a `message`, and the `node` that it is about, if any.
+    """A flaw that is not a finding: a `message`, and the `node` that it is about, if any.
 
     Equal messages on one screen count once.
     """
@@ -55,7 +57,8 @@ class Extension:
     kind: str
     name: str
     who: str  # names it and its plugin in a message
-    call: Callable[..., Any]
+    call: Any
+    is_built_in: bool = False
 
 
 class Extensions:
@@ -64,7 +67,7 @@ class Extensions:
     One instance serves a whole run. Each method raises `PluginError` if a plugin fails.
     """
 
-    KINDS = ("guard_rules", "input_values", "screen_checks", "listeners")
+    KINDS = ("guard_rules", "input_values", "screen_checks", "oracles", "flow_rules", "listeners")
 
     def __init__(self, settings: Settings, extensions: Sequence[Extension] = ()) -> None:
         self._settings = settings
@@ -84,11 +87,31 @@ class Extensions:
     def remarks(self, sight: Sight) -> Iterator[tuple[str, Remark]]:
         """Yield the remarks of every screen check, each with the name of its check."""
         for check in self._of["screen_checks"]:
-            for remark in self._call(check, _first_remarks, check.call, sight):
-                is_whole = isinstance(remark, Remark) and isinstance(remark.message, str)
-                if not (is_whole and isinstance(remark.node, Node | None)):
+            for remark in self._call(check, _first_answers, check.call, sight):
+                if not _is_remark(remark):
                     raise _nonsense(check, remark, "a Remark")
                 yield check.name, remark
+
+    def named(self, kind: str) -> dict[str, Extension]:
+        return {extension.name: extension for extension in self._of[kind]}
+
+    def new_oracles(self, names: Collection[str] | None) -> list[Extension]:
+        """Return the oracles with these names, or all. One that is a class gets a new instance."""
+        return [
+            replace(each, call=self._call(each, each.call)) if isinstance(each.call, type) else each
+            for each in self._of["oracles"]
+            if names is None or each.name in names
+        ]
+
+    def verdicts(
+        self, oracles: Sequence[Extension], step: Observation
+    ) -> Iterator[tuple[str, Problem | Remark]]:
+        """Yield what these oracles report of a step, each with the name of its oracle."""
+        for oracle in oracles:
+            for found in self._call(oracle, _first_answers, oracle.call, step):
+                if not (_is_remark(found) or _is_problem(found)):
+                    raise _nonsense(oracle, found, "a Problem or a Remark")
+                yield oracle.name, found
 
     def note(self, event: Event) -> None:
         """Queue an event. Call `tell` once the change that it announces is committed."""
@@ -123,8 +146,18 @@ class Extensions:
             raise PluginError(f"{error}. {_way_out(extension)}") from error
 
 
-def _first_remarks(check: Callable[[Sight], Iterable[Remark] | None], sight: Sight) -> list[Remark]:
-    return list(islice(check(sight) or (), _MOST_REMARKS))
+def _first_answers(check: Callable[[Any], Iterable[object] | None], given: object) -> list[object]:
+    return list(islice(check(given) or (), _MOST_ANSWERS))
+
+
+def _is_remark(answer: object) -> bool:
+    is_whole = isinstance(answer, Remark) and isinstance(answer.node, Node | None)
+    return is_whole and isinstance(getattr(answer, "message", None), str)
+
+
+def _is_problem(answer: object) -> bool:
+    texts = (answer.kind, answer.error, answer.trace) if isinstance(answer, Problem) else (None,)
+    return all(isinstance(text, str) for text in texts)
 
 
 def _nonsense(extension: Extension, answer: object, wanted: str) -> PluginError:

@@ -11,7 +11,7 @@ from tapwalk.drive.events import FindingMade
 from tapwalk.drive.extensions import Extensions
 from tapwalk.store.database import Store
 from tapwalk.store.records import Finding, Result
-from tapwalk.ui.text import one_line
+from tapwalk.ui.text import digest, one_line
 
 log = logging.getLogger(__name__)
 
@@ -27,27 +27,69 @@ class FindingLog:
         self._extensions = extensions
         self.by_id = {finding.id: finding for finding in store.select(Finding)}
 
-    def add(self, problem: Problem, cause: int, with_flow: Callable[[Finding], Finding]) -> None:
-        """Count one occurrence of a problem, and tell the listeners.
+    def add(
+        self, problem: Problem, cause: int, shown_on: str, with_flow: Callable[[Finding], Finding]
+    ) -> Finding:
+        """Count one occurrence of a problem, and tell the listeners if its finding counts.
 
-        `cause` is the number of the action or the row that led to it. `with_flow` returns the
-        finding with a flow that reproduces it.
+        `cause` is the number of the action or the row that led to it, and `shown_on` names its
+        screen. `with_flow` returns the finding with a flow that reproduces it.
         """
-        error = one_line(problem.error, 300)
-        finding = self.by_id.get(problem.fingerprint) or Finding(
-            problem.fingerprint, problem.kind, error, problem.trace, "", (), (), log=problem.log
-        )
+        known = (finding for finding in self.by_id.values() if is_same_bug(finding, problem))
+        finding = next(known, None) or self._new(problem, shown_on)
+        if problem.fingerprint not in (finding.id, *finding.aliases) and not problem.is_vague:
+            finding = replace(finding, aliases=(*finding.aliases, problem.fingerprint))
         finding = with_flow(replace(finding, actions=(*finding.actions, cause)))
-        log.warning("Found %s: %s", finding.kind, finding.error)
-        self._extensions.note(FindingMade(finding))
-        self.put(finding)
+        self.by_id[finding.id] = self._store.put(finding)
+        if finding.counts:
+            self._announce(finding)
+        elif len(finding.actions) == 1:
+            log.info("Suspected %s: %s", finding.kind, finding.error)
+        return finding
 
     def put(self, finding: Finding) -> None:
+        """Save the result of a replay."""
+        if finding.counts and not self.by_id[finding.id].counts:
+            self._announce(finding)
         self.by_id[finding.id] = self._store.put(finding)
 
-    def unverified(self) -> list[Finding]:
-        """Return the findings that have not been replayed yet."""
-        return [finding for finding in self.by_id.values() if finding.reproduced is None]
+    def unfinished(self) -> list[Finding]:
+        """Return the findings that have yet to be replayed or shrunk."""
+        return [f for f in self.by_id.values() if f.reproduced is None or not f.is_shrunk]
+
+    def _new(self, problem: Problem, shown_on: str) -> Finding:
+        # The first of several vague problems has the plain fingerprint, and answers to both.
+        names = [
+            problem.fingerprint,
+            *([digest(problem.cause, problem.odd_input)] if problem.is_vague else []),
+        ]
+        name, *aliases = (name for name in names if name not in self.by_id)
+        return Finding(
+            *(name, problem.kind, one_line(problem.error, 300), problem.trace, "", (), ()),
+            log=problem.log,
+            shown_on=shown_on,
+            oracle=problem.oracle,
+            aliases=tuple(aliases),
+            kin=_kin_of(problem),
+            odd_input=problem.odd_input,
+            proof=problem.proof,
+        )
+
+    def _announce(self, finding: Finding) -> None:
+        log.warning("Found %s: %s", finding.kind, finding.error)
+        self._extensions.note(FindingMade(finding))
+
+
+def is_same_bug(finding: Finding, problem: Problem) -> bool:
+    is_kin = bool(finding.kin) and finding.kin == _kin_of(problem)
+    is_alike = is_kin or problem.fingerprint in (finding.id, *finding.aliases)
+    # What fails on ordinary input is no other bug when it fails on a slip.
+    return is_alike and finding.odd_input in ("", problem.odd_input)
+
+
+def _kin_of(problem: Problem) -> str:
+    group = problem.group or (problem.cause if problem.is_vague else ())
+    return digest(group) if group else ""
 
 
 def fault_among(problems: Sequence[Problem]) -> Problem | None:

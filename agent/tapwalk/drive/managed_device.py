@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 from tapwalk.device import protocol
 from tapwalk.device.errors import DeviceError
-from tapwalk.device.protocol import Device, Problem, Vitals
+from tapwalk.device.protocol import Device, FailedRequest, Problem, Vitals
 from tapwalk.device.proxy import DeviceProxy
 from tapwalk.drive.extensions import Extensions
 from tapwalk.drive.masking import Masker
+from tapwalk.drive.oracles.judge import Judge
 from tapwalk.drive.oracles.listed_texts import ListedTexts
-from tapwalk.drive.oracles.protocol import Observation, Oracle
 from tapwalk.drive.throttle import Pause, Throttle
 from tapwalk.errors import InputError
 from tapwalk.settings.loader import Settings
@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from tapwalk.vision.camera import Camera
 
 
-ORACLES: list[Callable[[Settings, Masker], Oracle]] = [ListedTexts]
 _MOST_PROBLEMS_AT_ONCE = 20
 _LOG_LINES = 200
 _LONGEST_LOG_LINE = 4000
@@ -75,14 +74,16 @@ class ManagedDevice(DeviceProxy):
         self.throttle = Throttle(settings[CareSettings], self.vitals)
         self.may_be_running = device.info.app_is_running
         self.conditions: list[Verb] = []  # those that are in force, oldest first
+        is_ours = device.info.is_disposable or settings[ExploreSettings].clear_data
+        self.may_clear = is_ours and isinstance(device, protocol.Clearable)
+        """Whether the app's data is the run's own, so that the run may clear it."""
         self._bare: Any = device  # `supports` says which optional methods it has
         self._vision = vision
         self._engine = engine
-        self._oracles = [make(settings, masker) for make in ORACLES]
+        self.judge = Judge(extensions)
+        self._listed_texts = ListedTexts(settings, masker)
         self._log: deque[str] = deque(maxlen=_LOG_LINES)
         self._latest = Snapshot(None)
-        self._observed: Snapshot | None = None  # what the oracles saw last
-        self._action: Action | None = None  # what was sent since then
 
     def supports(self, optional: type) -> bool:
         """Return True if the plugin's device has an optional protocol, such as `Opener`."""
@@ -90,7 +91,7 @@ class ManagedDevice(DeviceProxy):
 
     def note_landed(self, action: Action) -> None:
         """Tell the oracles that the device has taken an input. `inputs` calls this."""
-        self._action = action
+        self.judge.note_landed(action, self._latest)
 
     def snapshot(self) -> Snapshot:
         self._latest = self.masker.mask_snapshot(self._device.snapshot())
@@ -148,12 +149,24 @@ class ManagedDevice(DeviceProxy):
     def clear_data(self) -> None:
         if not self.supports(protocol.Clearable):
             raise InputError("This device cannot clear an app's data.")
-        self._bare.clear_data()
+        try:
+            self._bare.clear_data()
+        except InputError:
+            self.may_clear = False
+            raise
         self.may_be_running = False
 
     @property
     def disturbances(self) -> Collection[Verb]:
         return self._bare.disturbances if self.supports(protocol.Disturbable) else ()
+
+    @property
+    def is_web(self) -> bool:
+        return self.supports(protocol.Selecting)
+
+    @property
+    def conditions_change_screens(self) -> bool:
+        return any(verb.changes_screens for verb in self.conditions)
 
     def disturb(self, verb: Verb) -> None:
         self._require(verb)
@@ -187,17 +200,35 @@ class ManagedDevice(DeviceProxy):
 
     def problems(self) -> list[Problem]:
         """Return what the device and the oracles have found since the last call, masked."""
-        problems, toasts, log = self._device.problems(), cache(self._toasts), cache(self._new_log)
-        step = Observation(self._observed, self._action, self._latest, problems, toasts, log)
-        self._observed, self._action = self._latest, None
-        judged = {found.cause: found for oracle in self._oracles for found in oracle.check(step)}
-        problems = [*problems, *judged.values()][: len(problems) + _MOST_PROBLEMS_AT_ONCE]
+        problems, log = (
+            list(map(self.judge.with_input, self._device.problems())),
+            cache(self._new_log),
+        )
+        if observation := self.judge.observation(self._latest):
+            step = observation(
+                conditions=tuple(self.conditions),
+                device_problems=problems,
+                toasts=cache(self._toasts),
+                log=log,
+                failed_requests=cache(self._failed_requests),
+                picture=cache(self._picture),
+            )
+            judged = {
+                p.cause: p for p in (*self._listed_texts.check(step), *self.judge.judge(step))
+            }
+            problems = [*problems, *judged.values()][: len(problems) + _MOST_PROBLEMS_AT_ONCE]
         if not problems:
             return []
         log()  # a finding keeps the app's last lines
         mask, lines = self.masker.mask_text, "\n".join(self._log)
         return [
-            replace(found, error=mask(found.error), trace=mask(found.trace), log=mask(lines))
+            replace(
+                found,
+                error=mask(found.error),
+                trace=mask(found.trace),
+                odd_input=mask(found.odd_input),
+                log=mask(lines),
+            )
             for found in problems
         ]
 
@@ -223,6 +254,14 @@ class ManagedDevice(DeviceProxy):
         with suppress(DeviceError):  # a failure here must not lose the problems already read
             return self._bare.toasts() if self.supports(protocol.Toasting) else []
         return []
+
+    def _failed_requests(self) -> list[FailedRequest]:
+        return self._bare.failed_requests() if self.supports(protocol.Requesting) else []
+
+    def _picture(self) -> bytes | None:
+        with suppress(DeviceError):
+            return self.screenshot()
+        return None
 
     def _new_log(self) -> list[str]:
         with suppress(DeviceError):

@@ -21,6 +21,7 @@ class Progress:
     - `actions`, `screens`, `findings`: how many there are so far.
     - `settled`, `total`: how many items or rows have an outcome, and how many there are.
     - `unit`: what those two count, "elements" in an exploration and "rows" in a play.
+    - `probes`: how many probes have an outcome, and how many there are.
     - `seconds`: the time that the run has worked, over all resumes.
     """
 
@@ -34,12 +35,14 @@ class Progress:
     seconds: float
     unit: str = "elements"
     screen_id: str = ""
+    probes: tuple[int, int] = (0, 0)
 
     def __str__(self) -> str:
         screens = f"{counted(self.screens, 'screen')}, " if self.unit == "elements" else ""
+        probes = "{}/{} probes, ".format(*self.probes) if self.probes[1] else ""
         return (
             f"{counted(self.actions, 'action')}, {screens}"
-            f"{self.settled}/{self.total} {self.unit}, {counted(self.findings, 'finding')}"
+            f"{self.settled}/{self.total} {self.unit}, {probes}{counted(self.findings, 'finding')}"
         )
 
 

@@ -40,6 +40,7 @@ def run_exploration(
     outcome, why = min(endings, key=lambda ending: _PRECEDENCE.index(ending[0]))
     if outcome is Outcome.COMPLETE:
         state.actions.close_actions_in_flight()
+    explorers[0].plan_probes()  # so that those which were never begun are accounted for
     record, device = devices[endings.index((outcome, why))]
     replayer = Replayer(device, state, record.id)
     verify_findings(state, replayer, may_play=outcome is not Outcome.INTERRUPTED)

@@ -439,6 +439,7 @@ class Flow(Part):
     timeout_seconds: Timeout | None = None
     auto_detect: Flag = False
     answer_permissions: Flag = False
+    oracles: tuple[Words, ...] = ()
     conditional_defaults: ConditionalDefaults = ConditionalDefaults()
     steps: Annotated[tuple[Step, ...], Field(max_length=MOST_STEPS)] = Field(
         default=(), alias="step"

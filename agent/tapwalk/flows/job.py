@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tapwalk.errors import InputError
+from tapwalk.drive.extensions import Extensions
+from tapwalk.errors import InputError, closest
 from tapwalk.flows.csv_file import CsvFile, DataRow, labels_of, open_csv
 from tapwalk.flows.file import FlowError, FlowFile, load_flow
-from tapwalk.flows.format import Valued
+from tapwalk.flows.format import Flow, Valued
 from tapwalk.flows.secrets import Secrets
 from tapwalk.store.records import Play
 
@@ -64,6 +65,19 @@ def plan_play(flow: Path, csv: Path | None, encoding: str, secrets: Secrets) -> 
     job = with_rows(load_flow(flow), csv, encoding)
     secrets.require(job.file, job.columns)
     return job
+
+
+def oracles_of(flow: Flow, extensions: Extensions) -> set[str]:
+    """Return the oracles that judge a play: the user's own, and the built-in ones that it names."""
+    offered = extensions.named("oracles")
+    for name in set(flow.oracles).difference(offered):
+        hint = (
+            f"Did you mean {near}?"
+            if (near := closest(name, offered))
+            else "Give its file with --plugin."
+        )
+        raise InputError(f"The flow needs the oracle {name}, and no plugin offers it. {hint}")
+    return {name for name, each in offered.items() if not each.is_built_in}.union(flow.oracles)
 
 
 def with_rows(file: FlowFile, csv: Path | None, encoding: str) -> PlayJob:

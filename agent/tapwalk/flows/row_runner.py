@@ -25,7 +25,7 @@ from tapwalk.flows.driver import LATE_CRASH_SECONDS, FlowDriver, FlowListener, S
 from tapwalk.flows.file import flow_text
 from tapwalk.flows.finder import Want
 from tapwalk.flows.format import Launch, Step
-from tapwalk.flows.job import PlayJob
+from tapwalk.flows.job import PlayJob, oracles_of
 from tapwalk.flows.lockout import Lockout
 from tapwalk.flows.player import Played, Player
 from tapwalk.flows.secrets import Secrets, fit_to_store
@@ -35,6 +35,7 @@ from tapwalk.store.database import Store, StoreError
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import DeviceRecord, Finding, Outcome, PlayedStep, Row, Run, Verdict
 from tapwalk.ui.action import Verb
+from tapwalk.ui.identity import identify
 from tapwalk.ui.snapshot import MASK, Snapshot
 from tapwalk.ui.text import one_line
 
@@ -84,6 +85,8 @@ class RowRunner(FlowListener):
         self._row: Row | None = None
         self._is_in_flight = False
         self._doing = ""
+        self._screen = Snapshot(None)  # the last that was the app's
+        device.judge.start_afresh(oracles_of(self._flow, device.extensions))
         # For a finding's flow: what this row has played, after the steps that lead up to the loop.
         self._trail: deque[_StepAndCell] = deque()
 
@@ -236,7 +239,9 @@ class RowRunner(FlowListener):
     def _note_problems(self, row: Row, played: Iterable[_StepAndCell]) -> None:
         """Record the app's problems against a row. `played` holds its steps and their cells."""
         for problem in self._driver.take_problems():
-            self._findings.add(problem, row.id, partial(self._with_flow, row, played))
+            with_flow = partial(self._with_flow, row, played)
+            # A play is its own replay, so what its oracles report counts at once.
+            self._findings.add(replace(problem, oracle=""), row.id, self._screen_name, with_flow)
 
     def _with_flow(self, row: Row, played: Iterable[_StepAndCell], finding: Finding) -> Finding:
         if finding.flow:
@@ -284,6 +289,13 @@ class RowRunner(FlowListener):
 
     def after(self, snapshot: Snapshot) -> None:
         self._outage.end()
+        self._device.judge.take_remarks()  # a play has no place for them
+        if snapshot.in_app:
+            self._screen = snapshot
+
+    @property
+    def _screen_name(self) -> str:
+        return identify(self._screen).name if self._screen.in_app else ""
 
     def on_tick(self) -> None:
         # A row that has begun is played to its end, since it cannot be resumed.

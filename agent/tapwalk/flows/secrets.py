@@ -114,8 +114,10 @@ def _read_secrets(path: Path) -> dict[str, str]:
     return secrets
 
 
-def _output_of(command: str | Sequence[str], variables: Mapping[str, str], timeout: float) -> str:
-    """Run a command for a secret. No message quotes it or its output, as either can hold one."""
+def run_command(
+    command: str | Sequence[str], variables: Mapping[str, str], timeout: float
+) -> bytes:
+    """Run a user's command. No message quotes it or its output, as either can hold a secret."""
     try:
         process = subprocess.Popen(
             command,
@@ -140,7 +142,11 @@ def _output_of(command: str | Sequence[str], variables: Mapping[str, str], timeo
             ) from None
     if process.returncode:
         raise StepFailed(f"its command failed with status {process.returncode}")
-    lines = printed.decode(errors="replace").strip().splitlines()
+    return printed
+
+
+def _output_of(command: str | Sequence[str], variables: Mapping[str, str], timeout: float) -> str:
+    lines = run_command(command, variables, timeout).decode(errors="replace").strip().splitlines()
     if len(lines) != 1:
         raise StepFailed(f"its command printed {len(lines)} lines, and must print the secret alone")
     return lines[0]

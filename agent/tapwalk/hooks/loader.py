@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import logging
+import sys
 import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 import pluggy
 
-from tapwalk.errors import PluginError, TapwalkError, suggest
+from tapwalk.errors import InputError, PluginError, TapwalkError, suggest
 from tapwalk.hooks import specs
 from tapwalk.hooks.watchdog import watched
 
@@ -78,6 +81,34 @@ def plugins() -> list[Plugin]:
     return found
 
 
+def from_file(path: Path) -> Plugin:
+    """Load a file that was given with `--plugin`. Raises `InputError`."""
+    if path.suffix != ".py" or not path.is_file():
+        cause = "a plugin is a .py file" if path.exists() else "no such file"
+        raise InputError(f"--plugin {path}: {cause}")
+    return _load_file(path.resolve(), path.stat().st_mtime_ns)
+
+
+@cache
+def _load_file(path: Path, version: int) -> Plugin:
+    name = f"tapwalk_file_{abs(hash((path, version)))}"
+    spec = spec_from_file_location(name, path)
+    assert spec and spec.loader
+    module = sys.modules[name] = module_from_spec(spec)
+    plugin = Plugin(EntryPoint(path.stem, name, "tapwalk"))
+    try:
+        watched("it", _SECONDS_TO_IMPORT, spec.loader.exec_module, module)
+        rules = [
+            Offered(plugin, kind, key, thing)
+            for key, thing in vars(module).items()
+            if (kind := getattr(type(thing), "offered_as", None))
+        ]
+        plugin.offers = rules + watched("it", _SECONDS_TO_IMPORT, _offers_of, plugin, not rules)
+    except PluginError as error:
+        raise InputError(f"--plugin {path}: {error}") from None
+    return plugin
+
+
 def offered(kind: str) -> dict[str, Offered]:
     """Return the offers of one kind by name, without importing any of them."""
     offers: dict[str, Offered] = {}
@@ -110,14 +141,14 @@ def blamed_for(error: Exception) -> Plugin | None:
     return next((others[package] for package in packages if package in others), None)
 
 
-def _offers_of(plugin: Plugin) -> list[Offered]:
+def _offers_of(plugin: Plugin, needs_hooks: bool = True) -> list[Offered]:
     # Each plugin gets its own manager, so that a fault in one cannot hide another.
     manager = pluggy.PluginManager("tapwalk")
     manager.add_hookspecs(specs)
     manager.register(plugin.entry.load())
     hooks = {name: hook for name, hook in vars(manager.hook).items() if hook.get_hookimpls()}
-    if not hooks:
-        raise PluginError("it has no function that is marked with @hookimpl")
+    if needs_hooks and not hooks:
+        raise PluginError("it has no function that is marked with @hookimpl or @rule")
     offers = []
     for name, hook in hooks.items():
         if not hook.has_spec():

@@ -87,6 +87,21 @@ def tapwalk_screen_checks() -> Offer:
 
 
 @hookspec
+def tapwalk_oracles() -> Offer:
+    """Functions `(step)` that yield a `Problem` or a `Remark` for what went wrong in a step.
+
+    One that needs a memory is a class instead. Each device and each replay gets a new instance.
+    """
+    return {}
+
+
+@hookspec
+def tapwalk_flow_rules() -> Offer:
+    """The results of `whenever`, which each name a flow whose `expect` steps must hold."""
+    return {}
+
+
+@hookspec
 def tapwalk_listeners() -> Offer:
     """Functions `(event, settings)` that hear each `Event` of a run, once it is saved."""
     return {}

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Finding, Item, Screen, Status
+from tapwalk.store.records import Family, Finding, Item, Screen, Status
 from tapwalk.ui.action import Verb
 
 _HEADINGS = {
@@ -43,7 +43,9 @@ def checklist_parts(report: Report) -> Iterator[str]:
     for item in report.items.values():
         by_screen[item.screen].append(item)
     sections = (_section(report, each, by_screen[each.id]) for each in report.screens.values())
-    return (f"{line}\n" for lines in (_header(report), *sections) for line in lines)
+    return (
+        f"{line}\n" for lines in (_header(report), *sections, _probes(report)) for line in lines
+    )
 
 
 def _header(report: Report) -> Iterator[str]:
@@ -57,6 +59,7 @@ def _header(report: Report) -> Iterator[str]:
         "Skipped": counts[Status.SKIPPED],
         "Failed": counts[Status.FAILED],
         "Pending": counts[Status.PENDING],
+        "Probes": tally(report.probe_counts) if report.probes else "none",
         "Outcome": escape(": ".join(filter(None, [run.outcome, run.why]))),
         "Actions": f"{report.actions}, over {len(report.transitions)} distinct transitions",
         "App Version": escape(run.app_version) or "unknown",
@@ -98,6 +101,26 @@ def _section(report: Report, screen: Screen, items: list[Item]) -> Iterator[str]
             yield from (_line(report, item) for item in listed)
 
 
+def _probes(report: Report) -> Iterator[str]:
+    for family in Family:
+        if probes := [probe for probe in report.probes.values() if probe.family is family]:
+            counts = Counter(probe.status for probe in probes)
+            yield f"\n## Probes: {family.replace('_', ' ')} ({tally(counts)})"
+        for probe in probes:
+            line = " - ".join(
+                filter(
+                    None,
+                    [f"{report.screen_names[probe.screen]}: {probe.label}", report.reason(probe)],
+                )
+            )
+            yield f"- [{'x' if probe.status is Status.DONE else ' '}] {escape(line)}"
+
+
+def tally(counts: Counter[Status]) -> str:
+    order = (Status.DONE, Status.SKIPPED, Status.FAILED, Status.PENDING)
+    return f"{counts.total()}: " + ", ".join(f"{counts[status]} {status}" for status in order)
+
+
 def _line(report: Report, item: Item) -> str:
     box = "x" if item.status is Status.DONE else " "
     notes = [] if item.verb is Verb.TAP else [item.verb.spoken.removesuffix(" into")]
@@ -124,9 +147,9 @@ def finding_page(report: Report, finding: Finding) -> str:
         *(f"{n}. {escape(step)}" for n, step in enumerate(finding.steps, start=1)),
     ]
     if finding.flow:
-        verdict = finding.replay or "not replayed yet"
+        verdict = report.verdict_on(finding)
         lines.append(f"\nIt was {escape(verdict)}.\n\n    {report.replay_command(finding)}")
-    picture = RunFolder(report.folder).screenshot(finding.screen)
+    picture = RunFolder(report.folder).screenshot(report.picture_of(finding))
     if picture.exists():
         lines.append(f"\n![The last screen](../{picture.relative_to(report.folder)})")
     lines += ["\n## Trace\n", *(f"    {line}" for line in finding.trace.splitlines())]

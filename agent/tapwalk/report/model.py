@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,13 +14,14 @@ from tapwalk.flows.file import toml_value
 from tapwalk.report.requirements import Requirement, trouble_of
 from tapwalk.settings.tables import FindingSettings, GuardSettings
 from tapwalk.store import records
+from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Finding, Item, Outcome, Screen, Status, Verdict
 from tapwalk.ui.text import counted
 
 _NEEDED_TO_REPLAY = [
     *(("findings", key) for key in ("texts", "toasts", "log_patterns")),
     *(("flows", "secrets"), ("explore", "companions"), ("privacy", "mask")),
-    *(("explore", "before"), ("android", "mapping")),
+    *(("explore", "before"), ("android", "mapping"), ("plugins", "files")),
 ]
 
 
@@ -73,7 +74,9 @@ class Report:
     - `permissions`: how each request for a permission was answered.
     - `logins`: each `--before` flow, with its `id`, its `passes` and its `refusals`.
     - `requirements`: each has a `name`, and a `lack` that is None if it was met.
-    - `remarks`: what the screen checks found, each with a `screen`, `checker` and `message`.
+    - `remarks`: what the screen checks found, and what an oracle saw that no replay confirmed. Each
+      has a `screen`, `checker` and `message`.
+    - `probes`: each probe by its id, with its `family`, `screen`, `label`, `status` and `reason`.
 
     The report of a play also has `play`, `rows`, `verdicts` and `outcome`, and has no screens.
     """
@@ -91,6 +94,11 @@ class Report:
     logins: list[records.Login]
     requirements: list[Requirement]
     remarks: list[records.Flaw]
+    probes: dict[str, records.Probe] = field(default_factory=dict, kw_only=True)
+
+    @cached_property
+    def probe_counts(self) -> Counter[Status]:
+        return Counter(probe.status for probe in self.probes.values())
 
     @cached_property
     def counts(self) -> Counter[Status]:
@@ -121,9 +129,8 @@ class Report:
     @cached_property
     def known(self) -> frozenset[str]:
         """The fingerprints of the findings that do not fail the run."""
-        return frozenset(
-            FindingSettings.model_validate(self.run.settings.get("findings", {})).known
-        )
+        given = set(FindingSettings.model_validate(self.run.settings.get("findings", {})).known)
+        return frozenset(given.union(f.id for f in self.findings if given.intersection(f.aliases)))
 
     @cached_property
     def new_findings(self) -> list[Finding]:
@@ -138,6 +145,27 @@ class Report:
             number = taken[screen.name]
             names[screen.id] = f"{screen.name} ({number})" if number > 1 else screen.name
         return names
+
+    def screen_of(self, finding: Finding) -> str | None:
+        """Return the name of the screen on which a finding showed, if it showed on one."""
+        screen = self.screens.get(finding.screen)
+        return finding.shown_on or (screen.name if screen else None)
+
+    def picture_of(self, finding: Finding) -> str:
+        """Return the name of its screenshot: its own if it has one, and else its screen's."""
+        return (
+            finding.id if RunFolder(self.folder).screenshot(finding.id).exists() else finding.screen
+        )
+
+    def verdict_on(self, finding: Finding) -> str:
+        """Return a phrase that says how its replay went, and on what data."""
+        if not finding.reproduced:
+            return finding.replay or "not replayed yet"
+        if finding.on_fresh_data:
+            return f"{finding.replay}, on fresh data"
+        return (
+            f"{finding.replay}, on the data that the run left; its flow may not fail on fresh data"
+        )
 
     def replay_command(self, finding: Finding, folder: Path | str | None = None) -> str:
         flow = Path(folder or self.folder) / "findings" / f"{finding.id}.toml"
@@ -156,7 +184,7 @@ class Report:
         guard = GuardSettings.model_validate(self.run.settings.get("guard", {}))
         return {rule: matches[rule] for rule in rule_names(guard)}
 
-    def reason(self, item: Item) -> str:
+    def reason(self, item: Item | records.Probe) -> str:
         if item.status is Status.PENDING:
             is_live = self.run.outcome is Outcome.RUNNING
             return "not tried yet" if is_live else f"the run stopped first: {self.run.why}"
@@ -168,6 +196,7 @@ class Report:
             "screens": len(self.screens),
             "transitions": len(self.transitions),
             "elements": {"total": len(self.items)} | {s.value: self.counts[s] for s in Status},
+            "probes": {"total": len(self.probes)} | {s.value: self.probe_counts[s] for s in Status},
             "clicks": vars(self.clicks),
             "rules": self.rule_matches,
             "permissions": self.permissions,
@@ -205,12 +234,14 @@ class Report:
                 {
                     "kind": finding.kind,
                     "error": finding.error,
+                    "screen": self.screen_of(finding),
                     "fingerprint": finding.id,
                     "known": finding.id in self.known,
                     "count": len(finding.actions),
                     "flow": f"findings/{finding.id}.toml" if finding.flow else None,
                     "reproduced": finding.reproduced,
                     "replay": finding.replay or "not replayed yet",
+                    "on_fresh_data": finding.on_fresh_data,
                     "details": f"findings/{finding.id}.md",
                     "steps": finding.steps,
                 }

@@ -31,6 +31,11 @@ def summary_json(report: Report) -> str:
         for item in report.items.values()
     ]
     document = report.summary() | {"graph": json.loads(graph_json(report)), "checklist": checklist}
+    document["probe_list"] = [
+        {"family": probe.family, "screen": probe.screen, "label": probe.label}
+        | {"status": probe.status, "reason": report.reason(probe) or None}
+        for probe in report.probes.values()
+    ]
     return json.dumps(document, indent=1, ensure_ascii=False) + "\n"
 
 

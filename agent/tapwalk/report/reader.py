@@ -47,6 +47,7 @@ def report_of(store: Store, folder: RunFolder, ended: Run | None = None) -> Repo
         "select note from actions where purpose = 'recover' and verb = 'tap' and note != ''"
     )
     screens = {screen.id: screen for screen in store.select(records.Screen)}
+    findings = list(store.select(records.Finding))
     report = Report(
         folder=folder.path,
         run=run,
@@ -54,13 +55,14 @@ def report_of(store: Store, folder: RunFolder, ended: Run | None = None) -> Repo
         screens=screens,
         items=items,
         transitions=_transitions(store, items),
-        findings=list(store.select(records.Finding)),
+        findings=[finding for finding in findings if finding.counts],
         actions=store.query("select count(*) from actions")[0][0],
         clicks=Clicks(taps["landed"], taps["fallback"], taps["undelivered"], run.stale),
         permissions=[note for (note,) in answers],
         logins=list(store.select(records.Login)),
         requirements=list(requirements_of(store, run, screens)),
-        remarks=list(store.select(records.Flaw)),
+        remarks=[*store.select(records.Flaw), *(_remark_of(f) for f in findings if not f.counts)],
+        probes={probe.id: probe for probe in store.select(records.Probe)},
     )
     for play in store.select(records.Play):
         inputs = store.query("select coalesce(sum(inputs), 0) from steps")[0][0]
@@ -71,6 +73,11 @@ def report_of(store: Store, folder: RunFolder, ended: Run | None = None) -> Repo
             conditionals=list(store.select(records.PlayedStep, "clicks is not null")),
         )
     return report
+
+
+def _remark_of(finding: records.Finding) -> records.Flaw:
+    message = f"{finding.error} ({finding.replay or 'not replayed yet'})"
+    return records.Flaw(finding.id, finding.screen, finding.oracle, message, ())
 
 
 def _transitions(store: Store, items: dict[str, Item]) -> list[Transition]:

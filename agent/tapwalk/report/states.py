@@ -74,6 +74,7 @@ class _Machine:
             (sent.view, sent.key): found.error
             for found in report.findings
             for sent in builder.occurrences(found)
+            if not sent.needs
         }
         self._states: dict[str, State] = {}
         self._of_screen: defaultdict[str, list[str]] = defaultdict(list)

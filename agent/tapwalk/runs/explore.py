@@ -17,7 +17,9 @@ from tapwalk.explore.login.flows import BeforeFlows, load_before
 from tapwalk.explore.run import run_exploration
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.work.earlier_run import EarlierRun, read_earlier_run
+from tapwalk.flows.file import load_flow
 from tapwalk.flows.secrets import Secrets
+from tapwalk.hooks import loader
 from tapwalk.report.model import Report
 from tapwalk.report.outputs import write_outputs
 from tapwalk.report.reader import report_of
@@ -85,7 +87,7 @@ def resume(
         store.check_integrity()
         run_record = store.only(Run)
         stored = registry.stored_settings(run_record.settings, folder.database)
-        settings = change(_without_spent_budget(stored, run_record, store)).with_absolute_paths()
+        settings = change(_without_spent_budget(stored, run_record)).with_absolute_paths()
         if run_record.outcome is Outcome.COMPLETE:
             report = report_of(store, folder)
             write_outputs(report)
@@ -104,13 +106,19 @@ def _checked(settings: Settings) -> BeforeFlows:
     """Refuse wrong settings before any device is touched, and load the `--before` flows."""
     registry.find_strategy(settings[ExploreSettings].strategy)
     registry.check_ocr_engine(settings)
-    lifecycle.extensions_for(settings)
+    chosen = settings[ExploreSettings]
+    if chosen.keep_going and chosen.max_actions is None and chosen.max_minutes is None:
+        raise InputError("--keep-going spends a budget. Give --max-actions or --max-minutes.")
+    for rule in lifecycle.extensions_for(settings).named("flow_rules").values():
+        Secrets(settings).require(load_flow(rule.call.flow))
     return load_before(settings[ExploreSettings].before, Secrets(settings))
 
 
 def _keeping_guard_rules(settings: Settings) -> Settings:
     """Require the plugins that have guard rules, so that no resume goes on without them."""
-    guarding = {rule.plugin.name for rule in lifecycle.guard_rules(settings)}
+    # A `--plugin` file needs no such entry, since a run does not start without its files.
+    installed = (rule.plugin for rule in lifecycle.guard_rules(settings))
+    guarding = {plugin.name for plugin in installed if any(plugin is p for p in loader.plugins())}
     required = sorted(guarding.union(settings[PluginSettings].required))
     return settings.updated({"plugins": {"required": required}}) if guarding else settings
 
@@ -134,13 +142,12 @@ def _new_run(devices: list[Device], settings: Settings) -> Run:
     return Run(*apps[0], started_at=time.time(), settings=settings.given())
 
 
-def _without_spent_budget(settings: Settings, run: Run, store: Store) -> Settings:
+def _without_spent_budget(settings: Settings, run: Run) -> Settings:
     """Lift the limit that ended a run, since resuming it means going past that limit."""
     if run.outcome is not Outcome.BUDGET:
         return settings
-    most = settings[ExploreSettings].max_actions
-    is_of_actions = most is not None and store.query("select count(*) from actions")[0][0] >= most
-    return settings.updated({"explore": {"max_actions" if is_of_actions else "max_minutes": None}})
+    limit = "max_minutes" if "minutes" in run.why else "max_actions"
+    return settings.updated({"explore": {limit: None, "keep_going": False}})
 
 
 def _carry_on(

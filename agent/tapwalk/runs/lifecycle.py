@@ -56,12 +56,11 @@ def extensions_for(settings: Settings) -> Extensions:
     for name in sorted(set(chosen.required).difference(chosen.disabled)):
         if fault := plugins[name].error if name in plugins else "it is not installed":
             raise _needed(f"The plugin {name} is required (plugins.required), but {fault}", name)
+    named = {(offer.kind, offer.name): offer for offer in reversed(_offers(settings))}
     offers = [
         offer
-        for kind in Extensions.KINDS
-        if kind != "guard_rules"
-        for offer in loader.offered(kind).values()
-        if _is_on(offer, settings) and loader.can_load(offer)
+        for offer in reversed(named.values())
+        if offer.kind in Extensions.KINDS and offer.kind != "guard_rules" and loader.can_load(offer)
     ]
     for rule in guard_rules(settings):
         try:
@@ -73,13 +72,23 @@ def extensions_for(settings: Settings) -> Extensions:
     checks = [offer.name for offer in offers if offer.kind == "screen_checks"]
     for name in set(settings[tables.RequireSettings].checks).difference(checks):
         raise InputError(f"require.checks: no check called {name} is on. {suggest(name, checks)}")
-    return Extensions(settings, [Extension(o.kind, o.name, str(o), o.thing) for o in offers])
+    extensions = [Extension(o.kind, o.name, str(o), o.thing, o.plugin.is_built_in) for o in offers]
+    return Extensions(settings, extensions)
 
 
 def guard_rules(settings: Settings) -> list[loader.Offered]:
     """Return every plugin's guard rules, even two that have the same name."""
-    offers = (offer for plugin in loader.plugins() for offer in plugin.offers)
-    return [offer for offer in offers if offer.kind == "guard_rules" and _is_on(offer, settings)]
+    return [offer for offer in _offers(settings) if offer.kind == "guard_rules"]
+
+
+def _offers(settings: Settings) -> list[loader.Offered]:
+    """Return what the installed plugins and the `--plugin` files offer, unless it is disabled."""
+    files = {path: loader.from_file(Path(path)) for path in settings[tables.PluginSettings].files}
+    for path, plugin in files.items():
+        for kind in {offer.kind for offer in plugin.offers}.difference(Extensions.KINDS):
+            raise InputError(f"--plugin {path}: only an installed plugin can have tapwalk_{kind}.")
+    offers = (offer for plugin in (*loader.plugins(), *files.values()) for offer in plugin.offers)
+    return [offer for offer in offers if _is_on(offer, settings)]
 
 
 def _is_on(offer: loader.Offered, settings: Settings) -> bool:

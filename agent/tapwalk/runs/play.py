@@ -9,12 +9,12 @@ from pathlib import Path
 from tapwalk.device.protocol import Device, DeviceRequest
 from tapwalk.drive.progress import Watcher
 from tapwalk.errors import InputError
-from tapwalk.flows.job import PlayJob, plan_play
+from tapwalk.flows.job import PlayJob, oracles_of, plan_play
 from tapwalk.flows.row_runner import RowRunner
 from tapwalk.flows.secrets import Secrets
 from tapwalk.report.model import Report
 from tapwalk.runs import registry
-from tapwalk.runs.lifecycle import manage_device, new_folder, reopen, run_and_report
+from tapwalk.runs.lifecycle import extensions_for, manage_device, new_folder, reopen, run_and_report
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import ExploreSettings
 from tapwalk.store.database import Store
@@ -38,6 +38,7 @@ def play(
     registry.check_ocr_engine(settings)
     secrets = Secrets(settings)
     job = plan_play(Path(flow), Path(csv) if csv else None, encoding, secrets)
+    oracles_of(job.file.flow, extensions_for(settings))  # refuse it before a device is touched
     folder = new_folder(out)
     seed = settings[ExploreSettings].seed
     request = DeviceRequest(device, app or job.file.flow.app, settings, folder.path, seed)

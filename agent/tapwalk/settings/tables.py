@@ -73,6 +73,18 @@ class ExploreSettings(Table):
     companions: Texts = ()
     clear_data: bool = False
     learn_from: Text | None = None
+    keep_going: bool = False
+
+
+class ProbeSettings(Table):
+    enabled: bool = True
+    lifecycle: bool = True
+    conditions: bool = True
+    haste: bool = True
+    text: bool = True
+    settings: bool = True
+    own_data: bool = True
+    other_apps: bool = True
 
 
 class RequireSettings(Table):
@@ -82,6 +94,9 @@ class RequireSettings(Table):
 
 
 class PluginSettings(Table):
+    path_keys = ("files",)
+
+    files: Texts = ()
     disabled: Texts = ()
     required: Texts = ()
     timeout_s: Annotated[Seconds, Field(gt=0)] = 20
@@ -99,7 +114,9 @@ class FlowSettings(Table):
 
 class FindingSettings(Table):
     replay: bool = True
-    replay_actions: Count = 200
+    replay_actions: Count = 500
+    reset_command: Text | None = None
+    load_timeout_s: Annotated[Seconds, Field(gt=0)] = 20
     known: Fingerprints = ()
     texts: Texts = ()
     toasts: Texts = ()
@@ -228,6 +245,7 @@ class InputSettings(Table):
 
 CORE_TABLES: Mapping[str, type[Table]] = {
     "explore": ExploreSettings,
+    "probes": ProbeSettings,
     "require": RequireSettings,
     "flows": FlowSettings,
     "findings": FindingSettings,

@@ -40,6 +40,15 @@ def add_flaws_and_dumps_of_views(db: Database) -> None:
     )
 
 
+@migrations()
+def add_probes_and_oracles(db: Database) -> None:
+    _run(db, _PROBES)
+    # A run that was stored without probes resumes without them.
+    db.execute(
+        """update run set settings = json_patch(settings, '{"probes": {"enabled": false}}')"""
+    )
+
+
 def _run(db: Database, script: str) -> None:
     for statement in script.split(";"):
         db.execute(statement)
@@ -128,4 +137,26 @@ create table steps (
     note text not null, seconds real not null, inputs integer not null, clicks integer,
     timed_out integer, primary key (row, number)
 )
+"""
+
+_PROBES = """
+create table probes (
+    id text primary key, family text not null, script text not null, screen text not null,
+    label text not null, number integer not null, key text not null, value text not null,
+    status text not null, reason text not null, stumbles integer not null
+);
+alter table actions add probe text not null default '';
+alter table actions add needs text not null default '[]';
+alter table actions add address text not null default '';
+alter table items add changes_text integer not null default 0;
+alter table screens add address text not null default '';
+alter table devices add has_changed_settings integer not null default 0;
+alter table findings add shown_on text not null default '';
+alter table findings add oracle text not null default '';
+alter table findings add aliases text not null default '[]';
+alter table findings add kin text not null default '';
+alter table findings add odd_input text not null default '';
+alter table findings add proof text not null default '[]';
+alter table findings add on_fresh_data integer;
+alter table findings add is_shrunk integer not null default 1
 """

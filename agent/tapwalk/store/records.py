@@ -77,7 +77,24 @@ class Purpose(StrEnum):
     ROUTE = "route"
     RECOVER = "recover"
     FLOW = "flow"  # a step of one of the user's flows
+    PROBE = "probe"
     CHECK = "check"  # a step of a finding's flow, to see whether that reproduces it
+
+
+class Family(StrEnum):
+    """The kinds of probe, in the order in which they are run. Each but `RULES` has a setting.
+
+    Text comes last, because what it saves can spoil a screen for good.
+    """
+
+    RULES = "rules"
+    OTHER_APPS = "other_apps"
+    OWN_DATA = "own_data"
+    LIFECYCLE = "lifecycle"
+    HASTE = "haste"
+    CONDITIONS = "conditions"
+    SETTINGS = "settings"
+    TEXT = "text"
 
 
 class Verdict(StrEnum):
@@ -131,6 +148,8 @@ class DeviceRecord(Record):
     - `bookmark`: how far its problems have been read.
     - `trail`: the views that BACK should lead through, ending with the current one.
     - `strategy`: the strategy's memory.
+    - `has_changed_settings`: True from when a probe may change the app's settings until they are
+      put back.
     """
 
     table = "devices"
@@ -142,6 +161,7 @@ class DeviceRecord(Record):
     bookmark: str = ""
     trail: tuple[str, ...] = ()
     strategy: dict[str, Any] = field(default_factory=dict)
+    has_changed_settings: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,6 +176,7 @@ class Screen(Record):
     - `found_at`: the number of the action that first reached it.
     - `back_strays`: True if BACK last led somewhere other than the previous screen.
     - `ignores_back`: True if BACK did nothing, or led deeper into its family.
+    - `address`: where it was first seen, on a device that can open addresses.
     """
 
     table = "screens"
@@ -169,6 +190,7 @@ class Screen(Record):
     found_at: int
     back_strays: bool = False
     ignores_back: bool = False
+    address: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -223,6 +245,7 @@ class Item(Record):
     - `action`, `result`: the number of the action that last tried it, and what that led to.
     - `led_to`: the id of the screen that it led to, or the package of another app.
     - `showed_more`: True if trying it revealed controls that were not known.
+    - `changes_text`: True if trying it changed what its screen says, if only in a number.
     """
 
     table = "items"
@@ -251,10 +274,37 @@ class Item(Record):
     led_to: str = ""
     showed_more: bool = False
     link: str = ""
+    changes_text: bool = False
 
     @property
     def is_by_sight(self) -> bool:
         return self.kind == SEEN_TEXT
+
+
+@dataclass(frozen=True, slots=True)
+class Probe(Record):
+    """One attempt to break a screen.
+
+    - `family`, `script`: its kind, and the name of the function that carries it out.
+    - `screen`, `key`, `value`: the screen's id and, if the script needs them, a control and more.
+    - `label`, `number`: what it does in words, and its place in the order of planning.
+    - `status`, `reason`: where it stands, and why it was skipped or failed.
+    - `stumbles`: how often it was begun and cut off.
+    """
+
+    table = "probes"
+
+    id: str
+    family: Family
+    script: str
+    screen: str
+    label: str
+    number: int
+    key: str = ""
+    value: str = ""
+    status: Status = Status.PENDING
+    reason: str = ""
+    stumbles: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -282,6 +332,9 @@ class ActionRecord(Record):
     note: str = ""
     view: str = ""
     step: dict[str, Any] = field(default_factory=dict)  # the flow step that would send it again
+    probe: str = ""  # the probe that sent it
+    needs: tuple[int, ...] = ()  # the actions with which that probe had prepared for it
+    address: str = ""  # of the page that it led to
 
 
 @dataclass(frozen=True, slots=True)
@@ -304,6 +357,12 @@ class Finding(Record):
     - `reproduced`: whether playing that flow showed it again, or None if it was not played.
     - `replay`: a phrase that says how the replay went, or why there was none.
     - `log`: the app's last lines at its first occurrence.
+    - `shown_on`: the name of the screen on which it first showed.
+    - `oracle`, `odd_input`, `proof`: as in that `Problem`.
+    - `aliases`, `kin`: the other fingerprints that the same bug has had, and a digest that any
+      further ones will share.
+    - `on_fresh_data`: whether its flow showed it after the app's data was reset, if that was tried.
+    - `is_shrunk`: True once no shorter flow is being looked for.
     """
 
     table = "findings"
@@ -318,6 +377,19 @@ class Finding(Record):
     reproduced: bool | None = None
     replay: str = ""
     log: str = ""
+    shown_on: str = ""
+    oracle: str = ""
+    aliases: tuple[str, ...] = ()
+    kin: str = ""
+    odd_input: str = ""
+    proof: tuple[dict[str, Any], ...] = ()
+    on_fresh_data: bool | None = None
+    is_shrunk: bool = True
+
+    @property
+    def counts(self) -> bool:
+        """What an oracle reports is only a remark until a replay has shown it again."""
+        return not self.oracle or bool(self.reproduced)
 
 
 @dataclass(frozen=True, slots=True)

@@ -56,6 +56,11 @@ class Verb(StrEnum):
         return self in _CONDITIONS
 
     @property
+    def changes_screens(self) -> bool:
+        """Whether it is a condition under which screens are not as the map has them."""
+        return self.is_condition and self not in (Verb.REVOKE, Verb.SAMPLE_FILES)
+
+    @property
     def starts_app(self) -> bool:
         return self in (Verb.LAUNCH, Verb.OPEN, Verb.RESUME)
 

@@ -6,7 +6,7 @@ from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.element import Element
 from tapwalk.ui.node import Node, Role
-from tapwalk.ui.snapshot import Window, WindowKind
+from tapwalk.ui.snapshot import Snapshot, Window, WindowKind
 
 
 def is_leaving(node: Node) -> bool:
@@ -34,6 +34,16 @@ def submits(element: Element, window: Window) -> bool:
     # In any language, a form's own button comes after its fields.
     is_button = node.role is Role.BUTTON or window.kind is WindowKind.POPUP
     return is_button and node.bounds.top >= fields[-1].bounds.top and not element.in_menu
+
+
+def control_around(node: Node) -> Node:
+    """Return what takes a touch on this node. A flow may name only the text inside a control."""
+    return next((part for part in (node, *node.ancestors()) if part.takes_touch), node)
+
+
+def fields_of(snapshot: Snapshot) -> list[Node]:
+    nodes = snapshot.front.active.walk() if snapshot.front else ()
+    return [node for node in nodes if node.role is Role.FIELD]
 
 
 def flips(node: Node) -> bool:

@@ -146,6 +146,14 @@ class Snapshot:
         return self.front is not None and self.front.owner is Owner.APP
 
     @property
+    def is_popup(self) -> bool:
+        """Whether a dialog, a menu or a drawer is in front."""
+        front = self.front
+        return front is not None and (
+            front.kind is WindowKind.POPUP or front.active is not front.root
+        )
+
+    @property
     def has_keyboard(self) -> bool:
         return any(window.kind is WindowKind.KEYBOARD for window in self.overlays)
 

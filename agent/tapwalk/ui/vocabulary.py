@@ -93,6 +93,11 @@ SUBMIT = Phrases("""
     作成, 追加, 検索, 送信, ログイン
 """)
 
+SEARCH = Phrases("""
+    search, find, filter, query, q, lookup, buscar, such*, recherch*, pesquis*
+    найти, поиск, 搜索, 検索
+""")
+
 # These labels open a menu of further screens.
 MENU = Phrases("""
     more options, ^more$, menu$, overflow, drawer, navigation$, settings, preferences, ^options$

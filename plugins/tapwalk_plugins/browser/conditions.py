@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from fnmatch import fnmatchcase
 
-from playwright.async_api import Error, FileChooser, Page
+from playwright.async_api import FileChooser, Page
 
 from tapwalk.api import Sample, Verb, samples
 from tapwalk_plugins.browser.settings import BrowserSettings
@@ -30,7 +30,9 @@ class Conditions(set[Verb]):
 
 
 @asynccontextmanager
-async def slow_answers(page: Page) -> AsyncIterator[None]:
+async def slow_answers(
+    page: Page, spawn: Callable[[Awaitable[None]], object]
+) -> AsyncIterator[None]:
     """Delay the answers to a page's requests. A local server answers before any second click."""
     protocol = await page.context.new_cdp_session(page)
     slow = {"latency": _SLOW_ANSWER_MS, "downloadThroughput": -1, "uploadThroughput": -1}
@@ -39,8 +41,7 @@ async def slow_answers(page: Page) -> AsyncIterator[None]:
     try:
         yield
     finally:
-        with suppress(Error):
-            await protocol.detach()
+        spawn(protocol.detach())  # it would not return while the page shows an alert
 
 
 async def choose_sample(chooser: FileChooser) -> None:

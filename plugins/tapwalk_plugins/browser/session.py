@@ -25,6 +25,7 @@ from playwright.async_api import (
     Playwright,
     Request,
     Response,
+    WebError,
 )
 
 from tapwalk.api import FailedRequest, Problem, Verb
@@ -127,7 +128,7 @@ class Session:
         context.on("response", self._on_response)
         context.on("requestfinished", self._on_request_end)
         context.on("requestfailed", self._on_request_end)
-        context.on("weberror", lambda found: self.note(faults.of_exception(found.error)))
+        context.on("weberror", self._on_exception)
         context.on("console", lambda said: self._log.append(f"{said.type}: {said.text}"))
         context.on("close", lambda _: setattr(self, "is_open", False))
         assert context.browser is not None
@@ -249,6 +250,12 @@ class Session:
         else:
             self.dialog = dialog
             self._interrupted.set()
+
+    def _on_exception(self, found: WebError) -> None:
+        if Verb.OFFLINE in self.conditions and faults.is_for_lack_of_network(found.error):
+            self._log.append(f"error: With no network, uncaught {found.error.message}")
+        else:
+            self.note(faults.of_exception(found.error, found.page.url if found.page else ""))
 
     async def _on_file_chooser(self, chooser: FileChooser) -> None:
         if Verb.SAMPLE_FILES in self.conditions:

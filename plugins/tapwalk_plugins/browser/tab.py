@@ -189,7 +189,7 @@ class Tab:
         ref, page = self._refs.get(node.index), await self._session.tab()
         if ref is None or ref.frame is None or ref.number < 0:
             raise InputError("it is a control of the browser's, and not of the page")
-        async with slow_answers(page):
+        async with slow_answers(page, self._session.spawn):
             is_double = verb is Verb.DOUBLE_TAP
             await self._input(_call(ref.frame, "clickTwice" if is_double else "click", ref.number))
             await asyncio.sleep(_HASTE_SECONDS)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from tapwalk.device.protocol import Problem
 from tapwalk.drive.masking import Masker
-from tapwalk.drive.oracles.protocol import Observation
+from tapwalk.drive.oracles.observation import Observation
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import FindingSettings
 from tapwalk.ui.identity import identify

@@ -19,12 +19,13 @@ from tapwalk.drive.settle import Settler
 from tapwalk.errors import TapwalkError
 from tapwalk.explore.loop.login_runner import LoginRunner
 from tapwalk.explore.loop.machine import Loop, State, Trigger
-from tapwalk.explore.loop.planned_action import PlannedAction
 from tapwalk.explore.loop.planner import Planner
+from tapwalk.explore.loop.prober import Prober
 from tapwalk.explore.loop.recovery import Recovery
 from tapwalk.explore.loop.tracker import Tracker
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.strategy import Choice, Finish, LookAgain
+from tapwalk.explore.work.planned_action import PUT_KEYBOARD_AWAY, PlannedAction
 from tapwalk.hooks.loader import Offered
 from tapwalk.settings.tables import ExploreSettings, PermissionSettings, RecoverySettings
 from tapwalk.store.reasons import CHECKLIST_DONE
@@ -36,9 +37,6 @@ log = logging.getLogger(__name__)
 
 _IDLE_SECONDS = 0.1
 _SCREENSHOT_TRIES = 3
-_PUT_KEYBOARD_AWAY = PlannedAction(
-    Action(Verb.BACK), Purpose.RECOVER, note="to put the keyboard away"
-)
 
 
 @dataclass
@@ -70,6 +68,7 @@ class Explorer:
         self._tracker = Tracker(state, record, app_is_down=not device.info.app_is_running)
         self._planner = Planner(state, self._tracker, strategy, self._slot)
         self._login_runner = LoginRunner(device, state, self._tracker)
+        self._prober = Prober(device, state, self._tracker, self._slot)
         self._outage = Outage(state.settings[RecoverySettings], clock)
         self._recovery = self._new_recovery()
         # STOP or CLEAR, if one must be sent first. A device's first look follows a fresh launch.
@@ -94,10 +93,12 @@ class Explorer:
             State.GESTURE_FALLBACK: self._gesture_fallback,
             State.GESTURE: self._gesture,
             State.FLOW: self._flow,
+            State.PROBE: self._probe,
             State.TRACK: self._track,
             State.RECOVER: self._recover,
             State.PAUSE: self._pause,
         }
+        self._device.judge.start_afresh()
         loop = Loop()
         try:
             while loop.state is not State.DONE:
@@ -117,6 +118,9 @@ class Explorer:
         self._tracker.commit()
         return self._ending
 
+    def plan_probes(self) -> None:
+        self._prober.plan()
+
     def _scrape(self) -> Trigger:
         """Get a settled snapshot of the app, unless a pause or a recovery must come first."""
         self._pending = None
@@ -129,16 +133,21 @@ class Explorer:
         if not self._is_fresh:
             self._observe(self._settler.look())
         self._is_fresh = False
-        if not self._analysis.snapshot.in_app:
+        if not (self._analysis.snapshot.in_app or self._prober.stays_outside):
             return Trigger.TROUBLE
         self._recovery = self._new_recovery()
         return Trigger.SETTLED
 
     def _select(self) -> Trigger:
-        if not self._planner.has_work():
-            return self._wait_or_finish()
+        if not self._prober.is_at_work:
+            has_work = self._has_mapping_work()
+            if not self._prober.choose(is_mapping_done=not has_work) and not has_work:
+                return self._wait_or_finish()
         if reason := self._reason_to_stop():
             return self._finish(*reason)
+        if self._prober.is_at_work:
+            self._slot.is_at_work = True
+            return Trigger.PROBE
         self._slot.is_at_work = True
         self._choice = choice = self._planner.select()
         if isinstance(choice, Finish):
@@ -150,6 +159,16 @@ class Explorer:
         if isinstance(choice, PlannedAction) and choice.purpose is not Purpose.ROUTE:
             return self._take(choice)
         return Trigger.TRAVEL
+
+    def _has_mapping_work(self) -> bool:
+        if not self._tracker.is_on_map:
+            if not self._planner.may_have_work():
+                return False
+            if self._device.conditions_change_screens:
+                self._prober.put_back(settings_too=False)
+                return False
+            self._tracker.return_to_map()
+        return self._planner.has_work()
 
     def _wait_or_finish(self) -> Trigger:
         """With no work in reach, finish if no other device is working, and else wait for it."""
@@ -203,12 +222,25 @@ class Explorer:
             return self._send(inputs.perform)
         except inputs.NotTaken as refusal:
             return self._fail(self._input.planned, str(refusal))
+        except inputs.TooSlow as lateness:
+            self._prober.note_refusal(f"not tested: {lateness}")
+            return Trigger.SENT
 
     def _flow(self) -> Trigger:
         """Play one step of the user's flow."""
         self._has_looked_twice = False
         self._state.report_progress(f"playing {self._input.planned.label}")
         return Trigger.SENT if self._login_runner.advance() else Trigger.PLAY
+
+    def _probe(self) -> Trigger:
+        """Take the next action of the current probe."""
+        self._planner.start_over()
+        match planned := self._prober.next_action():
+            case PlannedAction():
+                return self._take(planned)
+            case has_acted:
+                self._is_fresh = not has_acted
+                return Trigger.LOOK_AGAIN
 
     def _track(self) -> Trigger:
         is_launch = self._input.planned.action.verb.starts_app
@@ -229,7 +261,11 @@ class Explorer:
             return self._take(PlannedAction(Action(self._due_reset), Purpose.RECOVER))
         if due := self._analysis.due:  # a login page can belong to another app
             return self._take(PlannedAction(Action(Verb.FLOW), Purpose.FLOW, due.name))
-        return self._take(self._recovery.next_step(self._analysis.snapshot))
+        planned = self._recovery.next_step(self._analysis.snapshot)
+        if planned.action.verb in (Verb.LAUNCH, Verb.STOP):
+            # A condition may be what keeps the app from starting.
+            planned = self._prober.next_undoing() or planned
+        return self._take(planned)
 
     def _pause(self) -> Trigger:
         self._is_fresh = False
@@ -248,6 +284,7 @@ class Explorer:
         self._tracker.note_outage()
         self._tracker.give_back()
         self._planner.start_over()
+        self._prober.abandon()
         if not self._outage.is_on:
             self._state.update_run(outages=self._state.run.outages + 1)
         self._tracker.commit()
@@ -268,22 +305,28 @@ class Explorer:
     def _observe(self, snapshot: Snapshot) -> None:
         problems = self._device.problems()
         self._outage.note_answer()
-        self._record(snapshot, self._login_runner.take_problems() + problems)
+        earlier = self._login_runner.take_problems() + self._prober.take_problems()
+        self._record(snapshot, earlier + problems)
 
     def _record(self, snapshot: Snapshot, problems: list[Problem]) -> None:
         if fault := fault_among(problems):
             self._recovery.fault = fault.error
         self._tracker.record = replace(self._tracker.record, bookmark=self._bookmark())
         self._tracker.observe(snapshot, problems)
+        self._tracker.note_remarks(self._device.judge.take_remarks())
         self._login_runner.observe()
         self._tracker.commit()
         place = self._analysis.identity.name if snapshot.in_app else "outside the app"
         self._state.report_progress(place)
         if snapshot.in_app and self._settings.screenshots:
-            self._keep_screenshot()
+            for finding in self._tracker.new_findings:
+                self._keep_screenshot(finding)
+            if self._tracker.is_on_map:
+                self._keep_screenshot(self._analysis.identity.id)
 
-    def _keep_screenshot(self) -> None:
-        folder, screen = self._state.folder, self._analysis.identity.id
+    def _keep_screenshot(self, screen: str) -> None:
+        """Save a picture under the id of a screen or a finding, unless there is one."""
+        folder = self._state.folder
         tries = self._state.screenshot_tries
         if tries[screen] >= _SCREENSHOT_TRIES:
             return
@@ -324,8 +367,8 @@ class Explorer:
     def _put_keyboard_away(self, blocked: PlannedAction) -> Trigger:
         """Press BACK to close the keyboard, but never twice in a row."""
         last = self._tracker.last
-        if last is None or last.note != _PUT_KEYBOARD_AWAY.note:
-            return self._take(_PUT_KEYBOARD_AWAY)
+        if last is None or last.note != PUT_KEYBOARD_AWAY.note:
+            return self._take(PUT_KEYBOARD_AWAY)
         if blocked.action.verb is Verb.BACK:
             return self._take(blocked)
         return self._fail(blocked, "it stayed under the keyboard")
@@ -362,7 +405,10 @@ class Explorer:
     def _fail(self, planned: PlannedAction, reason: str) -> Trigger:
         """Give up an action that could not be sent, and count that against its item."""
         log.info('Did not %s "%s": %s', planned.action.verb, planned.label, reason)
-        self._planner.abandon(planned, reason)
+        if planned.probe:
+            self._prober.note_refusal(reason)
+        else:
+            self._planner.abandon(planned, reason)
         self._note_attempt(planned)
         if planned.item:
             self._state.checklist.record_failed_try(planned.item, reason)
@@ -373,7 +419,7 @@ class Explorer:
             return Outcome.COMPLETE, self._state.group.ending
         if self._state.watcher.stop.is_set():
             return Outcome.INTERRUPTED, "it was asked to stop"
-        spent = self._state.budget.spent(sparing_replays=True)
+        spent = self._prober.budget_spent()
         return (Outcome.BUDGET, spent) if spent else None
 
     def _finish(self, outcome: Outcome, why: str) -> Trigger:
@@ -381,4 +427,6 @@ class Explorer:
         return Trigger.FINISH
 
     def _new_recovery(self) -> Recovery:
-        return Recovery(self._device.info.app, self._state.settings[PermissionSettings])
+        policy = self._state.settings[PermissionSettings]
+        may_clear = self._prober.has_begun and self._device.may_clear
+        return Recovery(self._device.info.app, policy, may_clear=may_clear)

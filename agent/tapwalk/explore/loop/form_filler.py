@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.drive.extensions import Extensions
-from tapwalk.explore.loop.input_values import given_for, needs_filling, suited_to
 from tapwalk.explore.work.checklist import Checklist
-from tapwalk.settings.tables import InputSettings
+from tapwalk.explore.work.input_values import needs_filling, value_for
+from tapwalk.settings.loader import Settings
 from tapwalk.store.records import Item
 from tapwalk.ui import forms
 from tapwalk.ui.action import Verb
@@ -22,9 +22,7 @@ class FormFiller:
     `Planner` asks `field_before` ahead of every submit, and `text_for` ahead of every action.
     """
 
-    def __init__(
-        self, checklist: Checklist, settings: InputSettings, extensions: Extensions
-    ) -> None:
+    def __init__(self, checklist: Checklist, settings: Settings, extensions: Extensions) -> None:
         self._checklist = checklist
         self._settings = settings
         self._extensions = extensions
@@ -45,7 +43,7 @@ class FormFiller:
         for key, candidate in analysis.candidates.items():
             field = candidate.element
             is_open = field.verb is Verb.TYPE and not candidate.obstacle and key not in self._typed
-            if is_open and needs_filling(field.node, lambda n: self._value(n, analysis)):
+            if is_open and needs_filling(field.node, self._value(field.node, analysis)):
                 self._filling_for = item
                 return field
         return None
@@ -79,7 +77,4 @@ class FormFiller:
         return self._value(element.node, analysis)
 
     def _value(self, field: Node, analysis: ScreenAnalysis) -> str:
-        value = given_for(field, self._settings)
-        if value is None:
-            value = self._extensions.value_for(analysis.guard.sight, field)
-        return suited_to(field) if value is None else value
+        return value_for(field, analysis, self._settings, self._extensions)

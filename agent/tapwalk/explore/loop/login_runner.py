@@ -10,9 +10,9 @@ from tapwalk.drive.inputs import CheckedInput
 from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.explore.login.attempt import LoginAttempt
 from tapwalk.explore.login.flows import TRIES_ON_A_SCREEN
-from tapwalk.explore.loop.planned_action import PlannedAction
 from tapwalk.explore.loop.tracker import Tracker
 from tapwalk.explore.state.run_state import RunState
+from tapwalk.explore.work.planned_action import PlannedAction
 from tapwalk.flows.driver import FlowDriver, FlowListener
 from tapwalk.store.records import Purpose, Status
 from tapwalk.ui.snapshot import Snapshot

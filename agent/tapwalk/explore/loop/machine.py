@@ -17,6 +17,7 @@ class State(StrEnum):
     GESTURE = auto()
     BACK = auto()
     FLOW = auto()
+    PROBE = auto()
     TRACK = auto()
     RECOVER = auto()
     PAUSE = auto()
@@ -31,6 +32,7 @@ class Trigger(StrEnum):
     SEND = auto()
     TRAVEL = auto()
     PLAY = auto()
+    PROBE = auto()
     MISSED = auto()
     SENT = auto()
     LOOK_AGAIN = auto()
@@ -40,13 +42,15 @@ class Trigger(StrEnum):
 
 
 _WORKING: list[State] = [state for state in State if state is not State.DONE]
+_CHOOSING = [State.SELECT, State.BACK, State.PROBE, State.RECOVER]
 
 TRANSITIONS: list[tuple[list[State], Trigger, State]] = [
     ([State.SCRAPE], Trigger.SETTLED, State.SELECT),
     ([State.SELECT], Trigger.TRAVEL, State.BACK),
-    ([State.SELECT, State.BACK, State.RECOVER], Trigger.CLICK, State.NODE_CLICK),
-    ([State.SELECT, State.BACK, State.RECOVER], Trigger.SEND, State.GESTURE),
-    ([State.SELECT, State.BACK, State.RECOVER, State.FLOW], Trigger.PLAY, State.FLOW),
+    ([State.SELECT], Trigger.PROBE, State.PROBE),
+    (_CHOOSING, Trigger.CLICK, State.NODE_CLICK),
+    (_CHOOSING, Trigger.SEND, State.GESTURE),
+    ([*_CHOOSING, State.FLOW], Trigger.PLAY, State.FLOW),
     ([State.NODE_CLICK], Trigger.MISSED, State.GESTURE_FALLBACK),
     (
         [State.NODE_CLICK, State.GESTURE_FALLBACK, State.GESTURE, State.FLOW],

@@ -45,7 +45,8 @@ class Navigator:
 
     def is_taken(self, screen: str) -> bool:
         items = self.checklist.items
-        return any(items[claim].screen == screen for claim in self._slot.others_claims())
+        claimed = (items.get(claim) for claim in self._slot.others_claims())  # or it is a probe
+        return any(item and item.screen == screen for item in claimed)
 
     def can_try(self, item: Item, view: View) -> bool:
         if item.screen != view.screen or item.state not in ("", view.state):

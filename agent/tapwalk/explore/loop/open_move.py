@@ -6,19 +6,19 @@ import operator
 from dataclasses import dataclass, replace
 
 from tapwalk.drive.analysis import ScreenAnalysis
-from tapwalk.explore.loop.planned_action import PlannedAction
 from tapwalk.explore.map.graph import BACK, NOWHERE, Graph
 from tapwalk.explore.state.action_log import ActionLog
 from tapwalk.explore.work.checklist import Checklist
 from tapwalk.explore.work.discovery import Discovered
 from tapwalk.explore.work.limits import Limits
 from tapwalk.explore.work.links import Links
+from tapwalk.explore.work.planned_action import PlannedAction
 from tapwalk.store.reasons import TRIED_AGAIN
 from tapwalk.store.records import ActionRecord, Edge, Item, Rank, Result, Status
 from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.layout import is_pager
-from tapwalk.ui.text import without_numbers
+from tapwalk.ui.text import without_numbers, without_times
 
 _MOST_PAGES = 12
 _MOST_BLIND_PAGES = 6  # of a pager that shows nothing but pictures
@@ -33,6 +33,10 @@ def compare(before: ScreenAnalysis | None, after: ScreenAnalysis, discovered: Di
     if before is None or before.identity.id != after.identity.id:
         return Result.KNOWN_SCREEN
     return Result.NO_CHANGE if after.matches(before) else Result.CHANGED
+
+
+def _said_on(analysis: ScreenAnalysis) -> list[str]:
+    return [without_times(node.text) for node in analysis.snapshot.nodes]
 
 
 @dataclass
@@ -149,6 +153,7 @@ class OpenMove:
             result=result,
             led_to=self._via if result is Result.OUTSIDE else self.sent.led_to,
             showed_more=self._discovered.new_controls > 0,
+            changes_text=self.before is not None and _said_on(self.before) != _said_on(now),
         )
         if item.series and not item.state:
             self.limits.reconsider(item)

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from tapwalk.explore.loop.form_filler import FormFiller
 from tapwalk.explore.loop.navigator import Navigator, RunSurvey
-from tapwalk.explore.loop.planned_action import PlannedAction
 from tapwalk.explore.loop.strategy_runner import StrategyRunner
 from tapwalk.explore.loop.tracker import Tracker
 from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, OPEN
@@ -16,8 +15,9 @@ from tapwalk.explore.state.device_group import DeviceSlot
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.strategy import Choice, GoBack, Goto, Try
 from tapwalk.explore.work.checklist import MOST_FAILED_TRIES
+from tapwalk.explore.work.planned_action import PlannedAction
 from tapwalk.hooks.loader import Offered
-from tapwalk.settings.tables import ExploreSettings, InputSettings, PluginSettings
+from tapwalk.settings.tables import ExploreSettings, PluginSettings
 from tapwalk.store.records import Edge, Hold, Item, Purpose, Rank, Status
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.element import Element
@@ -51,7 +51,7 @@ class Planner:
         self._navigator = Navigator(state.checklist, state.graph, slot)
         self._progress = -1
         self._idle_choices = 0
-        self._filler = FormFiller(state.checklist, state.settings[InputSettings], state.extensions)
+        self._filler = FormFiller(state.checklist, state.settings, state.extensions)
         self._start_tries: Counter[str] = Counter()
 
     def has_work(self) -> bool:
@@ -68,13 +68,18 @@ class Planner:
         if self._checklist.pending_ranks[Rank.DUD] and not self._navigator.offers_duds:
             self._navigator.offers_duds = True
             return self.has_work()
-        if self._settings.second_pass:
+        # Probes make new states without end, and repeat the controls in them by themselves.
+        if self._settings.second_pass and not self._state.second_pass.is_closed:
             self._state.second_pass.open()
             if self._can_reach_work():
                 return True
         if self._slot.is_last_at_work():  # until then, another device may yet find a way
             self._skip_all_pending(UNREACHABLE, Hold.SIGHT)
         return False
+
+    def may_have_work(self) -> bool:
+        """Whether any item is pending. Unlike `has_work`, this needs no place on the map."""
+        return bool(+self._checklist.pending_ranks)
 
     def give_up(self, reason: str) -> None:
         self._skip_all_pending(reason, None)
@@ -233,8 +238,7 @@ class Planner:
 
     def _can_reach_work(self) -> bool:
         survey = self._survey()
-        has_pending = bool(+self._checklist.pending_ranks)
-        return has_pending and (survey.heading or next(survey.nearby(), None)) is not None
+        return self.may_have_work() and (survey.heading or next(survey.nearby(), None)) is not None
 
     def _skip_all_pending(self, reason: str, hold: Hold | None) -> None:
         for screen in self._checklist.screens_with_work():

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from tapwalk.drive.guard import permissions
 from tapwalk.errors import TapwalkError
-from tapwalk.explore.loop.planned_action import PlannedAction
+from tapwalk.explore.work.planned_action import PlannedAction
 from tapwalk.settings.tables import PermissionSettings
 from tapwalk.store.records import Purpose
 from tapwalk.ui.action import Action, Verb
@@ -26,9 +26,10 @@ class Recovery:
     It also answers the system's dialogs, and raises `TapwalkError` when nothing works.
     """
 
-    def __init__(self, app: str, policy: PermissionSettings) -> None:
+    def __init__(self, app: str, policy: PermissionSettings, *, may_clear: bool) -> None:
         self._app = app
         self._policy = policy
+        self._may_clear = may_clear  # what a probe has saved can make the app die at every launch
         self._taken: list[Verb] = []
         self.fault: str | None = None  # the app's latest crash or freeze during this attempt
 
@@ -51,6 +52,9 @@ class Recovery:
                 return _plain(Verb.BACK)
             if has_launched or not window:
                 return _plain(Verb.STOP)  # another app's page can sit on top of this app's task
+        is_dying = self.fault and self._taken.count(Verb.LAUNCH) >= MOST_LAUNCHES // 2
+        if is_dying and self._may_clear and Verb.CLEAR not in self._taken:
+            return _plain(Verb.CLEAR)
         if self._taken.count(Verb.LAUNCH) >= MOST_LAUNCHES:
             raise TapwalkError(self._why_not(snapshot))
         return _plain(Verb.LAUNCH)
@@ -62,7 +66,7 @@ class Recovery:
             answer = permissions.answer(prompt, self._policy)
             return _tap(answer.button, str(answer))
         if kind is WindowKind.PICKER:
-            return _tap(prompt.accept, "to pick a sample")
+            return _tap(prompt.accept, "")
         # A dialog about another app is waited out, not acted on.
         return _tap(prompt.accept if self.fault else prompt.decline or prompt.accept, "")
 

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from typing import assert_never
 
 from tapwalk.device.protocol import Problem
+from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.drive.events import ScreenFound
+from tapwalk.drive.extensions import Remark
 from tapwalk.drive.findings import result_of
 from tapwalk.drive.inputs import CheckedInput
 from tapwalk.explore.loop.open_move import OpenMove, compare
-from tapwalk.explore.loop.planned_action import ActionKind, PlannedAction, action_kind
-from tapwalk.explore.map.flow_builder import FlowBuilder
 from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE
 from tapwalk.explore.map.routes import Hop
+from tapwalk.explore.replay.drafts import first_draft
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.work.discovery import Discovered
+from tapwalk.explore.work.planned_action import ActionKind, PlannedAction, action_kind
 from tapwalk.flows.transcript import transcribe
 from tapwalk.store.records import ActionRecord, DeviceRecord, Finding, Flaw, Purpose, Result, Status
 from tapwalk.ui.action import Verb
@@ -45,6 +48,11 @@ class Tracker:
         self.last: ActionRecord | None = None  # the latest action, without its result
         self.surprises = 0  # hops of a route that ended somewhere else
         self.app_is_down = app_is_down  # if so, the next launch is a fresh one
+        self.is_on_map = True  # while a probe has it False, looks add nothing to the map
+        self.faults = self.picks = 0  # how often the app has failed, and a picker was answered
+        self.last_of_probe = 0  # the number of the latest action that a script chose
+        self.new_findings: list[str] = []  # those of the latest look that had not been seen before
+        self._probing: ActionRecord | None = None  # an action of the kind PROBE, while it is blamed
         self._restart: Hop | None = None  # the hop that the next launch completes
         self._move: OpenMove | None = None
         self._side_action: ActionRecord | None = None  # a reset or a detour with no result yet
@@ -52,6 +60,27 @@ class Tracker:
     @property
     def trail(self) -> tuple[str, ...]:
         return self.record.trail
+
+    @property
+    def screen(self) -> str:
+        """The id of the current screen or, off the map, of the place that it is most like."""
+        if not self.analysis.snapshot.in_app:
+            return NOWHERE
+        return (
+            self.analysis.identity.id
+            if self.is_on_map
+            else self._state.atlas.place_of(self.analysis)
+        )
+
+    def leave_map(self) -> None:
+        self.close_move()
+        self.is_on_map = False
+
+    def return_to_map(self) -> None:
+        """Put the current screen on the map, with no edge that leads to it."""
+        if not self.is_on_map:
+            self.is_on_map = True
+            self.observe(self.analysis.snapshot, [])
 
     def begin(self, planned: PlannedAction, checked: CheckedInput, *, again: bool = False) -> None:
         """Commit the intent to send an action. Only then may the action be sent.
@@ -62,7 +91,14 @@ class Tracker:
             self._state.actions.count += 1
         number = self.last.id if again and self.last else self._state.actions.count
         self.last = sent = self._state.store.put(self._describe(number, planned, checked))
-        match action_kind(planned, app_is_down=self.app_is_down):
+        front = self.analysis.snapshot.front
+        self.picks += bool(front and front.kind is WindowKind.PICKER and planned.action.node)
+        if sent.verb.inputs > 1:
+            self._state.actions.add_second_input(sent)
+        if planned.probe:
+            self._state.probes.actions += sent.verb.inputs
+            self.last_of_probe = sent.id if planned.purpose is Purpose.FILL else self.last_of_probe
+        match action_kind(planned, app_is_down=self.app_is_down, is_on_map=self.is_on_map):
             case ActionKind.MOVE:
                 self.close_move()
                 self._move = self._new_move(planned, sent, self.analysis, self.trail)
@@ -74,6 +110,11 @@ class Tracker:
             case ActionKind.RESET:
                 self.close_move()
                 self._side_action, self.app_is_down, self._restart = sent, True, planned.hop
+            case ActionKind.PROBE:
+                self.close_move()
+                self._side_action = self._probing = sent
+                if sent.verb in (Verb.LAUNCH, Verb.OPEN):
+                    self.record = replace(self.record, trail=())
             case ActionKind.DETOUR:
                 self._side_action = sent
                 if self._move and sent.verb is not Verb.WAKE:
@@ -84,7 +125,7 @@ class Tracker:
 
     def close_move(self) -> None:
         """Make the open move's result final. If an outage hid that result, cancel the move."""
-        move, self._move = self._move, None
+        move, self._move, self._probing = self._move, None, None
         if move:
             self.surprises += move.is_surprise
             is_unexplained = move.sent.result in (Result.IN_FLIGHT, Result.OUTSIDE)
@@ -125,26 +166,38 @@ class Tracker:
     def observe(self, snapshot: Snapshot, problems: list[Problem]) -> None:
         """Stage all that a settled snapshot and its problems say about the actions before it."""
         before, self.analysis = self.analysis, self._state.analyse(snapshot)
-        discovered = self._discover() if snapshot.in_app else Discovered()
+        discovered = self._discover() if snapshot.in_app and self.is_on_map else Discovered()
         cause, fault = self._cause(), result_of(problems)
-        for problem in problems:
-            self._state.findings.add(problem, cause, self._with_flow)
         if self._side_action:
             result = fault or compare(before, self.analysis, discovered)
-            self._state.actions.record(self._side_action, result, self.analysis)
-            self._side_action = None
+            self._state.actions.record(self._side_action, result, self.analysis, self.screen)
+        if self._probing and snapshot.in_app and self._side_action not in (None, self._probing):
+            # It ends where its detour does, such as a permission dialog or a picker.
+            self._state.actions.record(self._probing, Result.OUTSIDE, self.analysis, self.screen)
+        self._side_action = None
         trail = self.trail
         if (move := self._move) and (fault or self._is_result_of(move)):
             move.conclude(self.analysis, discovered, fault)
             trail = move.trail[:-1] if move.planned.key == BACK else move.trail
+        self._add_findings(problems, cause, before)
         if fault:
             self.close_move()
+            self.faults += 1
             self.app_is_down = not snapshot.in_app
         if snapshot.in_app:
             self.app_is_down, self._restart = False, None
-            self._state.latest_screen = self.analysis.identity.id
+        if self.screen in self._graph.screens:
+            self._state.latest_screen = self.screen
             self._extend_trail(trail)
-            self._state.limits.enforce(self.analysis.identity.id)
+            self._state.limits.enforce(self.screen)
+
+    def note_remarks(self, remarks: Iterable[tuple[str, Remark]]) -> None:
+        """Stage remarks on the current screen, each with the name of what made it."""
+        screen = self.screen if self.screen in self._graph.screens else self._state.latest_screen
+        for check, remark in remarks:
+            message, bounds = one_line(remark.message, 300), remark.node and remark.node.bounds
+            flaw = Flaw(digest(screen, check, message), screen, check, message, tuple(bounds or ()))
+            self._state.store.put(flaw)
 
     def commit(self) -> None:
         self._state.store.put(self.record)
@@ -157,13 +210,24 @@ class Tracker:
         open move or, if there is none, the last action.
         """
         cut_off = self._state.actions.cut_off.pop(self.record.id, None)
-        cause = cut_off or (self._move.sent if self._move else self.last)
+        cause = cut_off or (self._move.sent if self._move else self._probing or self.last)
         return cause.id if cause else self._state.actions.count
 
+    def _add_findings(self, problems: list[Problem], cause: int, before: ScreenAnalysis) -> None:
+        self.new_findings = []
+        for problem in problems:
+            # A crash leaves no screen of its own, so it is named for the one that set it off.
+            shown = next((a for a in (self.analysis, before) if a.snapshot.in_app), None)
+            finding = self._state.findings.add(
+                problem, cause, shown.identity.name if shown else "", self._with_flow
+            )
+            self.new_findings += [finding.id] if len(finding.actions) == 1 else []
+
     def _with_flow(self, finding: Finding) -> Finding:
+        if finding.flow:
+            return finding
         self._state.store.commit()  # the flow is built from the saved actions
-        builder = FlowBuilder(self._state.store, self._graph)
-        return finding if finding.reproduced else builder.with_shortest(finding)
+        return first_draft(replace(finding, is_shrunk=False), self._state)
 
     def _is_result_of(self, move: OpenMove) -> bool:
         """Return True if the current screen is the result of the open move.
@@ -186,8 +250,8 @@ class Tracker:
         return True
 
     def _describe(self, number: int, planned: PlannedAction, checked: CheckedInput) -> ActionRecord:
-        snapshot, action = self.analysis.snapshot, planned.action
-        screen = self.analysis.identity.id if snapshot.in_app else NOWHERE
+        snapshot, action, screen = self.analysis.snapshot, planned.action, self.screen
+        is_mapped = bool(screen) and self.is_on_map
         sent = ActionRecord(
             id=number,
             device=self.record.id,
@@ -196,17 +260,19 @@ class Tracker:
             verb=action.verb,
             label=planned.label,
             screen=screen,
-            view=self.analysis.view.id if screen else NOWHERE,
+            view=self.analysis.view.id if is_mapped else NOWHERE,
             key=planned.key,
             item=planned.item.id if planned.item else "",
             note=planned.note,
+            probe=planned.probe,
+            needs=planned.needs,
         )
         if planned.purpose is Purpose.FLOW:
             return sent  # what it types, and even where it taps, can be a secret
         x, y = checked.path[0] if checked.path else (None, None)
         return replace(
             sent,
-            dump=self._state.actions.keep_dump(snapshot, screen) if screen else "",
+            dump=self._state.actions.keep_dump(snapshot, screen) if is_mapped else "",
             node=action.node.index if action.node else None,
             x=x,
             y=y,
@@ -220,7 +286,7 @@ class Tracker:
         move = self._move
         view, snapshot = self.analysis.view, self.analysis.snapshot
         if view.id not in self._graph.views:
-            self._run_screen_checks()
+            self.note_remarks(list(self._state.extensions.remarks(self.analysis.guard.sight)))
             dump = self._state.actions.keep_dump(snapshot, view.screen, is_of_new_view=True)
             self._graph.add_view(replace(view, dump=dump))
         source = move.source if move else next(reversed(self.trail), NOWHERE)
@@ -234,17 +300,12 @@ class Tracker:
             self._state.extensions.note(ScreenFound(self._graph.screens[self.analysis.identity.id]))
         return discovered
 
-    def _run_screen_checks(self) -> None:
-        screen = self.analysis.identity.id
-        for check, remark in list(self._state.extensions.remarks(self.analysis.guard.sight)):
-            message, bounds = one_line(remark.message, 300), remark.node and remark.node.bounds
-            flaw = Flaw(digest(screen, check, message), screen, check, message, tuple(bounds or ()))
-            self._state.store.put(flaw)
-
     def _extend_trail(self, trail: tuple[str, ...]) -> None:
         """Extend the trail to the current view, as Android's back stack would."""
         screens = [self._graph.screen_of(view) for view in trail]
-        here = self.analysis.view
+        here = self.analysis.view if self.is_on_map else self._graph.views_of[self.screen][0]
+        if not self.is_on_map:
+            screens = list(map(self._state.atlas.place, screens))
         if here.screen in screens:
             trail = trail[: screens.index(here.screen)]
         elif trail and self._graph.screens[screens[-1]].is_popup:

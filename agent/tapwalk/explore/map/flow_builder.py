@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count, groupby, takewhile
@@ -16,9 +16,25 @@ from tapwalk.flows.format import Step
 from tapwalk.store.database import Store
 from tapwalk.store.records import FAULTS, ActionRecord, Finding, Login, Purpose, Result, Run
 from tapwalk.ui.action import Verb
+from tapwalk.ui.slips import slip_in
+from tapwalk.ui.text import one_line
 
 LONGEST_HISTORY = 300  # actions
 _MOST_OCCURRENCES = 50
+_WITH_NO_TARGET = {  # for each step, how to word it and its undoing
+    "back": ["press Back"],
+    "forward": ["press Forward"],
+    "reload": ["reload the page"],
+    "background": ["go Home, and return"],
+    "kill": ["go Home, have the app's process killed, and return"],
+    "revoke": ["go Home, revoke the app's permissions, and return"],
+    "rotate": ["rotate the display", "rotate the display back"],
+    "offline": ["go offline", "go online again"],
+    "dark_mode": ["switch to dark mode", "leave dark mode"],
+    "large_font": ["enlarge the font", "restore the font"],
+    "narrow_window": ["narrow the window", "widen the window again"],
+    "sample_files": ["have pickers answered with a sample file", "take the sample files away"],
+}
 _BACK_COST = 6  # where BACK leads depends on the way in
 
 
@@ -32,6 +48,16 @@ class DraftStep:
     key: str = ""
     view: str = NOWHERE
     is_first_run: bool = False  # only a fresh install needs it
+    led_to: str = NOWHERE  # a screen
+    address: str = ""  # of the page that it led to
+
+    @property
+    def verb(self) -> str:
+        return str(self.written.get("do"))
+
+    @property
+    def is_launch(self) -> bool:
+        return self.written == {"do": "launch"}
 
     @property
     def login(self) -> str | None:
@@ -58,55 +84,51 @@ class FlowBuilder:
         self._store = store
         self._graph = graph
         self._app = store.only(Run).app
-        self._launch = DraftStep({"do": "launch"}, f"Launch {self._app}")
+        self.launch = DraftStep({"do": "launch"}, f"Launch {self._app}")
 
     def occurrences(self, finding: Finding) -> list[ActionRecord]:
         """Return the actions that set a finding off."""
         numbers = finding.actions[:_MOST_OCCURRENCES]
         return self._actions(f"id in ({', '.join('?' * len(numbers))})", *numbers)
 
-    def with_shortest(self, finding: Finding) -> Finding:
-        draft, sent = self.shortest(finding)
-        return self.with_draft(replace(finding, screen=sent.screen if sent else NOWHERE), draft)
-
-    def with_draft(self, finding: Finding, draft: FlowDraft) -> Finding:
-        flow = self.text(draft, f"Brings about {finding.error}")
+    def with_draft(self, finding: Finding, draft: FlowDraft, *, oracles: Sequence[str]) -> Finding:
+        """Return the finding with a flow. These oracles are to judge it when it is played."""
+        top = {"oracles": list(oracles)} if oracles else {}
+        flow = self.text(draft, f"Brings about {finding.error}", **top)
         return replace(finding, steps=tuple(step.sentence for step in draft), flow=flow)
-
-    def shortest(self, finding: Finding) -> tuple[FlowDraft, ActionRecord | None]:
-        """Return the shortest route to any occurrence of a finding, and the action that ends it."""
-        drafts = ((self.to_action(sent), sent) for sent in self.occurrences(finding))
-        return min(drafts, key=lambda each: len(each[0]), default=([self._launch], None))
 
     def to_action(self, sent: ActionRecord) -> FlowDraft:
         if not sent.view:
             return self.history(sent)
         draft = self._route(lambda view: view == sent.view)
-        last = self._step_of(sent)
+        last = self.step_of(sent)
         return [*draft, last] if draft and last else self.history(sent)
 
     def to_screen(self, screen: str) -> Iterator[FlowDraft]:
         """Yield the shortest route to a screen, and then the way that the run first took."""
-        if draft := self._route(lambda view: self._graph.screen_of(view) == screen):
+        if draft := self.to_any_of([screen]):
             yield draft
         for sent in self._actions("id = ?", self._graph.screens[screen].found_at):
             yield from filter(lambda other: other != draft, [self.history(sent)])
+
+    def to_any_of(self, screens: Container[str]) -> FlowDraft | None:
+        return self._route(lambda view: self._graph.screen_of(view) in screens)
 
     def history(self, last: ActionRecord, *, launches: int = 1) -> FlowDraft:
         """Return what one device did up to an action, from so many fresh launches before it."""
         draft: FlowDraft = []
         is_down = False
         for sent in self._before(last):
-            step = self._step_of(sent)
-            is_down &= step is None or step.written != self._launch.written
+            step = self.step_of(sent)
+            is_down &= step is None or step.written != self.launch.written
             has_ended_app = sent.result in FAULTS and sent.led_to not in self._graph.screens
             is_down |= has_ended_app and sent.id != last.id
             if step and not is_down:
                 draft.append(step)
-        starts = [place for place, step in enumerate(draft) if step.written == self._launch.written]
+        starts = [place for place, step in enumerate(draft) if step.written == self.launch.written]
         if not starts:
-            return [self._launch, *draft]
-        return self._with_first_run(draft[starts[-launches:][0] :])
+            return [self.launch, *draft]
+        return self.with_first_run(draft[starts[-launches:][0] :])
 
     def without_idle_loops(self, draft: FlowDraft, commits: Commits) -> FlowDraft:
         """Drop each stretch that returns to its view without touching a switch or a form."""
@@ -121,34 +143,31 @@ class FlowBuilder:
                 fixed = len(kept)
         return kept
 
-    def switches(self, up_to: ActionRecord | None = None) -> Switches:
-        """Return the switches that the run had changed, at its end or before an action."""
+    def switches(self, only: Container[tuple[str, str]] | None = None) -> Switches:
+        """Return the switches that the run has left changed, or else these as if it had."""
         found: Switches = {}
         where = "json_extract(step, '$.checked') is not null and result != 'not delivered'"
         for sent in self._actions(where):
-            if up_to is None or (sent.id < up_to.id and sent.device == up_to.device):
-                first, _ = found.get((sent.screen, sent.key), (sent, None))
-                found[sent.screen, sent.key] = (first, sent.step["checked"])
+            first, _ = found.get((sent.screen, sent.key), (sent, None))
+            found[sent.screen, sent.key] = (first, sent.step["checked"])
+        if only is not None:
+            return {
+                name: (tap, tap.step["checked"]) for name, (tap, _) in found.items() if name in only
+            }
         return {name: both for name, both in found.items() if both[0].step["checked"] == both[1]}
 
-    def setting(self, switches: Switches, then: Sequence[DraftStep] = ()) -> FlowDraft:
-        """Return a draft that sets switches and then plays `then`.
-
-        A switch that is on a screen of `then` is set on the way.
-        """
+    def setting(self, switches: Switches) -> Iterator[FlowDraft]:
+        """Yield a draft for each screen, which sets the switches that are on it."""
         draft: FlowDraft = []
-        onward = list(then)
         for sent, is_on in sorted(switches.values(), key=lambda each: (each[0].screen, each[0].id)):
             *route, tap = self.to_action(sent)
-            tap = replace(tap.switched(is_on), sentence=self._sentence(sent, is_on))
-            here = (n for n, step in enumerate(onward) if self._shows(step, sent))
-            if (place := next(here, None)) is not None:
-                onward.insert(place, tap)
-            elif draft and self._shows(draft[-1], sent):
-                draft.append(tap)
-            else:
-                draft += [*(step for step in route if "checked" not in step.written), tap]
-        return draft + onward
+            if draft and not self._shows(draft[-1], sent):
+                yield draft
+                draft = []
+            draft = draft or [step for step in route if "checked" not in step.written]
+            draft.append(replace(tap.switched(is_on), sentence=self._sentence(sent, is_on)))
+        if draft:
+            yield draft
 
     def steps(self, draft: FlowDraft) -> list[Step]:
         """Convert a draft to steps.
@@ -164,15 +183,16 @@ class FlowBuilder:
             written += run
         return list(map(step_from, written))
 
-    def text(self, draft: FlowDraft, heading: str, *more: Step) -> str:
-        top = {"app": self._app, "answer_permissions": True}
+    def text(self, draft: FlowDraft, heading: str, *more: Step, **keys: object) -> str:
+        top = {"app": self._app, "answer_permissions": True, **keys}
         return flow_text(top, [*self.steps(draft), *more], heading)
 
     def _actions(self, where: str, *values: object) -> list[ActionRecord]:
         return list(self._store.select(ActionRecord, where, *values))
 
     def _shows(self, step: DraftStep, sent: ActionRecord) -> bool:
-        return step.screen == sent.screen and sent.key in self._graph.views[step.view].keys
+        view = self._graph.views.get(step.view)
+        return view is not None and view.screen == sent.screen and sent.key in view.keys
 
     def _before(self, last: ActionRecord) -> list[ActionRecord]:
         return self._actions(
@@ -203,7 +223,7 @@ class FlowBuilder:
             draft = self._from_launch(sent.view.__eq__) or []
             if logins := [place for place, step in enumerate(draft) if step.login]:
                 return draft[: logins[-1] + 1]
-        return [self._launch]
+        return [self.launch]
 
     def _from_launch(self, is_goal: Callable[[str], bool]) -> FlowDraft | None:
         """Prefer a route from the run's first launch, because a fresh install starts there too."""
@@ -211,10 +231,10 @@ class FlowBuilder:
             if (hops := self._search(starts, is_goal)) is not None:
                 steps = [step for hop in hops for step in self._steps_of(hop)]
                 goal = hops[-1].target if hops else next(filter(is_goal, starts))
-                return [self._launch, *self._marked(steps, self._graph.screen_of(goal))]
+                return [self.launch, *self._marked(steps, self._graph.screen_of(goal))]
         return None
 
-    def _with_first_run(self, draft: FlowDraft) -> FlowDraft:
+    def with_first_run(self, draft: FlowDraft) -> FlowDraft:
         """Add the welcome or the login that a fresh install shows before a history begins."""
         hops = draft[1:] and self._search(self._starts[:1], lambda v: self._offers(v, draft[1]))
         if not hops:
@@ -268,10 +288,11 @@ class FlowBuilder:
             where = "id > ? and id < ? and device = ?"
             after = self._actions(where, sent.id, sent.id + 50, sent.device)
             detour = takewhile(lambda other: not other.screen, after)
-            yield from filter(None, map(self._step_of, [sent, *detour]))
+            yield from filter(None, map(self.step_of, [sent, *detour]))
 
-    def _step_of(self, sent: ActionRecord) -> DraftStep | None:
+    def step_of(self, sent: ActionRecord) -> DraftStep | None:
         step = DraftStep(sent.step, self._sentence(sent), sent.screen, sent.key, sent.view)
+        step = replace(step, led_to=sent.led_to, address=sent.address)
         if step.login:
             logins = self._store.select(Login, "id = ?", step.login)
             played = (replace(step, written=x.step, sentence=f"Play {x.id}") for x in logins)
@@ -279,23 +300,22 @@ class FlowBuilder:
         return step if sent.step else None
 
     def _sentence(self, sent: ActionRecord, is_on: bool | None = None) -> str:
-        match verb := sent.verb:
-            case Verb.LAUNCH:
-                is_fresh = sent.step == self._launch.written
-                return self._launch.sentence if is_fresh else "Return to the app"
-            case Verb.OPEN:
-                return f"Open {sent.label}"
-            case Verb.BACK:
-                what = "press Back"
-            case Verb.TAP | Verb.LONG_TAP | Verb.TYPE | Verb.ENTER:
-                is_on = sent.step.get("checked") if is_on is None else is_on
-                spoken = verb.spoken if is_on is None else f"switch {'on' if is_on else 'off'}"
-                what = f'{spoken} "{sent.label}"'
-            case Verb.SCROLL_DOWN | Verb.SCROLL_UP | Verb.SCROLL_LEFT | Verb.SCROLL_RIGHT:
-                what = f'{verb.spoken} "{sent.label}"'
-            case Verb.KEY | Verb.FLOW | Verb.WAKE | Verb.STOP | Verb.CLEAR:
-                return ""  # `transcribe` writes no step for these
-            case _:
-                what = verb.spoken
+        verb, step = sent.verb, sent.step
+        if verb is Verb.LAUNCH:
+            return self.launch.sentence if step == self.launch.written else "Return to the app"
+        if verb is Verb.OPEN:
+            return f"Open {sent.label}"
+        is_on = step.get("checked") if is_on is None else is_on
+        if step.get("do") in _WITH_NO_TARGET:
+            what = _WITH_NO_TARGET[step["do"]][bool(step.get("undo"))]
+        elif verb is Verb.TYPE and "value" in step and (slip := slip_in(sent.text)):
+            what = f'type "{one_line(sent.text, 40)}" into "{sent.label}", so that it {slip.phrase}'
+        elif verb is Verb.TAP_AND_BACK:
+            what = f'tap "{sent.label}", and press Back at once'
+        else:
+            spoken = verb.spoken if is_on is None else f"switch {'on' if is_on else 'off'}"
+            what = f'{spoken} "{sent.label}"'
+        if verb.is_condition or (sent.screen and sent.screen not in self._graph.screens):
+            return what[:1].upper() + what[1:]
         screen = self._graph.screens.get(sent.screen)
         return f"On {screen.name}, {what}" if screen else f"In the other app, {what}"

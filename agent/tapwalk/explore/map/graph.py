@@ -25,6 +25,8 @@ class Graph:
         self.screens: dict[str, Screen] = {}
         self.views: dict[str, View] = {}
         self.views_of: defaultdict[str, list[View]] = defaultdict(list)
+        self.namesakes: defaultdict[tuple[str, str, bool], list[str]] = defaultdict(list)
+        """The screens that have each activity and name, and that are or are not popups."""
         self.family_sizes: Counter[str] = Counter()
         self.trap_families: set[str] = set()
         self.tested_families: set[str] = set()  # in which BACK has been pressed
@@ -94,7 +96,9 @@ class Graph:
         self._index_edge(self._store.put(edge))
 
     def _index_screen(self, screen: Screen) -> None:
-        self.family_sizes[screen.family] += screen.id not in self.screens
+        if screen.id not in self.screens:
+            self.family_sizes[screen.family] += 1
+            self.namesakes[screen.activity, screen.name, screen.is_popup].append(screen.id)
         self.screens[screen.id] = screen
         if screen.ignores_back:
             self.trap_families.add(screen.family)

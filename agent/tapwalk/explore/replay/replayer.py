@@ -2,31 +2,34 @@
 
 from __future__ import annotations
 
+import os
 import time
 from contextlib import suppress
 from functools import cached_property
-from itertools import pairwise
 
 from tapwalk.device.errors import DeviceError
 from tapwalk.device.protocol import Problem
-from tapwalk.drive.findings import result_of
+from tapwalk.drive.findings import is_same_bug, result_of
 from tapwalk.drive.inputs import CheckedInput
 from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.drive.outage import Outage
 from tapwalk.errors import TapwalkError
 from tapwalk.explore.login.attempt import LoginAttempt
-from tapwalk.explore.map.flow_builder import FlowBuilder, FlowDraft, Switches
+from tapwalk.explore.map.flow_builder import DraftStep, FlowBuilder, FlowDraft, Switches
 from tapwalk.explore.replay.shrink import OutOfActions, ReplayResult
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.flows.driver import LATE_CRASH_SECONDS, FlowDriver, FlowListener, StepFailed
 from tapwalk.flows.file import step_from
 from tapwalk.flows.format import Flow
 from tapwalk.flows.player import Player
-from tapwalk.settings.tables import FindingSettings, RecoverySettings
+from tapwalk.flows.secrets import run_command
+from tapwalk.settings.tables import FindingSettings, FlowSettings, RecoverySettings
 from tapwalk.store.records import ActionRecord, Finding, Purpose, Result, Verdict
+from tapwalk.ui.action import UNDO, Verb
 from tapwalk.ui.snapshot import Snapshot
 
 _TARGET_SECONDS = 3.0
+_INSTANT_LOAD_SECONDS = 3.0
 
 
 class _Halted(TapwalkError):
@@ -36,73 +39,139 @@ class _Halted(TapwalkError):
 class Replayer(FlowListener):
     """Plays drafts of a finding's flow on one device, within an allowance of actions.
 
-    `verify_findings` calls `begin` for each finding, and `shrink` then calls `reproduces`. Every
+    `verify_findings` calls `begin` for each finding, and a `Search` then calls `reproduces`. Every
     input is guarded, and is saved as an action of the run.
     """
 
     def __init__(self, device: ManagedDevice, state: RunState, number: int) -> None:
-        self.builder = FlowBuilder(state.store, state.graph)
+        self._builder = FlowBuilder(state.store, state.graph)
         self.outages = 0
         self._state = state
         self._number = number
-        self._most_actions = state.settings[FindingSettings].replay_actions
+        self._settings = state.settings[FindingSettings]
         self._driver = FlowDriver(device, state.settings, self)
         self._outage = Outage(state.settings[RecoverySettings], self._driver.clock)
         timeout = 0.0 if device.info.is_instant else _TARGET_SECONDS
         flow = Flow(answer_permissions=True, timeout_seconds=timeout)
         self._player = Player(self._driver, flow, state.logins.secrets)
-        self._allowance = 0
+        self._allowances: dict[str, int] = {}  # the actions that each finding has left
+        self._finding = ""
+        self._is_late = False  # whether the current finding shows only a while after its last step
         self._sent: ActionRecord | None = None
         self._login: LoginAttempt | None = None
+
+    @property
+    def is_fresh(self) -> bool:
+        # Clearing a browser leaves the data that its site keeps.
+        device = self._driver.device
+        return bool(self._settings.reset_command) or (device.may_clear and not device.is_web)
 
     @cached_property
     def _changed(self) -> Switches:
         """The switches that are not as the run found them."""
-        return self.builder.switches()
+        return self._builder.switches()
 
     def begin(self, finding: Finding) -> None:
-        """Restore the switches, and give the finding a full allowance of actions.
-
-        A switch that the run left on would hide the fact that a fresh install needs it set.
-        """
         self._state.report_progress(f"replaying {finding.error}")
         self._driver.device.throttle.release()  # no replay waits for the cap on logins
-        self._allowance = self._most_actions
-        with suppress(OutOfActions, StepFailed):
+        self._finding, self._is_late = finding.id, not finding.oracle
+        self._allowances.setdefault(finding.id, self._settings.replay_actions)
+        with suppress(StepFailed):
             self._driver.rest(self._raise_if_stopped)
-            self.restore_switches(keeping={})
-        self._allowance = self._most_actions
 
-    def restore_switches(self, keeping: Switches) -> None:
-        undone = {name: self._changed.pop(name) for name in [*self._changed] if name not in keeping}
-        draft = self.builder.setting({name: (tap, not on) for name, (tap, on) in undone.items()})
-        starts = [place for place, step in enumerate(draft) if step.written.get("do") == "launch"]
-        for start, end in pairwise([*starts, len(draft)]):  # one failure must not stop the rest
-            self._play(draft[start:end])
+    def end(self) -> None:
+        """Put back what the replays have changed, as far as the budget allows."""
+        self._finding = ""
+        with suppress(StepFailed, TapwalkError):
+            self._end_conditions()
+            if self._allowances and not self.is_fresh:
+                self._restore_switches(keeping=[])
 
-    def reproduces(self, finding: Finding, draft: FlowDraft, sets: Switches) -> ReplayResult:
-        self._changed.update(sets)
+    def reproduces(self, finding: Finding, draft: FlowDraft, proof: FlowDraft) -> ReplayResult:
+        self._reset(draft)
+        is_of_rule = finding.oracle in self._state.extensions.named("flow_rules")
+        self._driver.device.judge.start_afresh([finding.oracle])
         self._driver.take_problems()
-        why_not = self._play(draft)
-        if not why_not and not self._driver.problems:
-            with suppress(StepFailed):
-                self._driver.sleep(LATE_CRASH_SECONDS)
-                self._driver.look()
-            why_not = "every step was played, and it did not happen"
-        seen = {problem.fingerprint for problem in self._driver.take_problems()}
-        return ReplayResult(finding.id in seen, why_not or "something else went wrong in its place")
+        for number, step in enumerate(draft, start=1):
+            why_not = self._play(step)
+            if self._has_shown(finding):
+                self._is_late = False
+                return self._proved(number, proof)
+            if why_not:
+                return ReplayResult(None, why_not)
+        if is_of_rule:
+            return self._proved(len(draft), proof)
+        with suppress(StepFailed):
+            self._driver.sleep(LATE_CRASH_SECONDS if self._is_late else 0)
+            self._driver.look()
+        if self._has_shown(finding):
+            return self._proved(len(draft), proof)
+        is_quiet = not self._driver.problems
+        return ReplayResult(
+            None,
+            "every step was played, and it did not happen"
+            if is_quiet
+            else "something else went wrong in its place",
+        )
 
-    def _play(self, draft: FlowDraft) -> str | None:
-        """Play until a step fails. Return that step and its failure, if one does."""
-        for step in draft:
-            if step.login:
-                self._log_in(step.login)
-                continue
-            doubt = {"optional": True, "timeout_seconds": 0} if step.is_first_run else {}
-            played = self._player.play(step_from({**step.written, **doubt}), guarded=True)
-            if played.verdict is Verdict.FAILED:
-                return f"{step.sentence}: {played.note.rstrip('.')}"
-        return None
+    def _has_shown(self, finding: Finding) -> bool:
+        return any(is_same_bug(finding, problem) for problem in self._driver.problems)
+
+    def _proved(self, steps: int, proof: FlowDraft) -> ReplayResult:
+        """A proof is the user's own flow, or a wait. Its last step must fail, and no other."""
+        for step in proof:
+            written = step.written
+            if self._driver.device.info.is_instant and written.get("loaded"):
+                written = {**written, "timeout_seconds": _INSTANT_LOAD_SECONDS}
+            played = self._player.play(step_from(written), guarded=False)
+            if (played.verdict is Verdict.FAILED) != (step is proof[-1]):
+                return ReplayResult(
+                    None, f"{step.sentence}: {played.note.rstrip('.') or 'it held'}"
+                )
+        return ReplayResult(steps)
+
+    def _reset(self, draft: FlowDraft) -> None:
+        """Make the app as it was before the run, so that a draft must bring all that it needs."""
+        with suppress(StepFailed):
+            self._end_conditions()
+            if self._driver.device.may_clear:
+                self._driver.command(Verb.CLEAR)
+        if command := self._settings.reset_command:
+            try:
+                run_command(
+                    command, os.environ, self._state.settings[FlowSettings].command_timeout_s
+                )
+            except StepFailed as failure:
+                raise _Halted(f"findings.reset_command: {failure}") from None
+        elif not self.is_fresh:
+            self._restore_switches(keeping=draft)
+
+    def _end_conditions(self) -> None:
+        for verb in reversed(list(self._driver.device.conditions)):
+            self._driver.command(verb, UNDO)
+
+    def _restore_switches(self, keeping: FlowDraft) -> None:
+        """Put every changed switch back as the run found it, but for those that a draft sets."""
+        sets = {(step.screen, step.key) for step in keeping if "checked" in step.written}
+        undone = {name: self._changed.pop(name) for name in [*self._changed] if name not in sets}
+        for draft in self._builder.setting(
+            {name: (tap, not on) for name, (tap, on) in undone.items()}
+        ):
+            next(filter(None, map(self._play, draft)), None)  # one failure must not stop the rest
+        self._changed.update(self._builder.switches(only=sets))
+
+    def _play(self, step: DraftStep) -> str | None:
+        """Play one step. If it fails, return it with its failure."""
+        if step.login:
+            self._log_in(step.login)
+            return None
+        doubt = {"optional": True, "timeout_seconds": 0} if step.is_first_run else {}
+        played = self._player.play(step_from({**step.written, **doubt}), guarded=True)
+        return (
+            f"{step.sentence}: {played.note.rstrip('.')}"
+            if played.verdict is Verdict.FAILED
+            else None
+        )
 
     def _log_in(self, name: str) -> None:
         logins = self._state.logins
@@ -120,9 +189,9 @@ class Replayer(FlowListener):
             raise _Halted(f"{name} failed: {attempt.failure}")
         attempt.confirm(self._driver.shown, trusting=True)
 
-    def _raise_if_stopped(self) -> None:
+    def _raise_if_stopped(self, reserve: int = 0) -> None:
         is_asked = self._state.watcher.stop.is_set()
-        if reason := "it was asked to stop" if is_asked else self._state.budget.spent():
+        if reason := "it was asked to stop" if is_asked else self._state.budget.spent(reserve):
             raise _Halted(reason)
 
     def on_tick(self) -> None:
@@ -137,16 +206,24 @@ class Replayer(FlowListener):
 
     def before(self, checked: CheckedInput, label: str) -> None:
         state = self._state
-        self._raise_if_stopped()
+        action, conditions = checked.action, self._driver.device.conditions
+        if not (action.verb.is_condition and action.text == UNDO):  # there is always room to undo
+            self._raise_if_stopped(
+                len(conditions) + action.verb.is_condition + action.verb.inputs - 1
+            )
         if self._login:  # a login that was cut short would count as failed
             self._login.note_input(checked.action.verb)
-        elif self._allowance <= 0:
-            raise OutOfActions(f"{self._most_actions} actions (findings.replay_actions) ran out")
-        self._allowance -= 1
+        elif self._finding:
+            if self._allowances[self._finding] <= 0:
+                most = self._settings.replay_actions
+                raise OutOfActions(f"{most} actions (findings.replay_actions) ran out")
+            self._allowances[self._finding] -= 1
         state.actions.count += 1
         number, verb = state.actions.count, checked.action.verb
         sent = ActionRecord(number, self._number, time.time(), Purpose.CHECK, verb, label)
         self._sent = state.store.put(sent)
+        if verb.inputs > 1:
+            state.actions.add_second_input(sent)
         state.commit()
 
     def after(self, snapshot: Snapshot) -> None:

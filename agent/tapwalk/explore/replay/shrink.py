@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Protocol
 
-from tapwalk.explore.map.flow_builder import LONGEST_HISTORY, FlowBuilder, FlowDraft, Switches
-from tapwalk.explore.map.routes import Commits
-from tapwalk.store.records import ActionRecord, Finding
+from tapwalk.explore.map.flow_builder import FlowDraft
+from tapwalk.explore.replay.drafts import Drafts, Proposal
+from tapwalk.explore.replay.errands import names
+from tapwalk.store.records import Finding
+
+_FEW_STEPS = 8  # in a flow up to this long, leaving out halves first would not pay
 
 
 class OutOfActions(Exception):
@@ -16,84 +21,134 @@ class OutOfActions(Exception):
 
 @dataclass(frozen=True, slots=True)
 class ReplayResult:
-    """Whether one replay showed the finding and, if it did not, what happened."""
+    """How many steps of a draft it took to show the finding or, if it did not show, why."""
 
-    is_reproduced: bool
+    steps: int | None
     why_not: str = ""
 
 
 class Replays(Protocol):
-    """What shrinking needs of a device. Both methods can raise `OutOfActions`."""
+    """What shrinking needs of a device."""
 
-    def reproduces(self, finding: Finding, draft: FlowDraft, sets: Switches) -> ReplayResult:
-        """Play a draft from a fresh launch. `sets` names the switches that it leaves changed."""
+    @property
+    def is_fresh(self) -> bool:
+        """Whether each replay starts from fresh data."""
 
-    def restore_switches(self, keeping: Switches) -> None:
-        """Put every changed switch back as the run found it, except for these."""
-
-
-def shrink(finding: Finding, builder: FlowBuilder, replays: Replays, commits: Commits) -> Finding:
-    """Return the finding with the best flow that reproduced it, or with why none did."""
-    search = _Search(finding, builder, replays)
-    try:
-        route, last = builder.shortest(finding)
-        is_enough = search.holds(route, "by the shortest route", {})
-        if not is_enough and last and not search.with_switches(route, last):
-            search.with_history(route, last, commits)
-    except OutOfActions as error:
-        search.note_failure(str(error))
-    return search.finding
+    def reproduces(self, finding: Finding, draft: FlowDraft, proof: FlowDraft) -> ReplayResult:
+        """Play a draft from a fresh launch, and then its proof. Raises `OutOfActions`."""
 
 
-@dataclass
-class _Search:
-    """The passes of `shrink`. `finding` always holds the best result so far."""
+class Search:
+    """The search for one finding's flow. `finding` always holds the best result so far.
 
-    finding: Finding
-    builder: FlowBuilder
-    replays: Replays
+    Call `confirm` until `is_confirmed` or until it has no proposal left, and then `shrink`.
+    """
 
-    def holds(self, draft: FlowDraft, how: str, sets: Switches) -> bool:
-        """Replay a draft, and keep it if it reproduces the finding."""
-        result = self.replays.reproduces(self.finding, draft, sets)
-        if result.is_reproduced:
-            found = self.builder.with_draft(self.finding, draft)
-            self.finding = replace(found, reproduced=True, replay=f"reproduced {how}")
-        else:
-            self.note_failure(result.why_not)
-        return result.is_reproduced
+    _best: Proposal
+
+    def __init__(self, finding: Finding, drafts: Drafts, replays: Replays) -> None:
+        self.finding = finding
+        self.is_confirmed = False
+        self._drafts = drafts
+        self._joiner = drafts.joiner
+        self._replays = replays
+        self._proposals = drafts.proposals()
+        self._tried: set[str] = set()
+
+    def confirm(self, most: int | None = None) -> None:
+        """Try up to so many more proposals, until one has reproduced the finding."""
+        for proposal in islice(self._proposals, 0 if self.is_confirmed else most):
+            # A page's address may be the shorter way there, and outlasts the renaming of a link.
+            drafts = sorted([proposal.draft, self._joiner.by_address(proposal.draft)], key=len)
+            if any(self._holds(replace(proposal, draft=draft)) for draft in drafts):
+                return
+
+    def shrink(self) -> None:
+        """Leave out errands, and then steps, until no more can be left out."""
+        if not self.is_confirmed:
+            return
+        if known_to_pass := self._best.occurrence.as_in_mapping():
+            self._tried.add(_name_of(known_to_pass))
+        self._halve_errands()
+        self._try(self._joiner.by_address(self._best.draft, to_the_end=True))
+        self._leave_out_typing()
+        size = len(self._best.draft) // 2 if len(self._best.draft) > _FEW_STEPS else 1
+        while size:
+            has_shrunk = self._leave_out(size)
+            size = size // 2 or int(has_shrunk)
 
     def note_failure(self, why: str) -> None:
         if not self.finding.reproduced:
             self.finding = replace(self.finding, reproduced=False, replay=f"not reproduced: {why}")
 
-    def with_switches(self, route: FlowDraft, last: ActionRecord) -> bool:
-        """Set the switches that the run had changed, and halve them while a half is enough."""
-
-        def holds_with(switches: Switches) -> bool:
-            draft = self.builder.setting(switches, route)
-            return self.holds(draft, "once switches were set", switches)
-
-        needed = self.builder.switches(up_to=last)
-        if not (needed and holds_with(needed)):
+    def _holds(self, proposal: Proposal) -> bool:
+        """Replay a proposal that has not been tried, and keep it if it reproduces the finding."""
+        if (name := _name_of(proposal.draft)) in self._tried:
             return False
-        while middle := len(needed) // 2:
-            both = list(needed.items())
-            for needed in map(dict, (both[middle:], both[:middle])):
-                self.replays.restore_switches(keeping=needed)
-                if holds_with(needed):
-                    break
-            else:
-                break
+        result = self._replays.reproduces(self.finding, proposal.draft, self._drafts.proof)
+        self._tried.add(name)
+        if result.steps is None:
+            self.note_failure(result.why_not)
+            return False
+        self._best, self.is_confirmed = (
+            replace(proposal, draft=proposal.draft[: result.steps]),
+            True,
+        )
+        self.finding = replace(
+            self._drafts.written(self.finding, self._best),
+            reproduced=True,
+            replay=f"reproduced {proposal.how}",
+            on_fresh_data=self._replays.is_fresh or None,
+        )
         return True
 
-    def with_history(self, route: FlowDraft, last: ActionRecord, commits: Commits) -> None:
-        """Replay more and more of what the run really did before the finding."""
-        builder, tried = self.builder, [route]
-        recent = min(map(builder.history, builder.occurrences(self.finding)), key=len)
-        whole = builder.history(last, launches=LONGEST_HISTORY)
-        for draft in (builder.without_idle_loops(recent, commits), recent, whole):
-            how = "by a longer history, as the shortest route did not"
-            if draft not in tried and self.holds(draft, how, {}):
+    def _try(self, draft: FlowDraft) -> bool:
+        """Replay a draft if it is shorter than the best, at first without any detours that it has."""
+        direct = self._joiner.without_detours(draft)
+        shorter = (each for each in (direct, draft) if len(each) < len(self._best.draft))
+        return any(self._holds(replace(self._best, draft=each)) for each in shorter)
+
+    def _halve_errands(self) -> None:
+        """Delta debugging: keep a half if that is enough, and else leave out ever smaller parts."""
+        parts = 2
+        while len(errands := self._best.errands) > 1:
+            size, best = math.ceil(len(errands) / parts), self._best
+            rests = (errands[:at] + errands[at + size :] for at in range(0, len(errands), size))
+            if any(self._holds(best.occurrence.with_errands(rest, best.how)) for rest in rests):
+                parts = max(parts - 1, 2)
+            elif size == 1:
                 return
-            tried.append(draft)
+            else:
+                parts *= 2
+
+    def _leave_out_typing(self) -> None:
+        """Probes fill every field, and most bugs need at most the last."""
+        draft = self._best.draft
+        typing = [place for place, step in enumerate(draft) if step.verb == "type"]
+        spare = [place for place in typing[:-1] if not _is_named_later(draft, place, place + 1)]
+        if len(spare) > 1:
+            self._try([step for place, step in enumerate(draft) if place not in spare])
+
+    def _leave_out(self, size: int) -> bool:
+        """Leave out each run of about so many steps, if the step after it could still be played."""
+        start, length = 1, len(self._best.draft)
+        while start < len(draft := self._best.draft) - 1:
+            ends = range(
+                start + size, min(start + 2 * size, len(draft)) if size > 1 else len(draft)
+            )
+            end = next((n for n in ends if self._joiner.may_follow(draft, start, n)), None)
+            if end is None or draft[start].is_first_run or _is_named_later(draft, start, end):
+                start += 1
+            elif not self._try(draft[:start] + draft[end:]):
+                start += size
+        return len(draft) < length
+
+
+def _is_named_later(draft: FlowDraft, start: int, end: int) -> bool:
+    """Whether these steps type what a later target says. On fresh data it would not be there."""
+    typed = (step.written.get("value", "") for step in draft[start:end] if step.verb == "type")
+    return any(names(step, text) for text in typed for step in draft[end:])
+
+
+def _name_of(draft: FlowDraft) -> str:
+    return repr([step.written for step in draft])

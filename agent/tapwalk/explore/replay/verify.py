@@ -1,54 +1,84 @@
-"""Replays every finding once exploring has ended, and saves the results."""
+"""Replays every finding once exploring has ended, shrinks its flow, and saves the results."""
 
 from __future__ import annotations
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 
 from tapwalk.device.errors import DeviceError
 from tapwalk.errors import PluginError, TapwalkError
+from tapwalk.explore.replay.drafts import Drafts, first_draft
 from tapwalk.explore.replay.replayer import Replayer
-from tapwalk.explore.replay.shrink import shrink
+from tapwalk.explore.replay.shrink import OutOfActions, Search
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.settings.tables import FindingSettings
 from tapwalk.store.database import StoreError
-from tapwalk.store.records import Finding
 
 log = logging.getLogger(__name__)
 
 _MOST_TRIES = 2
+_FIRST_PROPOSALS = 2
 
 
 def verify_findings(state: RunState, replayer: Replayer, *, may_play: bool) -> None:
-    """Save each unverified finding with its best flow, and with how its replay went."""
+    """Save each unfinished finding with its best flow, and with how its replay went.
+
+    Every finding gets its first replays before any gets more, so that a budget serves them all.
+    """
     state.commit()
     hindrance = None if may_play else "the run was interrupted"
     if not state.settings[FindingSettings].replay:
         hindrance = "findings.replay is off"
-    for finding in map(replayer.builder.with_shortest, state.findings.unverified()):
-        try:
-            finding = finding if hindrance else _verified(finding, state, replayer)
-        except (StoreError, PluginError):
-            raise
-        except TapwalkError as error:
-            hindrance = str(error).rstrip(".")
-        if hindrance:
-            finding = replace(finding, replay=f"not replayed: {hindrance}")
-        log.info("%s: %s", finding.error, finding.replay)
-        state.findings.put(finding)
-        state.commit()
+    findings = [f if f.reproduced else first_draft(f, state) for f in state.findings.unfinished()]
+    searches = (
+        {f.id: Search(f, Drafts(f, state), replayer) for f in findings} if not hindrance else {}
+    )
+    rounds: list[Callable[[Search], object]] = [
+        lambda search: search.confirm(_FIRST_PROPOSALS),
+        Search.confirm,
+        Search.shrink,
+    ]
+    try:
+        for work in rounds:
+            for name in list(searches):
+                try:
+                    searches[name] = _worked(searches[name], work, state, replayer)
+                finally:
+                    finding = searches[name].finding
+                    state.findings.put(finding)
+                if work is rounds[-1]:
+                    state.findings.put(replace(finding, is_shrunk=True))
+                    log.info("%s: %s", finding.error, finding.replay)
+                state.commit()
+    except (StoreError, PluginError):
+        raise
+    except TapwalkError as error:
+        hindrance = str(error).rstrip(".")
+    replayer.end()
+    for finding in findings if hindrance else ():
+        if state.findings.by_id[finding.id].reproduced is None:
+            state.findings.put(replace(finding, replay=f"not replayed: {hindrance}"))
+    state.commit()
 
 
-def _verified(finding: Finding, state: RunState, replayer: Replayer) -> Finding:
-    """A replay that fails while the device is failing proves nothing, so it is tried again."""
+def _worked(
+    search: Search, work: Callable[[Search], object], state: RunState, replayer: Replayer
+) -> Search:
+    """A replay that fails while the device is failing proves nothing, so the search starts over."""
     for _ in range(_MOST_TRIES):
         outages = replayer.outages
         try:
-            replayer.begin(finding)
-            result = shrink(finding, replayer.builder, replayer, state.checklist.commits)
+            replayer.begin(search.finding)
+            work(search)
+        except OutOfActions as error:
+            search.note_failure(str(error))
         except DeviceError as error:  # nobody knows whether an input landed
             replayer.wait_out(error)
-            continue
-        if result.reproduced or replayer.outages == outages:
-            return result
-    return replace(finding, replay="not replayed: the device kept failing")
+        if search.finding.reproduced or replayer.outages == outages:
+            return search
+        unproven = replace(
+            search.finding, reproduced=None, replay="not replayed: the device kept failing"
+        )
+        search = Search(unproven, Drafts(unproven, state), replayer)
+    return search

@@ -16,6 +16,7 @@ from tapwalk.store.database import Store
 from tapwalk.store.reasons import TRIED_AGAIN
 from tapwalk.store.records import ActionRecord, Dump, Purpose, Result, Status
 from tapwalk.ui import codec
+from tapwalk.ui.action import Verb
 from tapwalk.ui.snapshot import Snapshot
 from tapwalk.ui.text import digest
 
@@ -42,11 +43,25 @@ class ActionLog:
         self._dumps = {dump for (dump,) in store.rows("select id from dumps")}
         self._dumps_per_screen = Counter(name for (name,) in store.rows("select screen from dumps"))
 
-    def record(self, sent: ActionRecord, result: Result, now: ScreenAnalysis) -> ActionRecord:
-        """Stage the result of an action. A new or corrected result is logged and announced."""
+    def add_second_input(self, sent: ActionRecord) -> None:
+        """Count the second input of a verb that has two, as an action of its own."""
+        self.count += 1
+        verb = Verb.TAP if sent.verb is Verb.DOUBLE_TAP else Verb.BACK
+        second = ActionRecord(
+            self.count, sent.device, sent.at, sent.purpose, verb, probe=sent.probe
+        )
+        self._store.put(replace(second, result=Result.CHANGED, note=f"as part of #{sent.id}"))
+
+    def record(
+        self, sent: ActionRecord, result: Result, now: ScreenAnalysis, screen: str = ""
+    ) -> ActionRecord:
+        """Stage the result of an action. A new or corrected result is logged and announced.
+
+        `screen` is the id to record, if the screen that is showing is not on the map.
+        """
         front = now.snapshot.front
         if now.snapshot.in_app:
-            led_to, place = now.identity.id, now.identity.name
+            led_to, place = screen or now.identity.id, now.identity.name
         else:
             led_to = place = front.package if front else ""
         if (sent.result, sent.led_to) != (result, led_to):
@@ -54,7 +69,9 @@ class ActionLog:
             where = f" on device {sent.device}" if len(self._group.slots) > 1 else ""
             log.info("#%d %s %s%s: %s (%s)", sent.id, sent.purpose, what, where, result, place)
             self._extensions.note(ActionDone(sent.id, sent.verb, sent.label, sent.screen, result))
-        return self._store.put(replace(sent, result=result, led_to=led_to))
+        return self._store.put(
+            replace(sent, result=result, led_to=led_to, address=now.snapshot.address)
+        )
 
     def interrupt(self, sent: ActionRecord) -> None:
         """Mark an action whose result is unknown, and make its item pending again."""

@@ -9,12 +9,18 @@ from tapwalk.explore.state.action_log import ActionLog
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import ExploreSettings, FindingSettings
 
-_SECONDS_FOR_A_REPLAY = 120
-_LARGEST_SHARE_FOR_REPLAYS = 0.1
+_REPLAYS_OF_A_FINDING = 3  # that are kept room for: to confirm it, and to begin to shrink it
+_INPUTS_AROUND_A_REPLAY = 4  # such as a stop, and the answer to a permission dialog
+_SLOWER_THAN_EXPLORING = 3  # a replay has more launches and waits
+_LARGEST_RESERVE = 0.5
 
 
 class Budget:
-    """Says whether the run may send another action. It counts over all devices and resumes."""
+    """Says whether the run may send another action. It counts over all devices and resumes.
+
+    Exploring stops early enough to replay the findings, and to put back what probes have changed.
+    `owed` holds the actions that each device needs for that.
+    """
 
     def __init__(
         self, settings: Settings, seconds_before: float, actions: ActionLog, findings: FindingLog
@@ -24,22 +30,39 @@ class Budget:
         self._started_at = time.monotonic() - seconds_before
         self._actions = actions
         self._findings = findings
+        self.owed: dict[int, int] = {}
 
     @property
     def seconds(self) -> float:
         return time.monotonic() - self._started_at
 
-    def spent(self, *, sparing_replays: bool = False) -> str | None:
+    @property
+    def is_limited(self) -> bool:
+        return self._limits.max_actions is not None or self._limits.max_minutes is not None
+
+    def spent(self, reserve: int = 0) -> str | None:
         """Return a phrase that names the spent limit, or None if there is budget left.
 
-        With `sparing_replays`, time counts as spent early enough to replay the findings.
+        `reserve` is a number of actions that must be left over.
         """
-        actions, minutes = self._limits.max_actions, self._limits.max_minutes
-        if actions is not None and self._actions.count >= actions:
+        actions, minutes, sent = (
+            self._limits.max_actions,
+            self._limits.max_minutes,
+            self._actions.count,
+        )
+        if actions is not None and sent + reserve >= actions:
             return f"its budget of {actions} actions is spent"
         if minutes is None:
             return None
-        replays = len(self._findings.unverified()) if sparing_replays and self._will_replay else 0
-        spared = min(replays * _SECONDS_FOR_A_REPLAY, minutes * 60 * _LARGEST_SHARE_FOR_REPLAYS)
-        is_over = self.seconds >= minutes * 60 - spared
+        needed = reserve * _SLOWER_THAN_EXPLORING * self.seconds / max(sent, 1)
+        is_over = self.seconds + min(needed, minutes * 60 * _LARGEST_RESERVE) >= minutes * 60
         return f"its budget of {minutes:g} minutes is spent" if is_over else None
+
+    def for_replays(self) -> int:
+        """Return the actions to keep for replays, with room for one finding that is yet to come."""
+        if not (self.is_limited and self._will_replay):
+            return 0
+        flows = [len(f.steps) + _INPUTS_AROUND_A_REPLAY for f in self._findings.unfinished()]
+        once = sum(flows) + max(flows, default=0)
+        most = (self._limits.max_actions or once * _REPLAYS_OF_A_FINDING * 2) * _LARGEST_RESERVE
+        return max(once, min(once * _REPLAYS_OF_A_FINDING, int(most)))

@@ -15,11 +15,13 @@ from tapwalk.explore.map.graph import Graph
 from tapwalk.explore.state.action_log import ActionLog
 from tapwalk.explore.state.budget import Budget
 from tapwalk.explore.state.device_group import DeviceGroup
+from tapwalk.explore.work.atlas import Atlas
 from tapwalk.explore.work.checklist import Checklist
 from tapwalk.explore.work.discovery import Discovery
 from tapwalk.explore.work.earlier_run import EarlierRun
 from tapwalk.explore.work.limits import Limits
 from tapwalk.explore.work.links import Links
+from tapwalk.explore.work.probe_list import ProbeList
 from tapwalk.explore.work.second_pass import SecondPass
 from tapwalk.explore.work.tour import Tour
 from tapwalk.settings.loader import Settings
@@ -56,6 +58,8 @@ class RunState:
         self.run = store.only(Run)
         self.checklist = Checklist(store)
         self.graph = Graph(store)
+        self.atlas = Atlas(self.graph, self.checklist)
+        self.probes = ProbeList(store)
         self.limits = Limits(settings[LimitSettings], max_depth, self.checklist, self.graph)
         self.links = Links(self.checklist, self.graph)
         self.earlier = earlier
@@ -85,7 +89,7 @@ class RunState:
         self.extensions.tell()
 
     def report_progress(self, doing: str) -> None:
-        counts = self.checklist.counts
+        counts, probes = self.checklist.counts, self.probes.counts
         progress = Progress(
             app=self.run.app,
             screen=doing,
@@ -93,8 +97,9 @@ class RunState:
             screens=len(self.graph.screens),
             settled=counts.total() - counts[Status.PENDING],
             total=counts.total(),
-            findings=len(self.findings.by_id),
+            findings=sum(finding.counts for finding in self.findings.by_id.values()),
             seconds=self.budget.seconds,
             screen_id=self.latest_screen,
+            probes=(probes.total() - probes[Status.PENDING], probes.total()),
         )
         self.watcher.on_progress(progress)

@@ -15,8 +15,7 @@ from tapwalk.store.reasons import Reason, kind_of
 from tapwalk.store.records import Hold, Item, Rank, Screen
 from tapwalk.ui import forms
 from tapwalk.ui.element import Element
-from tapwalk.ui.node import Role
-from tapwalk.ui.snapshot import Window, WindowKind
+from tapwalk.ui.snapshot import Window
 from tapwalk.ui.text import digest
 
 _KEPT_FOR_LATER = "kept for the second pass (explore.second_pass)"
@@ -69,8 +68,7 @@ class Discovery:
         return Discovered(is_new, len(added), new_controls)
 
     def _place(self, analysis: ScreenAnalysis, came_from: Screen | None, action: int) -> Screen:
-        identity, window = analysis.identity, analysis.snapshot.front
-        assert window is not None
+        identity = analysis.identity
         depth = came_from.depth + 1 if came_from else 0
         if known := self.graph.screens.get(identity.id):
             return self.graph.put_screen(replace(known, depth=min(known.depth, depth)))
@@ -80,10 +78,11 @@ class Discovery:
             family=identity.family,
             name=identity.name,
             activity=analysis.snapshot.activity,
-            is_popup=window.kind is WindowKind.POPUP or window.active.role is Role.DRAWER,
+            is_popup=analysis.snapshot.is_popup,
             depth=depth,
             alike_depth=came_from.alike_depth + 1 if came_from and follows_alike else 0,
             found_at=action,
+            address=analysis.snapshot.address,
         )
         return self.graph.put_screen(screen)
 

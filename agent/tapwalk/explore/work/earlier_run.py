@@ -19,6 +19,7 @@ from tapwalk.ui.action import Verb
 _ASKING_PERMISSION = """
     select asking.screen, asking.key from actions as asking join actions as answer
     on answer.id = asking.id + 1 where answer.purpose = 'recover' and answer.verb = 'tap'
+    and answer.note != ''
 """
 
 
@@ -34,9 +35,6 @@ class EarlierRun:
         self._items: defaultdict[tuple[str, str], list[Item]] = defaultdict(list)
         for item in store.select(Item):
             self._items[item.screen, item.key].append(item)
-        self._namesakes = defaultdict(list)
-        for screen in self.graph.screens.values():
-            self._namesakes[screen.activity, screen.name].append(screen.id)
         self._traps = dict(_Traps(store, self.graph, self._items).all())
         for name, key in self._traps:
             for source in self.graph.sources(name).get(key, ()):
@@ -78,7 +76,7 @@ class EarlierRun:
         """
         if screen.id in self.graph.screens:
             return [screen.id]
-        return self._namesakes.get((screen.activity, screen.name), [])
+        return self.graph.namesakes.get((screen.activity, screen.name, screen.is_popup), [])
 
     def _tries(self, screen: Screen, key: str) -> list[Item]:
         return [item for name in self._earlier(screen) for item in self._items.get((name, key), ())]

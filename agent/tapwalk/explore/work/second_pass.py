@@ -28,6 +28,7 @@ class SecondPass:
         self._most_idle = most_idle
         self._news = (0, 0)  # how many screens and findings there are, and since which action
         self._is_spent = False
+        self.is_closed = False
         self._checklist = checklist
         self._graph = graph
         self._examined: dict[str, tuple[int, int]] = {}

@@ -17,7 +17,7 @@ from tapwalk.report.diff.sightings import (
     data_lists_of,
 )
 from tapwalk.report.model import Report
-from tapwalk.store.records import ActionRecord, Finding, Rank
+from tapwalk.store.records import ActionRecord, Finding, Rank, Status
 from tapwalk.ui.action import Verb
 from tapwalk.ui.geometry import Rect
 
@@ -184,6 +184,9 @@ class _Comparison:
 
     def _was_redone(self, cause: ActionRecord) -> bool:
         """Whether the new run tried what set a finding off, or found that it is no longer there."""
+        if cause.probe:
+            probe = self._new.report.probes.get(cause.probe)
+            return probe is not None and probe.status is Status.DONE
         if cause.screen not in self._pairs:
             is_at_launch = not cause.screen and bool(self._new.screens)
             return is_at_launch or (bool(cause.screen) and cause.screen not in self._not_reached)

@@ -119,6 +119,7 @@ function markupOf(element, hasWords) {
   const parts = hasWords ? [element] : [element, ...element.querySelectorAll("*")].slice(0, 8);
   const names = parts.flatMap((part) => (hasWords ? OWN_NAMES : ICON_NAMES).map((name) => part.getAttribute(name)));
   names.push(...parts.map((part) => part.localName === "use" && part.href?.baseVal));
+  if (element.querySelector("#tapwalk")) names.push("#tapwalk"); // A probe typed that tag as text.
   const fields = element.type === "submit" && element.form?.elements;
   if (fields) names.push(element.name, element.value, fields.action?.value);
   const method = fields?._method?.value || element.getAttribute("data-method") || element.getAttribute("data-turbo-method");

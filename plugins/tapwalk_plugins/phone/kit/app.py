@@ -73,6 +73,14 @@ class Ui:
         return self._runtime.display_for(self._visit).rotation % 2 == 1
 
     @property
+    def dark_mode(self) -> bool:
+        return self._runtime.process.phone.conditions.current.dark_mode
+
+    @property
+    def font_scale(self) -> float:
+        return self._runtime.process.phone.conditions.current.font
+
+    @property
     def online(self) -> bool:
         return self._runtime.process.phone.conditions.current.network
 

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 
+from tapwalk.drive.analysis import ScreenAnalysis
+from tapwalk.drive.extensions import Extensions
+from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import InputSettings
 from tapwalk.ui.layout import purpose_of
 from tapwalk.ui.node import Demands, Node
 from tapwalk.ui.text import Phrases, has_words
 
+OWN_MARK = "Tapwalk"
+_A_NAME, _A_USER, _AN_EMAIL, _A_NUMBER = "Tapwalk Test", "tapwalk", "tapwalk@example.com", "2"
 # Addresses and numbers are from ranges reserved for examples, so that they reach nobody.
 _BY_PURPOSE = [
-    (Phrases("email, e mail, mail, correo, courriel, почта, 邮箱, メール"), "tapwalk@example.com"),
+    (Phrases("email, e mail, mail, correo, courriel, почта, 邮箱, メール"), _AN_EMAIL),
     (
         Phrases("phone, mobile, tel, teléfono, telefon*, telefone, телефон*, 手机, 电话, 電話"),
         "2025550123",
@@ -35,25 +39,68 @@ _BY_PURPOSE = [
     (
         Phrases("""
             number, amount, quantity, qty, count, price, total, weight, height, size, port, minutes
+            hours, seconds, days, weeks, months, duration, distance, length, width, km, kg, ml, cm
+            percent, percentage, rate, rating, score, cost, budget, limit, servings, guests, people
+            seats, nights, pages, reps, sets, calories, interval, how many, how much
             número, cantidad, importe, anzahl, menge, betrag, nombre de, quantité, montant
             quantidade, valor, количество, сумма, 数量, 金额, 金額
         """),
-        "2",
+        _A_NUMBER,
     ),
     (
         Phrases("username, user name, login, usuario, benutzername, логин, 用户名, ユーザー名"),
-        "tapwalk",
+        _A_USER,
     ),
     (
         Phrases("name, nombre, vorname, nachname, nom, prénom, nome, имя, 姓名, 名前"),
-        "Tapwalk Test",
+        _A_NAME,
     ),
 ]
 _OTHERWISE = "test"
+_PROSE = Phrases("""
+    title, note, notes, description, comment, message, text, textarea, body, subject, label, tag
+    search, filter, city, street, address, place, location, author, summary, details, input
+""")
+_QUANTITY = re.compile(r"-?\d+([.,]\d+)?")
 _ATOM = re.compile(r"(\[[^\]]+\]|\\.|[^()^$?*+{])(?:\{(\d\d?)[^}]*\}|([?*+]))?")
 _LONGEST_GUESS = 16
 _LONGEST_FILLING = 2000
 _LONGEST_TO_MATCH = 22  # A careless pattern takes twice as long for each character more.
+
+
+def value_for(
+    field: Node, analysis: ScreenAnalysis, settings: Settings, extensions: Extensions
+) -> str:
+    """Return the user's value for a field, or else a plugin's, or else one that suits it."""
+    value = given_for(field, settings[InputSettings])
+    if value is None:
+        value = extensions.value_for(analysis.guard.sight, field)
+    return suited_to(field) if value is None else value
+
+
+def unique_for(field: Node, usual: str, number: int) -> str:
+    """Return a value that is recognisably tapwalk's and occurs once, where the field allows it."""
+    if is_numeric(field, usual):
+        return "3" if field.content == _A_NUMBER else _A_NUMBER if usual == _OTHERWISE else usual
+    unique = {
+        _OTHERWISE: f"{OWN_MARK} {number}",
+        _A_NAME: f"{OWN_MARK} {number}",
+        _A_USER: f"{_A_USER}{number}",
+        _AN_EMAIL: f"{_A_USER}{number}@example.com",
+    }.get(usual, usual)
+    return unique if field.demands is None or _meets(unique, field.demands) else usual
+
+
+def is_numeric(field: Node, usual: str) -> bool:
+    """Whether a field is for a quantity, by its purpose or by what it holds."""
+    return usual in (_A_NUMBER, "30") or (
+        usual == _OTHERWISE and bool(_QUANTITY.fullmatch(field.content))
+    )
+
+
+def is_prose(field: Node, usual: str) -> bool:
+    """Whether a field is known to be for words, or for something else that is no quantity."""
+    return usual != _OTHERWISE or bool(field.content or _PROSE.find(" ".join(_clues_to(field))))
 
 
 def given_for(field: Node, settings: InputSettings) -> str | None:
@@ -106,11 +153,11 @@ def _meets(text: str, demands: Demands) -> bool:
     return False
 
 
-def needs_filling(field: Node, value_for: Callable[[Node], str]) -> bool:
+def needs_filling(field: Node, value: str) -> bool:
     if field.hint:
         return field.text in ("", field.hint)
     # With no hint to compare, the text may be a hint itself.
-    return not field.text or field.text != value_for(field)
+    return not field.text or field.text != value
 
 
 def _clues_to(field: Node) -> tuple[str, ...]:

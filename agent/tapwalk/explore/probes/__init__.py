@@ -1,0 +1,1 @@
+"""Probes, which try to break each screen: how they are planned, and a script for each."""

@@ -1,0 +1,1 @@
+"""The built-in oracles, which notice the bugs that do not crash an app."""

@@ -1,0 +1,1 @@
+"""The benchmark of bug finding, and the apps with planted bugs that it explores."""
