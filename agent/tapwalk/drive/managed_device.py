@@ -200,10 +200,8 @@ class ManagedDevice(DeviceProxy):
 
     def problems(self) -> list[Problem]:
         """Return what the device and the oracles have found since the last call, masked."""
-        problems, log = (
-            list(map(self.judge.with_input, self._device.problems())),
-            cache(self._new_log),
-        )
+        problems = list(map(self.judge.with_input, self._device.problems()))
+        log = cache(self._new_log)
         if observation := self.judge.observation(self._latest):
             step = observation(
                 conditions=tuple(self.conditions),
@@ -213,9 +211,8 @@ class ManagedDevice(DeviceProxy):
                 failed_requests=cache(self._failed_requests),
                 picture=cache(self._picture),
             )
-            judged = {
-                p.cause: p for p in (*self._listed_texts.check(step), *self.judge.judge(step))
-            }
+            found = (*self._listed_texts.check(step), *self.judge.judge(step))
+            judged = {problem.cause: problem for problem in found}
             problems = [*problems, *judged.values()][: len(problems) + _MOST_PROBLEMS_AT_ONCE]
         if not problems:
             return []

@@ -149,6 +149,8 @@ alter table actions add probe text not null default '';
 alter table actions add needs text not null default '[]';
 alter table actions add address text not null default '';
 alter table items add changes_text integer not null default 0;
+alter table items add form integer not null default 0;
+alter table items add address text not null default '';
 alter table screens add address text not null default '';
 alter table devices add has_changed_settings integer not null default 0;
 alter table findings add shown_on text not null default '';

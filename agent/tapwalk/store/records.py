@@ -236,6 +236,8 @@ class Item(Record):
     - `state`: for a repeat in the second pass, the state of the screen to try it in.
     - `rules`: the user's guard rules that matched it.
     - `link`: a digest of the address that it leads to.
+    - `form`: a number that the controls of one form share, or 0 if the device does not know it.
+    - `address`: that of the page on which it was first seen, if that is not its screen's.
 
     How it has fared:
 
@@ -275,6 +277,17 @@ class Item(Record):
     showed_more: bool = False
     link: str = ""
     changes_text: bool = False
+    form: int = 0
+    address: str = ""
+
+    @property
+    def is_switch(self) -> bool:
+        return self.commits and self.rank is Rank.UNLIKELY
+
+    @property
+    def is_submit(self) -> bool:
+        """A link such as "Create" only leads to a form."""
+        return self.commits and not (self.is_switch or self.link)
 
     @property
     def is_by_sight(self) -> bool:

@@ -46,5 +46,9 @@ def fields_of(snapshot: Snapshot) -> list[Node]:
     return [node for node in nodes if node.role is Role.FIELD]
 
 
+def is_dropdown(short_class: str) -> bool:
+    return short_class.partition(" ")[0].endswith(("Spinner", "select"))
+
+
 def flips(node: Node) -> bool:
     return any(part.checkable for part in node.parts())

@@ -70,6 +70,7 @@ class Node:
     - `layer`: a sibling with a higher layer is drawn over this one.
     - `link`: the address that it leads to, where the device knows it.
     - `submits`: True if the device knows that it submits a form.
+    - `form`: a number that the controls of one form share, or 0 if the device does not know it.
     - `markup`: what else the app's code calls it, such as a CSS class or the name of an icon.
     - `demands`: the constraints that a field declares.
     - `children`, `parent`: the tree. `parent` is set when the parent is created.
@@ -98,6 +99,7 @@ class Node:
     submits: bool = False
     markup: str = ""
     demands: Demands | None = None
+    form: int = 0
     parent: Node | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:

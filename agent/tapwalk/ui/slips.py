@@ -28,6 +28,8 @@ LETTERS = Slip("has letters", "two", "two")
 
 OF_WORDS = (EMPTY, SPACES, LONG, QUOTES, MARKUP, EMOJI)
 OF_NUMBERS = (EMPTY, ZERO, NEGATIVE, HUGE, FRACTION, LETTERS)
+SHOWN = (LONG.text, QUOTES.text, MARKUP.text, EMOJI.text)
+"""The texts that an app is likely to accept, and then has to show."""
 _ALL = (EMPTY, SPACES, LONG, MARKUP, QUOTES, EMOJI, ZERO, NEGATIVE, HUGE, FRACTION, LETTERS)
 
 

@@ -122,6 +122,12 @@ TURNED_DOWN = Phrases("""
     正しくありません, 失敗, 間違
 """)
 
+# These words name a page of settings.
+PREFERENCES = Phrases("""
+    settings, preferences, prefs, ajustes, configuración, einstellungen, paramètres, réglages
+    configurações, настройки, 设置, 設定
+""")
+
 SETTINGS = Phrases("setting, settings, pref, prefs, preference, preferences, options, menu")
 
 # These words name parts of an app that are told apart by a number.

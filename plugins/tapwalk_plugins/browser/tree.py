@@ -146,6 +146,7 @@ class Builder:
             hint=_whole(get("hint")),
             link=self._site.relative(given["link"]) if get("link") else "",
             submits=bool(get("submits")),
+            form=int(get("form") or 0),
             markup=_whole(get("markup")),
             demands=Demands(*given["demands"]) if "demands" in given else None,
             clickable=bool(get("clickable")),

@@ -81,9 +81,8 @@ class Duplicate:
             names = [text for text in typed if len(text) >= _SHORTEST_NAME]
             self._submitted.update(names)
             # If the button stays, with its form still filled, a second tap asks for a second thing.
-            is_used_up = before != place_of(step.after) or fields_of(step.before) != fields_of(
-                step.after
-            )
+            has_left = before != place_of(step.after)
+            is_used_up = has_left or fields_of(step.before) != fields_of(step.after)
             submit = _Submit(tapped_label(step), before, names, is_double, dict(self._pages))
             self._submit = submit if is_used_up or (names and is_web(step.before)) else None
         elif self._submit and step.verb:
@@ -99,13 +98,12 @@ class Duplicate:
         shown: Snapshot,
     ) -> Iterator[str]:
         gained = lines - (earlier or Counter())
+        is_comparable = earlier is not None and not any(node.scrollable for node in shown.nodes)
         for name in submit.names:
             count = max((n for line, n in gained.items() if name in line.text), default=0)
-            if count == 2 and (earlier is not None or self._submitted[name] == 1):
-                if self._submitted[name] == 1 or not any(n.scrollable for n in shown.nodes):
-                    yield name
-        is_next_page = submit.actions_since == 0 and not any(n.scrollable for n in shown.nodes)
-        if earlier is not None and is_next_page and not submit.names:
+            if count == 2 and (self._submitted[name] == 1 or is_comparable):
+                yield name
+        if earlier is not None and is_comparable and not (submit.actions_since or submit.names):
             rows = _shapes(lines) - _shapes(earlier)
             if rows and set(rows.values()) == {2} and not _shapes(earlier) - _shapes(lines):
                 yield next(line.text for line in gained if line.is_in_row)

@@ -75,9 +75,10 @@ class ErrorText:
             self._article = place
             return True
         # What a list of articles opens is an article too, whatever its title.
-        if step.verb is Verb.TAP and self._article == place_of(step.before) and self._article:
-            if any(len(text.split()) > _LONGEST_VALUE for text in texts_of(step.after)):
-                self._excused.update((place, text) for text in texts_of(step.after))
+        is_from_list = step.verb is Verb.TAP and self._article == place_of(step.before)
+        texts = texts_of(step.after) if is_from_list and self._article else set()
+        if any(len(text.split()) > _LONGEST_VALUE for text in texts):
+            self._excused.update((place, text) for text in texts)
         return False
 
     def _judge(

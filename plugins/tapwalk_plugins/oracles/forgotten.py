@@ -33,6 +33,7 @@ class _Kept:
     """A page as it was last seen, with the things on it that should outlast a restart."""
 
     shown: Snapshot
+    opened_by: str
     switches: set[str]
     choices: dict[str, set[str]]
     rows: list[str]
@@ -61,7 +62,9 @@ class Forgotten:
         if place is None or place.is_popup or step.after.is_busy:
             return
         kept = self._kept.pop(place, None)
-        if kept and kept.actions_since_restart is not None:
+        # A page that another row has opened shows another thing.
+        opened_by = self._path.opened_by[-1]
+        if kept and kept.actions_since_restart is not None and kept.opened_by == opened_by:
             yield from _losses(step, kept)
         has_save_button = any(n.clickable and SAVES.find(n.label) for n in worded(step.after))
         is_setting = self._path.is_in_settings and not has_save_button
@@ -72,6 +75,7 @@ class Forgotten:
         )
         kept = _Kept(
             step.after,
+            opened_by,
             set(self._flipped) if is_setting else set(),
             self._choices.showing if is_setting else {},
             list(in_rows),

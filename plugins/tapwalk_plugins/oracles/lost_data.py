@@ -10,6 +10,7 @@ from tapwalk.api import Observation, Phrases, Problem, Snapshot, Verb, folded, r
 from tapwalk_plugins.oracles.reading import (
     SAVES,
     Entry,
+    Place,
     entries_of,
     fields_of,
     place_of,
@@ -30,7 +31,10 @@ _EDITS = Phrases("""
     edit, rename, profile, settings, preferences, editar, perfil, bearbeiten, profil, modifier
     изменить, профиль, 编辑, 編集
 """)
-_WAS_SAVED = Phrases("saved, updated, guardado, gespeichert, enregistré, salvo, сохранен*, 已保存")
+_WAS_SAVED = Phrases("""
+    saved, updated, edited, successfully, guardado, gespeichert, enregistré, salvo, сохранен*
+    已保存
+""")
 _WAS_NOT = Phrases("not, cannot, cant, couldnt, unable, failed, error, invalid, already, must")
 
 
@@ -65,6 +69,7 @@ class LostData:
     def __init__(self) -> None:
         self._saves: deque[_Save] = deque(maxlen=_MOST_REMEMBERED)
         self._opening: _Opening | None = None
+        self._page: Place | None = None
         self._page_texts: frozenset[str] = frozenset()
         self._twins: set[str] = set()  # texts that several rows share, and that so name no thing
 
@@ -74,19 +79,21 @@ class LostData:
             self._note_page(step.before)
         if self._opening and step.submits and fields_of(step.before):
             self._saves.append(_Save(self._opening, entries_of(step.before), _is_accepted(step)))
-        is_opened = step.verb in (Verb.TAP, Verb.OPEN, Verb.RELOAD) and not step.submits
-        is_over_form = before and before.is_popup and now and not now.is_popup and self._opening
-        if now and is_opened and (now != before or step.verb is not Verb.TAP):
-            entries = entries_of(step.after)
-            if is_over_form and self._opening and entries.keys() == self._opening.entries.keys():
-                return  # a dialog or a dropdown has closed over the same form
-            if fields_of(step.after):
-                label = tapped_label(step)
-                self._opening = _Opening((label, self._page_texts), entries, f"{label} {now.name}")
-                yield from self._compare(step, self._opening)
+        # A dialog or a dropdown that closes over a form has not opened it.
+        is_tapped_open = (
+            step.verb is Verb.TAP and not step.submits and now not in (before, self._page)
+        )
+        if (
+            now
+            and (is_tapped_open or step.verb in (Verb.OPEN, Verb.RELOAD))
+            and fields_of(step.after)
+        ):
+            way, words = (tapped_label(step), self._page_texts), f"{tapped_label(step)} {now.name}"
+            self._opening = _Opening(way, entries_of(step.after), words)
+            yield from self._compare(step, self._opening)
 
     def _note_page(self, page: Snapshot) -> None:
-        self._page_texts = frozenset(texts_of(page))
+        self._page, self._page_texts = place_of(page), frozenset(texts_of(page))
         titles = Counter(row.label for row in {row_of(node) for node in worded(page)} if row)
         self._twins.update(title for title, count in titles.items() if count > 1)
 

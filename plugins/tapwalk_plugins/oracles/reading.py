@@ -126,13 +126,18 @@ class Path:
 
     def __init__(self) -> None:
         self.places: list[Place] = []
+        self.opened_by: list[str] = []  # for each, the label of what led there
 
     def follow(self, step: Observation) -> None:
         if step.verb is Verb.STOP:
-            self.places.clear()
-        if (place := place_of(step.after)) and not place.is_popup:
-            kept = self.places.index(place) if place in self.places else len(self.places)
-            self.places[kept:] = [place]
+            self.places, self.opened_by = [], []
+        place = place_of(step.after)
+        if place in self.places:
+            depth = self.places.index(place) + 1
+            del self.places[depth:], self.opened_by[depth:]
+        elif place and not place.is_popup:
+            self.places.append(place)
+            self.opened_by.append(tapped_label(step))
 
     @property
     def is_in_settings(self) -> bool:

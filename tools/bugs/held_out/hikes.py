@@ -66,10 +66,6 @@ def has(bug: str) -> bool:
     return bool({"all", bug} & set(os.environ.get("TAPWALK_BUGS", "").split(",")))
 
 
-def is_dark(ui: Ui) -> bool:
-    return ui._runtime.process.phone.conditions.current.dark_mode  # `Ui` does not tell.
-
-
 def distance(ui: Ui, km: str) -> str:
     if not km:
         return "null km" if has("distance-null") else "Distance not set"
@@ -170,7 +166,7 @@ def hike_form(ui: Ui, hike: Saved | None, draft: Saved) -> Page:
 @app.screen
 def trail_map(ui: Ui) -> Page:
     def draw() -> Action:
-        if is_dark(ui) and has("map-in-dark-mode"):
+        if ui.dark_mode and has("map-in-dark-mode"):
             return crash("android.content.res.Resources$NotFoundException: raw/map_style_night")
         return None
 

@@ -222,7 +222,7 @@ class BuiltinRules:
 
 
 def _is_dropdown(node: Node) -> bool:
-    return node.clickable and node.short_class.partition(" ")[0].endswith(("Spinner", "select"))
+    return node.clickable and forms.is_dropdown(node.short_class)
 
 
 def _is_tick_box(node: Node) -> bool:

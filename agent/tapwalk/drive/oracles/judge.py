@@ -66,6 +66,9 @@ class Judge:
                 self._remarks.append((name, found))
             else:
                 problems.append(replace(found, is_fault=False, oracle=name))
+        if self._oracles:  # what no oracle has asked for must not pass for news at a later step
+            step.toasts()
+            step.failed_requests()
         earlier, self._lasting = self._lasting, {problem.fingerprint for problem in problems}
         return [problem for problem in problems if problem.fingerprint not in earlier]
 

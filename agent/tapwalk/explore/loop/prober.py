@@ -111,7 +111,7 @@ class Prober:
     def abandon(self) -> None:
         """Drop the script, because the device has failed or the budget is spent."""
         self._script = self._probe = None
-        self._session.forget_settings()
+        self._session.tour = None
 
     def budget_spent(self) -> str | None:
         """Return why the run must stop. Near the budget's end, first put back what was changed."""
@@ -124,7 +124,7 @@ class Prober:
         budget.owed[self._tracker.record.id] = self._owed()
         # The next action of a probe may be a double tap, or a condition that must be undone.
         spent = budget.spent(for_replays + sum(budget.owed.values()) + self.is_at_work)
-        if spent and self._probe:
+        if spent and self._probe:  # a try that the budget cuts short is not held against it
             self._state.probes.update(self._probe, stumbles=self._probe.stumbles)
         if spent and self._owed() and not budget.spent(for_replays):
             self._spent = spent
@@ -139,7 +139,7 @@ class Prober:
     def _owed(self) -> int:
         """Return about how many actions it takes to put back what probes have changed."""
         has_changed = self._tracker.record.has_changed_settings
-        settings = app_settings.cost_of_putting_back(self._session.survey) if has_changed else 0
+        settings = app_settings.cost_of_putting_back(self._session.settings) if has_changed else 0
         return len(self._device.conditions) + settings
 
     def _is_owed_a_share(self) -> bool:
@@ -166,9 +166,8 @@ class Prober:
             stage = min(map(plan.stage_of, free))
             first_on = {p.screen: p for p in reversed(free) if plan.stage_of(p) == stage}
             places = (place for place, _ in self._state.atlas.routes(self._session.trail))
-            return next((first_on[place] for place in places if place in first_on), None) or next(
-                iter(first_on.values())
-            )
+            nearest = next((place for place in places if place in first_on), next(iter(first_on)))
+            return first_on[nearest]
         return None
 
     def _start(self, script: Script[None], probe: Probe | None = None, name: str = "") -> None:

@@ -14,7 +14,7 @@ from tapwalk.explore.map.routes import Commits, Hop
 from tapwalk.flows.file import flow_text, step_from
 from tapwalk.flows.format import Step
 from tapwalk.store.database import Store
-from tapwalk.store.records import FAULTS, ActionRecord, Finding, Login, Purpose, Result, Run
+from tapwalk.store.records import FAULTS, ActionRecord, Finding, Item, Login, Purpose, Result, Run
 from tapwalk.ui.action import Verb
 from tapwalk.ui.slips import slip_in
 from tapwalk.ui.text import one_line
@@ -77,11 +77,12 @@ class FlowBuilder:
     """Builds drafts of flows from the map and the history of actions, and writes them as TOML.
 
     It reads actions from the store, so they must be committed first. Findings, `goto` and the
-    exports use it.
+    exports use it. `place` gives one name to screens that differ only in their data.
     """
 
-    def __init__(self, store: Store, graph: Graph) -> None:
+    def __init__(self, store: Store, graph: Graph, place: Callable[[str], str] = str) -> None:
         self._store = store
+        self._place = place
         self._graph = graph
         self._app = store.only(Run).app
         self.launch = DraftStep({"do": "launch"}, f"Launch {self._app}")
@@ -244,8 +245,8 @@ class FlowBuilder:
 
     def _marked(self, steps: FlowDraft, goal: str) -> FlowDraft:
         """Mark the steps that only a first run needs: those before the screen of later launches."""
-        first = self._graph.screen_of(self._starts[0])
-        later = [view for view in self._starts if self._graph.screen_of(view) != first]
+        first = self._place_of(self._starts[0])
+        later = [view for view in self._starts if self._place_of(view) != first]
         places = enumerate([*steps, DraftStep({}, "", goal)])
         skipped = next((n for n, step in places if any(self._offers(v, step) for v in later)), 0)
         return [replace(step, is_first_run=n < skipped) for n, step in enumerate(steps)]
@@ -253,7 +254,10 @@ class FlowBuilder:
     def _offers(self, view: str, step: DraftStep) -> bool:
         """Whether a step can be taken in a view. One login can be due on several screens."""
         is_due = step.login is not None and step.key in self._graph.views[view].keys
-        return is_due or self._graph.screen_of(view) == step.screen
+        return is_due or self._place_of(view) == self._place(step.screen)
+
+    def _place_of(self, view: str) -> str:
+        return self._place(self._graph.screen_of(view))
 
     def _search(self, starts: Sequence[str], is_goal: Callable[[str], bool]) -> list[Hop] | None:
         """Find the cheapest path over edges that the run has taken.
@@ -289,6 +293,9 @@ class FlowBuilder:
             after = self._actions(where, sent.id, sent.id + 50, sent.device)
             detour = takewhile(lambda other: not other.screen, after)
             yield from filter(None, map(self.step_of, [sent, *detour]))
+
+    def step_that_tried(self, item: Item) -> DraftStep | None:
+        return next(map(self.step_of, self._actions("id = ?", item.action)), None)
 
     def step_of(self, sent: ActionRecord) -> DraftStep | None:
         step = DraftStep(sent.step, self._sentence(sent), sent.screen, sent.key, sent.view)

@@ -5,75 +5,79 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 
-from tapwalk.explore.probes.own_data import nothing
+from tapwalk.explore.probes.controls import find, use
+from tapwalk.explore.probes.own_data import turn_pages
 from tapwalk.explore.probes.session import Script, Session, Skip
-from tapwalk.explore.probes.survey import Setting, Survey, is_switch
+from tapwalk.explore.probes.setting_list import Setting, SettingList, option_shown
+from tapwalk.explore.probes.survey import Survey
+from tapwalk.explore.probes.travel import go_to, use_controls
 from tapwalk.store.records import Item, Probe, Purpose, Rank
 from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
-from tapwalk.ui.text import has_words
+from tapwalk.ui.text import Phrases
 
 MOST_TOURS = 5
 _ACTIONS_FOR_A_PLACE = 6
 _ACTIONS_FOR_A_SETTING = 2
 
 
-def count_tours(survey: Survey) -> int:
+def count_tours(settings: SettingList) -> int:
     """Every setting changes on each tour, so there are as many as the longest choice needs."""
-    return min(max((max(len(s.options) - 1, 1) for s in survey.settings), default=0), MOST_TOURS)
+    return min(max((max(len(each.options) - 1, 1) for each in settings), default=0), MOST_TOURS)
 
 
 def tour(session: Session, probe: Probe) -> Script[None]:
     """Use a screen's controls with the settings of one tour."""
-    yield from apply(session, int(probe.value))
-    yield from session.go_to(probe.screen)
-    session.position.return_to_map()
-    yield from session.use_controls(probe.screen, on_tour(session.survey, probe.screen), nothing)
+    survey, place = session.survey, probe.screen
+    for _ in range(2):  # the way there can clear the app's data, and so its settings
+        yield from apply(session, int(probe.value))
+        yield from go_to(session, place)
+    if not session.renamed:
+        session.position.return_to_map()
+    yield from use_controls(session, place, on_tour(survey, session.settings, place))
+    for item in [item for item in survey.controls(place) if survey.turns_page(item)][:1]:
+        yield from go_to(session, place)
+        yield from turn_pages(session, item)
 
 
-def on_tour(survey: Survey, place: str) -> list[Item]:
+def on_tour(survey: Survey, settings: SettingList, place: str) -> list[Item]:
     """Return the controls to use. The way to another place of the tour is taken in any case."""
-    own = {i for setting in survey.settings for i in (setting.control, *setting.options)}
-    own |= {option for options in survey.choices for option in options[1:]}
+    spare = settings.controls | {option for options in survey.choices for option in options[1:]}
     toured = {screen.id for screen in survey.places}
     return [
         item
         for item in survey.controls(place)
-        if item not in own
-        and not is_switch(item)
+        if not (item in spare or item.is_switch)
         and not (survey.opens(item) and survey.target(item) in toured)
     ]
 
 
 def remember(session: Session, probe: Probe) -> Script[None]:
     """Change the settings of one screen, restart the app, and look at them again."""
-    yield from session.go_to(probe.screen)
-    session.forget_settings()
-    for setting in session.survey.settings:
-        if setting.place == probe.screen:
-            yield from _set(session, setting, setting.value_on(1), even_if_set=True)
-    yield from _save(session, probe.screen)
+    yield from go_to(session, probe.screen)
+    session.tour = None
+    for setting in session.settings.on(probe.screen):
+        if not (yield from _set(session, setting, setting.value_on(1))):
+            yield from _set(session, setting, setting.value_on(0))
+    yield from _press(session, probe.screen, vocabulary.SAVE)
     yield from session.restart()
-    yield from session.go_to(probe.screen)
+    yield from go_to(session, probe.screen)
 
 
 def apply(session: Session, number: int) -> Script[None]:
     """Give every setting its value for a tour, unless it has that already."""
-    if session.tour == number:
+    last = session.tour
+    if last == number:
         return
-    settings = session.survey.settings
-    for place in dict.fromkeys(setting.place for setting in settings):
+    due = [s for s in session.settings if last is None or s.value_on(last) != s.value_on(number)]
+    for place in dict.fromkeys(setting.place for setting in due):
         with suppress(Skip):  # one setting can hide another
             has_changed = False
-            for setting in settings:
-                is_as_before = session.tour is not None and setting.value_on(
-                    session.tour
-                ) == setting.value_on(number)
-                if setting.place == place and not is_as_before:
-                    yield from session.go_to(place)
-                    has_changed |= yield from _set(session, setting, setting.value_on(number))
+            for setting in (each for each in due if each.place == place):
+                yield from go_to(session, place)
+                has_changed |= yield from _set(session, setting, setting.value_on(number))
             if has_changed:
-                yield from _save(session, place)
+                yield from _press(session, place, vocabulary.SAVE)
     session.tour, session.needs = number, []
 
 
@@ -81,51 +85,37 @@ def put_back(session: Session) -> Script[None]:
     """End every condition, and give the app's settings the values that the run found."""
     yield from session.end_conditions(all_of_them=True)
     if session.position.record.has_changed_settings:
-        session.forget_settings()
+        session.tour = None
         yield from apply(session, 0)
         session.position.record = replace(session.position.record, has_changed_settings=False)
 
 
-def cost_of_putting_back(survey: Survey) -> int:
-    places = {setting.place for setting in survey.settings}
-    return 1 + len(places) * _ACTIONS_FOR_A_PLACE + len(survey.settings) * _ACTIONS_FOR_A_SETTING
+def cost_of_putting_back(settings: SettingList) -> int:
+    places = [setting.place for setting in settings]
+    return 1 + len(set(places)) * _ACTIONS_FOR_A_PLACE + len(places) * _ACTIONS_FOR_A_SETTING
 
 
-def _set(
-    session: Session, setting: Setting, value: bool | Item, *, even_if_set: bool = False
-) -> Script[bool]:
+def _set(session: Session, setting: Setting, value: bool | Item) -> Script[bool]:
     """Give a setting a value, and return whether that took any input."""
-    if session.place != setting.place or not (
-        element := (yield from session.find(setting.control))
-    ):
+    control = (
+        (yield from find(session, setting.control)) if session.place == setting.place else None
+    )
+    if control is None:
         return False
-    parts = list(element.node.walk())
-    if isinstance(value, bool):
-        is_set = any(part.checked for part in parts) == value
-    else:
-        shown = [o for o in setting.options if has_words(" ".join(p.text for p in parts), o.label)]
-        is_set = max(shown, key=lambda option: len(option.label), default=None) == value
-    if is_set and not even_if_set:
+    is_on = any(part.checked for part in control.node.walk())
+    if value == (option_shown(control.node, setting.options) if setting.options else is_on):
         return False
-    if is_set and not isinstance(value, bool):
-        value = setting.value_on(0)
-    yield from session.use(setting.control, Purpose.FILL)
+    yield from use(session, setting.control, Purpose.FILL)
     if not isinstance(value, bool):
-        yield from session.use(value, Purpose.FILL)
-    if session.place != setting.place and session.analysis.snapshot.is_popup:
-        for item in session.survey.tried(session.place):
-            if item.verb is Verb.TAP and vocabulary.AGREE.is_whole(item.label):
-                yield from session.use(item, Purpose.FILL)
-                break
+        yield from use(session, value, Purpose.FILL)
+    if session.place != setting.place and session.is_on_popup:
+        yield from _press(session, session.place, vocabulary.AGREE)
     return True
 
 
-def _save(session: Session, place: str) -> Script[None]:
-    for item in session.survey.tried(place) if session.place == place else ():
-        if (
-            item.verb is Verb.TAP
-            and item.rank is not Rank.LEAVING
-            and vocabulary.SAVE.find(item.label)
-        ):
-            yield from session.use(item, Purpose.FILL)
-            return
+def _press(session: Session, place: str, words: Phrases) -> Script[None]:
+    """Press the first button with such words, if the place is showing and has one."""
+    items = session.survey.tried(place) if session.place == place else []
+    buttons = [i for i in items if i.verb is Verb.TAP and i.rank is not Rank.LEAVING]
+    for button in [each for each in buttons if words.find(each.label)][:1]:
+        yield from use(session, button, Purpose.FILL)

@@ -2,34 +2,53 @@
 
 from __future__ import annotations
 
-from tapwalk.explore.probes.own_data import find_made
+from functools import partial
+
+from tapwalk.drive.analysis import Candidate
+from tapwalk.explore.probes.controls import control_of, find, find_made, must_use, use
+from tapwalk.explore.probes.filling import fill
+from tapwalk.explore.probes.own_data import turn_pages
 from tapwalk.explore.probes.session import Script, Session, Skip
-from tapwalk.explore.probes.survey import is_submit
+from tapwalk.explore.probes.survey import Survey
+from tapwalk.explore.probes.travel import go_to
 from tapwalk.store.reasons import GUARDED
-from tapwalk.store.records import Dump, Item, Probe, Purpose
+from tapwalk.store.records import Dump, Item, Probe, Purpose, Rank
 from tapwalk.ui import codec
 from tapwalk.ui.action import Verb
-from tapwalk.ui.element import Element
+from tapwalk.ui.geometry import Point
 from tapwalk.ui.touch import Surface
+
+
+def may_load(survey: Survey, item: Item) -> bool:
+    """Whether a control may start something that takes a while."""
+    is_on_page = not survey.state.atlas.is_popup(item.screen)
+    acts_in_place = _is_button(item) and is_on_page and not survey.opens(item)
+    return _is_plain_tap(item) and (item.is_submit or acts_in_place or _opens_page(survey, item))
+
+
+def may_act_twice(survey: Survey, item: Item) -> bool:
+    """Whether a control submits or opens something, which it should do only once."""
+    opens_page = _opens_page(survey, item)
+    moves_on = opens_page or survey.closes(item) or survey.turns_page(item)
+    is_row = bool(item.series) and opens_page
+    return _is_plain_tap(item) and (item.is_submit or is_row or (_is_button(item) and moves_on))
 
 
 def back_at_once(session: Session, probe: Probe) -> Script[None]:
     """Tap and go back at once. Then tap again, since the loading may have been left half done."""
     item = yield from _ready(session, probe)
-    if not (yield from session.use(item, Purpose.FILL, Verb.TAP_AND_BACK)):
-        raise Skip(session.refusal)
+    yield from must_use(session, item, Verb.TAP_AND_BACK)
     if session.place == probe.screen and session.survey.opens(item):
-        yield from session.use(item)
+        yield from use(session, item)
 
 
 def double_tap(session: Session, probe: Probe) -> Script[None]:
     item = yield from _ready(session, probe)
-    if (element := (yield from session.find(item))) is None:
-        raise Skip(f'"{item.label}" was not there')
-    _require_safe_landing(session, item, element)
-    if not (yield from session.operate(element, Purpose.FILL, Verb.DOUBLE_TAP)):
-        raise Skip(session.refusal)
-    if is_submit(item):
+    if session.survey.turns_page(item):
+        yield from turn_pages(session, item, partial(_tap_twice, session))
+        return
+    yield from _tap_twice(session, item)
+    if item.is_submit:
         yield from find_made(session)
     elif session.survey.opens(item):
         for _ in range(2):  # a second BACK is needed if the screen has opened twice
@@ -38,46 +57,63 @@ def double_tap(session: Session, probe: Probe) -> Script[None]:
 
 
 def _ready(session: Session, probe: Probe) -> Script[Item]:
-    item = session.survey.item(probe.screen, probe.key)
-    if item is None:
-        raise Skip("its control is no longer on the checklist")
-    session.prefers_own_rows = is_submit(item)
-    yield from session.go_to(probe.screen)
+    item = control_of(session, probe)
+    session.prefers_own_rows = item.is_submit
+    yield from go_to(session, probe.screen)
     for form in session.survey.forms(probe.screen):
         if form.submit == item:
-            yield from session.fill(form, afresh=True)
+            yield from fill(session, form, afresh=not session.is_web)
     return item
 
 
-def _require_safe_landing(session: Session, item: Item, element: Element) -> None:
-    """The second tap lands on whatever the first has opened, so the guard must pass that too.
+def _tap_twice(session: Session, item: Item) -> Script[None]:
+    if (element := (yield from find(session, item))) is None:
+        raise Skip(session.refusal)
+    point = Surface(session.analysis.snapshot).point_on(element.node)
+    if point and not session.is_web:  # a browser gives the second tap only to the same control
+        _require_safe_landing(session, item, point)
+    if not (yield from session.operate(element, Purpose.FILL, Verb.DOUBLE_TAP)):
+        raise Skip(session.refusal)
 
-    A browser gives it only to the same control.
-    """
-    state, point = session.state, Surface(session.analysis.snapshot).point_on(element.node)
-    if session.is_web or point is None:
-        return
-    graph = state.graph
-    edges = [
-        e
-        for view in graph.sources(item.screen).get(item.key, ())
-        for e in graph.edges(view, item.key)
-    ]
+
+def _require_safe_landing(session: Session, item: Item, point: Point) -> None:
+    """The second tap lands on whatever the first has opened, so the guard must pass that too."""
+    state, atlas = session.state, session.state.atlas
+    edges = atlas.edges(item.screen, item.key)
     if any(edge.via for edge in edges):
         raise Skip("its second tap could land outside the app")
-    places = {state.atlas.place(graph.screen_of(edge.target)) for edge in edges if edge.target}
-    for screen in (screen for place in places for screen in state.atlas.screens_of(place)):
+    places = {atlas.place(state.graph.screen_of(edge.target)) for edge in edges if edge.target}
+    for screen in (screen for place in places for screen in atlas.screens_of(place)):
         dumps = list(state.store.select(Dump, "screen = ?", screen))
         if not dumps:
             raise Skip("nothing is known of where its second tap would land")
-        for dump in dumps:
-            for candidate in state.analyse(codec.unpack(dump.packed)).candidates.values():
-                box, objection = candidate.element.node.bounds, candidate.decision.objection
-                # A row of data can be at any height by now.
-                is_under = box.contains(point) or (
-                    candidate.element.series and box.left <= point.x < box.right
-                )
-                if objection and is_under and candidate.element.verb is Verb.TAP:
-                    raise Skip(f"{GUARDED}its second tap could land on {objection}")
-    if any(setting.place in places for setting in session.survey.settings):
+        analyses = (state.analyse(codec.unpack(dump.packed)) for dump in dumps)
+        for candidate in (each for analysis in analyses for each in analysis.candidates.values()):
+            if (objection := candidate.decision.objection) and _may_be_at(candidate, point):
+                raise Skip(f"{GUARDED}its second tap could land on {objection}")
+    if any(setting.place in places for setting in session.settings):
         session.note_changing_settings()
+
+
+def _may_be_at(candidate: Candidate, point: Point) -> bool:
+    """A row of data can be at any height by now."""
+    element, box = candidate.element, candidate.element.node.bounds
+    is_in_column = bool(element.series) and box.left <= point.x < box.right
+    return element.verb is Verb.TAP and (box.contains(point) or is_in_column)
+
+
+def _is_plain_tap(item: Item) -> bool:
+    return item.verb is Verb.TAP and not (item.is_switch or item.link or item.is_by_sight)
+
+
+def _is_button(item: Item) -> bool:
+    return item.kind.lower().endswith(("button", "submit"))
+
+
+def _opens_page(survey: Survey, item: Item) -> bool:
+    """A tab opens no page of its own, but an entry of a drawer can."""
+    if not survey.opens(item):
+        return False
+    own, target = (survey.state.graph.screens[each] for each in (item.screen, item.led_to))
+    is_stacked = not target.is_popup and item.rank is not Rank.NAVIGATION
+    return is_stacked or target.activity != own.activity

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from tapwalk.explore.probes.own_data import held_by, retype
-from tapwalk.explore.probes.session import Script, Session, Skip
-from tapwalk.explore.probes.survey import Survey, is_submit, is_switch
+from tapwalk.explore.probes.controls import must_use, use
+from tapwalk.explore.probes.filling import fill, fill_for, held_by, retype
+from tapwalk.explore.probes.session import Script, Session
+from tapwalk.explore.probes.survey import Survey
+from tapwalk.explore.probes.travel import come_back, go_to, use_controls
 from tapwalk.store.records import Item, Probe, Purpose
 from tapwalk.ui.action import Verb
 
@@ -48,10 +50,10 @@ def _disturbed(
         return
     forms = list(survey.forms(place))
     if forms:
-        yield from session.go_to(place)
+        yield from go_to(session, place)
         held = [(form, held_by(session, form)) for form in forms]
         for form in forms:
-            yield from session.fill(form, afresh=True)
+            yield from fill(session, form, afresh=True)
         yield from when_filled()
         session.needs = []
         for form, texts in held if session.place == place else ():
@@ -59,36 +61,35 @@ def _disturbed(
 
     def prepare() -> Script[None]:
         for form in forms:
-            yield from session.fill(form)
+            yield from fill(session, form)
         yield from before_use()
 
-    yield from session.use_controls(place, list(_worth_using(survey, place)), prepare)
+    yield from use_controls(session, place, list(_worth_using(survey, place)), prepare)
 
 
 def _after_a_change(
     session: Session, changer: Item, place: str, disturb: _Disturbance
 ) -> Script[None]:
     survey = session.survey
-    yield from session.go_to(place)
+    yield from go_to(session, place)
     known = set(session.analysis.candidates)
-    if not (yield from session.use(changer, Purpose.FILL)):
-        raise Skip(session.refusal)
+    yield from must_use(session, changer)
     if (options := survey.options(changer)) and session.place != place:
-        yield from session.use(options[-1], Purpose.FILL)
+        yield from use(session, options[-1], Purpose.FILL)
     changed, faults = session.place, session.position.faults
     yield from disturb()
     # The controls that came with the change are the likeliest to depend on it.
-    items = [item for item in survey.controls(changed) if not is_switch(item) or item == changer]
-    likeliest = sorted(items, key=lambda item: (item.key in known, not is_submit(item)))
+    items = [item for item in survey.controls(changed) if not item.is_switch or item == changer]
+    likeliest = sorted(items, key=lambda item: (item.key in known, not item.is_submit))
     for item in sorted(likeliest[:_MOST_AFTER_A_CHANGE], key=survey.closes):
-        if session.position.faults > faults or not (yield from session.come_back(changed)):
+        if session.position.faults > faults or not (yield from come_back(session, changed)):
             break
-        yield from session.fill_for(item)
-        yield from session.use(item)
+        yield from fill_for(session, item)
+        yield from use(session, item)
 
 
 def _worth_using(survey: Survey, place: str) -> Iterator[Item]:
     """One switch stands for them all, and so does one option of a choice."""
     options = {option for setting in survey.choices for option in setting if option != setting[0]}
-    switches = [item for item in survey.controls(place) if is_switch(item)]
+    switches = [item for item in survey.controls(place) if item.is_switch]
     return (i for i in survey.controls(place) if i not in options and i not in switches[1:])

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from tapwalk.explore.probes.session import Script, Session, Skip
-from tapwalk.explore.probes.survey import is_submit
-from tapwalk.store.records import Probe, Purpose
+from tapwalk.explore.probes.controls import control_of, must_use, use
+from tapwalk.explore.probes.filling import fill_for
+from tapwalk.explore.probes.session import Script, Session
+from tapwalk.explore.probes.travel import come_back, go_to
+from tapwalk.store.records import Probe
 from tapwalk.ui.action import Action, Verb
 
 
@@ -13,25 +15,21 @@ def pick(session: Session, probe: Probe) -> Script[None]:
 
     The recovery taps a sample if that app offers one, and otherwise cancels it.
     """
-    survey, place = session.survey, probe.screen
-    picker = survey.item(place, probe.key)
-    assert picker is not None
+    survey, place, picker = session.survey, probe.screen, control_of(session, probe)
     yield from bring_samples(session)
-    yield from session.go_to(place)
+    yield from go_to(session, place)
     session.position.return_to_map()
     picks = session.position.picks
-    if not (yield from session.use(picker, Purpose.FILL)):
-        raise Skip(session.refusal)
+    yield from must_use(session, picker)
     if session.position.picks == picks and not session.is_web:
         return
-    others = [
-        i for i in survey.controls(place) if is_submit(i) or not (survey.opens(i) or i == picker)
-    ]
-    for item in others:
-        if not (yield from session.come_back(place)):
+    for item in survey.controls(place):
+        if item == picker or item.form != picker.form or survey.opens(item):
+            continue
+        if not (yield from come_back(session, place)):
             break
-        yield from session.fill_for(item)
-        yield from session.use(item)
+        yield from fill_for(session, item)
+        yield from use(session, item)
 
 
 def bring_samples(session: Session) -> Script[None]:

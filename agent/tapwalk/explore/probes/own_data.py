@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
+from tapwalk.explore.probes.controls import control_of, find_made, find_own_row, must_use, use
+from tapwalk.explore.probes.filling import choose, fill, fill_for, form_of, held_by, restore
 from tapwalk.explore.probes.session import Script, Session, Skip
-from tapwalk.explore.probes.survey import Form, is_switch
-from tapwalk.explore.work.atlas import kind_of_row
-from tapwalk.store.records import Probe, Purpose
-from tapwalk.ui.action import Verb
-from tapwalk.ui.element import Element
+from tapwalk.explore.probes.survey import Form
+from tapwalk.explore.probes.travel import go_to, open_form, use_controls
+from tapwalk.store.records import Item, Probe, Purpose
 
 _SEVERAL = 3
 _REPEATS = 5
+_MOST_PAGES = 24
 
 
 def make(session: Session, probe: Probe) -> Script[None]:
@@ -20,99 +24,71 @@ def make(session: Session, probe: Probe) -> Script[None]:
     and what it held is put back.
     """
     form = form_of(session, probe)
-    assert form.submit is not None
     session.prefers_own_rows = True
-    yield from session.go_to(form.place)
+    yield from open_form(session, form)
     session.position.return_to_map()
     held = held_by(session, form)
-    made = None
-    for _ in range(1 if held else _SEVERAL):
-        yield from session.go_to(form.place)
-        yield from session.fill(form, afresh=True)
-        if not (yield from session.use(form.submit, Purpose.FILL)):
-            raise Skip(session.refusal)
-        if (made := (yield from find_made(session))) is None:
-            break
-    if made and not held:
+    if (yield from _submit_several(session, form, 1 if held else _SEVERAL)) and not held:
         listing = session.place
         yield from session.restart()
-        yield from session.go_to(listing)
-        yield from session.use_controls(listing, session.survey.controls(listing), nothing)
+        yield from use_controls(session, listing, session.survey.controls(listing))
         return
-    if session.place == form.place:
-        yield from session.back()
-    yield from session.go_to(form.place)
+    yield from open_form(session, form)
     yield from session.restart()
-    yield from session.go_to(form.place)
+    yield from open_form(session, form)
     yield from restore(session, form, held)
 
 
 def use_own_thing(session: Session, probe: Probe) -> Script[None]:
     """Use the controls of a screen that a row leads to, by way of a row that the run has made."""
-    survey, listing = session.survey, probe.value
     session.prefers_own_rows = True
-    yield from session.go_to(listing)
-    if not (yield from session.scroll_until(lambda: session.own_row(kind_of_row(probe.key)))):
+    yield from go_to(session, probe.value)
+    if not (yield from find_own_row(session, probe.key)):
         raise Skip("the run has made nothing that leads there")
     session.position.return_to_map()
-    yield from session.use_controls(probe.screen, survey.controls(probe.screen), nothing)
+    yield from use_controls(session, probe.screen, session.survey.controls(probe.screen))
 
 
 def repeat(session: Session, probe: Probe) -> Script[None]:
     """Use a control that changes its screen several times, as one that adds or counts."""
-    item = session.survey.item(probe.screen, probe.key)
-    assert item is not None and not is_switch(item)
-    yield from session.go_to(probe.screen)
+    item = control_of(session, probe)
+    yield from go_to(session, probe.screen)
     session.position.return_to_map()
-    yield from session.fill_for(item)
+    if session.survey.turns_page(item):
+        yield from turn_pages(session, item)
+        return
+    yield from fill_for(session, item)
     for _ in range(_REPEATS):
-        if session.place != probe.screen or not (yield from session.use(item, Purpose.FILL)):
+        if session.place != probe.screen or not (yield from use(session, item, Purpose.FILL)):
             break
 
 
-def nothing() -> Script[None]:
-    yield from ()
+def turn_pages(
+    session: Session, first: Item, press: Callable[[Item], Script[None]] | None = None
+) -> Script[None]:
+    """Go on through a quiz or the like, until it ends or shows the same page again."""
+    survey, seen = session.survey, {session.content}
+    press = press or partial(must_use, session)
+    yield from press(first)
+    while session.content not in seen and len(seen) < _MOST_PAGES:
+        seen.add(session.content)
+        showing = (i for i in survey.tried(session.place) if i.key in session.analysis.candidates)
+        if (onward := next(filter(survey.turns_page, showing), None)) is None:
+            return
+        yield from press(onward)
 
 
-def form_of(session: Session, probe: Probe) -> Form:
-    """Return the form that has the probe's control, as a field or as its submit."""
-    for form in session.survey.forms(probe.screen):
-        if probe.key in (item.key for item in (*form.fields, form.submit) if item):
-            return form
-    raise Skip("its form is no longer on the checklist")
-
-
-def held_by(session: Session, form: Form) -> dict[str, str]:
-    """Return what the fields hold, by key, if the first is filled and so the form edits a thing."""
-    showing = (session.analysis.candidates.get(field.key) for field in form.fields)
-    held = {each.element.key: each.element.node.content for each in showing if each}
-    return held if next(iter(held.values()), "") else {}
-
-
-def restore(session: Session, form: Form, held: dict[str, str]) -> Script[None]:
-    """Save again what an edit form held. The form must be showing."""
-    if (yield from retype(session, form, held)) and form.submit:
-        yield from session.use(form.submit)
-
-
-def retype(session: Session, form: Form, held: dict[str, str]) -> Script[bool]:
-    """Type what the fields held into those that have changed. Return whether any had."""
-    has_changed = False
-    for field in form.fields:
-        element = (yield from session.find(field)) if field.key in held else None
-        if element and element.node.content != held[field.key]:
-            has_changed |= yield from session.operate(element, text=held[field.key])
-    return has_changed
-
-
-def find_made(session: Session) -> Script[Element | None]:
-    """After a submit, bring a row that has not been seen before into sight, and return it."""
-
-    def new_row() -> Element | None:
-        taps = (row for row in session.rows() if row.verb is Verb.TAP)
-        return next((row for row in taps if row.key not in seen and session.is_made(row)), None)
-
-    seen = set(session.seen_rows)
-    if session.analysis.snapshot.is_popup:
-        return None
-    return (yield from session.scroll_until(new_row)) if session.rows() else None
+def _submit_several(session: Session, form: Form, count: int) -> Script[bool]:
+    """Submit a form with other values each time, and return whether that made new rows."""
+    assert form.submit is not None
+    for number in range(1, count + 1):
+        yield from go_to(session, form.place)
+        yield from fill(session, form, afresh=True)
+        for dropdown in form.dropdowns if count > 1 else ():
+            yield from choose(session, dropdown, min(number, 2))
+        for box in form.tick_boxes if number > 1 else ():
+            yield from use(session, box, Purpose.FILL)
+        yield from must_use(session, form.submit)
+        if not (yield from find_made(session)):
+            return False
+    return True

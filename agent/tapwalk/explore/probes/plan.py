@@ -16,7 +16,8 @@ from tapwalk.explore.probes import (
     text,
 )
 from tapwalk.explore.probes.session import Script, Session
-from tapwalk.explore.probes.survey import Form, Survey, is_submit, is_switch
+from tapwalk.explore.probes.setting_list import SettingList
+from tapwalk.explore.probes.survey import Form, Survey
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.work.atlas import kind_of_row
 from tapwalk.settings.loader import Settings
@@ -48,6 +49,7 @@ _SCRIPTS: dict[_Function, Family] = {
     app_settings.remember: Family.SETTINGS,
     app_settings.tour: Family.SETTINGS,
     text.slips_in_field: Family.TEXT,
+    text.each_option: Family.TEXT,
 }
 _BY_NAME = {script.__name__: script for script in _SCRIPTS}
 _DEPTH_BELOW_A_ROW = 2
@@ -78,9 +80,10 @@ def script_of(probe: Probe, session: Session) -> Script[None]:
 
 def plan_probes(state: RunState, disturbances: Collection[Verb]) -> None:
     """Add the probes of each place whose own items have been tried."""
-    planner = _Planner(state, Survey(state), disturbances)
+    survey = Survey(state)
+    planner = _Planner(state, survey, SettingList(survey), disturbances)
     planner.plan_rules()
-    for screen in planner.survey.places if state.settings[ProbeSettings].enabled else ():
+    for screen in survey.places if state.settings[ProbeSettings].enabled else ():
         screens = state.atlas.screens_of(screen.id)
         pending = (item for each in screens for item in state.checklist.pending(each))
         is_mapped = not any(item.rank < Rank.UNLIKELY for item in pending)
@@ -92,6 +95,7 @@ def plan_probes(state: RunState, disturbances: Collection[Verb]) -> None:
 class _Planner:
     state: RunState
     survey: Survey
+    settings: SettingList
     verbs: Collection[Verb]
 
     def plan_rules(self) -> None:
@@ -107,10 +111,11 @@ class _Planner:
         self._plan_conditions(screen)
         self._plan_haste(screen)
         self._plan_settings(screen)
-        for form in self.survey.forms(screen.id):
+        for form in filter(self.survey.is_first, self.survey.forms(screen.id)):
             self._plan_form(screen, form)
         for item in self.survey.controls(screen.id):
-            if self.survey.stays(item) and not (is_switch(item) or item.link):
+            stays = self.survey.stays(item) and not (item.is_switch or item.link)
+            if stays or self.survey.turns_page(item):
                 self._add(own_data.repeat, screen, f'Use "{item.label}" several times', item)
         for row, below in self._below_own_rows(screen.id):
             label = "Use it on something that the run made"
@@ -119,7 +124,8 @@ class _Planner:
             self._add(other_apps.pick, screen, f'Answer "{item.label}" with a sample', item)
 
     def _plan_lifecycle(self, screen: Screen) -> None:
-        for item in (None, *self.survey.changers(screen.id)):
+        changers = [i for i in self.survey.changers(screen.id) if i not in self.settings.controls]
+        for item in (None, *changers):
             after = f' after "{item.label}"' if item else ""
             if {Verb.ROTATE, Verb.HOME} <= set(self.verbs):
                 self._add(lifecycle.rotate, screen, f"Go Home, return and rotate{after}", item)
@@ -127,78 +133,51 @@ class _Planner:
                 self._add(lifecycle.kill, screen, f"Kill the app in the background{after}", item)
 
     def _plan_conditions(self, screen: Screen) -> None:
-        verbs, has_controls = self.verbs, bool(conditions.scripted(self.survey.controls(screen.id)))
+        verbs, has_controls = self.verbs, bool(conditions.scripted(self.survey, screen.id))
         if Verb.OFFLINE in verbs and (has_controls or (Verb.HOME in verbs and not screen.is_popup)):
             self._add(conditions.offline, screen, "Use it with no network")
         if Verb.OFFLINE in verbs and Verb.HOME in verbs and screen is self.survey.places[0]:
             self._add(conditions.launch_offline, screen, "Start the app with no network")
         if Verb.REVOKE in verbs and screen.id in self.survey.asking_permission:
             self._add(conditions.revoke, screen, "Use it with its permissions revoked")
-        if screen.is_popup:
-            return
-        if Verb.DARK_MODE in verbs:
+        is_worth_showing = not screen.is_popup or conditions.openers(self.survey, screen.id)
+        if Verb.DARK_MODE in verbs and is_worth_showing:
             font = " and a large font" if Verb.LARGE_FONT in verbs else ""
             self._add(conditions.appearance, screen, f"Show it with dark mode{font}")
-        if Verb.NARROW_WINDOW in verbs:
+        if Verb.NARROW_WINDOW in verbs and not screen.is_popup:
             self._add(conditions.narrow_window, screen, "Use it in a narrow window")
-        if Verb.RELOAD in verbs:
+        if Verb.RELOAD in verbs and not screen.is_popup:
             self._add(conditions.reload, screen, "Reload it, and go back and forward")
 
     def _plan_haste(self, screen: Screen) -> None:
-        survey = self.survey
-        for item in survey.controls(screen.id) if Verb.DOUBLE_TAP in self.verbs else ():
-            if item.verb is not Verb.TAP or is_switch(item) or item.link or item.is_by_sight:
-                continue
-            target = self.state.graph.screens.get(item.led_to)
-            opens_page = (
-                survey.opens(item)
-                and target
-                and not target.is_popup
-                and item.rank is not Rank.NAVIGATION
-            ) or (survey.opens(item) and target and target.activity != screen.activity)
-            is_button = item.kind.lower().endswith(("button", "submit"))
-            if (
-                opens_page
-                or is_submit(item)
-                or (is_button and not survey.opens(item) and not screen.is_popup)
-            ):
-                self._add(
-                    haste.back_at_once, screen, f'Tap "{item.label}", and go back at once', item
-                )
-            if (
-                is_submit(item)
-                or (is_button and (survey.closes(item) or opens_page))
-                or (opens_page and item.series)
-            ):
-                self._add(haste.double_tap, screen, f'Tap "{item.label}" twice', item)
+        for item in self.survey.controls(screen.id) if Verb.DOUBLE_TAP in self.verbs else ():
+            tap = f'Tap "{item.label}"'
+            if haste.may_load(self.survey, item):
+                self._add(haste.back_at_once, screen, f"{tap}, and go back at once", item)
+            if haste.may_act_twice(self.survey, item):
+                self._add(haste.double_tap, screen, f"{tap} twice", item)
 
     def _plan_settings(self, screen: Screen) -> None:
-        survey = self.survey
-        if survey.is_settings(screen.id) and any(s.place == screen.id for s in survey.settings):
+        survey, settings, place = self.survey, self.settings, screen.id
+        if place in settings.pages and settings.on(place):
             self._add(app_settings.remember, screen, "Change its settings, and restart")
-        is_worth_it = app_settings.on_tour(survey, screen.id) or not (
-            survey.is_settings(screen.id)
-            or any(
-                self.state.atlas.place(options[0].screen) == screen.id for options in survey.choices
-            )
-        )
-        for number in range(1, app_settings.count_tours(survey) + 1) if is_worth_it else ():
-            label = f"Use it with other settings (tour {number})"
-            self._add(app_settings.tour, screen, label, value=str(number))
+        lists = {self.state.atlas.place(options[0].screen) for options in survey.choices}
+        if place not in settings.pages | lists or app_settings.on_tour(survey, settings, place):
+            for number in range(1, app_settings.count_tours(settings) + 1):
+                label = f"Use it with other settings (tour {number})"
+                self._add(app_settings.tour, screen, label, value=str(number))
 
     def _plan_form(self, screen: Screen, form: Form) -> None:
         submit = form.submit
         if submit and submit.result in FAULTS:
             return  # it fails on any input, and that is a finding already
-        # A search box that every page of a site has is one form.
-        keys = tuple(item.key for item in form.fields)
-        shared = (keys, submit and submit.label, "" if screen.address else screen.id)
         for field in form.fields:
-            label = f'Submit slips in "{field.label}"'
-            self._add(text.slips_in_field, screen, label, field, identity=[shared, field.key])
+            self._add(text.slips_in_field, screen, f'Submit slips in "{field.label}"', field)
         if submit and submit.verb is Verb.TAP and not vocabulary.SEARCH.find(submit.label):
             label = f'Submit "{submit.label}" with values of its own'
-            self._add(own_data.make, screen, label, submit, identity=[shared])
+            self._add(own_data.make, screen, label, submit)
+            for each in form.dropdowns:
+                self._add(text.each_option, screen, f'Submit each option of "{each.label}"', each)
 
     def _below_own_rows(self, listing: str) -> Iterator[tuple[Item, Screen]]:
         """Yield the places that a list's rows lead to, and those that they lead to in turn."""

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from tapwalk.explore.probes.controls import scroll_until
 from tapwalk.explore.probes.session import Script, Session, Skip
+from tapwalk.explore.probes.travel import go_to
 from tapwalk.store.records import Probe
 from tapwalk.ui.snapshot import Snapshot
 from tapwalk.ui.text import mentions
@@ -12,11 +14,10 @@ def play_rule(session: Session, probe: Probe) -> Script[None]:
     rule = session.state.extensions.named("flow_rules").get(probe.value)
     if rule is None:
         raise Skip(f"no plugin has the rule {probe.value} now")
-    yield from session.go_to(probe.screen)
-    if not (
-        yield from session.scroll_until(lambda: shows(session.analysis.snapshot, rule.call.shows))
-    ):
-        raise Skip(f'"{rule.call.shows}" was not showing there any more')
+    yield from go_to(session, probe.screen)
+    text = rule.call.shows
+    if not (yield from scroll_until(session, lambda: shows(session.analysis.snapshot, text))):
+        raise Skip(f'"{text}" was not showing there any more')
     yield from session.play_rule(rule.name, rule.call, probe.id)
 
 

@@ -1,4 +1,4 @@
-"""Reads the map for the probes: each place's controls and forms, and the app's settings."""
+"""Reads the map for the probes: the places that are worth probing, and their controls and forms."""
 
 from __future__ import annotations
 
@@ -6,30 +6,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.work.atlas import kind_of_row
 from tapwalk.explore.work.earlier_run import asking_permission
 from tapwalk.explore.work.input_values import OWN_MARK
-from tapwalk.store.records import FAULTS, Dump, Item, Rank, Result, Screen, Status
-from tapwalk.ui import codec, vocabulary
+from tapwalk.store.records import FAULTS, Item, Rank, Result, Screen, Status
+from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
-from tapwalk.ui.element import elements_of
-from tapwalk.ui.text import Phrases, has_words, without_numbers
+from tapwalk.ui.forms import is_dropdown
+from tapwalk.ui.text import Phrases, without_numbers
 
-_SETTINGS = Phrases("""
-    settings, preferences, prefs, ajustes, configuración, einstellungen, paramètres, réglages
-    configurações, настройки, 设置, 設定
-""")
-_WAYS_TO_SHOW = Phrases(
-    "sort, order by, group by, view, layout, units, theme, currency, format, mode"
-)
 _LANGUAGE = Phrases("language, locale, idioma, sprache, langue, язык, 语言, 言語")
+_SUBMITTING = (vocabulary.SAVE, vocabulary.SUBMIT, vocabulary.AGREE, vocabulary.ONWARD)
 _MOST_ALIKE = 2
-_FIRST_FLIPS = """
-    select screen, key, json_extract(step, '$.checked'), min(id) from actions
-    where json_extract(step, '$.checked') is not null and result != 'not delivered' group by 1, 2
-"""
 
 
 @dataclass(frozen=True)
@@ -39,62 +30,52 @@ class Form:
     place: str
     fields: tuple[Item, ...]
     submit: Item | None
+    dropdowns: tuple[Item, ...] = ()
+    tick_boxes: tuple[Item, ...] = ()
+    pickers: tuple[Item, ...] = ()
 
+    @property
+    def parts(self) -> list[Item]:
+        return [*self.fields, *self.dropdowns, *filter(None, [self.submit])]
 
-@dataclass(frozen=True)
-class Setting:
-    """A switch, or a control that offers several `options`. `found` is its value at first sight."""
-
-    place: str
-    control: Item
-    found: bool | Item
-    options: tuple[Item, ...] = ()
-
-    def value_on(self, tour: int) -> bool | Item:
-        """Return its value on a tour. Tour 0 has the values that the run found."""
-        if isinstance(self.found, bool):
-            return self.found != (tour == 1)
-        others = [option for option in self.options if option != self.found]
-        return others[tour - 1] if 0 < tour <= len(others) else self.found
-
-
-def is_switch(item: Item) -> bool:
-    return item.commits and item.rank is Rank.UNLIKELY
-
-
-def is_submit(item: Item) -> bool:
-    return item.commits and not is_switch(item)
+    @property
+    def name(self) -> tuple[str, ...]:
+        """What tells it from other forms. A search box that every page has is one form."""
+        return tuple(item.key for item in self.parts)
 
 
 class Survey:
     """Answers the probes' questions from the checklist as it stood when this was made."""
 
     def __init__(self, state: RunState) -> None:
-        self._state = state
+        self.state = state
+        self.changes = state.checklist.changes
         self._atlas = state.atlas
         self._screens = state.graph.screens
         self._tried: dict[str, list[Item]] = {}
-        self.changes = state.checklist.changes
+        self._forms: dict[str, list[Form]] = {}
 
     @cached_property
     def places(self) -> list[Screen]:
         """The places to probe. Of many with the same controls, as in a book, a few are enough."""
-        alike: defaultdict[object, list[Screen]] = defaultdict(list)
+        alike: defaultdict[object, list[str]] = defaultdict(list)
         for screen in self._screens.values():
-            if self._atlas.place(screen.id) == screen.id:
-                keys = frozenset(without_numbers(i.series or i.key) for i in self.tried(screen.id))
-                alike[without_numbers(screen.activity), screen.family, keys].append(screen)
-        chosen = {screen.id for screens in alike.values() for screen in screens[:_MOST_ALIKE]}
+            # A browser's own dialogs and lists of options have no address on the site.
+            is_own = screen.address.startswith("/") or not self._is_site
+            if is_own and self._atlas.place(screen.id) == screen.id:
+                keys = frozenset(map(without_numbers, self._atlas.fixed_keys(screen.id)))
+                alike[without_numbers(screen.activity), screen.family, keys].append(screen.id)
+        chosen = {place for places in alike.values() for place in places[:_MOST_ALIKE]}
         return [screen for screen in self._screens.values() if screen.id in chosen]
 
     def tried(self, place: str) -> list[Item]:
         """Return the items of a place that have been tried, each key once."""
         if place not in self._tried:
-            screens = self._atlas.screens_of(place)
-            items = (i for screen in screens for i in self._state.checklist.on_screen(screen))
-            done = [item for item in items if item.status is Status.DONE and not item.state]
-            self._tried[place] = list({item.key: item for item in reversed(done)}.values())[::-1]
-            self._tried[place].sort(key=lambda item: item.number)
+            first: dict[str, Item] = {}
+            for item in self._items_on(place):
+                if item.status is Status.DONE and not item.state:
+                    first.setdefault(item.key, item)
+            self._tried[place] = sorted(first.values(), key=lambda item: item.number)
         return self._tried[place]
 
     def item(self, place: str, key: str) -> Item | None:
@@ -103,17 +84,15 @@ class Survey:
     def controls(self, place: str) -> list[Item]:
         """Return the taps that are worth repeating. Those that close the screen come last.
 
-        A list counts once, and so does a control that many screens share.
+        A list counts once, and so does a control or a form that many screens share.
         """
-        fields = {
-            item.key.partition(" ")[2] for item in self.tried(place) if item.verb is Verb.TYPE
-        }
+        fields = {i.key.partition(" ")[2] for i in self.tried(place) if i.verb is Verb.TYPE}
+        shared = [form.submit for form in self.forms(place) if not self.is_first(form)]
         distinct: dict[object, Item] = {}
         for item in self.tried(place):
-            is_tap = (
-                item.verb in (Verb.TAP, Verb.LONG_TAP) and item.key.partition(" ")[2] not in fields
-            )
-            if not is_tap or item.rank is Rank.LEAVING or item.result in FAULTS:
+            if item.verb not in (Verb.TAP, Verb.LONG_TAP) or item.key.partition(" ")[2] in fields:
+                continue
+            if item.rank is Rank.LEAVING or item.result in FAULTS or item in shared:
                 continue
             if self.opens(item) and self._first_openers[item.key, self.target(item)] != place:
                 continue
@@ -132,152 +111,148 @@ class Survey:
         """Whether it submits a form, or leads back to a place that is nearer to the start."""
         if not self._leaves(item):
             return False
-        own, target = (
-            self._screens[self._atlas.place(item.screen)],
-            self._screens[self.target(item)],
-        )
-        return is_submit(item) or (target.depth < own.depth and not target.is_popup)
-
-    def changers(self, place: str) -> list[Item]:
-        """Return the controls that change their own screen, such as Start or a tick box."""
-        settings = {setting.control.key for setting in self.settings if setting.place == place}
-        return [
-            item
-            for item in self.controls(place)
-            if item.key not in settings and not is_submit(item) and self._changes_in_place(item)
-        ]
+        is_back = self._atlas.depth(item.led_to) < self._atlas.depth(item.screen)
+        return item.is_submit or (is_back and not self._atlas.is_popup(self.target(item)))
 
     def stays(self, item: Item) -> bool:
         """Whether it leaves the user in the app, and on its own screen."""
-        return not self._leaves(item) and item.result is not Result.OUTSIDE
+        return not (self._leaves(item) or self._is_picker(item))
 
-    def has_own_rows(self, place: str, kind: str) -> bool:
-        screens = self._atlas.screens_of(place)
-        keys = (item.key for screen in screens for item in self._state.checklist.on_screen(screen))
-        return any(OWN_MARK in key and kind_of_row(key) == kind for key in keys)
+    def turns_page(self, item: Item) -> bool:
+        """Whether it brings other controls to its own screen, as Start or Show answer does."""
+        is_plain = item.verb is Verb.TAP and not (item.commits or item.series or item.link)
+        is_same = self._atlas.are_namesakes(item.screen, item.led_to)
+        return is_plain and is_same and self._leaves(item)
 
-    def forms(self, place: str) -> Iterator[Form]:
-        """Yield the forms of a place. A submit takes the fields before it, or else all of them."""
-        items = self.tried(place)
-        fields = [item for item in items if item.verb is Verb.TYPE and not item.series]
-        buttons = [item for item in items if item.verb is Verb.TAP and is_submit(item)]
-        named = [i for i in buttons if any(words.find(i.label) for words in _SUBMITTING)]
-        for button in named or buttons[-1:]:
-            before = [field for field in fields if field.number < button.number]
-            own = before if before and button is not (named or buttons)[-1] else fields
-            if own:
-                yield Form(place, tuple(own), button)
-            fields = [field for field in fields if field not in own]
-        if fields:
-            yield Form(place, tuple(fields), next((i for i in items if i.verb is Verb.ENTER), None))
-
-    def pickers(self, place: str) -> list[Item]:
-        """Return the controls that have led to another app, which may be a picker."""
-        left = (item for item in self.controls(place) if item.result is Result.OUTSIDE)
-        return [item for item in left if not item.link]
-
-    @cached_property
-    def asking_permission(self) -> set[str]:
-        """The places that have a control that asked for a permission, and where those lead."""
-        self._state.store.commit()
-        asking = ((self._atlas.place(s), key) for s, key in asking_permission(self._state.store))
-        items = ((place, self.item(place, key)) for place, key in asking)
-        return {
-            each for place, item in items for each in (place, item and self.target(item)) if each
-        }
-
-    @cached_property
-    def choices(self) -> list[tuple[Item, ...]]:
-        """The options of each dropdown and each list of choices."""
-        return [
-            o
-            for screen in self.places
-            for item in self.tried(screen.id)
-            if (o := self.options(item))
-        ]
-
-    def is_settings(self, place: str) -> bool:
-        return place in self._settings_places
-
-    @cached_property
-    def settings(self) -> list[Setting]:
-        self._state.store.commit()
-        flips = self._state.store.query(_FIRST_FLIPS)
-        was_on = {
-            (self._atlas.place(s), key): not to
-            for s, key, to, _ in sorted(flips, key=lambda row: -row[3])
-        }
-        found = []
-        for screen in self.places:
-            items, is_settings = self.tried(screen.id), self.is_settings(screen.id)
-            is_form = any(map(is_submit, items)) and not is_settings
-            for item in items if not is_form else ():
-                if (
-                    is_switch(item)
-                    and (screen.id, item.key) in was_on
-                    and (is_settings or not item.series)
-                ):
-                    found.append(Setting(screen.id, item, was_on[screen.id, item.key]))
-                elif (is_settings or _WAYS_TO_SHOW.find(item.label)) and (
-                    options := self.options(item)
-                ):
-                    found.append(
-                        Setting(screen.id, item, self._first_chosen(item, options), options)
-                    )
-        return found
-
-    def _leaves(self, item: Item) -> bool:
-        return item.led_to in self._screens and self.target(item) != self._atlas.place(item.screen)
-
-    def _changes_in_place(self, item: Item) -> bool:
-        if not self._leaves(item):
-            return item.changes_text or item.result in (Result.CHANGED, Result.NEW_SCREEN)
-        own, target = self._screens[item.screen], self._screens[item.led_to]
-        return (own.activity, own.name) == (target.activity, target.name) or bool(
-            self.options(item)
-        )
+    def changers(self, place: str) -> list[Item]:
+        """Return the controls that change their own screen, such as Start or a tick box."""
+        return [i for i in self.controls(place) if not i.is_submit and self._changes_in_place(i)]
 
     def options(self, opener: Item) -> tuple[Item, ...]:
         """Return the entries of the list that a control opens, if choosing one is all they do."""
-        if opener.verb is not Verb.TAP or not self._leaves(opener) or _LANGUAGE.find(opener.label):
+        is_menu = vocabulary.MENU.find(opener.label) or vocabulary.MENU.find(opener.key)
+        is_opener = opener.verb is Verb.TAP and self._leaves(opener)
+        if is_menu or not is_opener or _LANGUAGE.find(opener.label):
             return ()
         offered = self.tried(self.target(opener))
         taps = [i for i in offered if i.verb is Verb.TAP and i.rank is not Rank.LEAVING]
         entries = [item for item in taps if not vocabulary.AGREE.is_whole(item.label)]
-        depth = self._screens[self.target(opener)].depth
         is_choice = len(entries) > 1 and not any(item.verb is Verb.TYPE for item in offered)
-        for item in entries:
-            is_back = self._leaves(item) and self._screens[self.target(item)].depth < depth
-            is_choice &= (
-                is_back
-                or item.result in FAULTS
-                or item.kind.endswith(("RadioButton", "CheckedTextView"))
-            )
-        is_menu = vocabulary.MENU.find(opener.label) or vocabulary.MENU.find(opener.key)
-        return tuple(entries) if is_choice and not is_menu else ()
-
-    def _first_chosen(self, opener: Item, options: tuple[Item, ...]) -> Item:
-        """Return the option that the opener showed at first sight, or else the first option."""
-        views = (v for v in self._state.graph.views_of[opener.screen] if opener.key in v.keys)
-        for dump in self._state.store.select(Dump, "id = ?", next((v.dump for v in views), "")):
-            nodes = (e.node for e in elements_of(codec.unpack(dump.packed)) if e.key == opener.key)
-            said = " ".join(part.text for node in nodes for part in node.walk())
-            shown = [option for option in options if has_words(said, option.label)]
-            return max(shown, key=lambda option: len(option.label), default=options[0])
-        return options[0]
+        return tuple(entries) if is_choice and all(map(self._is_option, entries)) else ()
 
     @cached_property
-    def _settings_places(self) -> set[str]:
-        named = [
-            screen.id
-            for screen in self.places
-            if not screen.is_popup
-            and _SETTINGS.find(f"{screen.name} {screen.activity.rpartition('.')[2]}")
-        ]
-        below = (
-            self.target(item) for place in named for item in self.tried(place) if self.opens(item)
-        )
-        return {*named, *(p for p in below if any(map(is_switch, self.tried(p))))}
+    def choices(self) -> list[tuple[Item, ...]]:
+        """The options of each dropdown and each list of choices."""
+        items = (item for screen in self.places for item in self.tried(screen.id))
+        return list(filter(None, map(self.options, items)))
+
+    def pickers(self, place: str) -> list[Item]:
+        """Return the controls that have led to another app, which may be a picker."""
+        return list(filter(self._is_picker, self.controls(place)))
+
+    def has_own_rows(self, place: str, kind: str) -> bool:
+        keys = (item.key for item in self._items_on(place))
+        return any(OWN_MARK in key and kind_of_row(key) == kind for key in keys)
+
+    def listing_of(self, place: str) -> str | None:
+        """Return the first place that has a list whose rows lead to this one."""
+        screen = self._screens.get(place)
+        if screen is None or screen.is_popup:
+            return None
+        return self._listings.get(without_numbers(screen.activity))
+
+    def forms(self, place: str) -> list[Form]:
+        if place not in self._forms:
+
+            def owner(item: Item) -> tuple[int, str]:
+                return item.form, item.address if item.form else ""
+
+            groups = groupby(sorted(self.tried(place), key=owner), owner)
+            self._forms[place] = [f for _, own in groups for f in self._forms_in(place, list(own))]
+        return self._forms[place]
+
+    def is_first(self, form: Form) -> bool:
+        """Whether no earlier page of the site has the same form."""
+        return not self._is_site or self._first_forms.get(form.name, form.place) == form.place
+
+    @cached_property
+    def asking_permission(self) -> set[str]:
+        """The places that have a control that asked for a permission, and where those lead."""
+        self.state.store.commit()
+        asking = [(self._atlas.place(s), key) for s, key in asking_permission(self.state.store)]
+        items = filter(None, (self.item(place, key) for place, key in asking))
+        return {*(place for place, _ in asking), *map(self.target, items)}
+
+    def _forms_in(self, place: str, items: list[Item]) -> Iterator[Form]:
+        """Each run of fields goes with the likeliest of the buttons that follow it."""
+        fields = [item for item in items if item.verb is Verb.TYPE and not item.series]
+        taps = [item for item in items if item.verb is Verb.TAP]
+        buttons = [item for item in taps if item.is_submit and not self._is_picker(item)]
+        named = [i for i in buttons if any(words.find(i.label) for words in _SUBMITTING)]
+
+        def count_fields_before(button: Item) -> int:
+            # A button above all the fields is in the app bar.
+            return sum(field.number < button.number for field in fields) or len(fields)
+
+        best = sorted(named or buttons, key=self._likelihood)
+        submits = {count_fields_before(button): button for button in best}
+        if submits:
+            submits[len(fields)] = submits.pop(max(submits))
+        enter = next((item for item in items if item.verb is Verb.ENTER), None)
+        start = 0
+        for end in sorted(submits or [len(fields)]) if fields else ():
+            extras = taps if end == len(fields) else []
+            yield Form(
+                place,
+                tuple(fields[start:end]),
+                submits.get(end, enter),
+                dropdowns=tuple(i for i in extras if is_dropdown(i.kind) and not i.series),
+                tick_boxes=tuple(i for i in extras if i.is_switch and not i.series),
+                pickers=tuple(i for i in extras if i.form and self._is_picker(i)),
+            )
+            start = end
+
+    def _likelihood(self, button: Item) -> tuple[bool, bool, int]:
+        is_deeper = self._atlas.depth(button.led_to) > self._atlas.depth(button.screen)
+        return bool(vocabulary.SAVE.find(button.label)), not is_deeper, button.number
+
+    def _items_on(self, place: str) -> Iterator[Item]:
+        for screen in self._atlas.screens_of(place):
+            yield from self.state.checklist.on_screen(screen)
+
+    def _leaves(self, item: Item) -> bool:
+        return item.led_to in self._screens and self.target(item) != self._atlas.place(item.screen)
+
+    def _is_picker(self, item: Item) -> bool:
+        return not item.link and self._atlas.leaves_app(item.screen, item.key)
+
+    def _is_option(self, entry: Item) -> bool:
+        is_radio = entry.kind.endswith(("RadioButton", "CheckedTextView"))
+        is_back = self._atlas.depth(entry.led_to) < self._atlas.depth(entry.screen)
+        return is_radio or entry.result in FAULTS or (self._leaves(entry) and is_back)
+
+    def _changes_in_place(self, item: Item) -> bool:
+        if not self._leaves(item):
+            return item.changes_text or item.result in (Result.CHANGED, Result.NEW_SCREEN)
+        return self._atlas.are_namesakes(item.screen, item.led_to) or bool(self.options(item))
+
+    @cached_property
+    def _is_site(self) -> bool:
+        return any(screen.address for screen in self._screens.values())
+
+    @cached_property
+    def _first_forms(self) -> dict[tuple[str, ...], str]:
+        forms = (form for screen in reversed(self.places) for form in self.forms(screen.id))
+        return {form.name: form.place for form in forms}
+
+    @cached_property
+    def _listings(self) -> dict[str, str]:
+        rows = ((s.id, i) for s in reversed(self.places) for i in self.tried(s.id) if i.series)
+        return {
+            without_numbers(self._screens[row.led_to].activity): place
+            for place, row in rows
+            if self.opens(row) and not self._atlas.is_popup(place)
+        }
 
     @cached_property
     def _first_openers(self) -> dict[tuple[str, str], str]:
@@ -287,6 +262,3 @@ class Survey:
             for item in filter(self.opens, self.tried(screen.id)):
                 first.setdefault((item.key, self.target(item)), screen.id)
         return first
-
-
-_SUBMITTING = (vocabulary.SAVE, vocabulary.SUBMIT, vocabulary.AGREE, vocabulary.ONWARD)

@@ -1,55 +1,83 @@
-"""Probes that submit a form with a slip in one field, and valid values in the others."""
+"""Probes that submit a form with a slip or a choice in one control, and the others valid."""
 
 from __future__ import annotations
 
-from tapwalk.explore.probes.own_data import find_made, form_of, held_by, restore
+from tapwalk.explore.probes.controls import control_of, find, find_made, use
+from tapwalk.explore.probes.filling import choose, chosen_in, fill, form_of, held_by, restore
 from tapwalk.explore.probes.session import Script, Session, Skip
 from tapwalk.explore.probes.survey import Form
-from tapwalk.explore.work.input_values import is_numeric, is_prose, value_for
+from tapwalk.explore.probes.travel import go_to, open_form
+from tapwalk.explore.work.input_values import is_numeric, is_prose
 from tapwalk.store.records import Item, Probe, Purpose
 from tapwalk.ui import slips
 from tapwalk.ui.node import Node
 
+_MOST_OPTIONS = 10
+
 
 def slips_in_field(session: Session, probe: Probe) -> Script[None]:
-    form = form_of(session, probe)
-    field = next(item for item in form.fields if item.key == probe.key)
+    form, field = form_of(session, probe), control_of(session, probe)
     session.prefers_own_rows = True
-    yield from session.go_to(form.place)
+    yield from open_form(session, form)
     held = held_by(session, form)
-    if (element := (yield from session.find(field))) is None:
-        raise Skip(f'"{field.label}" was not there')
+    if (element := (yield from find(session, field))) is None:
+        raise Skip(session.refusal)
+    is_name, valid = field == form.fields[0], session.unique_value(element.node)
     texts = _slips_for(session, element.node)
-    if field is form.fields[0] and form.submit and not held:
-        texts += [session.unique_value(element.node)] * 2  # a value that was submitted before
+    if form.submit and held:
+        texts += [valid]  # it must be there when the form is opened again
+    elif form.submit and is_name:
+        texts += [valid, valid]  # the second is a value that was submitted before
     sent = 0
     for number, text in enumerate(texts):
-        yield from session.go_to(form.place)  # what the last slip saved may break the way there
+        yield from go_to(session, form.place)
         if text != texts[number - 1]:
             session.needs = []
-        sent += yield from _submit(session, form, field, text)
+        yield from fill(session, form, but=field.key)
+        if (yield from _type(session, field, text)):
+            sent += 1
+            yield from _submit(session, form, and_list_it=is_name and text in slips.SHOWN)
     if not sent:
         raise Skip(session.refusal)
     if held:
-        yield from session.go_to(form.place)
+        yield from open_form(session, form)
         yield from restore(session, form, held)
 
 
+def each_option(session: Session, probe: Probe) -> Script[None]:
+    """Submit a form with each option of a dropdown. Mapping only chooses them."""
+    form, dropdown = form_of(session, probe), control_of(session, probe)
+    session.prefers_own_rows = True
+    yield from open_form(session, form)
+    is_edit = bool(held_by(session, form))
+    if not (yield from find(session, dropdown)):
+        raise Skip(session.refusal)
+    held = chosen_in(session, dropdown)
+    # The first option of an edit form may be a blank, which must not be saved over a choice.
+    for number in range(is_edit, _MOST_OPTIONS):
+        yield from open_form(session, form)
+        session.needs = []
+        yield from fill(session, form)
+        if not (yield from choose(session, dropdown, number)):
+            break
+        yield from _submit(session, form, and_list_it=False)
+    if is_edit and form.submit:
+        yield from open_form(session, form)
+        if (yield from choose(session, dropdown, held or 0)):
+            yield from use(session, form.submit)
+
+
 def _slips_for(session: Session, field: Node) -> list[str]:
-    usual = value_for(field, session.analysis, session.state.settings, session.state.extensions)
+    usual = session.usual_value(field)
     if is_numeric(field, usual):
         return [slip.text for slip in slips.OF_NUMBERS]
+    texts = [slip.text for slip in slips.OF_WORDS]
     # A field whose purpose is not known may be for a number.
-    chosen = (
-        slips.OF_WORDS if is_prose(field, usual) else (*slips.OF_WORDS, slips.ZERO, slips.NEGATIVE)
-    )
-    return [slip.text for slip in chosen]
+    return texts if is_prose(field, usual) else [*texts, slips.ZERO.text, slips.NEGATIVE.text, "2"]
 
 
-def _submit(session: Session, form: Form, field: Item, text: str) -> Script[bool]:
-    """Submit the form with this text, and open what it makes. Return whether it took the text."""
-    yield from session.fill(form, but=field.key)
-    element = yield from session.find(field)
+def _type(session: Session, field: Item, text: str) -> Script[bool]:
+    element = yield from find(session, field)
     if element is None or not (yield from session.operate(element, Purpose.FILL, text=text)):
         return False
     # A flow fails if a field drops what is typed, so type again what one with a limit has kept.
@@ -57,8 +85,15 @@ def _submit(session: Session, form: Form, field: Item, text: str) -> Script[bool
     if kept and text.startswith(part := kept.element.node.content) and 0 < len(part) < len(text):
         session.needs.pop()
         yield from session.operate(kept.element, Purpose.FILL, text=part)
-    if form.submit and session.place == form.place:
-        yield from session.use(form.submit, Purpose.FILL)
-        if row := (yield from find_made(session)):
-            yield from session.operate(row)
     return True
+
+
+def _submit(session: Session, form: Form, *, and_list_it: bool) -> Script[None]:
+    """Submit the form, and open what it has made or else, if asked, the list that shows it."""
+    if form.submit is None or session.place != form.place:
+        return
+    yield from use(session, form.submit, Purpose.FILL)
+    if row := (yield from find_made(session)):
+        yield from session.operate(row)
+    elif and_list_it and (listing := session.survey.listing_of(session.place)):
+        yield from go_to(session, listing)

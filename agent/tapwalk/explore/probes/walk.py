@@ -6,15 +6,20 @@ from collections import Counter
 from contextlib import suppress
 from random import Random
 
+from tapwalk.explore.map.graph import BACK
+from tapwalk.explore.probes.plan import is_on
 from tapwalk.explore.probes.session import Script, Session, Skip
-from tapwalk.settings.tables import ExploreSettings, GuardSettings, ProbeSettings
-from tapwalk.store.records import Purpose
+from tapwalk.settings.tables import ExploreSettings
+from tapwalk.store.records import Family, Purpose
 from tapwalk.ui import slips
 from tapwalk.ui.action import Verb
+from tapwalk.ui.element import Element
 
 _LENGTH = 40  # choices. The explorer then tries whatever the walk has discovered.
 _MOST_NEEDS = 12
 _SLIP_CHANCE = 0.3
+_LEAVING = {"background": Verb.HOME, "kill": Verb.KILL}
+_COST_OF_LEAVING = 3  # actions
 _DONE = "select screen, key, count(*) from actions where key != '' group by 1, 2"
 
 
@@ -26,42 +31,30 @@ def walk(session: Session) -> Script[None]:
     done: Counter[tuple[str, str]] = Counter()
     for screen, key, count in state.store.rows(_DONE):
         done[state.atlas.place(screen), key] += count
-    probes = state.settings[ProbeSettings]
-    may_slip = probes.text and state.settings[GuardSettings].mode != "strict"
-    others = [
-        "back",
-        *(
-            ["background", "kill"]
-            if probes.lifecycle and Verb.KILL in session.device.disturbances
-            else []
-        ),
-    ]
+    leaving = [step for step, verb in _LEAVING.items() if verb in session.device.disturbances]
+    leaving = leaving if is_on(Family.LIFECYCLE, state.settings) else []
     yield from session.end_conditions()
     session.position.return_to_map()
     for _ in range(_LENGTH):
-        usable = {
-            key: c.element
-            for key, c in session.analysis.candidates.items()
-            if not c.obstacle and c.element.verb is not Verb.FLOW
-        }
-        keys, place = [*usable, *others], session.place
-        # Leaving the app costs three actions, and so counts as having been done already.
-        weights = [1 / (1 + done[place, key] + 3 * (key in others[1:])) ** 2 for key in keys]
-        (key,) = dice.choices(keys, weights)
+        usable = {each.key: each for each in session.usable if each.verb is not Verb.FLOW}
+        keys, place = [*usable, BACK, *leaving], session.place
+        costs = (done[place, key] + _COST_OF_LEAVING * (key in leaving) for key in keys)
+        (key,) = dice.choices(keys, [1 / (1 + cost) ** 2 for cost in costs])
         done[place, key] += 1
         del session.needs[:-_MOST_NEEDS]
-        if element := usable.get(key):
-            is_slip = element.verb is Verb.TYPE and may_slip and dice.random() < _SLIP_CHANCE
-            text = dice.choice([*slips.OF_WORDS, *slips.OF_NUMBERS]).text if is_slip else None
-            if any(
-                setting.control.key == key
-                or (setting.place != place and key in (o.key for o in setting.options))
-                for setting in session.survey.settings
-            ):
-                session.note_changing_settings()
-            yield from session.operate(element, Purpose.FILL, text=text)
-        elif key == "back":
+        if key in usable:
+            yield from _operate(session, usable[key], dice)
+        elif key == BACK:
             yield from session.back(Purpose.FILL)
         else:
             with suppress(Skip):
                 yield from session.leave_and_return(key)
+
+
+def _operate(session: Session, element: Element, dice: Random) -> Script[bool]:
+    may_slip = element.verb is Verb.TYPE and is_on(Family.TEXT, session.state.settings)
+    is_slip = may_slip and dice.random() < _SLIP_CHANCE
+    text = dice.choice([*slips.OF_WORDS, *slips.OF_NUMBERS]).text if is_slip else None
+    if any(item.key == element.key for item in session.settings.controls):
+        session.note_changing_settings()
+    return session.operate(element, Purpose.FILL, text=text)

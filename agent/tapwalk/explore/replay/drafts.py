@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tapwalk.explore.map.flow_builder import LONGEST_HISTORY, DraftStep, FlowBuilder, FlowDraft
+from tapwalk.explore.probes.setting_list import SettingList
 from tapwalk.explore.probes.survey import Survey
 from tapwalk.explore.replay.errands import Errand, Errands
 from tapwalk.explore.replay.history import Deed, read_history
@@ -14,7 +15,7 @@ from tapwalk.explore.replay.joining import Joiner
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.flows.file import step_from
 from tapwalk.settings.tables import FindingSettings
-from tapwalk.store.records import ActionRecord, Family, Finding, Result
+from tapwalk.store.records import ActionRecord, Family, Finding
 from tapwalk.ui.action import Verb
 
 _BY_ROUTE = "by the shortest route"
@@ -24,6 +25,7 @@ _MOST_OCCURRENCES = 6
 _LIKELY_ERRANDS = 5
 _MOST_ERRANDS = 20
 _SEVERAL = 3
+_MOST_EDITS = 6
 _SHORT_HISTORY = 30  # steps
 
 
@@ -43,7 +45,7 @@ class Drafts:
     def __init__(self, finding: Finding, state: RunState) -> None:
         self._finding = finding
         self._state = state
-        self._builder = FlowBuilder(state.store, state.graph)
+        self._builder = FlowBuilder(state.store, state.graph, state.atlas.place)
         self.joiner = Joiner(state.atlas, self._builder)
 
     def proposals(self) -> Iterator[Proposal]:
@@ -110,13 +112,13 @@ class Occurrence:
 
     def with_its_past(self) -> Iterator[Proposal]:
         """Yield flows with the changes that the run had made, and at last with all that it did."""
-        builder, kinds = (
-            self.joiner.builder,
-            self._errands.likeliest_first(self._tail) if self._tail else [],
-        )
+        builder = self.joiner.builder
+        kinds = self._errands.likeliest_first(self._tail) if self._tail else []
         yield self.with_errands((), _BY_ROUTE)
         if self._changed_settings:
             yield self.with_errands(self._changed_settings, _BY_SETTINGS)
+        if edits := self._errands.through_rows_of(self._with_their_makers(self._tail)):
+            yield self.with_errands(edits[-_MOST_EDITS:], _BY_HISTORY)
         recent = builder.without_idle_loops(
             builder.history(self.last), self.state.checklist.commits
         )
@@ -136,7 +138,9 @@ class Occurrence:
 
     def with_errands(self, errands: Sequence[Errand], how: str) -> Proposal:
         deeds = [*(deed for errand in errands for deed in errand), *self._tail]
-        return Proposal(self, self._with_makers(deeds), how, tuple(errands))
+        # What a setting breaks is probably broken for any row.
+        draft = self._joined(deeds if how == _BY_SETTINGS else self._with_their_makers(deeds))
+        return Proposal(self, draft, how, tuple(errands))
 
     def as_in_mapping(self) -> FlowDraft | None:
         """Return the flow of a probe's last tap alone. Mapping had sent that, with no finding."""
@@ -153,9 +157,8 @@ class Occurrence:
 
     @cached_property
     def _changed_settings(self) -> list[Errand]:
-        return (
-            self._errands.changing(Survey(self.state).settings, self._tail[0]) if self._tail else []
-        )
+        settings = SettingList(Survey(self.state))
+        return self._errands.changing(settings, self._tail[0]) if self._tail else []
 
     @cached_property
     def _tail(self) -> list[Deed]:
@@ -171,29 +174,28 @@ class Occurrence:
 
     def _shortest(self, deeds: list[Deed]) -> FlowDraft:
         """Join deeds after the map's shortest route to the first, or else by the way they took."""
-        taken = self._with_makers(deeds)
+        taken = self._joined(self._with_their_makers(deeds))
+        way = deeds[0].way if deeds else ()
         # A deed that goes back needs the very screens that lay beneath it.
-        stays = (
-            deeds
-            and deeds[0].way
-            and all(len(d.way) >= len(deeds[0].way) or not d.way for d in deeds)
-        )
-        is_back = deeds and deeds[-1].sent.verb is Verb.BACK
-        screens = (
-            self.state.atlas.screens_of(deeds[0].way[-1].place) if stays and not is_back else []
-        )
-        route = self.joiner.builder.to_any_of(screens) if screens else None
+        goes_back = any(0 < len(deed.way) < len(way) for deed in deeds)
+        if not way or goes_back or deeds[-1].sent.verb is Verb.BACK:
+            return taken
+        screens = self.state.atlas.screens_of(way[-1].place)
+        route = self.joiner.builder.to_any_of(screens)
         if route is None or any(self._makers(deed, deed.steps, deeds) for deed in deeds):
             return taken
         return min(taken, self._with_samples(self.joiner.join(deeds, route)), key=len)
 
-    def _with_makers(self, deeds: list[Deed]) -> FlowDraft:
-        """Join deeds, after the errands that made the rows which their steps name."""
-        chosen = list(dict.fromkeys(deeds))
+    def _with_their_makers(self, deeds: list[Deed]) -> list[Deed]:
+        """Add the errands that made the rows which these deeds name."""
+        chosen = list(deeds)
         for deed in chosen:  # it grows as it is read
-            steps = [*(step for stop in deed.way for step in stop.steps), *deed.steps]
-            chosen += self._makers(deed, steps, chosen)
-        return self._with_samples(self.joiner.join(sorted(chosen, key=lambda deed: deed.sent.id)))
+            chosen += self._makers(deed, deed.steps_from_launch, chosen)
+        return chosen
+
+    def _joined(self, deeds: list[Deed]) -> FlowDraft:
+        in_order = sorted(dict.fromkeys(deeds), key=lambda deed: deed.sent.id)
+        return self._with_samples(self.joiner.join(in_order))
 
     def _makers(self, deed: Deed, steps: Sequence[DraftStep], chosen: list[Deed]) -> list[Deed]:
         makers = (each for step in steps for each in self._errands.maker_of(step, deed))
@@ -201,13 +203,9 @@ class Occurrence:
 
     def _with_samples(self, draft: FlowDraft) -> FlowDraft:
         """Begin with the sample files, if the run had them and a step may open a picker."""
-        items = (self.state.atlas.item(step.screen, step.key) for step in draft)
+        may_pick = any(self.state.atlas.leaves_app(step.screen, step.key) for step in draft)
         brought = [deed for deed in self._deeds if deed.sent.verb is Verb.SAMPLE_FILES][-1:]
-        if (
-            brought
-            and not brought[0].sent.text
-            and any(i and i.result is Result.OUTSIDE for i in items)
-        ):
+        if may_pick and brought and not brought[0].sent.text:
             here = draft[1].screen
             return [draft[0], replace(brought[0].steps[-1], screen=here, led_to=here), *draft[1:]]
         return draft

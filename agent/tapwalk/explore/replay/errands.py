@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from tapwalk.explore.map.flow_builder import DraftStep
-from tapwalk.explore.probes.survey import Setting
+from tapwalk.explore.probes.setting_list import Setting
 from tapwalk.explore.replay.history import Deed
 from tapwalk.explore.work.atlas import Atlas, kind_of_row
 from tapwalk.store.records import FAULTS, Rank, Result
@@ -39,26 +39,34 @@ class Errands:
         """Return the errand that made the row which a step names, if the run made it."""
         if not (kind_of_row(step.key) or step.address or step.verb == "scroll_to"):
             return ()
-        makers = [
-            errand
-            for errand in self.before(before)
-            if any(deed.sent.verb is Verb.TYPE and names(step, deed.sent.text) for deed in errand)
-        ]
-        # A form that closes has probably made something, and its first field gives the name.
-        return max(
-            reversed(makers),
-            key=lambda e: (
-                e[-1].way != e[-1].way_after,
-                e[-1].sent.verb is Verb.TAP,
-                names(step, e[0].sent.text),
-            ),
-            default=(),
-        )
+
+        def fit(errand: Errand) -> int:
+            typed = (deed.sent.text for deed in errand if deed.sent.verb is Verb.TYPE)
+            return max((len(text) for text in typed if names(step, text)), default=0)
+
+        def likelihood(errand: Errand) -> tuple[int, bool, bool, bool, bool]:
+            """A form that closes has probably made something, named by its first field."""
+            last, listing = errand[-1], self._atlas.place(step.screen)
+            return (
+                fit(errand),
+                last.way != last.way_after,
+                last.sent.verb is Verb.TAP,
+                any(stop.place == listing for stop in last.way_after[-1:]),
+                names(step, errand[0].sent.text),
+            )
+
+        return max(filter(fit, reversed(self.before(before))), key=likelihood, default=())
+
+    def through_rows_of(self, deeds: Sequence[Deed]) -> list[Errand]:
+        """Return the forms that were submitted for the very things that these deeds act on."""
+        things = set(map(self._thing_of, deeds)) - {""}
+        submits = (errand for errand in self._all if errand[-1].is_submit)
+        return [errand for errand in submits if self._thing_of(errand[-1]) in things]
 
     def before(self, deed: Deed) -> list[Errand]:
         return [errand for errand in self._all if errand[-1].sent.id < deed.sent.id]
 
-    def changing(self, settings: Sequence[Setting], before: Deed) -> list[Errand]:
+    def changing(self, settings: Iterable[Setting], before: Deed) -> list[Errand]:
         """Return the errands that gave these settings other values than the run found."""
         errands, changed = self.before(before), []
         for setting in settings:
@@ -111,6 +119,12 @@ class Errands:
             return sum(signs), deed.sent.id
 
         return sorted(kinds.values(), key=likelihood, reverse=True)
+
+    def _thing_of(self, deed: Deed) -> str:
+        """Return the words of the last row of data on a deed's way."""
+        steps = (step for step in deed.steps_from_launch if not self._atlas.is_popup(step.screen))
+        rows = [step.key for step in steps if kind_of_row(step.key) and step.led_to != step.screen]
+        return rows[-1].partition(" in ")[2] if rows else ""
 
     def _kind_of(self, errand: Errand, *, by_row: bool = True) -> tuple[str, str]:
         sent, item = errand[-1].sent, errand[-1].item

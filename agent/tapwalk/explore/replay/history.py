@@ -49,12 +49,16 @@ class Deed:
     visit: tuple[Deed, ...]
 
     @property
+    def steps_from_launch(self) -> list[DraftStep]:
+        return [*(step for stop in self.way for step in stop.steps), *self.steps]
+
+    @property
     def leads_on(self) -> bool:
         return bool(self.way_after) and all(self.way_after[-1] is not stop for stop in self.way)
 
     @property
     def is_submit(self) -> bool:
-        return self.item is not None and self.item.commits and self.item.rank is not Rank.UNLIKELY
+        return self.item is not None and self.item.is_submit
 
 
 @dataclass
@@ -110,7 +114,7 @@ class _Reader:
                 visit.scrolled = "right" if sent.verb.is_sideways else "down"
                 continue
             own = (
-                *_scroll_to(steps[0], visit.scrolled),
+                *_scroll_to(steps[0], "" if self._is_in_first_sight(sent) else visit.scrolled),
                 *(replace(s, led_to=target) for s in steps),
             )
             deed = Deed(sent, item, own, self._way, self._way, tuple(visit.deeds))
@@ -124,11 +128,18 @@ class _Reader:
             self._follow(deed)
             yield deed
 
+    def _is_in_first_sight(self, sent: ActionRecord) -> bool:
+        place = self._atlas.place(sent.screen)
+        return place in self._screens and sent.key in self._atlas.fixed_keys(place)
+
     def _way_to(self, target: str, deed: Deed) -> Way:
         way, item, steps = self._way, deed.item, deed.steps
         places = [stop.place for stop in way]
+        is_tap = deed.sent.verb is Verb.TAP and not deed.is_submit
+        if is_tap and target != places[-1] and self._atlas.are_namesakes(target, places[-1]):
+            return (*way, Stop(target, steps, back_leaves_it=False))  # a page turns, as in a quiz
         if target in places:
-            return way[: places.index(target) + 1]
+            return way[: len(places) - places[::-1].index(target)]
         if item and (item.commits or item.is_late):  # it may need what was entered or unfolded
             entered = (
                 d for d in deed.visit if d.way == way and d.sent.verb in (Verb.TYPE, Verb.TAP)
@@ -146,7 +157,7 @@ class _Reader:
     def _follow(self, deed: Deed) -> None:
         left, depth = self._visits[-1], len(deed.way_after)
         self._visits = (
-            self._visits[: depth - 1] + [_Visit()]
+            [*self._visits[: depth - 1], _Visit()]
             if deed.leads_on
             else self._visits[: max(depth, 1)]
         )
@@ -174,4 +185,4 @@ def _scroll_to(step: DraftStep, direction: str) -> Iterator[DraftStep]:
         written = {"do": "scroll_to", "on": target}
         written |= {} if direction == "down" else {"direction": direction}
         sentence = f'Scroll to "{Target.model_validate(target).name}"'
-        yield DraftStep(written, sentence, step.screen, led_to=step.screen)
+        yield DraftStep(written, sentence, step.screen, step.key, led_to=step.screen)

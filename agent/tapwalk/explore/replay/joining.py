@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 from tapwalk.explore.map.flow_builder import DraftStep, FlowBuilder, FlowDraft
+from tapwalk.explore.replay.errands import names
 from tapwalk.explore.replay.history import Deed, Way
 from tapwalk.explore.work.atlas import Atlas
 from tapwalk.store.records import Rank
@@ -38,6 +39,26 @@ class Joiner:
         first = first if route else self.builder.with_first_run(first)
         return self.without_detours([*first, *(s for s in again if s.login or not s.is_first_run)])
 
+    def by_route(self, rest: FlowDraft) -> FlowDraft | None:
+        """Return a flow that takes the map's shortest route to these steps, if there is one."""
+        screens = self.atlas.screens_of(self.atlas.place(rest[0].screen))
+        route = self.builder.to_any_of(screens) if screens else None
+        return route and [*route, *rest]
+
+    def with_first_rows(self, draft: FlowDraft, missing: Container[str]) -> FlowDraft:
+        """Pass through a list's first row, in place of each missing one that no step makes."""
+        changed: FlowDraft = []
+        for step in draft:
+            typed = (each.written.get("value", "") for each in changed if each.verb == "type")
+            is_missing = step.key in missing and not any(names(step, text) for text in typed)
+            first = self.atlas.first_row(step.screen, step.key, step.led_to) if is_missing else None
+            if first and step is not draft[-1] and step.verb != "scroll_to":
+                if changed[-1].verb == "scroll_to":
+                    changed.pop()
+                step = self.builder.step_that_tried(first) or step
+            changed.append(step)
+        return changed
+
     def without_detours(self, draft: FlowDraft) -> FlowDraft:
         """Leave out each run of navigation whose next step could have been taken before it."""
         draft, start = list(draft), 1
@@ -54,7 +75,7 @@ class Joiner:
     def may_follow(self, draft: FlowDraft, start: int, end: int) -> bool:
         """Whether the step at `end` could be played in place of the one at `start`."""
         step, here = draft[end], self.atlas.place(draft[start].screen or draft[start - 1].led_to)
-        if step.verb in ("launch", "open") or self.atlas.place(step.screen) == here:
+        if step.verb in ("launch", "open") or self.atlas.are_namesakes(step.screen, here):
             return True
         own, alike = self.atlas.item(step.screen, step.key), self.atlas.item(here, step.key)
         if not (own and alike and self.is_navigation(step)):
@@ -67,12 +88,18 @@ class Joiner:
 
     def is_navigation(self, step: DraftStep) -> bool:
         """Whether all that a step does is lead to another screen."""
-        if step.is_first_run or self.atlas.place(step.led_to) == self.atlas.place(step.screen):
+        if step.is_first_run or self.atlas.are_namesakes(step.screen, step.led_to):
             return False
         if step.verb in ("back", "open"):
             return True
         item = self.atlas.item(step.screen, step.key)
-        if item is None or step.verb != Verb.TAP or item.commits:
+        item = item or self.atlas.first_row(step.screen, step.key, step.led_to)
+        if (
+            item is None
+            or step.verb not in (Verb.TAP, "scroll")
+            or item.is_submit
+            or item.is_switch
+        ):
             return False
         return (
             item.rank is Rank.LEAVING

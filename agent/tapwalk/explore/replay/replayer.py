@@ -98,7 +98,7 @@ class Replayer(FlowListener):
                 self._is_late = False
                 return self._proved(number, proof)
             if why_not:
-                return ReplayResult(None, why_not)
+                return ReplayResult(None, why_not, step)
         if is_of_rule:
             return self._proved(len(draft), proof)
         with suppress(StepFailed):

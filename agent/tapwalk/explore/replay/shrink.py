@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import logging
 import math
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Protocol
 
-from tapwalk.explore.map.flow_builder import FlowDraft
+from tapwalk.explore.map.flow_builder import DraftStep, FlowDraft
 from tapwalk.explore.replay.drafts import Drafts, Proposal
 from tapwalk.explore.replay.errands import names
+from tapwalk.explore.work.atlas import kind_of_row
 from tapwalk.store.records import Finding
+
+log = logging.getLogger(__name__)
 
 _FEW_STEPS = 8  # in a flow up to this long, leaving out halves first would not pay
 
@@ -21,10 +25,11 @@ class OutOfActions(Exception):
 
 @dataclass(frozen=True, slots=True)
 class ReplayResult:
-    """How many steps of a draft it took to show the finding or, if it did not show, why."""
+    """How many steps it took to show the finding or else why it did not, and any failed step."""
 
     steps: int | None
     why_not: str = ""
+    failed: DraftStep | None = None
 
 
 class Replays(Protocol):
@@ -54,6 +59,7 @@ class Search:
         self._replays = replays
         self._proposals = drafts.proposals()
         self._tried: set[str] = set()
+        self._missing: set[str] = set()  # the keys of rows that a replay did not find
 
     def confirm(self, most: int | None = None) -> None:
         """Try up to so many more proposals, until one has reproduced the finding."""
@@ -71,6 +77,7 @@ class Search:
             self._tried.add(_name_of(known_to_pass))
         self._halve_errands()
         self._try(self._joiner.by_address(self._best.draft, to_the_end=True))
+        self._take_shortcut()
         self._leave_out_typing()
         size = len(self._best.draft) // 2 if len(self._best.draft) > _FEW_STEPS else 1
         while size:
@@ -83,17 +90,20 @@ class Search:
 
     def _holds(self, proposal: Proposal) -> bool:
         """Replay a proposal that has not been tried, and keep it if it reproduces the finding."""
-        if (name := _name_of(proposal.draft)) in self._tried:
+        draft = self._joiner.with_first_rows(proposal.draft, self._missing)
+        if (name := _name_of(draft)) in self._tried:
             return False
-        result = self._replays.reproduces(self.finding, proposal.draft, self._drafts.proof)
+        result = self._replays.reproduces(self.finding, draft, self._drafts.proof)
         self._tried.add(name)
+        flow = "; ".join(step.sentence for step in draft)
+        log.info("Replayed for %s: %s: %s", self.finding.id, flow, result.why_not or "it showed")
         if result.steps is None:
             self.note_failure(result.why_not)
-            return False
-        self._best, self.is_confirmed = (
-            replace(proposal, draft=proposal.draft[: result.steps]),
-            True,
-        )
+            if result.failed is None or not kind_of_row(result.failed.key):
+                return False
+            self._missing.add(result.failed.key)
+            return self._holds(proposal)
+        self._best, self.is_confirmed = replace(proposal, draft=draft[: result.steps]), True
         self.finding = replace(
             self._drafts.written(self.finding, self._best),
             reproduced=True,
@@ -103,7 +113,7 @@ class Search:
         return True
 
     def _try(self, draft: FlowDraft) -> bool:
-        """Replay a draft if it is shorter than the best, at first without any detours that it has."""
+        """Replay a draft if it is shorter than the best, at first without its detours."""
         direct = self._joiner.without_detours(draft)
         shorter = (each for each in (direct, draft) if len(each) < len(self._best.draft))
         return any(self._holds(replace(self._best, draft=each)) for each in shorter)
@@ -120,6 +130,21 @@ class Search:
                 return
             else:
                 parts *= 2
+
+    def _take_shortcut(self) -> None:
+        """Replace the start with the map's route to a later step. The run's own way may wander."""
+        draft = self._best.draft
+        shortcuts = (self._joiner.by_route(draft[place:]) for place in range(2, len(draft)))
+        shorter = [each for each in shortcuts if each and len(each) < len(draft)]
+        # Those that keep more of the flow are likelier to hold, and the others are shorter.
+        low, high = 0, len(shorter)
+        while low < high:
+            middle = (low + high) // 2
+            is_no_gain = len(shorter[middle]) >= len(self._best.draft)
+            if is_no_gain or self._try(shorter[middle]):
+                low = middle + 1
+            else:
+                high = middle
 
     def _leave_out_typing(self) -> None:
         """Probes fill every field, and most bugs need at most the last."""

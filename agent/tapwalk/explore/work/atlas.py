@@ -7,7 +7,6 @@ that have one name and much the same fixed controls. It has the id of the first 
 from __future__ import annotations
 
 import heapq
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from typing import NamedTuple
 from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.explore.map.graph import BACK, NOWHERE, OPEN, Graph
 from tapwalk.explore.work.checklist import Checklist
-from tapwalk.store.records import FAULTS, Item
+from tapwalk.store.records import FAULTS, Edge, Item
 
 _COMMIT_COST = 8
 _RESTART_COST = 3
@@ -52,7 +51,7 @@ class Atlas:
                 return screen
             namesakes = self._graph.namesakes[known.activity, known.name, known.is_popup]
             earlier = namesakes[: namesakes.index(screen)]
-            self._places[screen] = self._likest(earlier, self._fixed_keys(screen), 0.5) or screen
+            self._places[screen] = self._likest(earlier, self.fixed_keys(screen), 0.5) or screen
         return self._places[screen]
 
     def place_of(self, analysis: ScreenAnalysis) -> str:
@@ -77,9 +76,37 @@ class Atlas:
         return known.depth if known else 0
 
     def item(self, screen: str, key: str) -> Item | None:
-        """Return the item with this key on any screen of a screen's place."""
+        """Return the item with this key on any screen of a place, preferring one that was tried."""
         items = (self._checklist.find(each, key) for each in self.screens_of(self.place(screen)))
-        return next(filter(None, items), None)
+        return max(filter(None, items), key=lambda item: bool(item.led_to), default=None)
+
+    def first_row(self, screen: str, key: str, target: str) -> Item | None:
+        """Return the first row that its list had at first sight, if that leads there too."""
+        place, kind = self.place(screen), kind_of_row(key)
+        keys = self._graph.views_of[place][0].keys if place in self._graph.screens else ()
+        alike = (self.item(place, each) for each in keys if kind and kind_of_row(each) == kind)
+        return next((i for i in alike if i and self.place(i.led_to) == self.place(target)), None)
+
+    def fixed_keys(self, screen: str) -> set[str]:
+        """Return the keys of the controls that a screen has whatever its data."""
+        return _fixed(self._graph.views_of[screen][0].keys)
+
+    def leaves_app(self, screen: str, key: str) -> bool:
+        """Whether a control has led through another app, such as a picker."""
+        return any(e.via and e.via not in FAULTS for e in self.edges(screen, key))
+
+    def edges(self, screen: str, key: str) -> list[Edge]:
+        """Return a control's edges, from all the screens of its place."""
+        graph, screens = self._graph, self.screens_of(self.place(screen))
+        sources = (view for each in screens for view in graph.sources(each).get(key, ()))
+        return [edge for view in sources for edge in graph.edges(view, key)]
+
+    def are_namesakes(self, one: str, other: str) -> bool:
+        """Whether two screens may be the same one, with other data on it."""
+        first, second = self._graph.screens.get(one), self._graph.screens.get(other)
+        if first is None or second is None:
+            return one == other
+        return (first.activity, first.name) == (second.activity, second.name)
 
     def routes(
         self, trail: Sequence[str], shunned: Collection[Leg] = ()
@@ -135,39 +162,36 @@ class Atlas:
 
     def by_address(self, place: str) -> Leg | None:
         screen = self._graph.screens.get(place)
-        has_address = screen and screen.address and not screen.is_popup
-        return Leg(NOWHERE, OPEN + screen.address, place) if screen and has_address else None
+        if screen is None or screen.is_popup or not screen.address:
+            return None
+        return Leg(NOWHERE, OPEN + screen.address, place)
 
     def _exits_of(self, place: str) -> list[tuple[str, str, float]]:
-        screens, graph = self.screens_of(place), self._graph
-        size = sum(len(graph.sources(screen)) for screen in screens)
-        if self._exits.get(place, (None,))[0] != size:
-            exits: list[tuple[str, str, float]] = []
-            for screen in screens:
-                for key, sources in graph.sources(screen).items():
-                    edges = [edge for source in sources for edge in graph.edges(source, key)]
-                    targets = Counter(self.place(graph.screen_of(edge.target)) for edge in edges)
-                    toll = 1 + (_COMMIT_COST if self._checklist.commits(screen, key) else 0)
-                    toll += (
-                        len(targets)
-                        - 1
-                        + (_CRASH_COST if any(e.via in FAULTS for e in edges) else 0)
-                    )
-                    if key != BACK:
-                        exits += [(key, to, toll) for to in targets if to not in (place, NOWHERE)]
+        screens = self.screens_of(place)
+        size = sum(len(self._graph.sources(screen)) for screen in screens)
+        if place not in self._exits or self._exits[place][0] != size:
+            exits = [each for screen in screens for each in self._exits_from(screen)]
             self._exits[place] = (size, exits)
         return self._exits[place][1]
 
+    def _exits_from(self, screen: str) -> Iterator[tuple[str, str, float]]:
+        graph = self._graph
+        for key, sources in graph.sources(screen).items():
+            edges = [edge for source in sources for edge in graph.edges(source, key)]
+            targets = dict.fromkeys(self.place(graph.screen_of(edge.target)) for edge in edges)
+            toll = len(targets) + _COMMIT_COST * self._checklist.commits(screen, key)
+            toll += _CRASH_COST * any(edge.via in FAULTS for edge in edges)
+            for target in targets if key != BACK else ():
+                if target not in (self.place(screen), NOWHERE):
+                    yield key, target, toll
+
     def _likest(self, screens: Iterable[str], keys: set[str], least: float) -> str | None:
         def likeness(screen: str) -> float:
-            others = self._fixed_keys(screen)
+            others = self.fixed_keys(screen)
             return len(keys & others) / len(keys | others) if keys or others else 1
 
         best = max(screens, key=likeness, default=None)
         return self.place(best) if best and likeness(best) >= least else None
-
-    def _fixed_keys(self, screen: str) -> set[str]:
-        return _fixed(self._graph.views_of[screen][0].keys)
 
 
 def _fixed(keys: Iterable[str]) -> set[str]:

@@ -46,8 +46,6 @@ class Discovery:
     def record(
         self, analysis: ScreenAnalysis, *, came_from: Screen | None, action: int, by_scrolling: bool
     ) -> Discovered:
-        window = analysis.snapshot.front
-        assert window is not None
         is_new = analysis.identity.id not in self.graph.screens
         screen = self._place(analysis, came_from, action)
         limit = self.limits.against_screen(screen)
@@ -57,7 +55,7 @@ class Discovery:
             item = self.checklist.find(screen.id, key)
             if item is None:
                 is_late = not (is_new or by_scrolling or candidate.element.series)
-                item = self.checklist.add(self._new_item(screen, candidate, window, is_late))
+                item = self.checklist.add(self._new_item(screen, candidate, analysis, is_late))
                 added.append(item)
                 if item.rank is Rank.SECOND_PASS:
                     self.checklist.skip([item], _KEPT_FOR_LATER, Hold.SECOND_PASS)
@@ -86,8 +84,12 @@ class Discovery:
         )
         return self.graph.put_screen(screen)
 
-    def _new_item(self, screen: Screen, candidate: Candidate, window: Window, late: bool) -> Item:
+    def _new_item(
+        self, screen: Screen, candidate: Candidate, analysis: ScreenAnalysis, late: bool
+    ) -> Item:
         element, node = candidate.element, candidate.element.node
+        window, address = analysis.snapshot.front, analysis.snapshot.address
+        assert window is not None
         return Item(
             id=item_id(screen.id, element.key),
             screen=screen.id,
@@ -104,6 +106,8 @@ class Discovery:
             is_late=late,
             link=digest(node.link) if node.link and not node.submits else "",
             rules=candidate.decision.rules,
+            form=node.form,
+            address="" if address == screen.address else address,
         )
 
     def _rank(self, screen: Screen, element: Element, window: Window) -> Rank:

@@ -135,6 +135,7 @@ class Scrape {
       selected: element.ariaSelected === "true", ...values,
     });
     if (values.role === "field" && !element.closest("nav, aside, header, footer, tbody, ul, ol")) this.fields.push(node.id);
+    if (element.form) node.form = Array.prototype.indexOf.call(document.forms, element.form) + 1;
     if (element.form && ["submit", "image"].includes(element.type)) {
       node.submits = true;
       node.link = element.getAttribute("formaction") || element.form.getAttribute("action") || "";

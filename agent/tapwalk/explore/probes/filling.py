@@ -1,0 +1,102 @@
+"""Fills forms with valid values, makes their choices, and puts back what they held."""
+
+from __future__ import annotations
+
+from tapwalk.explore.probes.controls import find, use
+from tapwalk.explore.probes.session import Script, Session, Skip
+from tapwalk.explore.probes.survey import Form
+from tapwalk.explore.work.input_values import needs_filling
+from tapwalk.store.records import Item, Probe, Purpose
+from tapwalk.ui import forms
+from tapwalk.ui.action import Verb
+from tapwalk.ui.element import Element
+from tapwalk.ui.text import folded
+
+_SHORTEST_NAME = 3
+
+
+def form_of(session: Session, probe: Probe) -> Form:
+    """Return the form that has the probe's control."""
+    for form in session.survey.forms(probe.screen):
+        if probe.key in (item.key for item in form.parts):
+            return form
+    raise Skip("its form is no longer on the checklist")
+
+
+def fill(session: Session, form: Form, *, but: str = "", afresh: bool = False) -> Script[None]:
+    """Give the empty fields, or with `afresh` all of them, valid and unique values.
+
+    A form that opens with a thing's name in it is valid as it stands, and is left so.
+    """
+    first = yield from find(session, form.fields[0])
+    if first and sum(map(str.isalpha, first.node.content)) >= _SHORTEST_NAME and not afresh:
+        return
+    for field in form.fields:
+        if field.key == but or session.place != form.place:
+            continue
+        element = yield from find(session, field)
+        if element and (afresh or needs_filling(element.node, session.usual_value(element.node))):
+            yield from session.operate(
+                element, Purpose.FILL, text=session.unique_value(element.node)
+            )
+    for dropdown in form.dropdowns:
+        if _is_blank(chosen_in(session, dropdown)):
+            yield from choose(session, dropdown, 1)
+    if Verb.SAMPLE_FILES in session.device.conditions and session.is_web:
+        for picker in form.pickers:
+            yield from use(session, picker, Purpose.FILL)
+
+
+def fill_for(session: Session, item: Item) -> Script[None]:
+    """Fill the form, if any, that a control may submit."""
+    for form in session.survey.forms(session.place) if item.is_submit else ():
+        if form.submit == item or form.fields[0].form == item.form:
+            yield from fill(session, form)
+
+
+def choose(session: Session, dropdown: Item, wanted: int | str) -> Script[bool]:
+    """Choose an option by its place or its label, and return whether there was such a one."""
+    place = session.place
+    if not (yield from use(session, dropdown, Purpose.FILL)) or session.place == place:
+        return False
+    options = [e for e in session.usable if e.verb is Verb.TAP and not forms.is_leaving(e.node)]
+    fitting = (e for number, e in enumerate(options) if wanted in (number, folded(e.label)))
+    if (option := next(fitting, None)) and (yield from session.operate(option, Purpose.FILL)):
+        return True
+    yield from session.back(Purpose.FILL)
+    return False
+
+
+def chosen_in(session: Session, dropdown: Item) -> str | None:
+    """Return what a dropdown shows, or None if it is out of sight."""
+    if (showing := session.analysis.candidates.get(dropdown.key)) is None:
+        return None
+    return folded(next((n.text for n in showing.element.node.walk() if n.text), ""))
+
+
+def held_by(session: Session, form: Form) -> dict[str, str]:
+    """Return what the fields hold, by key, if the first is filled and so the form edits a thing."""
+    showing = (session.analysis.candidates.get(field.key) for field in form.fields)
+    held = {each.element.key: each.element.node.content for each in showing if each}
+    return held if next(iter(held.values()), "") else {}
+
+
+def restore(session: Session, form: Form, held: dict[str, str]) -> Script[None]:
+    """Save again what an edit form held. The form must be showing."""
+    if (yield from retype(session, form, held)) and form.submit:
+        yield from use(session, form.submit)
+
+
+def retype(session: Session, form: Form, held: dict[str, str]) -> Script[bool]:
+    """Type what the fields held into those that have changed. Return whether any had."""
+    has_changed = False
+    for field in form.fields:
+        element: Element | None = (yield from find(session, field)) if field.key in held else None
+        if element and element.node.content != held[field.key]:
+            has_changed |= yield from session.operate(element, text=held[field.key])
+    return has_changed
+
+
+def _is_blank(chosen: str | None) -> bool:
+    """Whether a dropdown shows a placeholder, such as "- none -" or "Choose…"."""
+    return chosen is not None and (not chosen[:1].isalnum() or chosen.endswith(("…", "...")))
