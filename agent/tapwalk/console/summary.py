@@ -25,6 +25,10 @@ _VERDICTS: dict[str, tuple[str, str]] = {
     Outcome.RUNNING: ("Running", "bold"),
     Outcome.INTERRUPTED: ("Interrupted", "bold red"),
 }
+_NOT_FRESH = (
+    "A flow that was replayed on the run's own data may not fail on fresh data. To check that, "
+    "set findings.reset_command or explore.clear_data."
+)
 _MOST_REASONS = 4
 _MOST_ROWS = 10
 
@@ -47,6 +51,8 @@ def print_summary(report: Report, console: Console) -> None:
             console.print(Text(f"    {report.verdict_on(finding)}", "dim"))
             console.print(Text(f"    {report.replay_command(finding)}"))
     console.print()
+    if any(finding.reproduced and not finding.on_fresh_data for finding in report.findings):
+        console.print(Text(_NOT_FRESH))
     if (page := report.folder / "report.html").exists():
         beside = "results.csv" if isinstance(report, PlayReport) else "checklist.md"
         console.print(Text(f"Open {page}; {beside} is beside it."))

@@ -116,7 +116,8 @@ class Tab:
         if scraped is None:
             return self._loading(builder)
         self._page = builder.page(scraped, is_busy=session.is_fetching, notice=session.notice)
-        if not session.was_posted:
+        # Opening its address would not bring back a form's answer, or a popup's way to its opener.
+        if self._site.holds(page.url) and not (session.was_posted or scraped.tree["hasOpener"]):
             self._page = replace(self._page, address=self._site.relative(page.url))
         return self._page
 

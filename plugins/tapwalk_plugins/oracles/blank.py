@@ -19,8 +19,8 @@ def blank(step: Observation) -> Iterator[Problem]:
     shown = step.after
     if not shown.in_app or shown.is_busy or shown.has_loaded or shown.is_between_screens:
         return
-    if is_web(shown) and (Verb.OFFLINE in step.conditions or not shown.address.startswith("/")):
-        return  # the page could not be fetched, or is the browser's own empty one
+    if is_web(shown) and (Verb.OFFLINE in step.conditions or shown.activity == "blank"):
+        return  # the page could not be fetched, or is about:blank
     if any(n.class_name.endswith(_SURFACES) or n.role is Role.UNREAD for n in shown.nodes):
         return
     if (picture := step.picture()) and _is_plain(picture, 0 if is_web(shown) else _BARS):

@@ -32,7 +32,7 @@ def dead_link(step: Observation) -> Iterator[Problem | Remark]:
         if is_missing and what and request.purpose in (*_PARTS, "document"):
             error = f"The {what} {request.place} is dead"
             yield Problem("dead-link", error, said, ("dead-link", request.place))
-        elif not step.odd_input:
+        elif not (step.odd_input or step.verb in (Verb.OPEN, Verb.RELOAD, Verb.BACK, Verb.FORWARD)):
             yield Remark(said)
 
 

@@ -56,7 +56,9 @@ def bench(
     known = api.strategy_names()
     for name in set(strategies) - set(known):
         raise api.InputError(f"There is no strategy called {name}. {api.suggest(name, known)}")
-    unguarded = api.default_settings().updated({"guard": {"enabled": False}})
+    # A strategy only maps, and probes begin when it has finished.
+    off = {"enabled": False}
+    unguarded = api.default_settings().updated({"guard": off, "probes": off})
     settings = config.apply(unguarded, max_actions=max_actions).given()
     identity = {path.resolve().name: identity_score(path) for path in recordings}
     scores = []

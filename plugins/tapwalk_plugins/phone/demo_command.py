@@ -9,6 +9,8 @@ import click
 
 from tapwalk import api
 
+_SHORT = {"probes": dict.fromkeys(["conditions", "haste", "settings", "text"], False)}
+
 
 @click.command()
 @api.out_option
@@ -16,9 +18,9 @@ from tapwalk import api
 @api.json_option
 @api.verbose_option
 def demo(out: Path | None, config: api.SettingsSource, as_json: bool, verbose: bool) -> None:
-    """Explore a sample app on the virtual phone, and find its crash."""
+    """Explore a sample app on the virtual phone, and find its three bugs."""
     # Ignore tapwalk.toml: it describes the user's own app, and the demo must not vary with it.
-    settings = config.apply(api.default_settings())
+    settings = config.apply(api.default_settings().updated(_SHORT))
     report = api.watch_run(
         lambda watcher: api.explore(
             device="virtual:demo", out=out, settings=settings, watcher=watcher
@@ -29,5 +31,10 @@ def demo(out: Path | None, config: api.SettingsSource, as_json: bool, verbose: b
     if report.run.outcome == "interrupted":
         sys.exit(report.exit_status)
     if not report.findings:
-        click.echo("The crash that is planted in the demo app was not found.", err=True)
+        click.echo("None of the bugs that are planted in the demo app was found.", err=True)
         sys.exit(1)
+    if not as_json:
+        click.echo(
+            "To stay short, the demo leaves out four families of probes. To run them all:\n"
+            "tapwalk explore --device virtual:demo"
+        )

@@ -27,7 +27,9 @@ class Verdict:
 
 def try_strategy(name: str, settings: api.Settings) -> Iterator[Verdict]:
     own = {"strategy": name, "screenshots": False, "max_actions": _MOST_ACTIONS}
-    settings = settings.updated({"explore": own, "findings": {"replay": False}})
+    settings = settings.updated(
+        {"explore": own, "findings": {"replay": False}, "probes": {"enabled": False}}
+    )
     with tempfile.TemporaryDirectory(prefix="tapwalk-trial-") as scratch:
         whole = api.explore(device="virtual:course", out=Path(scratch, "whole"), settings=settings)
         yield _ending("ends", whole)

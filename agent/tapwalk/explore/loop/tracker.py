@@ -182,7 +182,9 @@ class Tracker:
         self._add_findings(problems, cause, before)
         if fault:
             self.close_move()
-            self.faults += 1
+            self.faults += not (
+                snapshot.in_app and snapshot.address
+            )  # a page outlives an exception
             self.app_is_down = not snapshot.in_app
         if snapshot.in_app:
             self.app_is_down, self._restart = False, None

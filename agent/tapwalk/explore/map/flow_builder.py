@@ -115,6 +115,15 @@ class FlowBuilder:
     def to_any_of(self, screens: Container[str]) -> FlowDraft | None:
         return self._route(lambda view: self._graph.screen_of(view) in screens)
 
+    def logged_in(self, before: int) -> FlowDraft:
+        """Return a launch, and the way through the first login if that was before an action."""
+        where = "id = (select min(id) from actions where key like 'flow %') and id < ?"
+        for sent in self._actions(where, before):
+            route, login = self._from_launch(sent.view.__eq__), self.step_of(sent)
+            if route and login:
+                return [*route, replace(login, is_first_run=True)]
+        return [self.launch]
+
     def history(self, last: ActionRecord, *, launches: int = 1) -> FlowDraft:
         """Return what one device did up to an action, from so many fresh launches before it."""
         draft: FlowDraft = []
@@ -217,14 +226,11 @@ class FlowBuilder:
             sent = next(iter(self._actions("key = ?", key)), None)
             if sent and (hops := self._search(arrivals, is_goal)) is not None:
                 onward = (step for hop in hops for step in self._steps_of(hop))
-                yield [*self._logged_in(), DraftStep(sent.step, self._sentence(sent)), *onward]
-
-    def _logged_in(self) -> FlowDraft:
-        for sent in self._actions("id = (select min(id) from actions where verb = 'open')"):
-            draft = self._from_launch(sent.view.__eq__) or []
-            if logins := [place for place, step in enumerate(draft) if step.login]:
-                return draft[: logins[-1] + 1]
-        return [self.launch]
+                yield [
+                    *self.logged_in(sent.id),
+                    DraftStep(sent.step, self._sentence(sent)),
+                    *onward,
+                ]
 
     def _from_launch(self, is_goal: Callable[[str], bool]) -> FlowDraft | None:
         """Prefer a route from the run's first launch, because a fresh install starts there too."""
@@ -293,6 +299,18 @@ class FlowBuilder:
             after = self._actions(where, sent.id, sent.id + 50, sent.device)
             detour = takewhile(lambda other: not other.screen, after)
             yield from filter(None, map(self.step_of, [sent, *detour]))
+
+    def moved(self, step: DraftStep, screen: str) -> DraftStep:
+        """Return a step as it is taken on another screen that has the same control."""
+        screens = self._graph.screens
+        if step.screen not in screens:
+            return step
+        old, new = (f"On {screens[each].name}," for each in (step.screen, screen))
+        return replace(step, screen=screen, sentence=step.sentence.replace(old, new, 1))
+
+    @property
+    def first_screen(self) -> str:
+        return self._graph.screen_of(self._starts[0]) if self._starts else NOWHERE
 
     def step_that_tried(self, item: Item) -> DraftStep | None:
         return next(map(self.step_of, self._actions("id = ?", item.action)), None)

@@ -97,7 +97,7 @@ def _open_its_page(session: Session, item: Item) -> Script[None]:
     address = item.address or screen.address
     is_elsewhere = item.key not in now.candidates and address != now.snapshot.address
     can_load = address and not screen.is_popup and Verb.OFFLINE not in session.device.conditions
-    if is_elsewhere and can_load and not item.series:
+    if is_elsewhere and can_load and (item.form or not item.series):
         yield from session.open(address)
 
 

@@ -12,7 +12,7 @@ from tapwalk.explore.probes.session import Script, Session, Skip
 from tapwalk.explore.probes.survey import Survey
 from tapwalk.explore.probes.travel import go_to
 from tapwalk.store.reasons import GUARDED
-from tapwalk.store.records import Dump, Item, Probe, Purpose, Rank
+from tapwalk.store.records import Dump, Item, Probe, Purpose
 from tapwalk.ui import codec
 from tapwalk.ui.action import Verb
 from tapwalk.ui.geometry import Point
@@ -111,9 +111,5 @@ def _is_button(item: Item) -> bool:
 
 
 def _opens_page(survey: Survey, item: Item) -> bool:
-    """A tab opens no page of its own, but an entry of a drawer can."""
-    if not survey.opens(item):
-        return False
-    own, target = (survey.state.graph.screens[each] for each in (item.screen, item.led_to))
-    is_stacked = not target.is_popup and item.rank is not Rank.NAVIGATION
-    return is_stacked or target.activity != own.activity
+    is_popup = survey.state.atlas.is_popup(item.led_to)
+    return survey.opens(item) and not (is_popup or survey.is_tab(item))

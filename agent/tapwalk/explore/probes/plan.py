@@ -22,7 +22,7 @@ from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.work.atlas import kind_of_row
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import GuardSettings, ProbeSettings
-from tapwalk.store.records import FAULTS, Dump, Family, Item, Probe, Rank, Screen, Status
+from tapwalk.store.records import Dump, Family, Item, Probe, Rank, Screen, Status
 from tapwalk.ui import codec, vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.text import without_numbers
@@ -169,7 +169,7 @@ class _Planner:
 
     def _plan_form(self, screen: Screen, form: Form) -> None:
         submit = form.submit
-        if submit and submit.result in FAULTS:
+        if submit and self.survey.fails(submit):
             return  # it fails on any input, and that is a finding already
         for field in form.fields:
             self._add(text.slips_in_field, screen, f'Submit slips in "{field.label}"', field)

@@ -83,6 +83,7 @@ class Session:
         self.tour: int | None = None
         self.renamed: dict[str, str] = {}
         self.failed_trips: Counter[tuple[str, int | None]] = Counter()
+        self.faults_seen = 0
         self.seen_rows: set[str] = set()
         self.survey = Survey(state)
         self.settings = SettingList(self.survey)

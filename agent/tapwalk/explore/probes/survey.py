@@ -60,9 +60,8 @@ class Survey:
         """The places to probe. Of many with the same controls, as in a book, a few are enough."""
         alike: defaultdict[object, list[str]] = defaultdict(list)
         for screen in self._screens.values():
-            # A browser's own dialogs and lists of options have no address on the site.
-            is_own = screen.address.startswith("/") or not self._is_site
-            if is_own and self._atlas.place(screen.id) == screen.id:
+            is_browsers_own = self._is_site and screen.is_popup and not screen.address
+            if not is_browsers_own and self._atlas.place(screen.id) == screen.id:
                 keys = frozenset(map(without_numbers, self._atlas.fixed_keys(screen.id)))
                 alike[without_numbers(screen.activity), screen.family, keys].append(screen.id)
         chosen = {place for places in alike.values() for place in places[:_MOST_ALIKE]}
@@ -92,7 +91,7 @@ class Survey:
         for item in self.tried(place):
             if item.verb not in (Verb.TAP, Verb.LONG_TAP) or item.key.partition(" ")[2] in fields:
                 continue
-            if item.rank is Rank.LEAVING or item.result in FAULTS or item in shared:
+            if item.rank is Rank.LEAVING or self.fails(item) or item in shared:
                 continue
             if self.opens(item) and self._first_openers[item.key, self.target(item)] != place:
                 continue
@@ -102,6 +101,10 @@ class Survey:
 
     def target(self, item: Item) -> str:
         return self._atlas.place(item.led_to)
+
+    def fails(self, item: Item) -> bool:
+        """Whether it ended the app. A page whose script throws can still be used."""
+        return item.result in FAULTS and not (self._is_site and item.led_to in self._screens)
 
     def opens(self, item: Item) -> bool:
         """Whether it leads on to another place, without submitting anything."""
@@ -117,6 +120,13 @@ class Survey:
     def stays(self, item: Item) -> bool:
         """Whether it leaves the user in the app, and on its own screen."""
         return not (self._leaves(item) or self._is_picker(item))
+
+    def is_tab(self, item: Item) -> bool:
+        """Whether it shows another part of its own screen, which BACK would not undo."""
+        if item.verb is not Verb.TAP or item.rank is not Rank.NAVIGATION or not self._leaves(item):
+            return False
+        own, target = self._screens[item.screen], self._screens[item.led_to]
+        return own.activity == target.activity and not (own.is_popup or target.is_popup)
 
     def turns_page(self, item: Item) -> bool:
         """Whether it brings other controls to its own screen, as Start or Show answer does."""
@@ -185,7 +195,10 @@ class Survey:
 
     def _forms_in(self, place: str, items: list[Item]) -> Iterator[Form]:
         """Each run of fields goes with the likeliest of the buttons that follow it."""
-        fields = [item for item in items if item.verb is Verb.TYPE and not item.series]
+        # A form may be laid out as a table, but a list with a field in each row is not one.
+        in_form = (item for item in items if item.form or not item.series)
+        items = list({(i.series and kind_of_row(i.key)) or i.key: i for i in in_form}.values())
+        fields = [item for item in items if item.verb is Verb.TYPE]
         taps = [item for item in items if item.verb is Verb.TAP]
         buttons = [item for item in taps if item.is_submit and not self._is_picker(item)]
         named = [i for i in buttons if any(words.find(i.label) for words in _SUBMITTING)]
@@ -206,8 +219,8 @@ class Survey:
                 place,
                 tuple(fields[start:end]),
                 submits.get(end, enter),
-                dropdowns=tuple(i for i in extras if is_dropdown(i.kind) and not i.series),
-                tick_boxes=tuple(i for i in extras if i.is_switch and not i.series),
+                dropdowns=tuple(i for i in extras if is_dropdown(i.kind)),
+                tick_boxes=tuple(i for i in extras if i.is_switch),
                 pickers=tuple(i for i in extras if i.form and self._is_picker(i)),
             )
             start = end

@@ -23,6 +23,11 @@ _MOST_FAILED_TRIPS = 2
 def go_to(session: Session, place: str) -> Script[None]:
     """End the conditions, and travel to a place. Raises `Skip` if no route leads there."""
     yield from session.end_conditions()
+    if session.is_web and session.faults_seen < session.position.faults:
+        # Going back from an error page shows a stale copy, whose form may have been used up.
+        session.faults_seen = session.position.faults
+        if session.place == place and (address := session.analysis.snapshot.address):
+            yield from session.open(address)
     if session.place != place and session.failed_trips[place, session.tour] < _MOST_FAILED_TRIPS:
         trip = _Trip(session, place)
         yield from trip.run()
@@ -49,10 +54,14 @@ def open_form(session: Session, form: Form) -> Script[None]:
 
 
 def come_back(session: Session, place: str) -> Script[bool]:
-    """Press BACK while the place lies beneath. Return whether it is showing again."""
+    """Return to a place that lies beneath, by its tab or by BACK. Return whether it is showing."""
+    survey = session.survey
     for _ in range(2):
-        if session.place != place and place in session.trail:
-            yield from session.back()
+        if session.place == place or place not in session.trail:
+            break
+        tabs = filter(survey.is_tab, survey.tried(session.place))
+        tab = next((each for each in tabs if survey.target(each) == place), None)
+        yield from use(session, tab, Purpose.ROUTE) if tab else session.back()
     return session.place == place
 
 

@@ -68,7 +68,8 @@ class Drafts:
             name for name in self._state.extensions.named("oracles") if name == finding.oracle
         ]
         placed = replace(finding, screen=proposal.occurrence.last.screen)
-        return self._builder.with_draft(placed, [*proposal.draft, *self.proof], oracles=oracles)
+        draft = [*self.joiner.reworded(proposal.draft), *self.proof]
+        return self._builder.with_draft(placed, draft, oracles=oracles)
 
     @cached_property
     def proof(self) -> FlowDraft:
@@ -97,9 +98,11 @@ class Occurrence:
     def by_itself(self) -> Iterator[Proposal]:
         """Yield the flows that need nothing but what the probe, if any, did to prepare."""
         if not self.last.probe:
-            yield Proposal(
-                self, self.joiner.without_detours(self.joiner.builder.to_action(self.last))
-            )
+            route = self.joiner.builder.to_action(self.last)
+            yield Proposal(self, self.joiner.without_detours(route))
+            if self._tail and self._tail[-1].is_by_address:
+                yield Proposal(self, self._joined(self._tail[-1:]))
+                yield Proposal(self, self._joined(self._tail))
             return
         probe = self.state.probes.by_id.get(self.last.probe)
         family, tail = probe.family if probe else None, self._tail
@@ -178,7 +181,7 @@ class Occurrence:
         way = deeds[0].way if deeds else ()
         # A deed that goes back needs the very screens that lay beneath it.
         goes_back = any(0 < len(deed.way) < len(way) for deed in deeds)
-        if not way or goes_back or deeds[-1].sent.verb is Verb.BACK:
+        if not way or goes_back or deeds[-1].sent.verb is Verb.BACK or deeds[0].is_by_address:
             return taken
         screens = self.state.atlas.screens_of(way[-1].place)
         route = self.joiner.builder.to_any_of(screens)

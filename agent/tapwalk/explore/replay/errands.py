@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import urlsplit
 
 from tapwalk.explore.map.flow_builder import DraftStep
 from tapwalk.explore.probes.setting_list import Setting
@@ -34,9 +35,20 @@ class Errands:
     def __init__(self, deeds: Sequence[Deed], atlas: Atlas) -> None:
         self._atlas = atlas
         self._all = list(self._among(deeds))
+        first_at = {urlsplit(deed.sent.address).path: deed for deed in reversed(deeds)}
+        submits = {errand[-1]: errand for errand in self._all if errand[-1].is_submit}
+        # A page that was first seen as a form's answer was made by that form.
+        self._makers_of_pages = {
+            path: submits[deed]
+            for path, deed in first_at.items()
+            if deed in submits and any(map(str.isdigit, path))
+        }
 
     def maker_of(self, step: DraftStep, before: Deed) -> Errand:
         """Return the errand that made the row which a step names, if the run made it."""
+        if step.verb == "open":
+            maker = self._makers_of_pages.get(urlsplit(step.address).path, ())
+            return maker if maker and maker[-1].sent.id < before.sent.id else ()
         if not (kind_of_row(step.key) or step.address or step.verb == "scroll_to"):
             return ()
 
@@ -121,7 +133,9 @@ class Errands:
         return sorted(kinds.values(), key=likelihood, reverse=True)
 
     def _thing_of(self, deed: Deed) -> str:
-        """Return the words of the last row of data on a deed's way."""
+        """Return the path of a deed's page, or the words of the last row of data on its way."""
+        if deed.is_by_address and len(deed.way) > 1:
+            return urlsplit(deed.way[1].steps[0].address).path
         steps = (step for step in deed.steps_from_launch if not self._atlas.is_popup(step.screen))
         rows = [step.key for step in steps if kind_of_row(step.key) and step.led_to != step.screen]
         return rows[-1].partition(" in ")[2] if rows else ""

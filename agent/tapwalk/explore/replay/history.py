@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from tapwalk.explore.map.flow_builder import DraftStep, FlowBuilder
+from tapwalk.explore.map.flow_builder import DraftStep, FlowBuilder, FlowDraft
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.work.planned_action import PUT_KEYBOARD_AWAY
 from tapwalk.flows.format import Target
 from tapwalk.store.records import FAULTS, ActionRecord, Item, Rank
-from tapwalk.ui.action import Verb
+from tapwalk.ui.action import UNDO, Verb
 
 _SINCE_THE_LAST_CLEAR = """
     id <= ?1 and device = ?2 and purpose != 'check' and result != 'not delivered' and id > (
@@ -53,6 +53,10 @@ class Deed:
         return [*(step for stop in self.way for step in stop.steps), *self.steps]
 
     @property
+    def is_by_address(self) -> bool:
+        return bool(self.way) and not self.way[0].place
+
+    @property
     def leads_on(self) -> bool:
         return bool(self.way_after) and all(self.way_after[-1] is not stop for stop in self.way)
 
@@ -70,7 +74,9 @@ class _Visit:
 def read_history(state: RunState, builder: FlowBuilder, last: ActionRecord) -> list[Deed]:
     """Return the deeds of a device up to the action `last`, since its data was last cleared."""
     actions = state.store.select(ActionRecord, _SINCE_THE_LAST_CLEAR, last.id, last.device)
-    return list(_Reader(state, builder).read(list(_with_steps(actions, builder))))
+    return list(
+        _Reader(state, builder.logged_in(last.id)).read(list(_with_steps(actions, builder)))
+    )
 
 
 def _with_steps(
@@ -96,12 +102,14 @@ def _with_steps(
 class _Reader:
     """Follows the actions as the back stack would, with a visit for each stop."""
 
-    def __init__(self, state: RunState, builder: FlowBuilder) -> None:
+    def __init__(self, state: RunState, start: FlowDraft) -> None:
         self._atlas = state.atlas
         self._screens = state.graph.screens
-        self._root = Stop("", (builder.launch,))
+        self._root = Stop("", tuple(start))
+        self._address = ""
         self._way: Way = ()
         self._visits = [_Visit()]
+        self._conditions: set[Verb] = set()  # those in force that move controls out of sight
 
     def read(self, actions: list[tuple[ActionRecord, list[DraftStep]]]) -> Iterator[Deed]:
         # An action ends where the next one starts, since its screen may have moved on by itself.
@@ -117,20 +125,31 @@ class _Reader:
                 *_scroll_to(steps[0], "" if self._is_in_first_sight(sent) else visit.scrolled),
                 *(replace(s, led_to=target) for s in steps),
             )
-            deed = Deed(sent, item, own, self._way, self._way, tuple(visit.deeds))
+            deed = Deed(sent, item, own, self._way, self._way, _in_form_of(item, visit.deeds))
             if steps[0].is_launch:
                 deed = replace(deed, way=(), way_after=(Stop(target, own),))
             elif sent.verb is Verb.OPEN:
-                root = self._way[:1] or (self._root,)
-                deed = replace(deed, way=root, way_after=(*root, Stop(target, own, False)))
+                way = (self._root, Stop(target, own, back_leaves_it=False))
+                deed = replace(deed, way=way[:1], way_after=way)
+            elif self._has_loaded_page(deed, target):
+                opening = Stop(target, (opening_step(sent.address, target),), back_leaves_it=False)
+                deed = replace(deed, way_after=(self._root, opening))
             elif target and self._way:
                 deed = replace(deed, way_after=self._way_to(target, deed))
             self._follow(deed)
             yield deed
 
+    def _has_loaded_page(self, deed: Deed, target: str) -> bool:
+        """Whether a deed has led to a page that its address would open just as well."""
+        address, item = deed.sent.address, deed.item
+        is_fetch = item is not None and bool(item.link or (item.form and item.is_submit))
+        is_page = bool(address and target) and not self._atlas.is_popup(target)
+        return is_page and (is_fetch or address != self._address)
+
     def _is_in_first_sight(self, sent: ActionRecord) -> bool:
         place = self._atlas.place(sent.screen)
-        return place in self._screens and sent.key in self._atlas.fixed_keys(place)
+        is_as_mapped = place in self._screens and not self._conditions
+        return is_as_mapped and sent.key in self._atlas.fixed_keys(place)
 
     def _way_to(self, target: str, deed: Deed) -> Way:
         way, item, steps = self._way, deed.item, deed.steps
@@ -155,6 +174,9 @@ class _Reader:
         return (*way, Stop(target, steps, is_stacked and not (reached and reached.back_strays)))
 
     def _follow(self, deed: Deed) -> None:
+        if deed.sent.verb.changes_screens:
+            self._conditions.add(deed.sent.verb)
+            self._conditions -= {deed.sent.verb} if deed.sent.text == UNDO else set()
         left, depth = self._visits[-1], len(deed.way_after)
         self._visits = (
             [*self._visits[: depth - 1], _Visit()]
@@ -169,8 +191,22 @@ class _Reader:
             ]
             visit.deeds.append(deed)
         elif is_answer and deed.sent.verb is not Verb.BACK:
+            if deed.item and deed.item.kind == "option":  # only the last choice counts
+                visit.deeds = [d for d in visit.deeds if d.sent.screen != deed.sent.screen]
             visit.deeds += [*left.deeds, deed]
-        self._way = deed.way_after
+        self._way, self._address = deed.way_after, deed.sent.address or self._address
+
+
+def opening_step(address: str, led_to: str) -> DraftStep:
+    written = {"do": "open", "url": address}
+    return DraftStep(written, f"Open {address}", led_to=led_to, address=address)
+
+
+def _in_form_of(item: Item | None, deeds: list[Deed]) -> tuple[Deed, ...]:
+    """Leave out what was entered in a page's other forms."""
+    if item is None or not item.form:
+        return tuple(deeds)
+    return tuple(deed for deed in deeds if deed.item is None or deed.item.form in (0, item.form))
 
 
 def _scroll_to(step: DraftStep, direction: str) -> Iterator[DraftStep]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from tapwalk.explore.map.flow_builder import DraftStep, FlowBuilder, FlowDraft
 from tapwalk.explore.replay.errands import names
-from tapwalk.explore.replay.history import Deed, Way
+from tapwalk.explore.replay.history import Deed, Way, opening_step
 from tapwalk.explore.work.atlas import Atlas
 from tapwalk.store.records import Rank
 from tapwalk.ui.action import Verb
@@ -59,6 +59,12 @@ class Joiner:
             changed.append(step)
         return changed
 
+    def with_login(self, draft: FlowDraft, before: int) -> FlowDraft:
+        """Keep a login of the first screen. A replay that is still logged in would not miss it."""
+        start = self.builder.logged_in(before)
+        is_missing = len(start) == 2 and not any(step.login for step in draft)
+        return [*start, *draft[1:]] if is_missing else draft
+
     def without_detours(self, draft: FlowDraft) -> FlowDraft:
         """Leave out each run of navigation whose next step could have been taken before it."""
         draft, start = list(draft), 1
@@ -71,6 +77,16 @@ class Joiner:
             del draft[start:end]
             start += 1
         return draft
+
+    def reworded(self, draft: FlowDraft) -> FlowDraft:
+        """Name the screen that each step is now taken on, as the detour before it may be gone."""
+        worded, here = [], self.builder.first_screen
+        for step in draft:
+            if here and not self.atlas.are_namesakes(step.screen, here):
+                step = self.builder.moved(step, here) if self.atlas.item(here, step.key) else step
+            worded.append(step)
+            here = self.builder.first_screen if step.is_launch else step.led_to
+        return worded
 
     def may_follow(self, draft: FlowDraft, start: int, end: int) -> bool:
         """Whether the step at `end` could be played in place of the one at `start`."""
@@ -114,13 +130,14 @@ class Joiner:
             if step.address and self.is_navigation(step) and (to_the_end or number < len(draft)):
                 while self.is_navigation(shorter[-1]):
                     shorter.pop()
-                written, address = {"do": "open", "url": step.address}, step.address
-                step = DraftStep(written, f"Open {address}", led_to=step.led_to, address=address)
+                step = opening_step(step.address, step.led_to)
             shorter.append(step)
         return shorter
 
     def _between(self, here: Way, goal: Way) -> Iterator[DraftStep]:
         """Yield the steps from the end of one way to the end of another, by BACK or by a launch."""
+        if here and goal and not goal[0].place:  # an address can be opened from anywhere
+            here = (goal[0], *here[1:])
         shared = 0
         for one, other in zip(here, goal, strict=False):
             if one.place != other.place or (

@@ -91,6 +91,7 @@ class Search:
     def _holds(self, proposal: Proposal) -> bool:
         """Replay a proposal that has not been tried, and keep it if it reproduces the finding."""
         draft = self._joiner.with_first_rows(proposal.draft, self._missing)
+        draft = self._joiner.with_login(draft, proposal.occurrence.last.id)
         if (name := _name_of(draft)) in self._tried:
             return False
         result = self._replays.reproduces(self.finding, draft, self._drafts.proof)
@@ -114,6 +115,7 @@ class Search:
 
     def _try(self, draft: FlowDraft) -> bool:
         """Replay a draft if it is shorter than the best, at first without its detours."""
+        draft = self._joiner.with_login(draft, self._best.occurrence.last.id)
         direct = self._joiner.without_detours(draft)
         shorter = (each for each in (direct, draft) if len(each) < len(self._best.draft))
         return any(self._holds(replace(self._best, draft=each)) for each in shorter)

@@ -69,7 +69,8 @@ class Discovery:
         identity = analysis.identity
         depth = came_from.depth + 1 if came_from else 0
         if known := self.graph.screens.get(identity.id):
-            return self.graph.put_screen(replace(known, depth=min(known.depth, depth)))
+            depth, address = min(known.depth, depth), known.address or analysis.snapshot.address
+            return self.graph.put_screen(replace(known, depth=depth, address=address))
         follows_alike = came_from is not None and came_from.family == identity.family
         screen = Screen(
             id=identity.id,

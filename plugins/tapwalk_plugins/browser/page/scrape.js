@@ -228,6 +228,7 @@ function read(isTop) {
     url: location.href, isAtAnchor: isAtAnchor(), title: tidy(document.title), heading: scrape.heading, fields: scrape.fields, kind, nodes,
     size: [Math.max(root?.scrollWidth || 0, innerWidth), Math.max(root?.scrollHeight || 0, innerHeight)],
     dialog: dialog && nodes.length ? around(nodes) : null,
+    hasOpener: Boolean(window.opener),
     scrolls: !isTop && root.scrollHeight > innerHeight + 4,
     busy: document.readyState !== "complete" || timers.size > 0,
   };

@@ -1,6 +1,7 @@
 """Sprout, a plant care app: the one that `tapwalk demo` explores.
 
-It has one planted crash, three taps from the start: the drawer, Statistics, Compare years.
+It has three planted bugs. Compare years crashes on the Statistics screen, Capture crashes on the
+Growth photo screen once the display is rotated, and Edit profile saves nothing.
 """
 
 from tapwalk_plugins.phone.apps.demo import garden, preferences

@@ -146,13 +146,18 @@ def plant(ui: Ui, shown: Plant) -> Page:
 
 
 def camera(ui: Ui) -> Page:
+    # The layout for landscape lacks a view that the code expects.
+    failure = crash("java.lang.NullPointerException: findViewById(R.id.flash) must not be null")
+    capture: Action = (
+        failure if ui.landscape else [effect("photo-taken"), toast("Photo saved"), back()]
+    )
     return Page(
         "Growth photo",
         Gap(8),
         Picture("camera", "Viewfinder", color="#37474f", tall=400),
         Text("Use the same spot each time to see it grow.", muted=True, align="center"),
         Gap(12),
-        Button("Capture", [effect("photo-taken"), toast("Photo saved"), back()]),
+        Button("Capture", capture),
     )
 
 

@@ -56,7 +56,7 @@ def profile(ui: Ui) -> Page:
         TextField("Display name", value="Window gardener"),
         TextField("City"),
         Gap(12),
-        Button("Done", [toast("Profile updated"), back()]),
+        Button("Done", [toast("Profile updated"), back()]),  # but nothing is stored
     )
 
 
