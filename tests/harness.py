@@ -25,9 +25,8 @@ def app_path(app):
 
 
 def settings_with(*assignments):
-    return api.default_settings().with_assignments(
-        ["explore.screenshots=false", "findings.replay=false", *assignments]
-    )
+    quick = ["explore.screenshots=false", "findings.replay=false", "probes.enabled=false"]
+    return api.default_settings().with_assignments([*quick, *assignments])
 
 
 @dataclass
@@ -83,6 +82,7 @@ def attached(folder, app, *assignments, **options):
         quick = ["steady_ms=0", "min_quiet_ms=0", "max_quiet_ms=0", "deadline_ms=500"]
         phone.assignments = [
             f"android.adb_port={phone.adb_port}",
+            "probes.enabled=false",
             *(f"settle.{setting}" for setting in quick),
             *assignments,
         ]

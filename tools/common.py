@@ -17,6 +17,7 @@ from tapwalk_plugins.phone.scoring import is_action, read_journal
 ROOT = Path(__file__).parents[1]
 APPS = ROOT / "tools" / "apps"
 TAPWALK = [sys.executable, "-m", "tapwalk"]
+NO_PROBES = "--set=probes.enabled=false"
 
 
 def corpus() -> Path:
@@ -56,7 +57,9 @@ class Finished:
 
 
 def explore(app: Path | str, out: Path, *options: str) -> Finished:
-    command = [*TAPWALK, "explore", f"--device=virtual:{app}", f"--out={out}", "--json", *options]
+    """Map an app. Only `tools.bugs` measures probes."""
+    target = [f"--device=virtual:{app}", f"--out={out}"]
+    command = [*TAPWALK, "explore", *target, "--json", NO_PROBES, *options]
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode > 1:
         sys.exit(f"{' '.join(command)} failed:\n{result.stderr[-2000:]}")

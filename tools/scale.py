@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tools.common import TAPWALK, Finished, Targets, explore, town
+from tools.common import NO_PROBES, TAPWALK, Finished, Targets, explore, town
 
 ACTIONS = 50_000
 
@@ -23,7 +23,7 @@ def megabytes_resident(process: subprocess.Popen) -> float:
 
 
 def long_run(app: Path, out: Path, targets: Targets) -> None:
-    command = [*TAPWALK, "explore", f"--device=virtual:{app}", f"--out={out}", "--json"]
+    command = [*TAPWALK, "explore", f"--device=virtual:{app}", f"--out={out}", "--json", NO_PROBES]
     samples = []
     with subprocess.Popen(
         [*command, f"--max-actions={ACTIONS}"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL

@@ -19,7 +19,7 @@ from pathlib import Path
 from random import Random
 
 from tapwalk_plugins.phone.launcher import start_phone
-from tools.common import TAPWALK, Finished, Targets, explore, town
+from tools.common import NO_PROBES, TAPWALK, Finished, Targets, explore, town
 
 STRATEGIES = ("frontier", "dfs", "hybrid")
 KILLS_PER_RUN = 10
@@ -99,6 +99,7 @@ def with_kills(app: Path, out: Path, strategy: str, kills: int, *, outliving: bo
             phone = stack.enter_context(start_phone(str(app), journal=out / "phone.jsonl"))
             target = [phone.package, f"--set=android.adb_port={phone.adb_port}"]
         start = [*TAPWALK, "explore", *target, f"--out={out}", f"--strategy={strategy}", *QUICK]
+        start.append(NO_PROBES)
         killed = 0
         while True:
             command = [*TAPWALK, "resume", str(out)] if (out / "run.db").exists() else start

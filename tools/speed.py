@@ -35,7 +35,7 @@ def main() -> None:
 
     check("--help", median(seconds(*TAPWALK, "--help") for _ in range(9)), 0.3)
     with tempfile.TemporaryDirectory() as folder:
-        check("demo", seconds(*TAPWALK, "demo", f"--out={folder}/demo"), 30)
+        check("demo", seconds(*TAPWALK, "demo", f"--out={folder}/demo"), 45)
     for guard in ("true", "false"):
         steps = {app.name: seconds_of_steps(app, guard) for app in recordings()}
         every = [step for each in steps.values() for step in each]

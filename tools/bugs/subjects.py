@@ -65,13 +65,17 @@ class Subject:
         return self.path.parent.name
 
     @property
+    def is_web(self) -> bool:
+        return self.name == "roundup"
+
+    @property
     def bugs(self) -> list[Bug]:
         listed = tomllib.loads(self.path.with_suffix(".toml").read_text(encoding="utf-8"))
         return [Bug(**bug) for bug in listed["bug"]]
 
     @contextmanager
     def ready(self, bugs: str, scratch: Path) -> Iterator[Target]:
-        if self.name != "roundup":
+        if not self.is_web:
             with patch.dict(os.environ, TAPWALK_BUGS=bugs):
                 yield Target(None, f"virtual:{self.path}")
             return

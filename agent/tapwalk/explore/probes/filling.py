@@ -5,7 +5,7 @@ from __future__ import annotations
 from tapwalk.explore.probes.controls import find, use
 from tapwalk.explore.probes.session import Script, Session, Skip
 from tapwalk.explore.probes.survey import Form
-from tapwalk.explore.work.input_values import needs_filling
+from tapwalk.explore.work.input_values import identifies_account, needs_filling
 from tapwalk.store.records import Item, Probe, Purpose
 from tapwalk.ui import forms
 from tapwalk.ui.action import Verb
@@ -35,7 +35,9 @@ def fill(session: Session, form: Form, *, but: str = "", afresh: bool = False) -
         if field.key == but or session.place != form.place:
             continue
         element = yield from find(session, field)
-        if element and (afresh or needs_filling(element.node, session.usual_value(element.node))):
+        if element is None or identifies_account(element.node):
+            continue
+        if afresh or needs_filling(element.node, session.usual_value(element.node)):
             yield from session.operate(
                 element, Purpose.FILL, text=session.unique_value(element.node)
             )

@@ -7,7 +7,8 @@ from tapwalk.explore.probes.filling import choose, chosen_in, fill, form_of, hel
 from tapwalk.explore.probes.session import Script, Session, Skip
 from tapwalk.explore.probes.survey import Form
 from tapwalk.explore.probes.travel import go_to, open_form
-from tapwalk.explore.work.input_values import is_numeric, is_prose
+from tapwalk.explore.work.input_values import identifies_account, is_numeric, is_prose
+from tapwalk.store.reasons import GUARDED
 from tapwalk.store.records import Item, Probe, Purpose
 from tapwalk.ui import slips
 from tapwalk.ui.node import Node
@@ -22,6 +23,8 @@ def slips_in_field(session: Session, probe: Probe) -> Script[None]:
     held = held_by(session, form)
     if (element := (yield from find(session, field))) is None:
         raise Skip(session.refusal)
+    if identifies_account(element.node):
+        raise Skip(f"{GUARDED}a slip there could lock the account's owner out")
     is_name, valid = field == form.fields[0], session.unique_value(element.node)
     texts = _slips_for(session, element.node)
     if form.submit and held:

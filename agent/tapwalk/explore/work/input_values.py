@@ -61,6 +61,10 @@ _PROSE = Phrases("""
     title, note, notes, description, comment, message, text, textarea, body, subject, label, tag
     search, filter, city, street, address, place, location, author, summary, details, input
 """)
+_OF_AN_ACCOUNT = Phrases("""
+    username, user name, login, email, e mail, role, roles, permissions, usuario, benutzername
+    correo, courriel, логин, почта, 用户名, 邮箱, ユーザー名, メール
+""")
 _QUANTITY = re.compile(r"-?\d+([.,]\d+)?")
 _ATOM = re.compile(r"(\[[^\]]+\]|\\.|[^()^$?*+{])(?:\{(\d\d?)[^}]*\}|([?*+]))?")
 _LONGEST_GUESS = 16
@@ -101,6 +105,12 @@ def is_numeric(field: Node, usual: str) -> bool:
 def is_prose(field: Node, usual: str) -> bool:
     """Whether a field is known to be for words, or for something else that is no quantity."""
     return usual != _OTHERWISE or bool(field.content or _PROSE.find(" ".join(_clues_to(field))))
+
+
+def identifies_account(field: Node) -> bool:
+    """Whether a field holds the owner's login, address or rights. A change could lock them out."""
+    is_owners = bool(field.content) and _A_USER not in field.content.lower()
+    return is_owners and any(map(_OF_AN_ACCOUNT.find, _clues_to(field)))
 
 
 def given_for(field: Node, settings: InputSettings) -> str | None:

@@ -1,24 +1,27 @@
-"""Takes the benchmark's figures for one app."""
+"""Explores the apps with planted bugs and their twins, and plays the findings' flows on both."""
 
 from __future__ import annotations
 
 import subprocess
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from itertools import count
+from itertools import groupby, repeat
 from pathlib import Path
+from statistics import median
 
 from tapwalk import api
 from tools.bugs.monkey import run_monkey
-from tools.bugs.subjects import Sighting, Subject, Target
-
-_NUMBERS = count()
+from tools.bugs.sound import is_real, unexplained
+from tools.bugs.subjects import Sighting, Subject, Target, subjects
+from tools.common import Targets
 
 
 @dataclass(frozen=True)
 class Figures:
     """`lengths` has, for each bug that was found, its flow's steps against the fewest possible."""
 
-    planted: int
+    subject: Subject
     missed: list[str]
     by_chance: int
     on_twin: list[str]
@@ -29,9 +32,47 @@ class Figures:
     mapping_actions: int
     has_ended: bool
 
+    def __str__(self) -> str:
+        return (
+            f"{self.subject.name}: {self.found} of {len(self.subject.bugs)} in {self.actions} "
+            f"actions, {self.by_chance} by chance; mapping takes {self.mapping_actions}. "
+            f"Missed: {self.missed or 'none'}. Unsound flows: {self.unsound_flows or 'none'}."
+        )
+
     @property
     def found(self) -> int:
-        return self.planted - len(self.missed)
+        return len(self.subject.bugs) - len(self.missed)
+
+
+def judge(apps: list[str], scratch: Path, targets: Targets) -> None:
+    chosen = [each for each in subjects() if not apps or each.name in apps]
+    measured = []
+    with ProcessPoolExecutor(2) as pool:
+        for each in pool.map(measure, chosen, repeat(scratch)):
+            measured.append(each)
+            print(f"     {each}", flush=True)
+    for group, own in groupby(measured, lambda each: each.subject.group):
+        _check(group, list(own), targets)
+
+
+def _check(group: str, apps: list[Figures], targets: Targets) -> None:
+    planted, found = sum(len(each.subject.bugs) for each in apps), sum(each.found for each in apps)
+    targets.check(f"{group}, bugs found", f"{found} of {planted}", "90%", found >= 0.9 * planted)
+    by_chance = sum(each.by_chance for each in apps)
+    targets.check(f"{group}, random inputs find", str(by_chance), "half", found >= 2 * by_chance)
+    false = [finding for each in apps for finding in each.on_twin]
+    targets.check(f"{group}, false findings on twins", str(false or "none"), "none", not false)
+    flows = sum(each.findings for each in apps)
+    sound = flows - sum(len(each.unsound_flows) for each in apps)
+    name = f"{group}, flows that fail on fresh data and pass on the twin"
+    targets.check(name, f"{sound} of {flows}", "90%", sound >= 0.9 * flows)
+    length = median(ratio for each in apps for ratio in each.lengths.values())
+    targets.check(
+        f"{group}, median steps against the fewest", f"{length:.2f}", "1.2", length <= 1.2
+    )
+    most = max(each.actions / each.mapping_actions for each in apps)
+    name = f"{group}, most actions against mapping alone"
+    targets.check(name, f"{most:.1f} times", "8", most <= 8 and all(e.has_ended for e in apps))
 
 
 def measure(subject: Subject, scratch: Path) -> Figures:
@@ -50,13 +91,13 @@ def measure(subject: Subject, scratch: Path) -> Figures:
             name for name, flow in flows.items() if not _play(flow, target, scratch).exit_status
         }
     found = subject.match(sightings(report))
-    # A bug that the twin has too is the app's own, and no flow can pass there.
-    planted = [each for each in report.findings if each.id not in {f.id for f in twin.findings}]
+    # A bug that the app has of its own shows on the twin too, so its flow cannot pass there.
+    planted = [each for each in report.findings if not is_real(subject.name, each)]
     return Figures(
-        planted=len(subject.bugs),
+        subject=subject,
         missed=[bug.name for bug in subject.bugs if bug.name not in found],
         by_chance=len(by_chance),
-        on_twin=[f"{each.kind}: {each.error}" for each in twin.findings],
+        on_twin=unexplained(subject.name, twin),
         findings=len(planted),
         unsound_flows=[each.error for each in planted if each.id not in fails & passes],
         lengths={
@@ -84,7 +125,7 @@ def _explore(target: Target, out: Path, **tables: dict[str, object]) -> api.Repo
 
 def _play(flow: Path, target: Target, scratch: Path) -> api.Report:
     _reset(target)
-    out = scratch / "plays" / str(next(_NUMBERS))
+    out = Path(tempfile.mkdtemp(dir=scratch))
     return api.play(flow, device=target.device, out=out, settings=target.with_settings())
 
 
