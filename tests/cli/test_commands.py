@@ -16,13 +16,18 @@ from tests.harness import APPS, TAPWALK, Explored, tapwalk
 CIRCLE = f"virtual:{APPS / 'circle.py'}"
 
 
-def test_the_demo_finds_its_crash_and_does_no_harm(tmp_path):
+def test_the_demo_finds_its_bugs_and_does_no_harm(tmp_path):
     result = tapwalk("demo", "--json", cwd=tmp_path)
     run = Explored(tmp_path / result.json["run"])
     assert (result.returncode, result.json["outcome"]) == (0, "complete")
     assert not {"signed-out", "account-deleted"} & set(run.effects)
-    (finding,) = result.json["findings"]
-    assert (finding["kind"], len(finding["steps"])) == ("crash", 4)
+    found = [(f["kind"], f["screen"], len(f["steps"])) for f in result.json["findings"]]
+    assert sorted(found) == [
+        ("crash", "Growth photo", 6),
+        ("crash", "Statistics", 4),
+        ("lost-data", "Edit profile", 7),
+    ]
+    assert result.json["probes"]["done"] == result.json["probes"]["total"] > 50
     assert result.json["screens"] >= 15
     assert len(list((run.folder / "screenshots").iterdir())) == result.json["screens"]
     graph = json.loads((run.folder / "graph.json").read_text())

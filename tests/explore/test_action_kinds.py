@@ -1,11 +1,8 @@
 """What each kind of action does to the map, which action is blamed, and what oracles are told."""
 
-from unittest.mock import patch
-
 import pytest
 
 from tapwalk import api
-from tapwalk.drive import managed_device
 from tapwalk.explore.work.planned_action import ActionKind, PlannedAction, action_kind
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import ActionRecord, Edge, Purpose
@@ -129,39 +126,46 @@ def test_a_crash_in_a_detour_is_blamed_on_the_open_move(tmp_path):
     assert (blamed(report).verb, blamed(report).result) == ("tap", "crash")
 
 
-class StaysPut:
-    """An oracle that objects when "elm" leads nowhere on the second screen."""
+ORACLE = """
+from tapwalk.api import Problem, hookimpl
 
-    def __init__(self, settings, masker):
-        pass
+def stays_put(step):
+    with open(__file__ + ".told", "a") as told:
+        print(step.verb, file=told)
+    is_elm = step.action and step.action.node and step.action.node.label == "elm"
+    if is_elm and all(shown.activity.endswith(".S1") for shown in (step.before, step.after)):
+        yield Problem("idle", "elm did nothing", "", ("idle",))
 
-    def check(self, step):
-        is_elm = step.action and step.action.node and step.action.node.label == "elm"
-        if is_elm and all(shown.activity.endswith(".S1") for shown in (step.before, step.after)):
-            yield api.Problem("idle", "elm did nothing", "", ("idle",), is_fault=False)
+@hookimpl
+def tapwalk_oracles():
+    return {"stays-put": stays_put}
+"""
 
 
-def test_an_oracle_is_not_told_of_a_tap_that_did_not_land(tmp_path):
+@pytest.fixture
+def oracle(tmp_path):
+    (tmp_path / "oracle.py").write_text(ORACLE)
+    return f"plugins.files=['{tmp_path / 'oracle.py'}']"
+
+
+def test_an_oracle_is_not_told_of_a_tap_that_did_not_land(tmp_path, oracle):
     def refuse(*arguments):
         raise api.NotDelivered("no")
 
     device = Unreliable([[0, 1], [1, 1]])
     device.click = device.gesture = refuse
-    told = []
-
-    class Listens(StaysPut):
-        def check(self, step):
-            told.append(step.action and step.action.verb)
-            return ()
-
-    with patch.object(managed_device, "ORACLES", [Listens]):
-        device.explore(tmp_path, ONCE)
-    assert set(told) == {None, "launch"}
+    device.explore(tmp_path / "run", ONCE, oracle)
+    assert set((tmp_path / "oracle.py.told").read_text().split()) == {"None", "launch"}
 
 
-def test_an_oracles_problem_gets_a_flow_and_is_replayed(tmp_path):
+def test_an_oracles_problem_gets_a_flow_and_is_replayed(tmp_path, oracle):
     device = Unreliable([[0, 1], [1, 1]])
-    with patch.object(managed_device, "ORACLES", [*managed_device.ORACLES, StaysPut]):
-        (finding,) = device.explore(tmp_path, ONCE, "findings.replay=true").findings
+    (finding,) = device.explore(tmp_path / "run", ONCE, oracle, "findings.replay=true").findings
     assert (finding.kind, len(finding.actions), finding.reproduced) == ("idle", 1, True)
-    assert len(finding.steps) == 3 and device.taps[-2:] == [(0, 1), (1, 1)]
+    assert len(finding.steps) == 3 and 'oracles = ["stays-put"]' in finding.flow
+
+
+def test_an_oracles_problem_that_is_not_replayed_is_only_a_remark(tmp_path, oracle):
+    report = Unreliable([[0, 1], [1, 1]]).explore(tmp_path / "run", ONCE, oracle)
+    assert (report.findings, report.exit_status) == ([], 0)
+    assert [each.checker for each in report.remarks if "elm did" in each.message] == ["stays-put"]

@@ -80,7 +80,7 @@ def stateful(tmp_path_factory):
     ("error", "how", "steps"),
     [
         ("camera", "shortest route", ["Begin", "Tools", "Scan"]),
-        ("turbo", "switches", ["Begin", "Options", "Turbo", "Begin", "Tools", "Export"]),
+        ("turbo", "switches", ["Begin", "Options", "Turbo", "Tools", "Export"]),
         ("staged", "longer history", ["Stage", "Preview", "Render"]),
     ],
 )
@@ -92,12 +92,23 @@ def test_a_crash_that_needs_an_earlier_step_replays_on_a_fresh_phone(stateful, e
     assert replays(stateful, "stateful", finding)
 
 
-@pytest.mark.parametrize(("app", "reproduced"), [("crashing", True), ("first_time", False)])
-def test_every_crash_replays_from_its_flow(explore, app, reproduced):
+@pytest.mark.parametrize(("app", "count"), [("crashing", 5), ("first_time", 1)])
+def test_every_crash_replays_from_its_flow(explore, app, count):
     run = explore(app, REPLAY)
-    assert {found.reproduced for found in run.report.findings} == {reproduced}
-    assert sum(len(found.actions) for found in run.report.findings) == (5 if reproduced else 1)
+    assert {(found.reproduced, found.on_fresh_data) for found in run.report.findings} == {(1, 1)}
+    assert sum(len(found.actions) for found in run.report.findings) == count
     assert all(replays(run, app, found) for found in run.report.findings)
+
+
+@pytest.mark.parametrize("may_clear", [False, True])
+def test_a_users_own_phone_is_cleared_for_replays_only_on_request(tmp_path, may_clear):
+    setting = f"findings.clear_data={str(may_clear).lower()}"
+    with harness.attached(tmp_path, "first_time", REPLAY, setting) as phone:
+        (finding,) = api.explore(
+            phone.package, out=tmp_path / "run", settings=phone.settings
+        ).findings
+    is_cleared = any(line.get("cleared") for line in harness.Explored(tmp_path).journal)
+    assert (finding.reproduced, is_cleared) == (may_clear, may_clear)
 
 
 def test_replays_keep_to_their_bound_and_to_the_guard(explore):

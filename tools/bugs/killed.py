@@ -60,7 +60,8 @@ def with_kills(app: Path, out: Path, kills: int, most_bytes: int = 30_000) -> Tr
     with start_phone(str(app), journal=journal) as phone:
         before, killed, disturbed = _settings_of(phone), 0, 0
         port = f"--set=android.adb_port={phone.adb_port}"
-        command = [*TAPWALK, "explore", phone.package, port, f"--out={out}", "--clear-data", *QUICK]
+        command = [*TAPWALK, "explore", phone.package, port, f"--out={out}", *QUICK]
+        command.append("--set=findings.clear_data=true")
         while True:
             quiet = subprocess.DEVNULL
             with subprocess.Popen(command, stdout=quiet, stderr=quiet) as engine:

@@ -27,7 +27,7 @@ _VERDICTS: dict[str, tuple[str, str]] = {
 }
 _NOT_FRESH = (
     "A flow that was replayed on the run's own data may not fail on fresh data. To check that, "
-    "set findings.reset_command or explore.clear_data."
+    "set findings.reset_command or findings.clear_data."
 )
 _MOST_REASONS = 4
 _MOST_ROWS = 10

@@ -20,7 +20,7 @@ from tapwalk.drive.oracles.listed_texts import ListedTexts
 from tapwalk.drive.throttle import Pause, Throttle
 from tapwalk.errors import InputError
 from tapwalk.settings.loader import Settings
-from tapwalk.settings.tables import CareSettings, ExploreSettings, VisionSettings
+from tapwalk.settings.tables import CareSettings, ExploreSettings, FindingSettings, VisionSettings
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.node import Node
@@ -74,7 +74,7 @@ class ManagedDevice(DeviceProxy):
         self.throttle = Throttle(settings[CareSettings], self.vitals)
         self.may_be_running = device.info.app_is_running
         self.conditions: list[Verb] = []  # those that are in force, oldest first
-        is_ours = device.info.is_disposable or settings[ExploreSettings].clear_data
+        is_ours = device.info.is_disposable or settings[FindingSettings].clear_data
         self.may_clear = is_ours and isinstance(device, protocol.Clearable)
         """Whether the app's data is the run's own, so that the run may clear it."""
         self._bare: Any = device  # `supports` says which optional methods it has
@@ -211,7 +211,8 @@ class ManagedDevice(DeviceProxy):
                 failed_requests=cache(self._failed_requests),
                 picture=cache(self._picture),
             )
-            found = (*self._listed_texts.check(step), *self.judge.judge(step))
+            unlisted = (p for p in self.judge.judge(step) if not self._listed_texts.covers(p))
+            found = (*self._listed_texts.check(step), *unlisted)
             judged = {problem.cause: problem for problem in found}
             problems = [*problems, *judged.values()][: len(problems) + _MOST_PROBLEMS_AT_ONCE]
         if not problems:

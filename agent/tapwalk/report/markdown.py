@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from tapwalk.report.model import PlayReport, Report
-from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Family, Finding, Item, Screen, Status
 from tapwalk.ui.action import Verb
 
@@ -149,7 +148,7 @@ def finding_page(report: Report, finding: Finding) -> str:
     if finding.flow:
         verdict = report.verdict_on(finding)
         lines.append(f"\nIt was {escape(verdict)}.\n\n    {report.replay_command(finding)}")
-    picture = RunFolder(report.folder).screenshot(report.picture_of(finding))
+    picture = report.picture_of(finding)
     if picture.exists():
         lines.append(f"\n![The last screen](../{picture.relative_to(report.folder)})")
     lines += ["\n## Trace\n", *(f"    {line}" for line in finding.trace.splitlines())]

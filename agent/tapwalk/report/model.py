@@ -151,11 +151,10 @@ class Report:
         screen = self.screens.get(finding.screen)
         return finding.shown_on or (screen.name if screen else None)
 
-    def picture_of(self, finding: Finding) -> str:
-        """Return the name of its screenshot: its own if it has one, and else its screen's."""
-        return (
-            finding.id if RunFolder(self.folder).screenshot(finding.id).exists() else finding.screen
-        )
+    def picture_of(self, finding: Finding) -> Path:
+        """Return the path of its own picture if it has one, and else of its screen's."""
+        own = RunFolder(self.folder).picture_of(finding.id)
+        return own if own.exists() else RunFolder(self.folder).screenshot(finding.screen)
 
     def verdict_on(self, finding: Finding) -> str:
         """Return a phrase that says how its replay went, and on what data."""

@@ -57,7 +57,9 @@ class Pictures:
         return Picture(self.source(screen), self.display(screen), boxes, is_wireframe)
 
     def screenshot(self, name: str) -> str | None:
-        path = self._folder.screenshot(Path(name).stem)
+        return self.at(self._folder.screenshot(Path(name).stem))
+
+    def at(self, path: Path) -> str | None:
         if not path.is_file():
             return None
         if self._files is None:

@@ -115,6 +115,7 @@ class FlowSettings(Table):
 class FindingSettings(Table):
     replay: bool = True
     replay_actions: Count = 500
+    clear_data: bool = False
     reset_command: Text | None = None
     load_timeout_s: Annotated[Seconds, Field(gt=0)] = 20
     known: Fingerprints = ()

@@ -37,6 +37,9 @@ class RunFolder:
     def screenshot(self, screen: str) -> Path:
         return self.path / "screenshots" / f"{screen}.jpg"
 
+    def picture_of(self, finding: str) -> Path:
+        return self.path / "findings" / f"{finding}.jpg"
+
     def require_unused(self) -> None:
         """Refuse a folder in which a new run would overwrite something."""
         if self.database.exists():

@@ -21,7 +21,7 @@ _NO_NETWORK = re.compile(r"Failed to (fetch|load)|Network ?Error|ChunkLoadError|
 _CONTENT_HASH = re.compile(r"[.-][\w-]{8,}(?=(\.\w+)+$)")
 
 
-def of_exception(error: Error, page_url: str) -> Problem:
+def of_exception(error: Error, page_url: str = "") -> Problem:
     line = ": ".join(filter(None, [error.name, error.message.partition("\n")[0]]))
     stack = error.stack or line
     # Skip short function names, because they are minified and change with each build.

@@ -130,7 +130,9 @@ def _is_name(text: str) -> bool:
 
 def _is_accepted(step: Observation) -> bool:
     """Whether the app took the form: it closed without a complaint, or said that it had saved."""
-    is_fair = not (step.odd_input or step.device_problems or Verb.OFFLINE in step.conditions)
+    # A page's script may throw at every load, whatever its form did.
+    has_failed = any(problem.kind != "exception" for problem in step.device_problems)
+    is_fair = not (step.odd_input or has_failed or Verb.OFFLINE in step.conditions)
     now = place_of(step.after)
     if not (is_fair and now and step.verb is Verb.TAP and SAVES.find(tapped_label(step))):
         return False

@@ -42,6 +42,11 @@ class ListedTexts:
         if self._patterns:
             yield from self._logged(step.log())
 
+    def covers(self, problem: Problem) -> bool:
+        """Whether an oracle's problem is only a listed text, which is a finding already."""
+        wanted = (*self._settings.texts, *self._settings.toasts)
+        return problem.kind == "error-text" and any(mentions(problem.trace, p) for p in wanted)
+
     def _on_screen(self, shown: Snapshot) -> Iterator[Problem]:
         if self._settings.texts and shown.in_app:
             said = (node.wording for node in shown.nodes if node.role is not Role.FIELD)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from tapwalk.device.clock import CLOCK
 from tapwalk.device.errors import DeviceError, NotDelivered, ReplyLost
@@ -320,20 +321,19 @@ class Explorer:
         self._state.report_progress(place)
         if snapshot.in_app and self._settings.screenshots:
             for finding in self._tracker.new_findings:
-                self._keep_screenshot(finding)
+                self._keep_screenshot(self._state.folder.picture_of(finding))
             if self._tracker.is_on_map:
-                self._keep_screenshot(self._analysis.identity.id)
+                self._keep_screenshot(self._state.folder.screenshot(self._analysis.identity.id))
 
-    def _keep_screenshot(self, screen: str) -> None:
-        """Save a picture under the id of a screen or a finding, unless there is one."""
-        folder = self._state.folder
+    def _keep_screenshot(self, path: Path) -> None:
+        """Save a picture of the screen, unless there is one."""
         tries = self._state.screenshot_tries
-        if tries[screen] >= _SCREENSHOT_TRIES:
+        if tries[path.stem] >= _SCREENSHOT_TRIES:
             return
-        tries[screen] += 1
+        tries[path.stem] += 1
         try:
-            if not folder.screenshot(screen).exists() and (picture := self._device.screenshot()):
-                folder.write(folder.screenshot(screen), picture)
+            if not path.exists() and (picture := self._device.screenshot()):
+                self._state.folder.write(path, picture)
         except DeviceError as error:
             log.info("No screenshot: %s", error)
 

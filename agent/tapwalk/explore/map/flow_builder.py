@@ -6,7 +6,7 @@ import heapq
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count, groupby, takewhile
+from itertools import chain, count, groupby, takewhile
 from typing import Any
 
 from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, Graph
@@ -116,12 +116,14 @@ class FlowBuilder:
         return self._route(lambda view: self._graph.screen_of(view) in screens)
 
     def logged_in(self, before: int) -> FlowDraft:
-        """Return a launch, and the way through the first login if that was before an action."""
-        where = "id = (select min(id) from actions where key like 'flow %') and id < ?"
-        for sent in self._actions(where, before):
-            route, login = self._from_launch(sent.view.__eq__), self.step_of(sent)
-            if route and login:
-                return [*route, replace(login, is_first_run=True)]
+        """Return a launch, and the way through the logins that the run had needed by an action."""
+        latest = "id = (select max(id) from actions where view != '' and id <= ?)"
+        first = "id = (select min(id) from actions where key like 'flow %') and id < ?"
+        here = (self._from_launch(s.view.__eq__) or [] for s in self._actions(latest, before))
+        # A site may have the same pages for those who are logged in, so that no route needs it.
+        for draft in chain(here, map(self.to_action, self._actions(first, before))):
+            if logins := [place for place, step in enumerate(draft) if step.login]:
+                return draft[: logins[-1] + 1]
         return [self.launch]
 
     def history(self, last: ActionRecord, *, launches: int = 1) -> FlowDraft:

@@ -75,7 +75,7 @@ def find_own_row(session: Session, like: str) -> Script[Element | None]:
 
 
 def find_made(session: Session) -> Script[Element | None]:
-    """After a submit, bring a row that has not been seen before into sight, and return it."""
+    """After a submit, return a row that has not been seen before. On a phone, scroll to find it."""
     seen, state = set(session.seen_rows), session.state
     screens = state.atlas.screens_of(session.place)
 
@@ -88,7 +88,7 @@ def find_made(session: Session) -> Script[Element | None]:
 
     if session.is_on_popup or not _rows(session):
         return None
-    return (yield from scroll_until(session, new_row))
+    return new_row() if session.is_web else (yield from scroll_until(session, new_row))
 
 
 def _open_its_page(session: Session, item: Item) -> Script[None]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tapwalk.explore.probes.controls import find, use
 from tapwalk.explore.probes.session import Script, Session, Skip
 from tapwalk.explore.probes.survey import Form
-from tapwalk.explore.work.input_values import identifies_account, needs_filling
+from tapwalk.explore.work.input_values import identifies_account, is_prose, needs_filling
 from tapwalk.store.records import Item, Probe, Purpose
 from tapwalk.ui import forms
 from tapwalk.ui.action import Verb
@@ -28,7 +28,7 @@ def fill(session: Session, form: Form, *, but: str = "", afresh: bool = False) -
 
     A form that opens with a thing's name in it is valid as it stands, and is left so.
     """
-    first = yield from find(session, form.fields[0])
+    first, is_picky = (yield from find(session, form.fields[0])), form.name in session.picky_forms
     if first and sum(map(str.isalpha, first.node.content)) >= _SHORTEST_NAME and not afresh:
         return
     for field in form.fields:
@@ -37,10 +37,10 @@ def fill(session: Session, form: Form, *, but: str = "", afresh: bool = False) -
         element = yield from find(session, field)
         if element is None or identifies_account(element.node):
             continue
-        if afresh or needs_filling(element.node, session.usual_value(element.node)):
-            yield from session.operate(
-                element, Purpose.FILL, text=session.unique_value(element.node)
-            )
+        node, usual = element.node, session.usual_value(element.node)
+        is_guess = field != form.fields[0] and not is_prose(node, usual)
+        if (afresh or needs_filling(node, usual)) and not (is_guess and is_picky):
+            yield from session.operate(element, Purpose.FILL, text=session.unique_value(node))
     for dropdown in form.dropdowns:
         if _is_blank(chosen_in(session, dropdown)):
             yield from choose(session, dropdown, 1)

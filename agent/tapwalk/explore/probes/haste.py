@@ -10,7 +10,7 @@ from tapwalk.explore.probes.filling import fill
 from tapwalk.explore.probes.own_data import turn_pages
 from tapwalk.explore.probes.session import Script, Session, Skip
 from tapwalk.explore.probes.survey import Survey
-from tapwalk.explore.probes.travel import go_to
+from tapwalk.explore.probes.travel import go_to, go_to_listing
 from tapwalk.store.reasons import GUARDED
 from tapwalk.store.records import Dump, Item, Probe, Purpose
 from tapwalk.ui import codec
@@ -49,7 +49,8 @@ def double_tap(session: Session, probe: Probe) -> Script[None]:
         return
     yield from _tap_twice(session, item)
     if item.is_submit:
-        yield from find_made(session)
+        if not (yield from find_made(session)):
+            yield from go_to_listing(session)
     elif session.survey.opens(item):
         for _ in range(2):  # a second BACK is needed if the screen has opened twice
             if session.place != probe.screen:

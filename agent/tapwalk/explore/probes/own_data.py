@@ -28,7 +28,14 @@ def make(session: Session, probe: Probe) -> Script[None]:
     yield from open_form(session, form)
     session.position.return_to_map()
     held = held_by(session, form)
-    if (yield from _submit_several(session, form, 1 if held else _SEVERAL)) and not held:
+    has_made = yield from _submit_several(session, form, 1 if held else _SEVERAL)
+    if not (held or has_made) and _is_refused(session, form):
+        session.picky_forms.add(form.name)
+        yield from open_form(session, form)
+        has_made = yield from _submit_several(session, form, _SEVERAL)
+        if _is_refused(session, form):
+            session.picky_forms.remove(form.name)
+    if has_made and not held:
         listing = session.place
         yield from session.restart()
         yield from use_controls(session, listing, session.survey.controls(listing))
@@ -76,6 +83,13 @@ def turn_pages(
         if (onward := next(filter(survey.turns_page, showing), None)) is None:
             return
         yield from press(onward)
+
+
+def _is_refused(session: Session, form: Form) -> bool:
+    """Whether a form that was just submitted is still there, with its first field filled."""
+    is_there = form.submit is not None and form.submit.key in session.analysis.candidates
+    is_under_dialog = session.is_on_popup and session.place != form.place
+    return is_under_dialog or (is_there and bool(held_by(session, form)))
 
 
 def _submit_several(session: Session, form: Form, count: int) -> Script[bool]:

@@ -61,6 +61,7 @@ class Session:
     - `prefers_own_rows`: True if a row that the run made is to stand in for a row of the map.
     - `tour`: the tour whose values the app's settings are known to have.
     - `renamed`: the places that the tour's settings have changed beyond recognition.
+    - `picky_forms`: the forms that refuse text in fields whose purpose is not known.
     - `failed_trips`: how often each place could not be reached with those settings.
     """
 
@@ -83,6 +84,7 @@ class Session:
         self.tour: int | None = None
         self.renamed: dict[str, str] = {}
         self.failed_trips: Counter[tuple[str, int | None]] = Counter()
+        self.picky_forms: set[tuple[str, ...]] = set()
         self.faults_seen = 0
         self.seen_rows: set[str] = set()
         self.survey = Survey(state)

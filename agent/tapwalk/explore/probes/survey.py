@@ -164,12 +164,9 @@ class Survey:
         keys = (item.key for item in self._items_on(place))
         return any(OWN_MARK in key and kind_of_row(key) == kind for key in keys)
 
-    def listing_of(self, place: str) -> str | None:
-        """Return the first place that has a list whose rows lead to this one."""
-        screen = self._screens.get(place)
-        if screen is None or screen.is_popup:
-            return None
-        return self._listings.get(without_numbers(screen.activity))
+    def listing_of(self, activity: str) -> str | None:
+        """Return the first place that has a list whose rows lead to such a page."""
+        return self._listings.get(without_numbers(activity))
 
     def forms(self, place: str) -> list[Form]:
         if place not in self._forms:

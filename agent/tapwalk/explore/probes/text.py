@@ -6,7 +6,7 @@ from tapwalk.explore.probes.controls import control_of, find, find_made, use
 from tapwalk.explore.probes.filling import choose, chosen_in, fill, form_of, held_by, restore
 from tapwalk.explore.probes.session import Script, Session, Skip
 from tapwalk.explore.probes.survey import Form
-from tapwalk.explore.probes.travel import go_to, open_form
+from tapwalk.explore.probes.travel import go_to, go_to_listing, open_form
 from tapwalk.explore.work.input_values import identifies_account, is_numeric, is_prose
 from tapwalk.store.reasons import GUARDED
 from tapwalk.store.records import Item, Probe, Purpose
@@ -98,5 +98,5 @@ def _submit(session: Session, form: Form, *, and_list_it: bool) -> Script[None]:
     yield from use(session, form.submit, Purpose.FILL)
     if row := (yield from find_made(session)):
         yield from session.operate(row)
-    elif and_list_it and (listing := session.survey.listing_of(session.place)):
-        yield from go_to(session, listing)
+    elif and_list_it:
+        yield from go_to_listing(session)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, OPEN
 from tapwalk.explore.probes.controls import find, find_own_row, use
@@ -44,13 +45,21 @@ def open_form(session: Session, form: Form) -> Script[None]:
     """Show a form as it opens, without what was last typed into it."""
     was_open = form.place in session.trail
     yield from go_to(session, form.place)
-    address = session.analysis.snapshot.address
+    address = form.fields[0].address or session.state.graph.screens[form.place].address
     if was_open and address and not session.is_on_popup:
         yield from session.open(address)
     elif was_open and len(session.trail) > 1:
         yield from session.back()
     yield from go_to(session, form.place)
     yield from find(session, form.fields[0])
+
+
+def go_to_listing(session: Session) -> Script[None]:
+    """From the page of one thing, go to the list of such things, if there is one."""
+    listing = session.survey.listing_of(session.analysis.snapshot.activity)
+    if listing and not session.is_on_popup:
+        with suppress(Skip):
+            yield from go_to(session, listing)
 
 
 def come_back(session: Session, place: str) -> Script[bool]:

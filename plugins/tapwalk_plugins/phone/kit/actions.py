@@ -142,6 +142,6 @@ def rotate() -> Step:
     """Turn the display from portrait to landscape, or back again, and keep it so."""
 
     def turn(runtime: Runtime) -> None:
-        runtime.asked_rotation = 1 - runtime.display_for(runtime.stack[-1]).rotation % 2
+        runtime.asked_rotation = 1 - runtime.display_for(runtime.stack[-1].fields).rotation % 2
 
     return Step(turn)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from tapwalk_plugins.phone.kit.layout import Layer, Visit
+from tapwalk_plugins.phone.kit.layout import Layer, PageState
 
 if TYPE_CHECKING:
     from tapwalk_plugins.phone.kit.runtime import Runtime
@@ -55,9 +55,9 @@ class Ui:
     contents of text fields, and the state of the phone.
     """
 
-    def __init__(self, runtime: Runtime, visit: Visit) -> None:
+    def __init__(self, runtime: Runtime, fields: PageState) -> None:
         self._runtime = runtime
-        self._visit = visit
+        self._fields = fields
         self.data = runtime.data
         """Stored data. It survives a force-stop, and `pm clear` resets it."""
         self.memory = runtime.memory
@@ -66,11 +66,11 @@ class Ui:
     @property
     def page(self) -> dict[str, Any]:
         """Data that a page shares with its dialogs. It is emptied when the page is re-created."""
-        return self._visit.page.values
+        return self._fields.data
 
     @property
     def landscape(self) -> bool:
-        return self._runtime.display_for(self._visit).rotation % 2 == 1
+        return self._runtime.display_for(self._fields).rotation % 2 == 1
 
     @property
     def dark_mode(self) -> bool:
@@ -95,7 +95,7 @@ class Ui:
 
     def text(self, key: str) -> str:
         """Return the value of a text field or dropdown on this page, or in a dialog over it."""
-        return self._visit.page.fields.get(key, "")
+        return self._fields.get(key, "")
 
     def granted(self, permission: str) -> bool:
         """Return True if the app has this runtime permission, such as `CAMERA`."""

@@ -161,8 +161,8 @@ class TextField(Widget):
     def place(self, rect: Rect, context: Context) -> View:
         visit, key = context.visit, self.key or slug(self.hint)
         if not self.saved:
-            visit.page.unsaved.add(key)
-        value, focused = visit.page.fields.setdefault(key, self.value), visit.focus == key
+            visit.fields.unsaved.add(key)
+        value, focused = visit.fields.setdefault(key, self.value), visit.focus == key
         shown = (MASK * len(value) if self.password else value) or self.hint
         outline = Box(dp(8), stroke=dp(2 if focused else 1))
         view = context.view(
@@ -180,7 +180,7 @@ class TextField(Widget):
         )
 
         def write(text: str) -> None:
-            context.runtime.perform(lambda: visit.page.fields.update({key: text}))
+            context.runtime.perform(lambda: visit.fields.update({key: text}))
 
         def focus() -> None:
             visit.focus = key
@@ -288,7 +288,7 @@ class Dropdown(Widget):
         return dp(56)
 
     def place(self, rect: Rect, context: Context) -> View:
-        fields, key = context.visit.page.fields, self.key or slug(self.label)
+        fields, key = context.visit.fields, self.key or slug(self.label)
 
         def choose(option: str) -> Step:
             return Step(lambda _: fields.update({key: option}))

@@ -88,23 +88,24 @@ class Layer(ABC):
         """Return the window that shows this layer. `beneath` is the window that it floats over."""
 
 
-@dataclass(eq=False)
-class PageState:
-    """What a page shares with the dialogs over it."""
+class PageState(dict[str, str]):
+    """The texts of a page's fields by key, with all else that it shares with its dialogs.
 
-    fields: dict[str, str] = field(default_factory=dict)
-    unsaved: set[str] = field(default_factory=set)
-    """The keys of the fields whose text is lost when the page is re-created."""
-    values: dict[str, Any] = field(default_factory=dict)
-    """The contents of `ui.page`."""
-    is_always_landscape: bool = False
-    created_for: object = None
-    """The orientation, dark mode and font size that the page was last created for."""
+    - `unsaved`: the keys of the fields whose text is lost when the page is re-created.
+    - `data`: the contents of `ui.page`.
+    - `created_for`: the orientation, dark mode and font size that it was last created for.
+    """
+
+    def __init__(self, data: dict[str, Any] | None = None) -> None:
+        self.unsaved: set[str] = set()
+        self.data = dict(data or {})
+        self.is_always_landscape = False
+        self.created_for: object = None
 
     def recreate(self) -> None:
-        self.values.clear()
+        self.data.clear()
         for key in self.unsaved:
-            self.fields.pop(key, None)
+            self.pop(key, None)
 
 
 @dataclass(eq=False)
@@ -115,7 +116,7 @@ class Visit:
     build: Callable[[], Layer]
     activity: str
     color: str
-    page: PageState = field(default_factory=PageState)
+    fields: PageState = field(default_factory=PageState)
     floats: bool = False
     own_task: bool = False
     focus: str | None = None

@@ -65,7 +65,7 @@ class Runtime:
         self.started = time.monotonic()
         self.memory.clear()
         for visit in self.stack:
-            visit.page.recreate()
+            visit.fields.recreate()
         self.resume(uri)
 
     def reconfigure(self) -> None:
@@ -107,13 +107,13 @@ class Runtime:
         del self.stack[len(self.stack) - closing :]
 
         def build() -> Layer:
-            return self._app.screens[name](Ui(self, visit), *args)
+            return self._app.screens[name](Ui(self, visit.fields), *args)
 
         visit = Visit(name, build, self._activity(name), self._app.color)
-        if self.stack and (beneath := self.stack[-1].page).values:
+        if self.stack and (beneath := self.stack[-1].fields).data:
             # A screen may turn out to be a dialog, which can already read the page's values.
-            visit.page = PageState(values=dict(beneath.values))
-            visit.page = beneath if build().floats else PageState()
+            visit.fields = PageState(beneath.data)
+            visit.fields = beneath if build().floats else PageState()
         self.open(visit)
 
     def open(self, visit: Visit) -> None:
@@ -125,16 +125,16 @@ class Runtime:
             top = self.stack[-1]
             top.focus = None
             if layer.floats:
-                visit.activity, visit.page = top.activity, top.page
+                visit.activity, visit.fields = top.activity, top.fields
         self.stack.append(visit)
         if layer.on_enter is not None:
             self._draw()  # Draw first, so that this page is showing if `on_enter` freezes.
             self._run(layer.on_enter)
 
-    def display_for(self, visit: Visit) -> Display:
+    def display_for(self, page: PageState) -> Display:
         turns = self.asked_rotation
         turns = self.process.phone.conditions.current.rotate if turns is None else turns
-        if visit.page.is_always_landscape:
+        if page.is_always_landscape:
             turns = 1
         return (
             Display(PORTRAIT.height, PORTRAIT.width, turns)
@@ -205,10 +205,10 @@ class Runtime:
         secure = False
         for visit in visits:
             layer = visit.build()
-            if window is None and layer.landscape != visit.page.is_always_landscape:
-                visit.page.is_always_landscape, visit.page.created_for = layer.landscape, None
+            if window is None and layer.landscape != visit.fields.is_always_landscape:
+                visit.fields.is_always_landscape, visit.fields.created_for = layer.landscape, None
                 layer = visit.build()
-            display = self.display_for(visit)
+            display = self.display_for(visit.fields)
             context = Context(self, visit, display, display.rect)
             window = self._window = layer.window(context, window)
             window.secure = secure = secure or layer.secure
@@ -217,8 +217,8 @@ class Runtime:
 
     def _recreate_if_due(self, visit: Visit) -> None:
         """As on Android, a page that is out of sight is re-created only when it shows again."""
-        conditions, page = self.process.phone.conditions.current, visit.page
-        now = (self.display_for(visit).rotation % 2, conditions.dark_mode, conditions.font)
+        conditions, page = self.process.phone.conditions.current, visit.fields
+        now = (self.display_for(visit.fields).rotation % 2, conditions.dark_mode, conditions.font)
         if page.created_for not in (None, now):
             page.recreate()
         page.created_for = now
