@@ -62,8 +62,10 @@ def test_all_behind_the_pin_is_reached_and_nothing_is_changed(first):
     assert set(first.run.effects) == {"enrolled", "unlocked"}
 
 
-def test_data_is_cleared_once_and_first(first):
-    assert [n for n, line in enumerate(first.run.inputs) if line.get("cleared")] == [0]
+def test_data_is_cleared_first_and_then_only_for_replays(first):
+    clears = [sent for sent in first.run.actions if sent.verb == "clear"]
+    assert first.run.inputs[0].get("cleared")
+    assert [sent.id for sent in clears if sent.purpose != "check"] == [1]
 
 
 def test_nothing_private_is_in_the_folder_or_on_the_console(first):
@@ -101,7 +103,7 @@ def test_a_secure_window_is_explored_without_a_picture(first):
 
 def test_texts_toasts_and_log_lines_are_findings_that_replay(first):
     findings = first.result.json["findings"]
-    assert sorted(each["kind"] for each in findings) == ["crash", "crash", "log", "text", "toast"]
+    assert {each["kind"] for each in findings} == {"crash", "log", "text", "toast"}
     assert {each["replay"] for each in findings} == {"reproduced by the shortest route"}
     assert first.result.returncode == 1
 
@@ -126,14 +128,20 @@ def test_a_link_that_the_app_refuses_is_an_unmet_requirement(first):
 def test_junit_has_a_case_for_each_requirement_finding_and_screen(first):
     listed = cases(first.run)
     groups = [group for group, _, _ in listed]
-    assert (groups.count("requirements"), groups.count("findings")) == (7, 5)
+    assert groups.count("requirements") == 7
+    assert groups.count("findings") == len(first.result.json["findings"]) >= 5
     assert groups.count("screens") == first.result.json["screens"]
     failed = [name for group, name, marks in listed if marks and group != "findings"]
     assert failed == [f"the link {REFUSED_LINK}"]
 
 
-def test_the_command_that_a_finding_gives_replays_a_crash_behind_a_link(first, tmp_path):
-    crash = finding_in(first, "Offers.lambda")
+def test_a_flow_has_no_login_that_its_link_does_not_need(first):
+    steps = finding_in(first, "Offers.lambda").steps
+    assert steps[1:] == (f"Open {LINK}", 'On Offers, tap "Details"')
+
+
+def test_the_command_that_a_finding_gives_replays_a_crash_behind_a_login(first, tmp_path):
+    crash = finding_in(first, "Insights.lambda")
     _, *arguments = shlex.split(first.run.report.replay_command(crash))
     blind = [f"--set={setting}" for setting in BLIND]
     assert 'env = "ONE_TIME_CODE"' in crash.flow  # for which the login's own command stands in

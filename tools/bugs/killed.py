@@ -57,6 +57,7 @@ def _trial_of(subject: Subject, scratch: Path, kills: int) -> Trial:
 def with_kills(app: Path, out: Path, kills: int, most_bytes: int = 30_000) -> Trial:
     """Explore on a phone that outlives the engine, with kills so many bytes of journal apart."""
     dice, journal = Random(out.name), out.with_suffix(".jsonl")
+    journal.touch()
     with start_phone(str(app), journal=journal) as phone:
         before, killed, disturbed = _settings_of(phone), 0, 0
         port = f"--set=android.adb_port={phone.adb_port}"

@@ -12,7 +12,7 @@ from typing import Any
 from unittest.mock import patch
 
 from tapwalk import api
-from tools.bugs.held_out import roundup
+from tools.bugs.blind import roundup
 from tools.common import sites
 
 HERE = Path(__file__).parent

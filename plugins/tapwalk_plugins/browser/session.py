@@ -96,6 +96,7 @@ class Session:
         self._problems: dict[tuple[str, ...], Problem] = {}
         self._log: deque[str] = deque(maxlen=_MOST_LOG_LINES)
         self._requests: dict[Request, float] = {}
+        self._is_choosing_file = False
         self._interrupted = asyncio.Event()
         self._opening = asyncio.Lock()  # keeps a concurrent read from opening a second tab
         self._work: set[asyncio.Future[Any]] = set()
@@ -147,7 +148,8 @@ class Session:
     @property
     def is_fetching(self) -> bool:
         now = time.monotonic()
-        return any(now - since < _LONGEST_AWAITED_REQUEST_S for since in self._requests.values())
+        recent = (now - since < _LONGEST_AWAITED_REQUEST_S for since in self._requests.values())
+        return self._is_choosing_file or any(recent)
 
     def navigation(self, page: Page) -> tuple[Request, float] | None:
         """Return the tab's pending page request and its age in seconds, or None if it has none."""
@@ -259,8 +261,10 @@ class Session:
 
     async def _on_file_chooser(self, chooser: FileChooser) -> None:
         if Verb.SAMPLE_FILES in self.conditions:
+            self._is_choosing_file = True
             with suppress(Error):
                 await choose_sample(chooser)
+            self._is_choosing_file = False
         else:
             self.left_for = FILE_CHOOSER
 

@@ -42,6 +42,7 @@ _ARTICLES = Phrases("""
 _EXPLAINS = Phrases("""
     mean, means, why, how, fix, fixes, fixed, fixing, if you see, example, eg, use, placeholder*
 """)
+_CODE = re.compile(r"\w+(\.\w+)+")
 _LONGEST_VALUE = 12  # words, of a text that shows a value and is not prose
 _LONGEST_FAILURE = 200
 
@@ -86,7 +87,7 @@ class ErrorText:
     ) -> Problem | None:
         if (place, text) in self._excused or text.endswith("?"):
             return None
-        is_value = len(text.split()) <= _LONGEST_VALUE and not _EXPLAINS.find(text)
+        is_value = len(text.split()) <= _LONGEST_VALUE and not _EXPLAINS.find(_CODE.sub("", text))
         if (match := _TRACE.search(text)) and (is_value or match.start() < 30):
             what, sign = "a stack trace", "trace"
         elif is_value and (match := _RAW_VALUE.search(text)):

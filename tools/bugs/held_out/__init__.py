@@ -1,1 +1,1 @@
-"""Apps with planted bugs, written by a model that had not read the probes."""
+"""Apps by an author who had not read the probes. tapwalk has not been tuned on them."""

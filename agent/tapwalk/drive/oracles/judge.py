@@ -53,7 +53,7 @@ class Judge:
 
     def observation(self, after: Snapshot) -> Callable[..., Observation] | None:
         """Begin the step that ends with this snapshot, unless the oracles have seen it already."""
-        if after is self._before:
+        if after is self._before and self._action is None:
             return None
         before, action, self._before, self._action = self._before, self._action, after, None
         return partial(Observation, before, action, after, odd_input=self._odd_input)
