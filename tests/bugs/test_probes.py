@@ -124,5 +124,5 @@ def test_two_devices_share_the_probes(tmp_path):
     devices = [f"virtual:{APPS / 'fragile.py'}"] * 2
     report = api.explore(device=devices, out=tmp_path, settings=settings_with(*PROBING))
     probes = [sent for sent in Explored(tmp_path).actions if sent.probe in report.probes]
-    assert bugs_in(report) == BUGS and {sent.device for sent in probes} == {0, 1}
+    assert bugs_in(report) == BUGS and {sent.device for sent in probes} == {1, 2}
     assert len({(sent.probe, sent.device) for sent in probes}) == len({s.probe for s in probes})

@@ -17,8 +17,8 @@ from tools.soak import QUICK
 
 KILLS = 12
 _SETTINGS = """
-    settings get system user_rotation; settings get system accelerometer_rotation
-    settings get system font_scale; cmd uimode night; settings get global wifi_on
+    settings get system font_scale; settings get system user_rotation
+    settings get system accelerometer_rotation; cmd uimode night; settings get global wifi_on
     settings get global airplane_mode_on; ls /sdcard/Pictures /sdcard/Download
 """
 
@@ -85,4 +85,6 @@ def _wait_for_probes(journal: Path, engine: subprocess.Popen[bytes], more_bytes:
 
 def _settings_of(phone: RunningPhone) -> str:
     command = [phone.adb_path, "-P", str(phone.adb_port), "shell", _SETTINGS]
-    return subprocess.run(command, capture_output=True, text=True, timeout=20).stdout
+    said = subprocess.run(command, capture_output=True, text=True, timeout=20).stdout
+    font, rest = said.split("\n", 1)
+    return f"{font.replace('null', '1.0')}\n{rest}"  # Android's default, which must be written back
