@@ -6,7 +6,7 @@ import pytest
 
 from tapwalk import api
 from tests import harness
-from tests.harness import APPS, Explored, settings_with, tapwalk
+from tests.harness import APPS, Explored, flow_file, settings_with, tapwalk
 from tools.bugs.killed import with_kills
 
 PROBING = ("probes.enabled=true", "findings.replay=true")
@@ -126,3 +126,13 @@ def test_two_devices_share_the_probes(tmp_path):
     probes = [sent for sent in Explored(tmp_path).actions if sent.probe in report.probes]
     assert bugs_in(report) == BUGS and {sent.device for sent in probes} == {1, 2}
     assert len({(sent.probe, sent.device) for sent in probes}) == len({s.probe for s in probes})
+
+
+def test_an_oracle_quotes_no_part_of_a_secret(tmp_path, explore, monkeypatch):
+    monkeypatch.setenv("APP_PASSWORD", "hunter2secretpass")
+    typing = {"do": "type", "on": "Password", "env": "APP_PASSWORD"}
+    login = flow_file(tmp_path, typing, {"do": "tap", "on": "Sign in"})
+    run = explore("leaking", "findings.replay=true", f"explore.before=['{login}']")
+    assert [each.kind for each in run.report.findings] == ["error-text"]
+    files = [path for path in run.folder.rglob("*") if path.is_file() and path.suffix != ".jsonl"]
+    assert not [path.name for path in files if b"hunter2" in path.read_bytes()]

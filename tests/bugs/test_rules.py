@@ -72,6 +72,42 @@ def test_a_file_that_is_wrong_is_named_with_its_cause(tmp_path, source, status, 
     assert result.returncode == status and cause in said and ("mine" in said or ".toml" in cause)
 
 
+def explore_shop(tmp_path, *options, rules=None):
+    if rules:
+        (tmp_path / "mine.py").write_text(f"from tapwalk.api import rule, whenever\n{rules}")
+    files = [f"--plugin={'mine.py' if rules else RULES}", "--set=probes.enabled=false"]
+    arguments = [f"--device=virtual:{SHOP}", "--out=run", "--json", *files, *options]
+    return tapwalk("explore", *arguments, cwd=tmp_path)
+
+
+def test_a_run_that_cannot_replay_what_it_suspects_is_not_complete(tmp_path):
+    result = explore_shop(tmp_path, '--set=findings.reset_command="test -e mended"')
+    assert (result.returncode, result.json["suspected"]) == (3, 1)
+    assert "findings.reset_command" in result.json["why"]
+    (tmp_path / "mended").touch()
+    result = tapwalk("resume", "run", "--json", cwd=tmp_path)
+    assert (result.returncode, len(result.json["findings"]), result.json["suspected"]) == (1, 1, 0)
+
+
+def test_each_assert_is_a_finding_and_a_rule_that_never_applies_is_named(tmp_path):
+    flow_file(tmp_path, {"do": "back"}, name="back.toml")
+    rules = """
+coffee = whenever("Coffee", play="back.toml")
+@rule
+def both(step):
+    assert step.screen.name != "Cart", "A"
+    assert step.screen.name == "Cart", "B"
+"""
+    summary = explore_shop(tmp_path, rules=rules).json
+    assert sorted(each["error"] for each in summary["findings"]) == ["A", "B"]
+    assert "coffee" in {each["check"] for each in summary["remarks"]}
+
+
+def test_two_rules_of_one_name_are_refused(tmp_path):
+    result = explore_shop(tmp_path, f"--plugin={RULES}", rules="@rule\ndef total_is_the_sum(s): 0")
+    assert result.returncode == 2 and "total_is_the_sum" in result.stderr
+
+
 @given(st.decimals(-(10**9), 10**9, places=2), st.sampled_from([",.", ".,", "\u00a0,"]))
 def test_an_amount_is_read_in_the_usual_notations(amount, signs):
     written = f"{amount:,.2f}".translate(str.maketrans(",.", signs))

@@ -112,6 +112,8 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
         yield "Clicks", f"{clicks.attempted}: {success:.1%} success, {misses}"
     if checks := Counter(remark.checker for remark in report.remarks):
         yield "Remarks", ", ".join(f"{count} on {check}" for check, count in checks.items())
+    if report.suspected:
+        yield "Suspected", f"{counted(report.suspected, 'bug')} among the remarks, not replayed"
     if run.outages:
         yield "Outages", f"a device failed {counted(run.outages, 'time')}; see tapwalk.log"
     for place, login in enumerate(report.logins):

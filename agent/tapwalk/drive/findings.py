@@ -26,6 +26,7 @@ class FindingLog:
         self._store = store
         self._extensions = extensions
         self.by_id = {finding.id: finding for finding in store.select(Finding)}
+        self._announced: set[str] = set()
 
     def add(
         self, problem: Problem, cause: int, shown_on: str, with_flow: Callable[[Finding], Finding]
@@ -76,7 +77,9 @@ class FindingLog:
         )
 
     def _announce(self, finding: Finding) -> None:
-        log.warning("Found %s: %s", finding.kind, finding.error)
+        level = logging.INFO if finding.id in self._announced else logging.WARNING
+        log.log(level, "Found %s: %s", finding.kind, finding.error)
+        self._announced.add(finding.id)
         self._extensions.note(FindingMade(finding))
 
 

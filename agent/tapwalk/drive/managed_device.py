@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
@@ -91,7 +91,8 @@ class ManagedDevice(DeviceProxy):
 
     def note_landed(self, action: Action) -> None:
         """Tell the oracles that the device has taken an input. `inputs` calls this."""
-        self.judge.note_landed(action, self._latest)
+        masked = replace(action, text=self.masker.mask_text(action.text))
+        self.judge.note_landed(masked, self._latest)
 
     def snapshot(self) -> Snapshot:
         self._latest = self.masker.mask_snapshot(self._device.snapshot())
@@ -211,7 +212,9 @@ class ManagedDevice(DeviceProxy):
                 failed_requests=cache(self._failed_requests),
                 picture=cache(self._picture),
             )
-            unlisted = (p for p in self.judge.judge(step) if not self._listed_texts.covers(p))
+            # An oracle may quote a part of a text, in which a secret would not be recognised.
+            masked = replace(step, toasts=self._masked(step.toasts), log=self._masked(log))
+            unlisted = (p for p in self.judge.judge(masked) if not self._listed_texts.covers(p))
             found = (*self._listed_texts.check(step), *unlisted)
             judged = {problem.cause: problem for problem in found}
             problems = [*problems, *judged.values()][: len(problems) + _MOST_PROBLEMS_AT_ONCE]
@@ -247,6 +250,9 @@ class ManagedDevice(DeviceProxy):
         from tapwalk.vision.camera import Camera  # numpy and Pillow, on first need
 
         return Camera(self._bare, self._engine)
+
+    def _masked(self, read: Callable[[], Sequence[str]]) -> Callable[[], list[str]]:
+        return cache(lambda: list(map(self.masker.mask_text, read())))
 
     def _toasts(self) -> list[str]:
         with suppress(DeviceError):  # a failure here must not lose the problems already read

@@ -14,7 +14,8 @@ from tapwalk.explore.replay.verify import verify_findings
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.hooks.loader import Offered
 from tapwalk.store.database import StoreError
-from tapwalk.store.records import DeviceRecord, Outcome
+from tapwalk.store.records import DeviceRecord, Family, Flaw, Outcome
+from tapwalk.ui.text import digest
 
 log = logging.getLogger(__name__)
 
@@ -41,12 +42,25 @@ def run_exploration(
     if outcome is Outcome.COMPLETE:
         state.actions.close_actions_in_flight()
     explorers[0].plan_probes()  # so that those which were never begun are accounted for
+    if outcome is Outcome.COMPLETE:
+        _note_idle_rules(state)
     record, device = devices[endings.index((outcome, why))]
     replayer = Replayer(device, state, record.id)
-    verify_findings(state, replayer, may_play=outcome is not Outcome.INTERRUPTED)
+    if fault := verify_findings(state, replayer, may_play=outcome is not Outcome.INTERRUPTED):
+        outcome, why = Outcome.INTERRUPTED, f"suspected bugs could not be replayed: {fault}"
     log.info("Ended, %s: %s", outcome, why)
     state.commit()
     return outcome, why
+
+
+def _note_idle_rules(state: RunState) -> None:
+    """A rule whose text is misspelt checks nothing, so say which of them never applied."""
+    applied = {probe.value for probe in state.probes.by_id.values() if probe.family is Family.RULES}
+    for name, rule in state.extensions.named("flow_rules").items():
+        if name not in applied and state.graph.screens:
+            message = f'The rule {name} never applied, since no screen showed "{rule.call.shows}".'
+            log.warning(message)
+            state.store.put(Flaw(digest(name), next(iter(state.graph.screens)), name, message, ()))
 
 
 def _run_all(explorers: list[Explorer], state: RunState) -> list[Ending]:

@@ -254,7 +254,7 @@ class RowRunner(FlowListener):
             finding,
             screen=row.picture.rpartition("/")[2].removesuffix(".jpg"),
             steps=tuple(str(step)[:1].upper() + str(step)[1:] for step in steps),
-            flow=flow_text(top | {"app": self._run.app}, steps, f"Brings about {finding.error}"),
+            flow=flow_text(top | {"app": self._run.app}, steps, f"Reproduces: {finding.error}"),
             replay="not replayed: that would send its row again",
         )
 

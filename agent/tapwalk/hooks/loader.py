@@ -148,7 +148,10 @@ def _offers_of(plugin: Plugin, needs_hooks: bool = True) -> list[Offered]:
     manager.register(plugin.entry.load())
     hooks = {name: hook for name, hook in vars(manager.hook).items() if hook.get_hookimpls()}
     if needs_hooks and not hooks:
-        raise PluginError("it has no function that is marked with @hookimpl or @rule")
+        raise PluginError(
+            "it has no function that is marked with @hookimpl or @rule, "
+            "and no `whenever` that is assigned to a name"
+        )
     offers = []
     for name, hook in hooks.items():
         if not hook.has_spec():

@@ -77,6 +77,7 @@ class Report:
     - `remarks`: what the screen checks found, and what an oracle saw that no replay confirmed. Each
       has a `screen`, `checker` and `message`.
     - `probes`: each probe by its id, with its `family`, `screen`, `label`, `status` and `reason`.
+    - `suspected`: how many of the remarks may be bugs, but have not been replayed.
 
     The report of a play also has `play`, `rows`, `verdicts` and `outcome`, and has no screens.
     """
@@ -95,6 +96,7 @@ class Report:
     requirements: list[Requirement]
     remarks: list[records.Flaw]
     probes: dict[str, records.Probe] = field(default_factory=dict, kw_only=True)
+    suspected: int = field(default=0, kw_only=True)
 
     @cached_property
     def probe_counts(self) -> Counter[Status]:
@@ -202,6 +204,7 @@ class Report:
                 for login in self.logins
             ],
             "unmet": self.unmet,
+            "suspected": self.suspected,
             "remarks": [
                 {
                     "check": r.checker,

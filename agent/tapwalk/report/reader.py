@@ -63,6 +63,7 @@ def report_of(store: Store, folder: RunFolder, ended: Run | None = None) -> Repo
         requirements=list(requirements_of(store, run, screens)),
         remarks=[*store.select(records.Flaw), *(_remark_of(f) for f in findings if not f.counts)],
         probes={probe.id: probe for probe in store.select(records.Probe)},
+        suspected=sum(not each.counts and each.reproduced is None for each in findings),
     )
     for play in store.select(records.Play):
         inputs = store.query("select coalesce(sum(inputs), 0) from steps")[0][0]

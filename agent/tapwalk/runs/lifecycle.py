@@ -57,6 +57,10 @@ def extensions_for(settings: Settings) -> Extensions:
         if fault := plugins[name].error if name in plugins else "it is not installed":
             raise _needed(f"The plugin {name} is required (plugins.required), but {fault}", name)
     named = {(offer.kind, offer.name): offer for offer in reversed(_offers(settings))}
+    for offer in _offers(settings):
+        first = named[offer.kind, offer.name]
+        if offer.kind in ("oracles", "flow_rules") and offer.thing is not first.thing:
+            raise InputError(f"{offer} has the name of one in {first.plugin.name}. Rename it.")
     offers = [
         offer
         for offer in reversed(named.values())

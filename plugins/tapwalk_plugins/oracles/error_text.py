@@ -18,10 +18,17 @@ _TRACE = re.compile(
     r"|(?:Fatal error|Warning|Notice): .+ on line \d+"
 )
 _RAW_VALUE = re.compile(
-    r"(?<![\w'\"“‘`/-])(?:undefined|NaN|null|Invalid Date|-?Infinity(?! \w*[A-Z]))(?![\w'\"”’`/-])"
+    r"(?<![\w'\"“‘`/-])(?:undefined|NaN|null|Invalid Date|-?Infinity)(?![\w'\"”’`/-])"
     r"|\[object \w+\]|\b(?:[a-z]\w*\.)+[A-Z][\w$]*@[0-9a-f]{6,8}\b|<[\w.]+ object at 0x\w+>"
     r"|(?<![\w%])%(?:\d\$)?(?:\.\d)?[sdf]\b|%\(\w+\)[sd]"
     r"|\{\{ ?[\w.]+ ?\}\}|\$?\{(?:\d|[a-z][\w.]+)\}|@string/\w+"
+)
+# These are ordinary words too, so they count only where a number or a name would stand.
+_UNIT = r"(?:%|\w{1,3}/|k?m\b|(?:sec|second|min|minute|hour|day|week|month|year)s?\b)"
+_AS_A_WORD = re.compile(
+    r"\b(?:is|are|be|not|a|an|the|or|and) (?:null|undefined)\b"
+    r"|\b(?:null|undefined)(?= (?:and|or|value|hypothesis)\b| [A-Z][a-z])"
+    rf"|Infinity(?= (?!{_UNIT})[^\W\d]{{3}})"
 )
 _FAILURE = re.compile(
     r"(?:(?:oops|sorry|whoops|uh.oh|error)\W+)?"
@@ -37,10 +44,11 @@ _FAILURE = re.compile(
 _ARTICLES = Phrases("""
     help, faq, questions, guide, guides, docs, documentation, manual, tutorial, article, articles
     troubleshooting, support, tips, blog, changelog, release notes, whats new, glossary, errors
-    error messages, error codes, syntax, licence*, license*, ^how to, ^what, ^why
+    error messages, error codes, syntax, schema, licence*, license*, ^how to, ^what, ^why
 """)
 _EXPLAINS = Phrases("""
     mean, means, why, how, fix, fixes, fixed, fixing, if you see, example, eg, use, placeholder*
+    template*
 """)
 _CODE = re.compile(r"\w+(\.\w+)+")
 _LONGEST_VALUE = 12  # words, of a text that shows a value and is not prose
@@ -90,7 +98,7 @@ class ErrorText:
         is_value = len(text.split()) <= _LONGEST_VALUE and not _EXPLAINS.find(_CODE.sub("", text))
         if (match := _TRACE.search(text)) and (is_value or match.start() < 30):
             what, sign = "a stack trace", "trace"
-        elif is_value and (match := _RAW_VALUE.search(text)):
+        elif is_value and (match := _RAW_VALUE.search(_AS_A_WORD.sub("", text))):
             what, sign = quoted(text), without_numbers(match[0])
         elif len(text) <= _LONGEST_FAILURE and (match := _FAILURE.match(text)):
             if step.odd_input or Verb.OFFLINE in step.conditions:

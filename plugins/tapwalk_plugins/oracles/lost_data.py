@@ -35,6 +35,8 @@ _WAS_SAVED = Phrases("""
     saved, updated, edited, successfully, guardado, gespeichert, enregistré, salvo, сохранен*
     已保存
 """)
+# Such a field is sent along with a change, and is rightly empty the next time.
+_ABOUT_THE_CHANGE = Phrases("reason, why, comment, message, reply, change note, summary of change*")
 _WAS_NOT = Phrases("not, cannot, cant, couldnt, unable, failed, error, invalid, already, must")
 
 
@@ -109,7 +111,8 @@ class LostData:
             now, old = opened.entries.get(name), saves[-1].opening.entries[name]
             others = {folded(save.entries[name].value) for save in saves if name in save.entries}
             is_lost = now and now.value in ("", old.value) and folded(now.value) not in others
-            if now and is_lost and saved.value.strip():
+            is_passing = not old.value and _ABOUT_THE_CHANGE.find(f"{saved.label} {name}")
+            if now and is_lost and saved.value.strip() and not is_passing:
                 error = f"{quoted(saved.label)} does not hold what was saved in it"
                 trace = f"{quoted(saved.value)} was saved, and it now holds {quoted(now.value)}."
                 yield problem_on(step, _KIND, error, trace)

@@ -20,7 +20,8 @@ class Markup:
     """Looks for typed text whose tags were obeyed, or whose signs were escaped once too often.
 
     A page may rightly strip tags, so there the tag must have become an element. A field of many
-    lines may be meant to take markup.
+    lines may be meant to take markup. A phone's tree has no styles, so there a text that has lost
+    its tags is reported whether they were obeyed or stripped.
     """
 
     def __init__(self) -> None:

@@ -11,6 +11,7 @@ from tapwalk_plugins.oracles.reading import is_web
 
 _PARTS = {"script": "script", "stylesheet": "style sheet", "image": "picture", "font": "font"}
 _THROWN = re.compile(r"\b[A-Z]\w*Error: .*")
+_NO_ANSWER = re.compile("Failed to fetch|AbortError")  # also when the user has left the page
 _FRAME = re.compile(r"^\s+at ", re.MULTILINE)
 _DATA = re.compile(r"https?://\S+|\w*\d\w*")
 
@@ -47,9 +48,8 @@ def console_error(step: Observation) -> Iterator[Problem | Remark]:
         level, _, text = line.partition(": ")
         if level != "error" or text.startswith("Failed to load resource"):
             continue
-        is_excused = (
-            step.odd_input or Verb.OFFLINE in step.conditions or step.verb is Verb.TAP_AND_BACK
-        )
+        is_cut_off = Verb.OFFLINE in step.conditions or _NO_ANSWER.search(text)
+        is_excused = step.odd_input or is_cut_off or step.verb is Verb.TAP_AND_BACK
         if (thrown := _THROWN.search(text)) and _FRAME.search(text) and not is_excused:
             cause = ("console", _DATA.sub("", thrown[0])[:200])
             yield Problem("console", f"The console shows {thrown[0]}", text, cause)

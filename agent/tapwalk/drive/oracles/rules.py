@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import inspect
+import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from tapwalk.device.protocol import Problem
 from tapwalk.drive.oracles.observation import Observation
+from tapwalk.errors import PluginError
 
 PROPERTY = "property"
 
@@ -22,16 +24,19 @@ class Rule:
     check: Callable[[Observation], str | None]
 
     def __call__(self, step: Observation) -> Iterator[Problem]:
-        name = self.check.__name__
+        name, statement = self.check.__name__, ""
         try:
             message = self.check(step) if step.after.in_app else None
         except AssertionError as error:
             message = str(error) or f"The rule {name} does not hold"
+            # Each `assert` is a bug of its own. Unlike its number, its text outlasts an edit above.
+            statement = traceback.extract_tb(error.__traceback__)[-1].line or ""
         if not isinstance(message, str | None):
-            raise TypeError(f"{name} returned {message!r}. Assert what must hold, or return a text")
+            place = f"{inspect.getfile(self.check)}: the rule {name}"
+            raise PluginError(f"{place} returned {message!r}. Use `assert`, or return a message.")
         if message:
             trace = f"The rule {name} does not hold on {step.screen.name}."
-            yield Problem(PROPERTY, message, trace, (PROPERTY, name))
+            yield Problem(PROPERTY, message, trace, (PROPERTY, name, statement))
 
 
 def rule(check: Callable[[Observation], str | None]) -> Rule:

@@ -95,7 +95,7 @@ class FlowBuilder:
     def with_draft(self, finding: Finding, draft: FlowDraft, *, oracles: Sequence[str]) -> Finding:
         """Return the finding with a flow. These oracles are to judge it when it is played."""
         top = {"oracles": list(oracles)} if oracles else {}
-        flow = self.text(draft, f"Brings about {finding.error}", **top)
+        flow = self.text(draft, f"Reproduces: {finding.error}", **top)
         return replace(finding, steps=tuple(step.sentence for step in draft), flow=flow)
 
     def to_action(self, sent: ActionRecord) -> FlowDraft:

@@ -36,6 +36,10 @@ class _Halted(TapwalkError):
     """No more replays can be made in this run."""
 
 
+class BudgetSpent(_Halted):
+    """The run has no actions or minutes left for replays."""
+
+
 class Replayer(FlowListener):
     """Plays drafts of a finding's flow on one device, within an allowance of actions.
 
@@ -94,18 +98,18 @@ class Replayer(FlowListener):
         self._driver.take_problems()
         for number, step in enumerate(draft, start=1):
             why_not = self._play(step)
-            if self._has_shown(finding):
+            if shown := self._shown(finding):
                 self._is_late = False
-                return self._proved(number, proof)
+                return self._proved(number, proof, shown.error)
             if why_not:
                 return ReplayResult(None, why_not, step)
         if is_of_rule:
-            return self._proved(len(draft), proof)
+            return self._proved(len(draft), proof, finding.error)
         with suppress(StepFailed):
             self._driver.sleep(LATE_CRASH_SECONDS if self._is_late else 0)
             self._driver.look()
-        if self._has_shown(finding):
-            return self._proved(len(draft), proof)
+        if shown := self._shown(finding):
+            return self._proved(len(draft), proof, shown.error)
         is_quiet = not self._driver.problems
         return ReplayResult(
             None,
@@ -114,10 +118,10 @@ class Replayer(FlowListener):
             else "something else went wrong in its place",
         )
 
-    def _has_shown(self, finding: Finding) -> bool:
-        return any(is_same_bug(finding, problem) for problem in self._driver.problems)
+    def _shown(self, finding: Finding) -> Problem | None:
+        return next((each for each in self._driver.problems if is_same_bug(finding, each)), None)
 
-    def _proved(self, steps: int, proof: FlowDraft) -> ReplayResult:
+    def _proved(self, steps: int, proof: FlowDraft, error: str) -> ReplayResult:
         """A proof is the user's own flow, or a wait. Its last step must fail, and no other."""
         for step in proof:
             written = step.written
@@ -128,7 +132,7 @@ class Replayer(FlowListener):
                 return ReplayResult(
                     None, f"{step.sentence}: {played.note.rstrip('.') or 'it held'}"
                 )
-        return ReplayResult(steps)
+        return ReplayResult(steps, error=error)
 
     def _reset(self, draft: FlowDraft) -> None:
         """Make the app as it was before the run, so that a draft must bring all that it needs."""
@@ -190,9 +194,10 @@ class Replayer(FlowListener):
         attempt.confirm(self._driver.shown, trusting=True)
 
     def _raise_if_stopped(self, reserve: int = 0) -> None:
-        is_asked = self._state.watcher.stop.is_set()
-        if reason := "it was asked to stop" if is_asked else self._state.budget.spent(reserve):
-            raise _Halted(reason)
+        if self._state.watcher.stop.is_set():
+            raise _Halted("it was asked to stop")
+        if reason := self._state.budget.spent(reserve):
+            raise BudgetSpent(reason)
 
     def on_tick(self) -> None:
         self._state.report_progress("replaying findings")

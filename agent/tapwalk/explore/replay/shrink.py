@@ -13,6 +13,7 @@ from tapwalk.explore.replay.drafts import Drafts, Proposal
 from tapwalk.explore.replay.errands import names
 from tapwalk.explore.work.atlas import kind_of_row
 from tapwalk.store.records import Finding
+from tapwalk.ui.text import one_line
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +31,7 @@ class ReplayResult:
     steps: int | None
     why_not: str = ""
     failed: DraftStep | None = None
+    error: str = ""  # how the finding was worded this time
 
 
 class Replays(Protocol):
@@ -105,6 +107,8 @@ class Search:
             self._missing.add(result.failed.key)
             return self._holds(proposal)
         self._best, self.is_confirmed = replace(proposal, draft=draft[: result.steps]), True
+        if self.finding.oracle:  # its message may name a disturbance that this flow does not have
+            self.finding = replace(self.finding, error=one_line(result.error, 300))
         self.finding = replace(
             self._drafts.written(self.finding, self._best),
             reproduced=True,

@@ -9,7 +9,7 @@ from dataclasses import replace
 from tapwalk.device.errors import DeviceError
 from tapwalk.errors import PluginError, TapwalkError
 from tapwalk.explore.replay.drafts import Drafts, first_draft
-from tapwalk.explore.replay.replayer import Replayer
+from tapwalk.explore.replay.replayer import BudgetSpent, Replayer
 from tapwalk.explore.replay.shrink import OutOfActions, Search
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.settings.tables import FindingSettings
@@ -21,10 +21,11 @@ _MOST_TRIES = 2
 _FIRST_PROPOSALS = 2
 
 
-def verify_findings(state: RunState, replayer: Replayer, *, may_play: bool) -> None:
+def verify_findings(state: RunState, replayer: Replayer, *, may_play: bool) -> str | None:
     """Save each unfinished finding with its best flow, and with how its replay went.
 
     Every finding gets its first replays before any gets more, so that a budget serves them all.
+    If a fault leaves it open whether something is a bug, return that fault.
     """
     state.commit()
     hindrance = None if may_play else "the run was interrupted"
@@ -39,6 +40,8 @@ def verify_findings(state: RunState, replayer: Replayer, *, may_play: bool) -> N
         Search.confirm,
         Search.shrink,
     ]
+    exhausted: set[str] = set()  # every flow that might show them has been tried
+    fault = None
     try:
         for work in rounds:
             for name in list(searches):
@@ -47,6 +50,8 @@ def verify_findings(state: RunState, replayer: Replayer, *, may_play: bool) -> N
                 finally:
                     finding = searches[name].finding
                     state.findings.put(finding)
+                if work is Search.confirm:
+                    exhausted.add(name)
                 if work is rounds[-1]:
                     state.findings.put(replace(finding, is_shrunk=True))
                     log.info("%s: %s", finding.error, finding.replay)
@@ -55,11 +60,14 @@ def verify_findings(state: RunState, replayer: Replayer, *, may_play: bool) -> N
         raise
     except TapwalkError as error:
         hindrance = str(error).rstrip(".")
+        fault = None if isinstance(error, BudgetSpent) else hindrance
     replayer.end()
-    for finding in findings if hindrance else ():
-        if state.findings.by_id[finding.id].reproduced is None:
-            state.findings.put(replace(finding, replay=f"not replayed: {hindrance}"))
+    saved = state.findings.by_id
+    left = [f for f in findings if not (saved[f.id].reproduced or f.id in exhausted)]
+    for finding in left if hindrance else ():
+        state.findings.put(replace(finding, reproduced=None, replay=f"not replayed: {hindrance}"))
     state.commit()
+    return fault if any(finding.oracle for finding in left) else None
 
 
 def _worked(
