@@ -1,0 +1,1 @@
+"""Trains and measures `tapwalk.vision.icons`."""
