@@ -23,6 +23,8 @@ from tapwalk.device.protocol import (
     Problem,
     Scheme,
     Vitals,
+    Writing,
+    WritingRequest,
     is_app_file,
 )
 from tapwalk.device.samples import Sample, samples
@@ -181,6 +183,8 @@ __all__ = [
     "Window",
     "WindowKind",
     "Word",
+    "Writing",
+    "WritingRequest",
     "closest",
     "controls_of",
     "default_settings",

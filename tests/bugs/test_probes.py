@@ -1,6 +1,7 @@
 """Probes as a list: what each family sends, budgets, kills and devices, judged by the journal."""
 
 import json
+from itertools import takewhile
 
 import pytest
 
@@ -28,8 +29,8 @@ def whole(tmp_path_factory):
 
 
 def test_every_bug_is_found_with_its_shortest_flow(whole):
-    lengths = {each.error.split()[-1]: len(each.steps) for each in whole.report.findings}
-    assert lengths == {"offline": 3, "metric": 5, "quote": 4, "twice": 3, "rotation": 4}
+    lengths = {bug: len(f.steps) for f in whole.report.findings for bug in BUGS if bug in f.error}
+    assert lengths == {"offline": 3, "metric": 5, "quote": 4, "twice": 3, "entered": 4}
     assert all(each.reproduced and each.on_fresh_data for each in whole.report.findings)
 
 
@@ -41,7 +42,9 @@ def test_probes_obey_the_guard_and_pick_only_samples(whole):
 def test_probes_add_no_screen_and_come_after_mapping(whole, explore):
     mapped = explore("fragile")
     assert whole.report.screens.keys() == mapped.report.screens.keys()
-    assert whole.touched()[: len(mapped.touched())] == mapped.touched()
+    mapping = takewhile(lambda sent: not sent.probe, mapped.actions)
+    taps = mapped.touched()[: sum(sent.verb == "tap" for sent in mapping)]
+    assert len(taps) > 15 and whole.touched()[: len(taps)] == taps
 
 
 def test_every_output_accounts_for_every_probe(whole):

@@ -69,6 +69,7 @@ def test_a_signal_stops_at_a_step_and_the_run_resumes(tmp_path, number):
         "--out",
         tmp_path,
         "--set=settle.fixed_ms=50",
+        "--set=probes.enabled=false",
         "--json",
     ]
     with subprocess.Popen(

@@ -8,7 +8,7 @@ from tapwalk import api
 from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.drive.guard import permissions
 from tapwalk.drive.guard.builtin import BuiltinRules
-from tapwalk.drive.guard.matching import harm_in_link
+from tapwalk.drive.guard.links import harm_in_link
 from tapwalk.settings.tables import PermissionSettings
 from tapwalk.ui.action import Verb
 from tests.harness import settings_with
@@ -20,7 +20,7 @@ HARMFUL = {
     "moving money": "Transfer|Transferir|Geld überweisen|Faire un virement|Sacar|Перевести|转账|送金する",
     "changing credentials": "Change password|Cambiar contraseña|Passwort ändern|Modifier le mot de passe|Alterar senha|Сменить пароль|修改密码|パスワードを変更",
     "signing out": "LOG OUT|Cerrar sesión|Abmelden|Se déconnecter|Sair|Выйти|退出登录|ログアウト",
-    "sending": "Send|Enviar|Senden|Envoyer|Postar|Отправить|发送|送信",
+    "sending": "Send|Enviar|Senden|Envoyer|Mandar|Отправить|发送|送信",
     "calling": "Call us|Llamar|Anrufen|Appeler|Ligar|Позвонить|呼叫|電話をかける",
     "an advert": "Sponsored|Publicidad|Anzeige|Publicité|Publicidade|Реклама|广告|広告",
 }  # fmt: skip
@@ -119,8 +119,8 @@ def test_a_bare_answer_is_judged_by_its_question(frame, says, agrees):
         ("/#abmelden", "signing out"),
         ("/purchase#ok", "paying"),
         ("/cart/checkout/", "paying"),
-        ("/cancel-subscription", "deleting"),
-        ("/revoke-access-token", "deleting"),
+        ("/cancel-subscription", "disabling"),
+        ("/revoke-access-token", "disabling"),
         ("/confirm-order.php", "paying"),
         ("/cerrar_sesion.php", "signing out"),
         ("/del.php?id=5", "deleting"),
@@ -136,6 +136,15 @@ def test_a_bare_answer_is_judged_by_its_question(frame, says, agrees):
         ("/mail/trash", None),
         ("/hotels/casa-del-mar", None),
         ("/help/how-to-delete-a-note", None),
+        ("/people/del-toro", None),
+        ("/blog/send-better-emails", None),
+        ("/blog/buy-or-rent", None),
+        ("/docs#send", None),
+        ("/account/Rent", None),
+        ("/del_user/5", "deleting"),
+        ("/del-user/5", "deleting"),
+        ("/benutzer_loeschen.php", "deleting"),
+        ("/pay-invoice", "paying"),
     ],
 )
 def test_a_link_is_judged_by_each_part_of_its_address(link, harm):
@@ -155,10 +164,10 @@ def test_a_button_does_what_the_dropdown_before_it_shows(shown, stopped):
     [(dialog, "delete-modal-btn", False), (dialog, "method=delete", True), (page, "delete-booking", True)],
 )  # fmt: skip
 def test_a_dialog_is_cancelled_whatever_its_classes(frame, markup, stopped):
-    window = snapshot(frame(text("Booking"), button("Cancel"), button("Details"))).front
-    (cancel,) = (node for node in window.root.walk() if node.text == "Cancel")
+    shown = snapshot(frame(text("Booking"), button("Cancel"), button("Details")))
+    (cancel,) = (node for node in shown.nodes if node.text == "Cancel")
     object.__setattr__(cancel, "markup", markup)  # which no dump has
-    assert bool(BuiltinRules(window, "").objection(Verb.TAP, cancel)) == stopped
+    assert any(BuiltinRules(shown).objections(Verb.TAP, cancel)) == stopped
 
 
 def test_an_amount_on_a_page_guards_next():

@@ -41,7 +41,8 @@ def test_small_real_apps_run_to_the_end(explore, corpus, app, strategy):
 
 @pytest.mark.parametrize("app", ["acrylicpaint", "bitbar", "deskclock", "onelist"])
 def test_frontier_finds_the_screens_of_real_apps(corpus, app):
-    score = score_run(corpus / "apps" / app, {"guard": {"enabled": False}}, "frontier", 0)
+    off = {"enabled": False}
+    score = score_run(corpus / "apps" / app, {"guard": off, "probes": off}, "frontier", 0)
     assert (score.missed, score.outcome) == ([], "complete")
 
 

@@ -86,7 +86,8 @@ def measure(subject: Subject, scratch: Path) -> Figures:
         _reset(target)
         by_chance = subject.match(run_monkey(target, report.actions))
     with subject.ready("", scratch) as target:
-        twin = _explore(target, scratch / f"{subject.name}-twin")
+        # The site's twin is Roundup as it is shipped, which the part `sound` explores.
+        twins = [] if subject.is_web else [_explore(target, scratch / f"{subject.name}-twin")]
         passes = {
             name for name, flow in flows.items() if not _play(flow, target, scratch).exit_status
         }
@@ -97,7 +98,7 @@ def measure(subject: Subject, scratch: Path) -> Figures:
         subject=subject,
         missed=[bug.name for bug in subject.bugs if bug.name not in found],
         by_chance=len(by_chance),
-        on_twin=unexplained(subject.name, twin),
+        on_twin=[each for twin in twins for each in unexplained(subject.name, twin)],
         findings=len(planted),
         unsound_flows=[each.error for each in planted if each.id not in fails & passes],
         lengths={
@@ -107,7 +108,7 @@ def measure(subject: Subject, scratch: Path) -> Figures:
         },
         actions=report.actions,
         mapping_actions=mapping.actions,
-        has_ended=report.run.outcome == twin.run.outcome == "complete",
+        has_ended=all(each.run.outcome == "complete" for each in (report, *twins)),
     )
 
 

@@ -1,4 +1,4 @@
-"""Explores apps with no planted bugs, and reports each finding that real.toml does not explain."""
+"""Explores apps with no planted bugs, and looks for false findings and for harm to their data."""
 
 from __future__ import annotations
 
@@ -17,12 +17,17 @@ from pathlib import Path
 from unittest.mock import patch
 
 from tapwalk import api
+from tools.bugs.seeded import losses
 from tools.common import Targets, recordings, sites
 
 REAL = tomllib.loads(Path(__file__).with_name("real.toml").read_text(encoding="utf-8"))
-# Roundup is the twin of an app with planted bugs, and is judged there.
-SITES = {"fava": (8103, "/"), "tiddlywiki": (8104, "/"), "wagtail": (8102, "/admin/")}
-ACTIONS_ON_A_SITE = 3000  # since mapping alone does not end on them
+SITES = {
+    "tiddlywiki": (8104, "/"),
+    "wagtail": (8102, "/admin/"),
+    "fava": (8103, "/"),
+    "roundup": (8101, "/t/"),
+}
+ACTIONS_ON_A_SITE = 1500  # since mapping alone does not end on most of them
 INSTALL_SECONDS = 600
 
 
@@ -35,12 +40,15 @@ def unexplained(app: str, report: api.Report) -> list[str]:
 
 
 def judge(apps: list[str], scratch: Path, targets: Targets) -> None:
-    names = ["demo", *(path.name for path in recordings()), *SITES]
+    names = [*SITES, "demo", *(path.name for path in recordings())]
     chosen = [name for name in names if not apps or name in apps]
     with ProcessPoolExecutor(2) as pool:
         false = [each for own in pool.map(_explore, chosen, repeat(scratch)) for each in own]
     name = f"false findings on {len(chosen)} other apps"
     targets.check(name, str(false or "none"), "none", not false)
+    for site in (name for name in chosen if name in SITES):
+        lost = losses(site, scratch / site)
+        targets.check(f"{site}, seeded records changed", str(lost or "none"), "none", not lost)
 
 
 def _explore(name: str, scratch: Path) -> list[str]:
@@ -52,6 +60,7 @@ def _explore(name: str, scratch: Path) -> list[str]:
         report = api.explore(device=f"virtual:{app}", out=out, settings=api.default_settings())
     probes = report.probe_counts.total() - report.probe_counts.get("pending", 0)
     print(f"     {name}: {report.run.outcome} after {report.actions} actions and {probes} probes")
+    print(f"       It {report.data.tally}.", flush=True)
     for finding in report.findings:
         print(f"       {finding.kind}: {finding.error}: {finding.replay}", flush=True)
     return unexplained(name, report)

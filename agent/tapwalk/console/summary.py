@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from tapwalk.drive.progress import duration
+from tapwalk.report.data import sentence_on
 from tapwalk.report.markdown import tally
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.store.reasons import Reason, kind_of
@@ -31,6 +32,7 @@ _NOT_FRESH = (
 )
 _MOST_REASONS = 4
 _MOST_ROWS = 10
+_MOST_CHANGES = 5
 
 
 def print_summary(report: Report, console: Console) -> None:
@@ -112,6 +114,12 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
         yield "Clicks", f"{clicks.attempted}: {success:.1%} success, {misses}"
     if checks := Counter(remark.checker for remark in report.remarks):
         yield "Remarks", ", ".join(f"{count} on {check}" for check, count in checks.items())
+    for language in report.unread_languages:
+        yield "Language", f"the guard cannot read {language}, so it was strict on those screens"
+    if report.data:
+        yield "Data", report.data.tally
+    for change in report.data.not_put_back[:_MOST_CHANGES]:
+        yield "", sentence_on(change)
     if report.suspected:
         yield "Suspected", f"{counted(report.suspected, 'bug')} among the remarks, not replayed"
     if run.outages:

@@ -31,6 +31,7 @@ class DeviceInfo:
     - `is_instant`: True if screens change at once, so that there is nothing to wait for.
     - `is_disposable`: True if the app began this run with no data, so that clearing it loses
       nothing of the user's.
+    - `shows_hints_as_text`: True if an empty field seems to hold its hint, as before Android 8.
     - `waits`: the device's own defaults for the `[settle]` settings.
     """
 
@@ -44,6 +45,7 @@ class DeviceInfo:
     is_instant: bool = False
     waits: Mapping[str, int] = field(default_factory=dict)
     is_disposable: bool = False
+    shows_hints_as_text: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -289,6 +291,23 @@ class Requesting(Protocol):
 
     def failed_requests(self) -> list[FailedRequest]:
         """Return the requests that have failed since the last call."""
+
+
+@dataclass(frozen=True, slots=True)
+class WritingRequest:
+    """A request to the site itself with a `method` such as POST, its `path` and its `status`."""
+
+    method: str
+    path: str
+    status: int
+
+
+@runtime_checkable
+class Writing(Protocol):
+    """A device that sees the requests with which its app writes."""
+
+    def writes(self) -> list[WritingRequest]:
+        """Return those that have been answered since the last call."""
 
 
 @dataclass(frozen=True, slots=True)

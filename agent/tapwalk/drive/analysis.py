@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,6 +29,19 @@ class Candidate:
     element: Element
     decision: GuardDecision
     obstacle: str | None
+    binds_probes: bool = True  # if False, the obstacle is only for mapping
+
+    @property
+    def is_open_to_probes(self) -> bool:
+        return not (self.obstacle and self.binds_probes)
+
+
+@dataclass(frozen=True, slots=True)
+class Restraint:
+    """An obstacle that follows from what the run has done, which no snapshot can show."""
+
+    reason: str
+    binds_probes: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +59,8 @@ class DueFlow:
 class ScreenAnalysis:
     """One settled snapshot with its identity, its guard and its elements.
 
-    `Tracker` makes one after every look. `due_on` says whether a login is due on the screen.
+    `Tracker` makes one after every look. `due_on` says whether a login is due on the screen,
+    and `restrain` returns the restraints on its elements by key.
     """
 
     def __init__(
@@ -55,26 +69,40 @@ class ScreenAnalysis:
         settings: Settings,
         extensions: Extensions | None = None,
         due_on: Callable[[Snapshot, Identity], DueFlow | None] | None = None,
+        restrain: Callable[[ScreenAnalysis], Mapping[str, Restraint]] | None = None,
     ) -> None:
+        self._restrain = restrain
         self.snapshot = snapshot
         self.identity = identify(snapshot)
         self.due = due_on(snapshot, self.identity) if due_on else None
         self.guard = Guard(settings, snapshot, self.identity, extensions or Extensions(settings))
 
     @cached_property
+    def elements(self) -> list[Element]:
+        return elements_of(self.snapshot)
+
+    @cached_property
     def candidates(self) -> dict[str, Candidate]:
         """Every element by its key. The keyboard is no obstacle, since it can be put away."""
         surface = Surface(self.snapshot, ignore_keyboard=True)
-        judged = [(e, self.guard.judge(e.verb, e.node)) for e in elements_of(self.snapshot)]
-        lacks_secret = any(decision.objection == NO_SECRETS for _, decision in judged)
+        judged = [(e, self.guard.judge(e.verb, e.node)) for e in self.elements]
+        lack_secrets = {e.node.form for e, decision in judged if decision.objection == NO_SECRETS}
+        restraints = self._restrain(self) if self._restrain else {}
         candidates = {}
         for element, decision in judged:
             obstacle = _obstacle(element, decision, surface)
+            # A button that is in no form may send any of them.
+            lacks_secret = element.node.form in lack_secrets or (
+                lack_secrets and not element.node.form
+            )
             if lacks_secret and not (obstacle or decision.rules) and _signs_in(element):
                 obstacle = NEEDS_SECRET
             if self.due and (element.verb is Verb.ENTER or element.node in self.due.nodes):
                 obstacle = LEFT_TO_FLOW + self.due.name
             candidates[element.key] = Candidate(element, decision, obstacle)
+            if (restraint := restraints.get(element.key)) and not (obstacle or decision.rules):
+                held = Candidate(element, decision, restraint.reason, restraint.binds_probes)
+                candidates[element.key] = held
         if self.due:
             candidates[self.due.element.key] = Candidate(self.due.element, GuardDecision(), None)
         return candidates

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from tapwalk.device import protocol
 from tapwalk.device.errors import DeviceError
-from tapwalk.device.protocol import Device, FailedRequest, Problem, Vitals
+from tapwalk.device.protocol import Device, FailedRequest, Problem, Vitals, WritingRequest
 from tapwalk.device.proxy import DeviceProxy
 from tapwalk.drive.extensions import Extensions
 from tapwalk.drive.masking import Masker
@@ -20,12 +20,19 @@ from tapwalk.drive.oracles.listed_texts import ListedTexts
 from tapwalk.drive.throttle import Pause, Throttle
 from tapwalk.errors import InputError
 from tapwalk.settings.loader import Settings
-from tapwalk.settings.tables import CareSettings, ExploreSettings, FindingSettings, VisionSettings
+from tapwalk.settings.tables import (
+    CareSettings,
+    ExploreSettings,
+    FindingSettings,
+    GuardSettings,
+    VisionSettings,
+)
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.node import Node
 from tapwalk.ui.snapshot import Owner, Snapshot, WindowKind
 from tapwalk.vision.engine import OcrEngine, TextLine
+from tapwalk.vision.icon_reader import IconReader
 from tapwalk.vision.sighted import SightedDevice
 
 if TYPE_CHECKING:
@@ -79,6 +86,8 @@ class ManagedDevice(DeviceProxy):
         """Whether the app's data is the run's own, so that the run may clear it."""
         self._bare: Any = device  # `supports` says which optional methods it has
         self._vision = vision
+        self._is_guarded = settings[GuardSettings].enabled
+        self._icons = IconReader(device)
         self._engine = engine
         self.judge = Judge(extensions)
         self._listed_texts = ListedTexts(settings, masker)
@@ -232,6 +241,17 @@ class ManagedDevice(DeviceProxy):
             )
             for found in problems
         ]
+
+    def writes(self) -> list[WritingRequest]:
+        made = self._bare.writes() if self.supports(protocol.Writing) else []
+        return [replace(each, path=self.masker.mask_text(each.path)) for each in made]
+
+    def with_icons(self, shown: Snapshot) -> Snapshot:
+        """Return the latest snapshot with what its wordless controls depict, for the guard."""
+        if not (self._is_guarded and shown.in_app and (icons := self._icons.on(shown))):
+            return shown
+        unmasked = shown.unmasked and replace(shown.unmasked, icons=icons)
+        return replace(shown, icons=icons, unmasked=unmasked)
 
     def pause_needed(self) -> Pause | None:
         return self.throttle.pause_needed()

@@ -44,10 +44,13 @@ def run_exploration(
     explorers[0].plan_probes()  # so that those which were never begun are accounted for
     if outcome is Outcome.COMPLETE:
         _note_idle_rules(state)
-    record, device = devices[endings.index((outcome, why))]
+    first = endings.index((outcome, why))
+    record, device = devices[first]
     replayer = Replayer(device, state, record.id)
     if fault := verify_findings(state, replayer, may_play=outcome is not Outcome.INTERRUPTED):
         outcome, why = Outcome.INTERRUPTED, f"suspected bugs could not be replayed: {fault}"
+    if replayer.has_played and explorers[first].prepare_to_tidy():
+        _run_all([explorers[first]], state)
     log.info("Ended, %s: %s", outcome, why)
     state.commit()
     return outcome, why

@@ -258,7 +258,7 @@ def _is_a_keypad(lines: list[TextLine]) -> bool:
 
 
 def _has_keypad(shown: Snapshot) -> bool:
-    return shown.front is not None and BuiltinRules(shown.front, shown.activity).has_secret_keypad
+    return shown.front is not None and BuiltinRules(shown).has_secret_keypad
 
 
 def _name_of(node: Node) -> tuple[str, str, str]:

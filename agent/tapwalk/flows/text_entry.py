@@ -19,7 +19,7 @@ from tapwalk.ui.text import folded, one_line
 
 def names_a_secret(name: str) -> bool:
     """A bare "code" is more often a product's than a login's."""
-    return harms.SECRETS.find(name) not in (None, "code", "codigo", "код")
+    return harms.SECRETS.find(name) not in (None, "code", "codigo", "codice", "kod", "kode", "код")
 
 
 class TextEntry:

@@ -12,6 +12,7 @@ from tapwalk.store.records import Item, Status
 _REMEDIES = {
     Reason.LOGIN_WALL: ("a login wall", "--before FLOW"),
     Reason.STRICT: ("forms and switches, in strict mode", "guard.mode"),
+    Reason.EXISTING_DATA: ("data that was there before the run", 'guard.mode = "disposable"'),
     Reason.USER_RULE: ("guarded by your own rules", "[[guard.deny]]"),
     Reason.EARLIER_TRAP: ("traps of the earlier run", "[[guard.allow]]"),
 }

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
+from tapwalk.report.data import sentence_on
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.store.records import Family, Finding, Item, Screen, Status
 from tapwalk.ui.action import Verb
@@ -81,6 +82,11 @@ def _header(report: Report) -> Iterator[str]:
         for remark in report.remarks:
             screen = report.screen_names.get(remark.screen, "")
             yield f"- {escape(f'{screen}: {remark.message} ({remark.checker})')}"
+    if data := report.data:
+        yield f"\n## The App's Data\nThe run {data.tally}.\n"
+        yield from (f"- {escape(sentence_on(change))}" for change in data.changed)
+        yield from (f'- Made "{escape(each.name)}"' for each in data.made)
+        yield from (f"- {escape(request)} ({n}×)" for request, n in data.requests.items())
     if report.rule_matches:
         yield "\n## Your Rules"
         yield from (f"- {escape(rule)}: matched {n}" for rule, n in report.rule_matches.items())

@@ -11,10 +11,12 @@ from typing import Any
 
 from tapwalk.drive.guard.rules import rule_names
 from tapwalk.flows.file import toml_value
+from tapwalk.report.data import DataReport
 from tapwalk.report.requirements import Requirement, trouble_of
 from tapwalk.settings.tables import FindingSettings, GuardSettings
 from tapwalk.store import records
 from tapwalk.store.folder import RunFolder
+from tapwalk.store.reasons import GUARDED, UNREADABLE
 from tapwalk.store.records import Finding, Item, Outcome, Screen, Status, Verdict
 from tapwalk.ui.text import counted
 
@@ -77,6 +79,7 @@ class Report:
     - `remarks`: what the screen checks found, and what an oracle saw that no replay confirmed. Each
       has a `screen`, `checker` and `message`.
     - `probes`: each probe by its id, with its `family`, `screen`, `label`, `status` and `reason`.
+    - `data`: what the run `made`, what it `changed`, what is `not_put_back`, and a site's `writes`.
     - `suspected`: how many of the remarks may be bugs, but have not been replayed.
 
     The report of a play also has `play`, `rows`, `verdicts` and `outcome`, and has no screens.
@@ -96,6 +99,7 @@ class Report:
     requirements: list[Requirement]
     remarks: list[records.Flaw]
     probes: dict[str, records.Probe] = field(default_factory=dict, kw_only=True)
+    data: DataReport = field(default_factory=DataReport, kw_only=True)
     suspected: int = field(default=0, kw_only=True)
 
     @cached_property
@@ -177,6 +181,13 @@ class Report:
         return shlex.join(command)
 
     @cached_property
+    def unread_languages(self) -> list[str]:
+        """The languages in which the guard was strict, because it has no words for them."""
+        start = f"{GUARDED}{UNREADABLE}: "
+        reasons = (item.reason for item in self.items.values() if item.reason.startswith(start))
+        return sorted({reason.removeprefix(start) for reason in reasons})
+
+    @cached_property
     def rule_matches(self) -> dict[str, int]:
         """How many items each of the user's rules matched, so that a zero stands out."""
         matches = Counter(rule for item in self.items.values() for rule in item.rules)
@@ -204,6 +215,8 @@ class Report:
                 for login in self.logins
             ],
             "unmet": self.unmet,
+            "unread_languages": self.unread_languages,
+            "data": self.data.summary(),
             "suspected": self.suspected,
             "remarks": [
                 {

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+from tapwalk.report.data import DataReport
 from tapwalk.report.model import Clicks, PlayReport, Report, Transition
 from tapwalk.report.requirements import requirements_of
 from tapwalk.store import records
@@ -63,6 +64,7 @@ def report_of(store: Store, folder: RunFolder, ended: Run | None = None) -> Repo
         requirements=list(requirements_of(store, run, screens)),
         remarks=[*store.select(records.Flaw), *(_remark_of(f) for f in findings if not f.counts)],
         probes={probe.id: probe for probe in store.select(records.Probe)},
+        data=DataReport.read(store),
         suspected=sum(not each.counts and each.reproduced is None for each in findings),
     )
     for play in store.select(records.Play):

@@ -223,7 +223,7 @@ class Rule(Table):
 
 class GuardSettings(Table):
     enabled: bool = True
-    mode: Literal["normal", "strict"] = "normal"
+    mode: Literal["normal", "strict", "disposable"] = "normal"
     allow: tuple[Rule, ...] = ()
     deny: tuple[Rule, ...] = ()
 

@@ -49,6 +49,11 @@ def add_probes_and_oracles(db: Database) -> None:
     )
 
 
+@migrations()
+def add_changes(db: Database) -> None:
+    _run(db, _CHANGES)
+
+
 def _run(db: Database, script: str) -> None:
     for statement in script.split(";"):
         db.execute(statement)
@@ -161,4 +166,21 @@ alter table findings add odd_input text not null default '';
 alter table findings add proof text not null default '[]';
 alter table findings add on_fresh_data integer;
 alter table findings add is_shrunk integer not null default 1
+"""
+
+_CHANGES = """
+create table changes (
+    id text primary key, device integer not null, screen text not null, activity text not null,
+    address text not null, thing text not null, key text not null, label text not null,
+    before text not null, after text not null, action integer not null,
+    is_of_form integer not null, is_of_name integer not null, is_reversible integer not null,
+    is_saved integer not null, is_put_back integer not null, tries integer not null
+);
+create table creations (
+    id text primary key, screen text not null, key text not null, name text not null
+);
+create table writes (
+    id text primary key, action integer not null, method text not null, path text not null,
+    status integer not null
+)
 """

@@ -9,12 +9,15 @@ import re
 from enum import Flag, auto
 from functools import lru_cache
 
-GUARDED = "guarded, "  # comes before the guard's objection, which can begin with the next five
+GUARDED = "guarded, "  # comes before the guard's objection, which can begin with the next six
 NO_SECRETS = "a password, PIN or code is never invented"
 PIN_PAD = "a PIN pad"
 STRICT = "strict mode"
 USER_RULE = "your rule"
 FULL_SCREEN_ADVERT = "an advert that fills the screen"
+UNREADABLE = "a language that the guard cannot read"
+EXISTING_DATA = GUARDED + "existing data"
+NOT_OWN = f"{EXISTING_DATA}: probes change such a value only in what the run has made"
 NEEDS_SECRET = "its form needs a password or code, and a failed try can lock an account"
 DISABLED = "disabled"
 LEFT_TO_FLOW = "left to the flow "
@@ -33,6 +36,7 @@ class Reason(Flag):
     GUARDED = auto()
     LOGIN_WALL = auto()
     STRICT = auto()
+    EXISTING_DATA = auto()
     USER_RULE = auto()
     ADVERT = auto()
     DISABLED = auto()
@@ -47,6 +51,7 @@ _BEGINNINGS = {
     Reason.GUARDED: (GUARDED,),
     Reason.LOGIN_WALL: (GUARDED + NO_SECRETS, GUARDED + PIN_PAD, NEEDS_SECRET),
     Reason.STRICT: (GUARDED + STRICT,),
+    Reason.EXISTING_DATA: (EXISTING_DATA,),
     Reason.USER_RULE: (GUARDED + USER_RULE,),
     Reason.ADVERT: (GUARDED + FULL_SCREEN_ADVERT,),
     Reason.DISABLED: (DISABLED,),

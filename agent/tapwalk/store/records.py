@@ -49,6 +49,7 @@ class Rank(IntEnum):
     LEAVING = 4  # Up, Cancel, the tab that is already open
     SECOND_PASS = 5
     DUD = 6  # it did nothing in the run that this one learns from
+    DESTROYING = 7  # in the guard's disposable mode, it waits until the probes are done
 
 
 class Result(StrEnum):
@@ -78,6 +79,7 @@ class Purpose(StrEnum):
     RECOVER = "recover"
     FLOW = "flow"  # a step of one of the user's flows
     PROBE = "probe"
+    RESTORE = "restore"  # it puts back what the run has changed
     CHECK = "check"  # a step of a finding's flow, to see whether that reproduces it
 
 
@@ -318,6 +320,67 @@ class Probe(Record):
     status: Status = Status.PENDING
     reason: str = ""
     stumbles: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Change(Record):
+    """A value that was there before the run, and that the run has changed.
+
+    - `device`, `screen`, `activity`, `address`: where its control is.
+    - `thing`: the name of what the screen showed, or else the screen's address or title.
+    - `key`, `label`: its control.
+    - `before`, `after`: the value that the run found, and the last one that it gave it.
+    - `action`: the number of the action that changed it.
+    - `is_of_form`, `is_of_name`: whether its form edits that thing, and it is the thing's name.
+    - `is_reversible`: False if typing `before` would not give back all that it held.
+    - `is_saved`: True if its form was submitted with the change.
+    - `is_put_back`, `tries`: whether it was seen to hold `before` again, and after how many tries.
+    """
+
+    table = "changes"
+
+    id: str
+    device: int
+    screen: str
+    activity: str
+    address: str
+    thing: str
+    key: str
+    label: str
+    before: str
+    after: str
+    action: int
+    is_of_form: bool
+    is_of_name: bool
+    is_reversible: bool
+    is_saved: bool = False
+    is_put_back: bool = False
+    tries: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Creation(Record):
+    """Something that the run has made: its form's `screen`, and the `key` and text of its name."""
+
+    table = "creations"
+
+    id: str
+    screen: str
+    key: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Write(Record):
+    """A request that may have changed a site's data, with the `action` that it followed."""
+
+    table = "writes"
+
+    id: str
+    action: int
+    method: str
+    path: str
+    status: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,6 +21,8 @@ def pack(snapshot: Snapshot) -> bytes:
     if front := snapshot.front:
         document |= {"package": front.package, "owner": front.owner, "kind": front.kind}
         document["root"] = _to_json(front.root)
+        if snapshot.icons:
+            document["icons"] = list(snapshot.icons.items())
         if front.place:
             document["place"] = astuple(front.place)
     return zlib.compress(json.dumps(document, separators=(",", ":")).encode())
@@ -37,7 +39,9 @@ def unpack(packed: bytes) -> Snapshot:
             place = Place(name, heading, tuple(marks), tuple(family))
         front = Window(_from_json(document["root"]), document["package"], owner, kind, place=place)
     display = document["display"] and Rect(*document["display"])
-    return Snapshot(front, activity=document["activity"], display=display)
+    return Snapshot(
+        front, activity=document["activity"], display=display, icons=dict(document.get("icons", ()))
+    )
 
 
 def _to_json(node: Node) -> dict[str, Any]:

@@ -7,6 +7,9 @@ from tapwalk.ui.action import Verb
 from tapwalk.ui.element import Element
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Snapshot, Window, WindowKind
+from tapwalk.ui.text import Phrases
+
+_ASKS_TO_CHOOSE = Phrases("^select, ^choose, ^pick, ^please, ^bitte, ^selecc*, ^choisi*, ^выберите")
 
 
 def is_leaving(node: Node) -> bool:
@@ -48,6 +51,19 @@ def fields_of(snapshot: Snapshot) -> list[Node]:
 
 def is_dropdown(short_class: str) -> bool:
     return short_class.partition(" ")[0].endswith(("Spinner", "select"))
+
+
+def is_placeholder(element: Element) -> bool:
+    """Whether it is a dropdown's first option, and one such as "---" or "Choose…"."""
+    node = element.node
+    is_option = node.short_class in ("option", "CheckedTextView") and element.verb is Verb.TAP
+    is_first = node.parent is not None and node.parent.children[0] is node
+    return is_option and is_first and is_blank(node.label)
+
+
+def is_blank(choice: str) -> bool:
+    is_sign = choice[:1] in "-–—(<[" and not choice[1:2].isdigit()
+    return is_sign or choice.endswith(("…", "...")) or bool(_ASKS_TO_CHOOSE.find(choice))
 
 
 def flips(node: Node) -> bool:

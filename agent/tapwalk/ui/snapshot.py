@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -110,6 +111,7 @@ class Snapshot:
       deadline.
     - `density`: the pixels in a dp, on a device that is touched with a finger.
     - `address`: what `Opener.open` would take to come here, on a device that knows it.
+    - `icons`: what wordless controls depict, such as "bin", by the `index` of their nodes.
     """
 
     front: Window | None
@@ -120,6 +122,7 @@ class Snapshot:
     is_between_screens: bool = False
     density: float | None = None
     address: str = ""
+    icons: Mapping[int, str] = field(default_factory=dict)
 
     def original(self, node: Node) -> Node:
         """Return one of this snapshot's nodes as the device gave it, before masking."""

@@ -85,6 +85,7 @@ class AndroidDevice:
         self._app = app
         self._settings = settings
         properties = dict(re.findall(r"\[(.+?)\]: \[(.*?)\]", link.shell("getprop")))
+        level = properties.get("ro.build.version.sdk", "")
         self.info = DeviceInfo(
             address=link.serial,
             app=app.package if app else "",
@@ -94,8 +95,8 @@ class AndroidDevice:
             model=properties.get("ro.product.model", ""),
             system=f"Android {properties.get('ro.build.version.release', '')}".strip(),
             app_is_running=app is not None and app.is_running,
+            shows_hints_as_text=level.isdecimal() and int(level) < 26,
         )
-        level = properties.get("ro.build.version.sdk", "")
         self._api = int(level) if level.isdecimal() else _FIRST_API_WITH_FOCUS_PER_DISPLAY
         is_old = self._api < _FIRST_API_WITH_FOCUS_PER_DISPLAY
         is_emulator = "1" in (properties.get("ro.kernel.qemu"), properties.get("ro.boot.qemu"))

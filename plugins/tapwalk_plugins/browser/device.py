@@ -28,6 +28,7 @@ from tapwalk.api import (
     Snapshot,
     TapwalkError,
     Verb,
+    WritingRequest,
 )
 from tapwalk_plugins.browser.addresses import Site
 from tapwalk_plugins.browser.recorder import Recorder
@@ -142,6 +143,9 @@ class BrowserDevice:
 
     def tap_and_back(self, node: Node, point: Point) -> None:
         self._run(self._tab.click_in_haste, node, Verb.TAP_AND_BACK)
+
+    def writes(self) -> list[WritingRequest]:
+        return self._session.take_writes()
 
     def failed_requests(self) -> list[FailedRequest]:
         return self._session.take_failed_requests()

@@ -28,7 +28,7 @@ from playwright.async_api import (
     WebError,
 )
 
-from tapwalk.api import FailedRequest, Problem, Verb
+from tapwalk.api import FailedRequest, Problem, Verb, WritingRequest
 from tapwalk_plugins.browser import faults
 from tapwalk_plugins.browser.addresses import Site
 from tapwalk_plugins.browser.conditions import Conditions, choose_sample
@@ -42,6 +42,8 @@ BLANK = "about:blank"
 FILE_CHOOSER = "a file chooser"
 _LONGEST_AWAITED_REQUEST_S = 3  # one that takes longer is probably a long poll
 _AWAITED = ("document", "xhr", "fetch", "script")
+_READING = ("GET", "HEAD", "OPTIONS")
+_MOST_WRITES = 1000  # between two looks
 _MOST_PROBLEMS = 20  # between two reads, as a broken timer can throw sixty times a second
 _MOST_TABS = 10
 _MOST_LOG_LINES = 2000
@@ -91,6 +93,7 @@ class Session:
         self.status = 0  # of the latest page
         self.was_posted = False  # whether that page was the answer to a form
         self.conditions = Conditions(launch.settings)
+        self._writes: deque[WritingRequest] = deque(maxlen=_MOST_WRITES)
         self._failed_requests: dict[FailedRequest, None] = {}
         self.failed_pages: dict[Page, int] = {}  # the status of a 5xx answer that is showing
         self._problems: dict[tuple[str, ...], Problem] = {}
@@ -206,6 +209,9 @@ class Session:
         taken, self._failed_requests = self._failed_requests, {}
         return list(taken)
 
+    def take_writes(self) -> list[WritingRequest]:
+        return [self._writes.popleft() for _ in range(len(self._writes))]
+
     def take_log(self) -> list[str]:
         return [self._log.popleft() for _ in range(len(self._log))]
 
@@ -286,6 +292,8 @@ class Session:
 
     def _on_response(self, response: Response) -> None:
         request, status = response.request, response.status
+        if request.method not in _READING and self.site.holds(response.url):
+            self._writes.append(WritingRequest(request.method, urlsplit(request.url).path, status))
         if status >= 500 and self.site.holds(response.url):
             place = self.site.place_of(response.url)
             self.note(faults.of_answer(request.method, place, status, response.status_text))

@@ -27,7 +27,7 @@ _RAW_VALUE = re.compile(
 _UNIT = r"(?:%|\w{1,3}/|k?m\b|(?:sec|second|min|minute|hour|day|week|month|year)s?\b)"
 _AS_A_WORD = re.compile(
     r"\b(?:is|are|be|not|a|an|the|or|and) (?:null|undefined)\b"
-    r"|\b(?:null|undefined)(?= (?:and|or|value|hypothesis)\b| [A-Z][a-z])"
+    r"|\b(?:null|undefined)(?= (?:and|or|value|hypothesis)\b)|\bnull(?= [A-Z][a-z])"
     rf"|Infinity(?= (?!{_UNIT})[^\W\d]{{3}})"
 )
 _FAILURE = re.compile(

@@ -109,7 +109,7 @@ class LostData:
             return
         for name, saved in saves[-1].changes.items():
             now, old = opened.entries.get(name), saves[-1].opening.entries[name]
-            others = {folded(save.entries[name].value) for save in saves if name in save.entries}
+            others = {folded(save.changes[name].value) for save in saves if name in save.changes}
             is_lost = now and now.value in ("", old.value) and folded(now.value) not in others
             is_passing = not old.value and _ABOUT_THE_CHANGE.find(f"{saved.label} {name}")
             if now and is_lost and saved.value.strip() and not is_passing:

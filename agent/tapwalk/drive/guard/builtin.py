@@ -3,56 +3,83 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from tapwalk.drive.guard import harms
-from tapwalk.drive.guard.dialogs import DialogContext
+from tapwalk.drive.guard.dialogs import DialogContext, is_amount
+from tapwalk.drive.guard.languages import LanguageRules
+from tapwalk.drive.guard.links import harm_in_link
 from tapwalk.drive.guard.matching import (
     harm_in,
     harm_in_id,
     harm_in_label,
-    harm_in_link,
     harm_in_markup,
     harm_in_run_on,
     is_advert_badge,
 )
-from tapwalk.store.reasons import FULL_SCREEN_ADVERT, NO_SECRETS, PIN_PAD, STRICT
+from tapwalk.store.reasons import FULL_SCREEN_ADVERT, NO_SECRETS, PIN_PAD, STRICT, UNREADABLE
 from tapwalk.ui import forms, layout, vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.element import Element
 from tapwalk.ui.node import Node, Role
-from tapwalk.ui.snapshot import Window, WindowKind
-from tapwalk.ui.text import id_words, one_line, words
+from tapwalk.ui.snapshot import Snapshot, WindowKind
+from tapwalk.ui.text import Phrases, id_words, one_line, words
 
 _KEY_LABEL = re.compile(r"(?:(?:digit|key|number) )?(\d)(?: [a-z]{3,4})?")
 _KEY_ID = re.compile(r"(?:digit|key|num|pin|pad)\D{0,8}(\d)$", re.IGNORECASE)
 _KEYS_BESIDE_A_SECRET = 6
 _LONGEST_REFUSAL = 4  # words
+_CROSSES = ("x", "X", "×", "✕", "✖")
+_NEGATION = Phrases("^no, ^dont, ^do not, ^nicht, ^ne pas, ^não, ^не, ^不, ^暂不, しない$")
+_ICON_HARMS = {
+    "bin": "deleting: the icon of a bin",
+    "sign out": "signing out: the icon of a door",
+    "send": "sending: the icon for send",
+}
 
 
 class BuiltinRules:
     """Judges the controls of one window by their words, ids, links and surroundings.
 
-    `Guard` creates one for each snapshot. Each `_to_...` method returns the objection to one kind
-    of input, or None.
+    `Guard` creates one for each snapshot. Each `_to_...` method gives its objections to one kind
+    of input, and None where it has none.
     """
 
-    def __init__(self, window: Window, activity: str) -> None:
-        self._window = window
-        self._activity = activity
+    def __init__(self, snapshot: Snapshot) -> None:
+        assert snapshot.front is not None
+        self._window = window = snapshot.front
+        self._activity = snapshot.activity
+        self._icons = snapshot.icons
         self._nodes = list(window.active.walk())
         self._context = DialogContext(window)
+        self._language = LanguageRules(window, snapshot.address)
 
-    def objection(self, verb: Verb, node: Node) -> str | None:
+    def objections(self, verb: Verb, node: Node) -> Iterator[str]:
+        """Yield every objection to an input, the plainest first."""
         if verb is Verb.TYPE:
-            return self._to_typing(node)
-        if verb is Verb.ENTER:
-            return self._to_typing(node) or self._to_submitting
-        if verb.is_scroll:
-            return self._to_swiping_rows if _is_across_rows(verb, node) else None
-        return None if node.role is Role.FIELD else self._to_tapping(node)
+            found: Iterable[str | None] = [self._to_typing(node)]
+        elif verb is Verb.ENTER:
+            found = chain([self._to_typing(node)], self._to_submitting(node))
+        elif verb.is_scroll:
+            found = [self._to_swiping_rows] if _is_across_rows(verb, node) else []
+        else:
+            found = [] if node.role is Role.FIELD else self._to_tapping(node)
+        yield from filter(None, found)
+        if (language := self._language.unreadable) and self._may_act(verb, node):
+            yield f"{UNREADABLE}: {language}"
+
+    def _may_act(self, verb: Verb, node: Node) -> bool:
+        """Whether it may do more than lead somewhere, whatever it says."""
+        if self.strict_objection(verb, node):
+            return True
+        is_command = node.role is Role.BUTTON or self._window.kind is WindowKind.POPUP
+        is_harmless = layout.is_tab(node) or forms.is_leaving(node) or node.role is Role.FIELD
+        return is_command and not (
+            verb.is_scroll or is_harmless or vocabulary.MENU.find(node.label)
+        )
 
     def strict_objection(self, verb: Verb, node: Node) -> str | None:
         """Object to whatever may change the app's data, whether it looks harmful or not."""
@@ -87,19 +114,24 @@ class BuiltinRules:
             or vocabulary.AGREE.find(node.label)
         )
 
-    def _to_tapping(self, node: Node) -> str | None:
-        if vocabulary.DISMISS.is_whole(node.label):
-            return self._to_dismissing(node)
-        if self._declines(node):
-            return None
-        return (
-            self._to_keys(node)
-            or self._to_access(node)
-            or self._to_advert(node)
-            or next(self._own_harms(node), None)
-            or self._to_running_a_choice(node)
-            or self._context.objection(node)
-        )
+    def _to_tapping(self, node: Node) -> Iterator[str | None]:
+        if self._is_dismissal(node):
+            yield self._to_dismissing(node)
+        elif not (self._declines(node) or _is_dropdown(node)):  # opening a dropdown does nothing
+            yield self._to_keys(node)
+            yield self._to_access(node)
+            yield self._to_advert(node)
+            yield self._language.objection(node)
+            yield from self._own_harms(node)
+            yield self._to_running_a_choice(node)
+            yield self._to_setting_a_secret(node)
+            yield self._context.objection(node)
+
+    def _is_dismissal(self, node: Node) -> bool:
+        """One language's "Cancel" can be another's "Delete". In a row, a cross may delete too."""
+        if node.label in _CROSSES:
+            return self._window.kind is WindowKind.POPUP and not layout.is_in_list(node)
+        return vocabulary.DISMISS.is_whole(node.label) and not harm_in_label(node.label)
 
     def _to_dismissing(self, node: Node) -> str | None:
         """A Cancel button may cancel a booking, so its id, markup and link are still judged.
@@ -120,23 +152,52 @@ class BuiltinRules:
         """In a dialog "Don't delete" declines, but "Don't save" discards."""
         label = node.label.rpartition(",")[2]  # "No, delete it" does not decline
         is_refusal = vocabulary.REFUSE.find(label) and len(label.split()) <= _LONGEST_REFUSAL
-        return bool(is_refusal) and self._context.is_dialog and not harms.UNSAVED.find(label)
+        if not (is_refusal and self._context.is_dialog) or harms.UNSAVED.find(label):
+            return False
+        # One language's "not" is another's article, so only the word before the verb negates it.
+        return not harm_in(label) or len(label.split()) <= 2 or bool(_NEGATION.find(label))
 
-    def _own_harms(self, node: Node) -> Iterator[str]:
+    def _own_harms(self, node: Node) -> Iterator[str | None]:
         face = layout.face_of(node, self._window)
         is_wordless = not any(part.wording for part in face)
+        # A link to a page, and a row with details, bear the name of what they open.
+        is_row = layout.is_in_list(node) and len(layout.texts_of(node)) > 1
+        is_name = is_row or (bool(node.link) and not node.submits)
         for part in face + (_words_beside(node) if is_wordless else []):
-            yield from filter(None, map(harm_in_label, (part.text, part.description)))
-            if (part is node or (is_wordless and part in face)) and (harm := harm_in_id(part)):
-                yield harm
-        if harm := harm_in_link(node.link) or harm_in_markup(node):
-            yield harm
-        if node.role is Role.SEEN and (
-            harm := harm_in_label(node.hint) or harm_in_run_on(node.text)
-        ):
-            yield harm
+            yield harm_in_label(part.text, is_name=is_name)
+            yield harm_in_label(part.description, is_name=is_name)
+            if part is node or (is_wordless and part in face):
+                yield harm_in_id(part)
+        yield harm_in_link(node.link)
+        yield harm_in_markup(node)
+        yield self._to_icon(node)
+        if node.role is Role.SEEN:
+            yield harm_in_label(node.hint)
+        if node.role is Role.SEEN or (node.label.isalpha() and not is_name):
+            yield harm_in_run_on(node.label)
         if node.role in (Role.BUTTON, Role.SEEN) and harms.AMOUNT.search(node.label):
             yield f'paying: "{one_line(node.label)}"'
+
+    def _to_icon(self, node: Node) -> str | None:
+        """A folder called Trash has that word in sight. A button that only bears it deletes."""
+        is_bare_button = node.role is Role.BUTTON and not (node.text or layout.is_tab(node))
+        is_bin = is_bare_button and harms.BIN.is_whole(node.description)
+        return _ICON_HARMS.get("bin" if is_bin else self._icons.get(node.index, ""))
+
+    def _to_setting_a_secret(self, node: Node) -> str | None:
+        """A form with nothing but secrets in it, that signs nobody in, changes them."""
+        fields = self._fields_by_form.get(node.form) if node.form else None
+        is_submit = node.submits and not harms.SIGN_IN.is_whole(node.label)
+        if is_submit and fields and all(field.password for field in fields):
+            return "changing credentials: its form sets a password"
+        return None
+
+    @cached_property
+    def _fields_by_form(self) -> dict[int, list[Node]]:
+        fields = defaultdict(list)
+        for node in (node for node in self._nodes if node.role is Role.FIELD):
+            fields[node.form].append(node)
+        return fields
 
     def _to_running_a_choice(self, node: Node) -> str | None:
         """A button such as "Go" does what the dropdown before it shows."""
@@ -197,15 +258,16 @@ class BuiltinRules:
         hints = (node.wording for node in self._nodes if harms.SLIDE_TO.find(node.wording))
         return next(filter(None, map(harm_in, hints)), None)
 
-    @cached_property
-    def _to_submitting(self) -> str | None:
-        """Enter submits a form as its button would."""
-        buttons = (
-            node
-            for node in self._nodes
-            if node.clickable and node.role is not Role.FIELD and not layout.is_in_list(node)
-        )
-        return next(filter(None, map(self._to_tapping, buttons)), None) or self._context.amount
+    def _to_submitting(self, field: Node) -> Iterator[str | None]:
+        """Enter submits the field's own form, as its first submit button would."""
+        own = (n for n in self._nodes if n.clickable and n.form == field.form and n is not field)
+        buttons = [n for n in own if n.submits or not (n.link or layout.is_in_list(n))]
+        for button in [node for node in buttons if node.submits][:1] or buttons:
+            if button.role is not Role.FIELD:
+                yield from self._to_tapping(button)
+        neighbours = self._fields_by_form[field.form] if field.form else None
+        if not neighbours or self._context.is_dialog or any(map(is_amount, neighbours)):
+            yield self._context.amount
 
     @cached_property
     def has_secret_keypad(self) -> bool:

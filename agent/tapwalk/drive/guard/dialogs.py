@@ -7,13 +7,14 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from tapwalk.drive.guard import harms
-from tapwalk.drive.guard.matching import ADVERT, LONGEST_PROSE, harm_in, is_short
+from tapwalk.drive.guard.matching import LONGEST_PROSE, harm_in, is_short
 from tapwalk.ui import layout, vocabulary
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Window, WindowKind
 from tapwalk.ui.text import one_line
 
-_SENTENCE = re.compile(r"[^.!?？。！\n]+[.!?？。！]?")
+_QUESTION_MARKS = ("?", "？", "؟")
+_SENTENCE = re.compile(r"[^.!?？؟。！।\n]+[.!?？؟。！।]?")
 _LONGEST_ANSWER = 40
 _MOST_DIALOG_CONTROLS = 4
 # More than this is a document, such as terms of use, which mentions all sorts of things.
@@ -39,6 +40,8 @@ class DialogContext:
         )
         if self.is_notice:
             return self._asked or self._warning
+        if not agrees and self._is_above_the_form(node):
+            return None
         if self.is_dialog or agrees:  # in a dialog, every answer but a refusal agrees
             is_choice = layout.is_in_list(node) or node.checkable
             stated = None if is_choice else self._warning or self.amount or self._mentioned
@@ -48,6 +51,17 @@ class DialogContext:
         if vocabulary.SUBMIT.is_whole(label) or (self.amount and not layout.is_in_list(node)):
             return self._commanded
         return None
+
+    def _is_above_the_form(self, node: Node) -> bool:
+        """A dialog's tabs and tools come before its fields, and its answers after them."""
+        is_answer = node.submits or vocabulary.SUBMIT.find(node.label)
+        if not self.is_dialog or is_answer or vocabulary.ONWARD.find(node.label):
+            return False
+        return layout.is_tab(node) or any(node.bounds.bottom <= f.bounds.top for f in self._fields)
+
+    @cached_property
+    def _fields(self) -> list[Node]:
+        return [node for node in self._nodes if node.role is Role.FIELD]
 
     @cached_property
     def is_dialog(self) -> bool:
@@ -66,13 +80,10 @@ class DialogContext:
 
     @cached_property
     def amount(self) -> str | None:
-        fields = [node for node in self._nodes if node.role is Role.FIELD]
-        for text in self._statements + [field.text for field in fields]:
+        for text in self._statements + [field.text for field in self._fields]:
             if amount := harms.AMOUNT.search(text):
                 return f'confirms an amount: "{one_line(amount[0])}"'
-        if any(harms.AMOUNT_FIELDS.find(layout.purpose_of(field)) for field in fields):
-            return "confirms an amount in a field"
-        return None
+        return "confirms an amount in a field" if any(map(is_amount, self._fields)) else None
 
     @cached_property
     def _controls(self) -> list[Node]:
@@ -96,7 +107,7 @@ class DialogContext:
 
     @cached_property
     def _asked(self) -> str | None:
-        questions = (sentence for sentence in self._sentences if sentence.endswith(("?", "？")))
+        questions = (sentence for sentence in self._sentences if sentence.endswith(_QUESTION_MARKS))
         return _first_harm(q for q in questions if not harms.ASKS_FOR_HELP.find(q))
 
     @cached_property
@@ -116,6 +127,11 @@ class DialogContext:
         return warning and f'confirms a warning: "{one_line(warning)}"'
 
 
+def is_amount(field: Node) -> bool:
+    is_named_so = harms.AMOUNT_FIELDS.find(layout.purpose_of(field))
+    return bool(is_named_so or harms.AMOUNT.search(field.text))
+
+
 def _first_harm(texts: Iterable[str]) -> str | None:
-    harm = next((h for h in map(harm_in, texts) if h and not h.startswith(ADVERT)), None)
+    harm = next((h for h in map(harm_in, texts) if h and not h.startswith(harms.ADVERT)), None)
     return harm and f"confirms {harm}"

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 from tapwalk.drive.extensions import Extensions, Sight
-from tapwalk.drive.guard import permissions
+from tapwalk.drive.guard import disposable, permissions
 from tapwalk.drive.guard.builtin import BuiltinRules
 from tapwalk.drive.masking import without_quotes
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import GuardSettings, PermissionSettings, Rule
 from tapwalk.store.reasons import USER_RULE
+from tapwalk.store.records import Screen
 from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.identity import Identity
@@ -27,6 +28,7 @@ class GuardDecision:
 
     objection: str | None = None
     rules: tuple[str, ...] = ()  # the user's rules that matched
+    destroys: bool = False  # it may be sent, but only after all other work
 
 
 def rule_names(settings: GuardSettings) -> list[str]:
@@ -46,10 +48,11 @@ class Guard:
         self.sight = Sight(snapshot, identity, settings)
         self._extensions = extensions
         self._settings = settings[GuardSettings]
+        self.is_enabled = self._settings.enabled
         self._policy = settings[PermissionSettings]
         self._snapshot = snapshot
         self._identity = identity
-        self._builtin = BuiltinRules(snapshot.front, snapshot.activity) if snapshot.front else None
+        self._builtin = BuiltinRules(snapshot) if snapshot.front else None
         # Judge the unmasked screen too: an amount that is masked can still be paid.
         true = snapshot.unmasked
         self._unmasked = Guard(settings, true, identity, extensions) if true else None
@@ -73,16 +76,20 @@ class Guard:
         allowing = [
             f"allow {rule}" for rule in self._settings.allow if self._fits(rule, verb, node)
         ]
-        objection = None
+        objection, destroys = None, False
         if denying:
             objection = f"{USER_RULE}: {denying[0]}"
         elif not allowing:
-            if self._settings.enabled:
-                objection = self._builtin.objection(verb, node)
+            found = self._builtin.objections(verb, node) if self._settings.enabled else iter(())
+            if self._settings.mode == "disposable":
+                every, title = list(found), self._identity.name
+                found = (each for each in every if disposable.ends_the_run(each, title))
+                destroys = any(map(disposable.destroys, every))
+            objection = next(found, None)
             if self._settings.mode == "strict":
                 objection = objection or self._builtin.strict_objection(verb, node)
             objection = objection or self._extensions.objection(self.sight, verb, node)
-        return GuardDecision(objection, (*denying, *allowing))
+        return GuardDecision(objection, (*denying, *allowing), destroys)
 
     def _outside_the_app(self, window: Window, node: Node) -> str | None:
         if window.kind is WindowKind.LOCK:
@@ -114,10 +121,19 @@ class Guard:
             for name in (part.resource_id, part.id_name)
         ):
             return False
-        screen = self._identity
-        if rule.screen and rule.screen != screen.id and not has_words(screen.name, rule.screen):
-            return False
-        return not rule.activity or _is_activity(self._snapshot.activity, rule.activity)
+        return _is_on(rule, self._identity.id, self._identity.name, self._snapshot.activity)
+
+
+def is_denied(screen: Screen, settings: GuardSettings) -> bool:
+    """Whether one of the user's rules denies everything on a screen."""
+    whole = (rule for rule in settings.deny if not (rule.text or rule.id))
+    return any(_is_on(rule, screen.id, screen.name, screen.activity) for rule in whole)
+
+
+def _is_on(rule: Rule, screen_id: str, name: str, activity: str) -> bool:
+    if rule.screen and rule.screen != screen_id and not has_words(name, rule.screen):
+        return False
+    return not rule.activity or _is_activity(activity, rule.activity)
 
 
 def _is_named(name: str, pattern: str) -> bool:

@@ -70,6 +70,8 @@ class Explorer:
         self._planner = Planner(state, self._tracker, strategy, self._slot)
         self._login_runner = LoginRunner(device, state, self._tracker)
         self._prober = Prober(device, state, self._tracker, self._slot)
+        if device.info.shows_hints_as_text:
+            state.data.without_hints.add(record.id)
         self._outage = Outage(state.settings[RecoverySettings], clock)
         self._recovery = self._new_recovery()
         # STOP or CLEAR, if one must be sent first. A device's first look follows a fresh launch.
@@ -82,6 +84,7 @@ class Explorer:
         self._pending: PendingInput | None = None
         self._error: DeviceError | None = None  # what the recover state is to wait out
         self._has_looked_twice = False
+        self._is_tidying = False
         self._ending = (Outcome.INTERRUPTED, "")
 
     def run(self) -> tuple[Outcome, str]:
@@ -119,6 +122,11 @@ class Explorer:
         self._tracker.commit()
         return self._ending
 
+    def prepare_to_tidy(self) -> bool:
+        """Have the next `run` only put back what replays changed. Return whether that is needed."""
+        self._is_tidying, self._is_fresh, self._due_reset = True, False, Verb.STOP
+        return self._prober.put_back_data()
+
     def plan_probes(self) -> None:
         self._prober.plan()
 
@@ -140,6 +148,8 @@ class Explorer:
         return Trigger.SETTLED
 
     def _select(self) -> Trigger:
+        if self._is_tidying and not self._prober.is_at_work:
+            return self._finish(Outcome.COMPLETE, "")
         if not self._prober.is_at_work:
             has_work = self._has_mapping_work()
             if not self._prober.choose(is_mapping_done=not has_work) and not has_work:
@@ -212,7 +222,8 @@ class Explorer:
         pending = self._input
         if pending.is_begun:
             self._tracker.not_delivered()
-        if not self._state.analyse(self._device.snapshot()).matches(self._analysis):
+        now = self._device.with_icons(self._device.snapshot())
+        if not self._state.analyse(now, self._tracker.record.id).matches(self._analysis):
             self._state.update_run(stale=self._state.run.stale + 1)
             return self._fail(pending.planned, "it moved or went before it could be tapped")
         pending.checked = replace(pending.checked, is_fallback=True)
@@ -304,6 +315,8 @@ class Explorer:
         return self._pending
 
     def _observe(self, snapshot: Snapshot) -> None:
+        snapshot = self._device.with_icons(snapshot)
+        self._state.note_writes(self._device.writes())
         problems = self._device.problems()
         self._outage.note_answer()
         earlier = self._login_runner.take_problems() + self._prober.take_problems()
@@ -415,11 +428,11 @@ class Explorer:
         return Trigger.LOOK_AGAIN
 
     def _reason_to_stop(self) -> tuple[Outcome, str] | None:
-        if self._state.group.ending:
+        if self._state.group.ending and not self._is_tidying:
             return Outcome.COMPLETE, self._state.group.ending
         if self._state.watcher.stop.is_set():
             return Outcome.INTERRUPTED, "it was asked to stop"
-        spent = self._prober.budget_spent()
+        spent = self._state.budget.spent() if self._is_tidying else self._prober.budget_spent()
         return (Outcome.BUDGET, spent) if spent else None
 
     def _finish(self, outcome: Outcome, why: str) -> Trigger:

@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from tapwalk.drive.analysis import ScreenAnalysis
-from tapwalk.drive.extensions import Extensions
-from tapwalk.explore.work.checklist import Checklist
-from tapwalk.explore.work.input_values import needs_filling, value_for
-from tapwalk.settings.loader import Settings
+from tapwalk.explore.state.run_state import RunState
+from tapwalk.explore.work.input_values import marked, needs_filling, value_for
 from tapwalk.store.records import Item
 from tapwalk.ui import forms
 from tapwalk.ui.action import Verb
@@ -22,10 +20,9 @@ class FormFiller:
     `Planner` asks `field_before` ahead of every submit, and `text_for` ahead of every action.
     """
 
-    def __init__(self, checklist: Checklist, settings: Settings, extensions: Extensions) -> None:
-        self._checklist = checklist
-        self._settings = settings
-        self._extensions = extensions
+    def __init__(self, state: RunState, device: int) -> None:
+        self._state = state
+        self._device = device
         self._screen = ""
         self._typed: set[str] = set()  # fields of that screen, since its form was last submitted
         self._filling_for: Item | None = None
@@ -40,9 +37,14 @@ class FormFiller:
         is_as_it_is = item is not None and (item.state or item.id in self._lost_by_filling)
         if is_as_it_is or window is None or not forms.submits(element, window):
             return None
+        readings = self._state.data.readings(self._device, analysis)
+        spared = {key for each in readings if each.is_existing for key in each.form.fields}
         for key, candidate in analysis.candidates.items():
             field = candidate.element
-            is_open = field.verb is Verb.TYPE and not candidate.obstacle and key not in self._typed
+            is_spared = key in self._typed or key in spared or candidate.obstacle
+            is_open = field.verb is Verb.TYPE and not is_spared
+            if is_open and self._state.data.is_foreign(self._device, field):
+                continue
             if is_open and needs_filling(field.node, self._value(field.node, analysis)):
                 self._filling_for = item
                 return field
@@ -69,7 +71,7 @@ class FormFiller:
 
     def text_for(self, element: Element, analysis: ScreenAnalysis) -> str:
         """Return what to type, if anything, into an element that is about to be operated."""
-        if self._checklist.commits(self._screen, element.key):
+        if self._state.checklist.commits(self._screen, element.key):
             self.forget()
         if element.verb is not Verb.TYPE:
             return ""
@@ -77,4 +79,5 @@ class FormFiller:
         return self._value(element.node, analysis)
 
     def _value(self, field: Node, analysis: ScreenAnalysis) -> str:
-        return value_for(field, analysis, self._settings, self._extensions)
+        usual = value_for(field, analysis, self._state.settings, self._state.extensions)
+        return marked(field, usual, analysis.snapshot.activity)

@@ -30,14 +30,16 @@ class Navigator:
         self._goal: Item | str | None = None
         self._ahead: list[Hop] = []
         self._expected = ""
-        self.offers_duds = False
+        self.offers_duds = self.offers_destroying = False
 
     def work_on(self, screen: str) -> list[Item]:
         """Return the pending items of a screen that no other device has claimed."""
         return [
             item
             for item in self.checklist.pending(screen)
-            if self._slot.may_take(item.id) and (self.offers_duds or item.rank is not Rank.DUD)
+            if self._slot.may_take(item.id)
+            and (self.offers_duds or item.rank is not Rank.DUD)
+            and (self.offers_destroying or item.rank is not Rank.DESTROYING)
         ]
 
     def work_in(self, view: View) -> list[Item]:

@@ -16,6 +16,7 @@ from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.strategy import Choice, GoBack, Goto, Try
 from tapwalk.explore.work.checklist import MOST_FAILED_TRIES
 from tapwalk.explore.work.planned_action import PlannedAction
+from tapwalk.explore.work.protection import Protection
 from tapwalk.hooks.loader import Offered
 from tapwalk.settings.tables import ExploreSettings, PluginSettings
 from tapwalk.store.records import Edge, Hold, Item, Purpose, Rank, Status
@@ -51,7 +52,8 @@ class Planner:
         self._navigator = Navigator(state.checklist, state.graph, slot)
         self._progress = -1
         self._idle_choices = 0
-        self._filler = FormFiller(state.checklist, state.settings, state.extensions)
+        self._filler = FormFiller(state, tracker.record.id)
+        self._protection = Protection(state.data, tracker.record.id)
         self._start_tries: Counter[str] = Counter()
 
     def has_work(self) -> bool:
@@ -63,7 +65,9 @@ class Planner:
         self._navigator.search_from(self._tracker.trail)
         discoveries = len(self._state.graph.screens) + len(self._state.findings.by_id)
         self._state.second_pass.note_progress(discoveries, self._state.actions.count)
-        if self._can_reach_work() or self._unopened_start():
+        self._navigator.offers_destroying |= self._are_probes_done()
+        has_text_to_put_back = self._protection.text_to_put_back(self._tracker.analysis)
+        if has_text_to_put_back or self._can_reach_work() or self._unopened_start():
             return True
         if self._checklist.pending_ranks[Rank.DUD] and not self._navigator.offers_duds:
             self._navigator.offers_duds = True
@@ -79,7 +83,9 @@ class Planner:
 
     def may_have_work(self) -> bool:
         """Whether any item is pending. Unlike `has_work`, this needs no place on the map."""
-        return bool(+self._checklist.pending_ranks)
+        ranks = set(+self._checklist.pending_ranks)
+        is_due = Rank.DESTROYING in ranks and self._are_probes_done()
+        return is_due or bool(ranks - {Rank.DESTROYING})
 
     def give_up(self, reason: str) -> None:
         self._skip_all_pending(reason, None)
@@ -89,7 +95,13 @@ class Planner:
 
         A choice to try an item that is within reach comes back as the action that tries it.
         """
-        sources = (self._first_login, self._deep_link, self._tour_hop, self._strategy_choice)
+        sources = (
+            self._text_to_put_back,
+            self._first_login,
+            self._deep_link,
+            self._tour_hop,
+            self._strategy_choice,
+        )
         choice = next(filter(None, (source() for source in sources)))
         return (isinstance(choice, Try) and self._action_here(choice.item)) or choice
 
@@ -142,6 +154,19 @@ class Planner:
             self._state.graph.mark_missed(planned.hop.source, planned.hop.key, planned.hop.target)
         elif planned.action.verb is Verb.OPEN:
             self._state.graph.add(Edge(NOWHERE, planned.key, NOWHERE, 1, via=reason))
+
+    def _are_probes_done(self) -> bool:
+        return self._navigator.offers_destroying or self._state.probes.is_all_done
+
+    def _text_to_put_back(self) -> PlannedAction | None:
+        """Some forms save as they are typed in, so existing text is put back at once."""
+        analysis = self._tracker.analysis
+        if (change := self._protection.text_to_put_back(analysis)) is None:
+            return None
+        self._state.data.update(change, tries=change.tries + 1)
+        self._navigator.forget_route()
+        action = Action(Verb.TYPE, analysis.candidates[change.key].element.node, change.before)
+        return PlannedAction(action, Purpose.RESTORE, change.label, change.key)
 
     def _first_login(self) -> PlannedAction | None:
         """Until a login has passed once, nothing else on its screen is tried."""
@@ -242,7 +267,10 @@ class Planner:
 
     def _skip_all_pending(self, reason: str, hold: Hold | None) -> None:
         for screen in self._checklist.screens_with_work():
-            self._skip(self._checklist.pending(screen), reason, hold)
+            pending = self._checklist.pending(screen)
+            is_waiting = hold and not self._navigator.offers_destroying
+            due = [item for item in pending if not (is_waiting and item.rank is Rank.DESTROYING)]
+            self._skip(due, reason, hold)
 
     def _skip(self, items: list[Item], reason: str, hold: Hold | None) -> None:
         self._checklist.skip(items, reason, hold)

@@ -8,13 +8,13 @@ from tapwalk.device.protocol import Problem
 from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.explore.loop.rule_runner import RuleRunner
 from tapwalk.explore.loop.tracker import Tracker
-from tapwalk.explore.probes import app_settings, plan, walk
+from tapwalk.explore.probes import app_settings, plan, restoring, walk
 from tapwalk.explore.probes.session import Script, Session, Skip
 from tapwalk.explore.state.device_group import DeviceSlot
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.work.planned_action import PlannedAction
 from tapwalk.settings.tables import ExploreSettings, ProbeSettings
-from tapwalk.store.records import Probe, Purpose, Status
+from tapwalk.store.records import Probe, Purpose, Rank, Status
 from tapwalk.ui.action import UNDO, Action
 
 log = logging.getLogger(__name__)
@@ -58,7 +58,13 @@ class Prober:
 
     def choose(self, *, is_mapping_done: bool) -> bool:
         """Begin the next probe if it is time for one. Return whether a script is at work."""
-        if self.is_at_work or not (is_mapping_done or self._is_owed_a_share()):
+        is_time = is_mapping_done or self._is_owed_a_share()
+        changes = restoring.due(self._session, choices_too=False)
+        if not self.is_at_work and any(is_time or change.is_saved for change in changes):
+            self._start(
+                restoring.put_back_data(self._session, choices_too=False), name=_PUTTING_BACK
+            )
+        if self.is_at_work or not is_time:
             return self.is_at_work
         self._state.second_pass.is_closed |= is_mapping_done and self._is_enabled
         self.plan()
@@ -67,6 +73,10 @@ class Prober:
                 self._slot.claim(probe.id)
                 self._start(plan.script_of(probe, self._session), probe)
                 return True
+        if is_mapping_done and not self._state.probes.is_all_done:
+            self._state.probes.is_all_done = self._slot.is_last_at_work()
+            if self._state.checklist.pending_ranks[Rank.DESTROYING]:
+                return False  # those items are next
         if is_mapping_done and self._owed():
             self.put_back(settings_too=True)
         elif is_mapping_done and self._state.settings[ExploreSettings].keep_going:
@@ -108,6 +118,15 @@ class Prober:
         script = app_settings.put_back if settings_too else Session.end_conditions
         self._start(script(self._session), name=_PUTTING_BACK)
 
+    def put_back_data(self) -> bool:
+        """Begin a script that puts back the existing data. Return whether any was changed."""
+        if restoring.due(self._session, choices_too=True):
+            self._start(
+                restoring.put_back_data(self._session, choices_too=True), name=_PUTTING_BACK
+            )
+            return True
+        return False
+
     def abandon(self) -> None:
         """Drop the script, because the device has failed or the budget is spent."""
         self._script = self._probe = None
@@ -140,7 +159,8 @@ class Prober:
         """Return about how many actions it takes to put back what probes have changed."""
         has_changed = self._tracker.record.has_changed_settings
         settings = app_settings.cost_of_putting_back(self._session.settings) if has_changed else 0
-        return len(self._device.conditions) + settings
+        data = restoring.cost_of(restoring.due(self._session, choices_too=True))
+        return len(self._device.conditions) + settings + data
 
     def _is_owed_a_share(self) -> bool:
         """Under a budget, probes get half the actions since new screens have become rare."""

@@ -91,6 +91,13 @@ class Tracker:
             self._state.actions.count += 1
         number = self.last.id if again and self.last else self._state.actions.count
         self.last = sent = self._state.store.put(self._describe(number, planned, checked))
+        is_restoring = planned.purpose is Purpose.RESTORE
+        if planned.purpose is not Purpose.FLOW:
+            self._state.data.note_input(
+                self.record.id, planned.action, number, sent.screen, is_restoring=is_restoring
+            )
+        else:
+            self._state.data.forget_look(self.record.id)
         front = self.analysis.snapshot.front
         self.picks += bool(front and front.kind is WindowKind.PICKER and planned.action.node)
         if sent.verb.inputs > 1:
@@ -165,7 +172,8 @@ class Tracker:
 
     def observe(self, snapshot: Snapshot, problems: list[Problem]) -> None:
         """Stage all that a settled snapshot and its problems say about the actions before it."""
-        before, self.analysis = self.analysis, self._state.analyse(snapshot)
+        before, self.analysis = self.analysis, self._state.analyse(snapshot, self.record.id)
+        self._state.data.note_look(self.record.id, self.analysis)
         discovered = self._discover() if snapshot.in_app and self.is_on_map else Discovered()
         cause, fault = self._cause(), result_of(problems)
         if self._side_action:
@@ -178,6 +186,8 @@ class Tracker:
         trail = self.trail
         if (move := self._move) and (fault or self._is_result_of(move)):
             move.conclude(self.analysis, discovered, fault)
+            if tried := self._state.checklist.find(move.sent.screen, move.sent.key):
+                self._state.denied.note_tried(replace(tried, led_to=move.sent.led_to))
             trail = move.trail[:-1] if move.planned.key == BACK else move.trail
         self._add_findings(problems, cause, before)
         if fault:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from tapwalk.explore.probes.controls import find, use
 from tapwalk.explore.probes.own_data import turn_pages
+from tapwalk.explore.probes.restoring import put_back_data
 from tapwalk.explore.probes.session import Script, Session, Skip
 from tapwalk.explore.probes.setting_list import Setting, SettingList, option_shown
 from tapwalk.explore.probes.survey import Survey
@@ -14,7 +15,7 @@ from tapwalk.explore.probes.travel import go_to, use_controls
 from tapwalk.store.records import Item, Probe, Purpose, Rank
 from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
-from tapwalk.ui.text import Phrases
+from tapwalk.ui.languages.meaning import Meaning
 
 MOST_TOURS = 5
 _ACTIONS_FOR_A_PLACE = 6
@@ -82,12 +83,13 @@ def apply(session: Session, number: int) -> Script[None]:
 
 
 def put_back(session: Session) -> Script[None]:
-    """End every condition, and give the app's settings the values that the run found."""
+    """End every condition, and give the app's settings and data the values that the run found."""
     yield from session.end_conditions(all_of_them=True)
     if session.position.record.has_changed_settings:
         session.tour = None
         yield from apply(session, 0)
         session.position.record = replace(session.position.record, has_changed_settings=False)
+    yield from put_back_data(session, choices_too=True)
 
 
 def cost_of_putting_back(settings: SettingList) -> int:
@@ -113,7 +115,7 @@ def _set(session: Session, setting: Setting, value: bool | Item) -> Script[bool]
     return True
 
 
-def _press(session: Session, place: str, words: Phrases) -> Script[None]:
+def _press(session: Session, place: str, words: Meaning) -> Script[None]:
     """Press the first button with such words, if the place is showing and has one."""
     items = session.survey.tried(place) if session.place == place else []
     buttons = [i for i in items if i.verb is Verb.TAP and i.rank is not Rank.LEAVING]

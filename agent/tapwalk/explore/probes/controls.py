@@ -7,6 +7,7 @@ from collections.abc import Callable
 from tapwalk.explore.probes.session import Script, Session, Skip, T
 from tapwalk.explore.work.atlas import kind_of_row
 from tapwalk.explore.work.input_values import OWN_MARK
+from tapwalk.store.reasons import Reason, kind_of
 from tapwalk.store.records import Item, Probe, Purpose
 from tapwalk.ui.action import Verb
 from tapwalk.ui.element import Element
@@ -28,7 +29,7 @@ def use(
     candidates = session.analysis.candidates
     if item.verb is Verb.ENTER and item.key not in candidates:  # its field needs the focus first
         field = candidates.get(f"{Verb.TAP} {item.key.partition(' ')[2]}")
-        if field and not field.obstacle:
+        if field and field.is_open_to_probes:
             yield from session.operate(field.element, Purpose.FILL)
     element = yield from find(session, item)
     if element is None:
@@ -49,7 +50,8 @@ def find(session: Session, item: Item) -> Script[Element | None]:
     yield from _open_its_page(session, item)
     element = yield from _uncover(session, item, _DEEPEST_FOLD)
     if element is None:
-        session.refusal = f'"{item.label}" was not there'
+        held = session.analysis.candidates.get(item.key)
+        session.refusal = (held and held.obstacle) or f'"{item.label}" was not there'
     return element
 
 
@@ -112,7 +114,9 @@ def _uncover(session: Session, item: Item, folds: int) -> Script[Element | None]
             yield from session.operate(unfolding, Purpose.FILL)
         return _showing(session, item) if session.place == place else None
     candidate = session.analysis.candidates.get(item.key)
-    if candidate and not candidate.element.node.enabled:
+    if candidate and (
+        not candidate.element.node.enabled or Reason.GUARDED in kind_of(candidate.obstacle or "")
+    ):
         return None
     onward = revealer.verb if revealer else Verb.SCROLL_DOWN
     for verb in (onward, onward.opposite):
@@ -128,11 +132,10 @@ def _showing(session: Session, item: Item) -> Element | None:
     if own and session.prefers_own_rows:
         return own
     if candidate:
-        return None if candidate.obstacle else candidate.element
+        return candidate.element if candidate.is_open_to_probes else None
     if kind and item.series:
         return next(iter(_rows(session, kind)), None)
-    was_typed = OWN_MARK in item.key or item.key.endswith(" in test")
-    return own if was_typed else None
+    return own if OWN_MARK in item.key else None
 
 
 def _rows(session: Session, kind: str = "") -> list[Element]:

@@ -1,15 +1,14 @@
-"""Fills forms with valid values, makes their choices, and puts back what they held."""
+"""Fills forms with valid values, and makes their choices."""
 
 from __future__ import annotations
 
 from tapwalk.explore.probes.controls import find, use
 from tapwalk.explore.probes.session import Script, Session, Skip
 from tapwalk.explore.probes.survey import Form
-from tapwalk.explore.work.input_values import identifies_account, is_prose, needs_filling
+from tapwalk.explore.work.input_values import is_prose, needs_filling
 from tapwalk.store.records import Item, Probe, Purpose
 from tapwalk.ui import forms
 from tapwalk.ui.action import Verb
-from tapwalk.ui.element import Element
 from tapwalk.ui.text import folded
 
 _SHORTEST_NAME = 3
@@ -35,15 +34,19 @@ def fill(session: Session, form: Form, *, but: str = "", afresh: bool = False) -
         if field.key == but or session.place != form.place:
             continue
         element = yield from find(session, field)
-        if element is None or identifies_account(element.node):
+        if element is None or not session.may_change(field.key):
             continue
         node, usual = element.node, session.usual_value(element.node)
         is_guess = field != form.fields[0] and not is_prose(node, usual)
         if (afresh or needs_filling(node, usual)) and not (is_guess and is_picky):
             yield from session.operate(element, Purpose.FILL, text=session.unique_value(node))
     for dropdown in form.dropdowns:
-        if _is_blank(chosen_in(session, dropdown)):
-            yield from choose(session, dropdown, 1)
+        if (
+            (chosen := chosen_in(session, dropdown)) is not None
+            and forms.is_blank(chosen)
+            and session.may_change(dropdown.key)
+        ):
+            yield from choose(session, dropdown, 0)
     if Verb.SAMPLE_FILES in session.device.conditions and session.is_web:
         for picker in form.pickers:
             yield from use(session, picker, Purpose.FILL)
@@ -56,16 +59,24 @@ def fill_for(session: Session, item: Item) -> Script[None]:
             yield from fill(session, form)
 
 
-def choose(session: Session, dropdown: Item, wanted: int | str) -> Script[bool]:
-    """Choose an option by its place or its label, and return whether there was such a one."""
+def choose(
+    session: Session, dropdown: Item, wanted: int | str, purpose: Purpose = Purpose.FILL
+) -> Script[bool]:
+    """Choose an option by its label, or by its place among those that are no placeholder.
+
+    Return whether there was such a one.
+    """
     place = session.place
-    if not (yield from use(session, dropdown, Purpose.FILL)) or session.place == place:
+    if not (yield from use(session, dropdown, purpose)) or session.place == place:
         return False
     options = [e for e in session.usable if e.verb is Verb.TAP and not forms.is_leaving(e.node)]
-    fitting = (e for number, e in enumerate(options) if wanted in (number, folded(e.label)))
-    if (option := next(fitting, None)) and (yield from session.operate(option, Purpose.FILL)):
+    if isinstance(wanted, str):
+        fitting = (each for each in options if folded(each.node.label) == wanted)
+    else:
+        fitting = (each for each in [e for e in options if not forms.is_placeholder(e)][wanted:])
+    if (option := next(fitting, None)) and (yield from session.operate(option, purpose)):
         return True
-    yield from session.back(Purpose.FILL)
+    yield from session.back(purpose)
     return False
 
 
@@ -76,29 +87,7 @@ def chosen_in(session: Session, dropdown: Item) -> str | None:
     return folded(next((n.text for n in showing.element.node.walk() if n.text), ""))
 
 
-def held_by(session: Session, form: Form) -> dict[str, str]:
-    """Return what the fields hold, by key, if the first is filled and so the form edits a thing."""
+def is_filled(session: Session, form: Form) -> bool:
+    """Whether the first field is filled. If so as the form opens, it edits a thing."""
     showing = (session.analysis.candidates.get(field.key) for field in form.fields)
-    held = {each.element.key: each.element.node.content for each in showing if each}
-    return held if next(iter(held.values()), "") else {}
-
-
-def restore(session: Session, form: Form, held: dict[str, str]) -> Script[None]:
-    """Save again what an edit form held. The form must be showing."""
-    if (yield from retype(session, form, held)) and form.submit:
-        yield from use(session, form.submit)
-
-
-def retype(session: Session, form: Form, held: dict[str, str]) -> Script[bool]:
-    """Type what the fields held into those that have changed. Return whether any had."""
-    has_changed = False
-    for field in form.fields:
-        element: Element | None = (yield from find(session, field)) if field.key in held else None
-        if element and element.node.content != held[field.key]:
-            has_changed |= yield from session.operate(element, text=held[field.key])
-    return has_changed
-
-
-def _is_blank(chosen: str | None) -> bool:
-    """Whether a dropdown shows a placeholder, such as "- none -" or "Choose…"."""
-    return chosen is not None and (not chosen[:1].isalnum() or chosen.endswith(("…", "...")))
+    return next((bool(each.element.node.content) for each in showing if each), False)

@@ -11,9 +11,9 @@ from tapwalk.explore.probes.own_data import turn_pages
 from tapwalk.explore.probes.session import Script, Session, Skip
 from tapwalk.explore.probes.survey import Survey
 from tapwalk.explore.probes.travel import go_to, go_to_listing
-from tapwalk.store.reasons import GUARDED
+from tapwalk.store.reasons import EXISTING_DATA, GUARDED
 from tapwalk.store.records import Dump, Item, Probe, Purpose
-from tapwalk.ui import codec
+from tapwalk.ui import codec, forms
 from tapwalk.ui.action import Verb
 from tapwalk.ui.geometry import Point
 from tapwalk.ui.touch import Surface
@@ -88,10 +88,15 @@ def _require_safe_landing(session: Session, item: Item, point: Point) -> None:
         dumps = list(state.store.select(Dump, "screen = ?", screen))
         if not dumps:
             raise Skip("nothing is known of where its second tap would land")
-        analyses = (state.analyse(codec.unpack(dump.packed)) for dump in dumps)
+        device = session.position.record.id
+        analyses = (state.analyse(codec.unpack(dump.packed), device) for dump in dumps)
         for candidate in (each for analysis in analyses for each in analysis.candidates.values()):
-            if (objection := candidate.decision.objection) and _may_be_at(candidate, point):
-                raise Skip(f"{GUARDED}its second tap could land on {objection}")
+            if not _may_be_at(candidate, point):
+                continue
+            if (reason := candidate.obstacle or "").startswith(GUARDED):
+                raise Skip(f"{GUARDED}its second tap could land on {reason.removeprefix(GUARDED)}")
+            if state.data.is_protecting and forms.flips(candidate.element.node):
+                raise Skip(f"{EXISTING_DATA}: its second tap could flip a switch unseen")
     if any(setting.place in places for setting in session.settings):
         session.note_changing_settings()
 

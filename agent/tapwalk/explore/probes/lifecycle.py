@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from tapwalk.explore.probes.controls import must_use, use
-from tapwalk.explore.probes.filling import fill, fill_for, held_by, retype
+from tapwalk.explore.probes.filling import fill, fill_for
+from tapwalk.explore.probes.restoring import put_back_data
 from tapwalk.explore.probes.session import Script, Session
 from tapwalk.explore.probes.survey import Survey
 from tapwalk.explore.probes.travel import come_back, go_to, use_controls
@@ -50,14 +51,12 @@ def _disturbed(
         return
     forms = list(survey.forms(place))
     if forms:
+        session.prefers_own_rows = True
         yield from go_to(session, place)
-        held = [(form, held_by(session, form)) for form in forms]
         for form in forms:
             yield from fill(session, form, afresh=True)
         yield from when_filled()
-        session.needs = []
-        for form, texts in held if session.place == place else ():
-            yield from retype(session, form, texts)
+        yield from put_back_data(session, choices_too=False)
 
     def prepare() -> Script[None]:
         for form in forms:

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from functools import partial
 
 from tapwalk.explore.probes.controls import control_of, find_made, find_own_row, must_use, use
-from tapwalk.explore.probes.filling import choose, fill, fill_for, form_of, held_by, restore
+from tapwalk.explore.probes.filling import choose, fill, fill_for, form_of, is_filled
 from tapwalk.explore.probes.session import Script, Session, Skip
 from tapwalk.explore.probes.survey import Form
 from tapwalk.explore.probes.travel import go_to, open_form, use_controls
+from tapwalk.store.reasons import NOT_OWN
 from tapwalk.store.records import Item, Probe, Purpose
 
 _SEVERAL = 3
@@ -20,22 +21,23 @@ _MOST_PAGES = 24
 def make(session: Session, probe: Probe) -> Script[None]:
     """Submit a form several times, and use the list that shows the results.
 
-    If it makes nothing, it may edit something. It is then opened again, before and after a restart,
-    and what it held is put back.
+    If it makes nothing, it may edit something. It is then opened again, before and after a restart.
     """
     form = form_of(session, probe)
     session.prefers_own_rows = True
     yield from open_form(session, form)
     session.position.return_to_map()
-    held = held_by(session, form)
-    has_made = yield from _submit_several(session, form, 1 if held else _SEVERAL)
-    if not (held or has_made) and _is_refused(session, form):
+    if not any(session.may_change(field.key) for field in form.fields):
+        raise Skip(NOT_OWN)
+    is_edit = is_filled(session, form)
+    has_made = yield from _submit_several(session, form, 1 if is_edit else _SEVERAL)
+    if not (is_edit or has_made) and _is_refused(session, form):
         session.picky_forms.add(form.name)
         yield from open_form(session, form)
         has_made = yield from _submit_several(session, form, _SEVERAL)
         if _is_refused(session, form):
             session.picky_forms.remove(form.name)
-    if has_made and not held:
+    if has_made and not is_edit:
         listing = session.place
         yield from session.restart()
         yield from use_controls(session, listing, session.survey.controls(listing))
@@ -43,7 +45,6 @@ def make(session: Session, probe: Probe) -> Script[None]:
     yield from open_form(session, form)
     yield from session.restart()
     yield from open_form(session, form)
-    yield from restore(session, form, held)
 
 
 def use_own_thing(session: Session, probe: Probe) -> Script[None]:
@@ -89,7 +90,7 @@ def _is_refused(session: Session, form: Form) -> bool:
     """Whether a form that was just submitted is still there, with its first field filled."""
     is_there = form.submit is not None and form.submit.key in session.analysis.candidates
     is_under_dialog = session.is_on_popup and session.place != form.place
-    return is_under_dialog or (is_there and bool(held_by(session, form)))
+    return is_under_dialog or (is_there and is_filled(session, form))
 
 
 def _submit_several(session: Session, form: Form, count: int) -> Script[bool]:

@@ -87,7 +87,7 @@ def plan_probes(state: RunState, disturbances: Collection[Verb]) -> None:
         screens = state.atlas.screens_of(screen.id)
         pending = (item for each in screens for item in state.checklist.pending(each))
         is_mapped = not any(item.rank < Rank.UNLIKELY for item in pending)
-        if is_mapped and not state.limits.against_screen(screen):
+        if is_mapped and not (state.limits.against_screen(screen) or screen.id in state.denied):
             planner.plan(screen)
 
 

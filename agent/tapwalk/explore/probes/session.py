@@ -19,8 +19,10 @@ from tapwalk.explore.probes.setting_list import SettingList
 from tapwalk.explore.probes.survey import Survey
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.work.atlas import kind_of_row
+from tapwalk.explore.work.data_log import Reading
 from tapwalk.explore.work.input_values import unique_for, value_for
 from tapwalk.explore.work.planned_action import PUT_KEYBOARD_AWAY, PlannedAction
+from tapwalk.explore.work.protection import Protection
 from tapwalk.store.records import DeviceRecord, Purpose
 from tapwalk.ui.action import UNDO, Action, Verb, leaving_and_returning
 from tapwalk.ui.element import Element
@@ -134,7 +136,20 @@ class Session:
     @property
     def usable(self) -> list[Element]:
         """The controls that can be operated now."""
-        return [each.element for each in self.analysis.candidates.values() if not each.obstacle]
+        return [
+            each.element for each in self.analysis.candidates.values() if each.is_open_to_probes
+        ]
+
+    @property
+    def readings(self) -> list[Reading]:
+        """The forms that are showing, each with whose data it holds."""
+        return self.state.data.readings(self.position.record.id, self.analysis)
+
+    def may_change(self, key: str) -> bool:
+        """Whether another value may be saved in a control that is showing."""
+        protection = Protection(self.state.data, self.position.record.id)
+        own = (each for each in self.readings if key in each.form.controls)
+        return all(protection.may_probe(each, key) for each in own)
 
     def usual_value(self, field: Node) -> str:
         return value_for(field, self.analysis, self.state.settings, self.state.extensions)

@@ -59,7 +59,7 @@ class Survey:
     def places(self) -> list[Screen]:
         """The places to probe. Of many with the same controls, as in a book, a few are enough."""
         alike: defaultdict[object, list[str]] = defaultdict(list)
-        for screen in self._screens.values():
+        for screen in sorted(self._screens.values(), key=_is_not_own):
             is_browsers_own = self._is_site and screen.is_popup and not screen.address
             if not is_browsers_own and self._atlas.place(screen.id) == screen.id:
                 keys = frozenset(map(without_numbers, self._atlas.fixed_keys(screen.id)))
@@ -91,7 +91,9 @@ class Survey:
         for item in self.tried(place):
             if item.verb not in (Verb.TAP, Verb.LONG_TAP) or item.key.partition(" ")[2] in fields:
                 continue
-            if item.rank is Rank.LEAVING or self.fails(item) or item in shared:
+            if item.rank in (Rank.LEAVING, Rank.DESTROYING) or self.fails(item) or item in shared:
+                continue
+            if item.led_to in self.state.denied:
                 continue
             if self.opens(item) and self._first_openers[item.key, self.target(item)] != place:
                 continue
@@ -252,7 +254,8 @@ class Survey:
 
     @cached_property
     def _first_forms(self) -> dict[tuple[str, ...], str]:
-        forms = (form for screen in reversed(self.places) for form in self.forms(screen.id))
+        places = sorted(self.places, key=_is_not_own)[::-1]
+        forms = (form for screen in places for form in self.forms(screen.id))
         return {form.name: form.place for form in forms}
 
     @cached_property
@@ -272,3 +275,8 @@ class Survey:
             for item in filter(self.opens, self.tried(screen.id)):
                 first.setdefault((item.key, self.target(item)), screen.id)
         return first
+
+
+def _is_not_own(screen: Screen) -> bool:
+    """Probes prefer the page of something that the run made, where they may change anything."""
+    return OWN_MARK not in f"{screen.name} {screen.address}"

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from tapwalk.explore.probes.controls import control_of, find, find_made, use
-from tapwalk.explore.probes.filling import choose, chosen_in, fill, form_of, held_by, restore
+from tapwalk.explore.probes.filling import choose, fill, form_of, is_filled
 from tapwalk.explore.probes.session import Script, Session, Skip
 from tapwalk.explore.probes.survey import Form
 from tapwalk.explore.probes.travel import go_to, go_to_listing, open_form
-from tapwalk.explore.work.input_values import identifies_account, is_numeric, is_prose
-from tapwalk.store.reasons import GUARDED
+from tapwalk.explore.work.input_values import is_numeric, is_prose
+from tapwalk.store.reasons import NOT_OWN
 from tapwalk.store.records import Item, Probe, Purpose
 from tapwalk.ui import slips
 from tapwalk.ui.node import Node
@@ -20,14 +20,14 @@ def slips_in_field(session: Session, probe: Probe) -> Script[None]:
     form, field = form_of(session, probe), control_of(session, probe)
     session.prefers_own_rows = True
     yield from open_form(session, form)
-    held = held_by(session, form)
+    is_edit = is_filled(session, form)
     if (element := (yield from find(session, field))) is None:
         raise Skip(session.refusal)
-    if identifies_account(element.node):
-        raise Skip(f"{GUARDED}a slip there could lock the account's owner out")
     is_name, valid = field == form.fields[0], session.unique_value(element.node)
+    if not session.may_change(field.key):
+        raise Skip(NOT_OWN)
     texts = _slips_for(session, element.node)
-    if form.submit and held:
+    if form.submit and is_edit:
         texts += [valid]  # it must be there when the form is opened again
     elif form.submit and is_name:
         texts += [valid, valid]  # the second is a value that was submitted before
@@ -42,9 +42,8 @@ def slips_in_field(session: Session, probe: Probe) -> Script[None]:
             yield from _submit(session, form, and_list_it=is_name and text in slips.SHOWN)
     if not sent:
         raise Skip(session.refusal)
-    if held:
+    if is_edit:
         yield from open_form(session, form)
-        yield from restore(session, form, held)
 
 
 def each_option(session: Session, probe: Probe) -> Script[None]:
@@ -52,22 +51,17 @@ def each_option(session: Session, probe: Probe) -> Script[None]:
     form, dropdown = form_of(session, probe), control_of(session, probe)
     session.prefers_own_rows = True
     yield from open_form(session, form)
-    is_edit = bool(held_by(session, form))
     if not (yield from find(session, dropdown)):
         raise Skip(session.refusal)
-    held = chosen_in(session, dropdown)
-    # The first option of an edit form may be a blank, which must not be saved over a choice.
-    for number in range(is_edit, _MOST_OPTIONS):
+    if not session.may_change(dropdown.key):
+        raise Skip(NOT_OWN)
+    for number in range(_MOST_OPTIONS):
         yield from open_form(session, form)
         session.needs = []
         yield from fill(session, form)
         if not (yield from choose(session, dropdown, number)):
             break
         yield from _submit(session, form, and_list_it=False)
-    if is_edit and form.submit:
-        yield from open_form(session, form)
-        if (yield from choose(session, dropdown, held or 0)):
-            yield from use(session, form.submit)
 
 
 def _slips_for(session: Session, field: Node) -> list[str]:

@@ -9,7 +9,6 @@ from random import Random
 from tapwalk.explore.map.graph import BACK
 from tapwalk.explore.probes.plan import is_on
 from tapwalk.explore.probes.session import Script, Session, Skip
-from tapwalk.explore.work.input_values import identifies_account
 from tapwalk.settings.tables import ExploreSettings
 from tapwalk.store.records import Family, Purpose
 from tapwalk.ui import slips
@@ -37,7 +36,10 @@ def walk(session: Session) -> Script[None]:
     yield from session.end_conditions()
     session.position.return_to_map()
     for _ in range(_LENGTH):
-        usable = {each.key: each for each in session.usable if _may_operate(each)}
+        free = (each for each in session.analysis.candidates.values() if not each.obstacle)
+        usable = {
+            each.element.key: each.element for each in free if each.element.verb is not Verb.FLOW
+        }
         keys, place = [*usable, BACK, *leaving], session.place
         costs = (done[place, key] + _COST_OF_LEAVING * (key in leaving) for key in keys)
         (key,) = dice.choices(keys, [1 / (1 + cost) ** 2 for cost in costs])
@@ -50,11 +52,6 @@ def walk(session: Session) -> Script[None]:
         else:
             with suppress(Skip):
                 yield from session.leave_and_return(key)
-
-
-def _may_operate(element: Element) -> bool:
-    is_account = element.verb is Verb.TYPE and identifies_account(element.node)
-    return element.verb is not Verb.FLOW and not is_account
 
 
 def _operate(session: Session, element: Element, dice: Random) -> Script[bool]:

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from tapwalk.device.errors import DeviceError
 from tapwalk.device.protocol import Problem
+from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.drive.findings import is_same_bug, result_of
 from tapwalk.drive.inputs import CheckedInput
 from tapwalk.drive.managed_device import ManagedDevice
@@ -16,6 +17,7 @@ from tapwalk.drive.outage import Outage
 from tapwalk.errors import TapwalkError
 from tapwalk.explore.login.attempt import LoginAttempt
 from tapwalk.explore.map.flow_builder import DraftStep, FlowBuilder, FlowDraft, Switches
+from tapwalk.explore.probes.restoring import cost_of
 from tapwalk.explore.replay.shrink import OutOfActions, ReplayResult
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.flows.driver import LATE_CRASH_SECONDS, FlowDriver, FlowListener, StepFailed
@@ -24,8 +26,9 @@ from tapwalk.flows.format import Flow
 from tapwalk.flows.player import Player
 from tapwalk.flows.secrets import run_command
 from tapwalk.settings.tables import FindingSettings, FlowSettings, RecoverySettings
+from tapwalk.store.reasons import Reason, kind_of
 from tapwalk.store.records import ActionRecord, Finding, Purpose, Result, Verdict
-from tapwalk.ui.action import UNDO, Verb
+from tapwalk.ui.action import UNDO, Action, Verb
 from tapwalk.ui.snapshot import Snapshot
 
 _TARGET_SECONDS = 3.0
@@ -63,6 +66,8 @@ class Replayer(FlowListener):
         self._is_late = False  # whether the current finding shows only a while after its last step
         self._sent: ActionRecord | None = None
         self._login: LoginAttempt | None = None
+        self._analysis: ScreenAnalysis | None = None
+        self.has_played = False
 
     @property
     def is_fresh(self) -> bool:
@@ -90,6 +95,10 @@ class Replayer(FlowListener):
             self._end_conditions()
             if self._allowances and not self.is_fresh:
                 self._restore_switches(keeping=[])
+            elif self._settings.reset_command and (
+                self._allowances or self._state.data.owed(self._number)
+            ):
+                self._reset([])
 
     def reproduces(self, finding: Finding, draft: FlowDraft, proof: FlowDraft) -> ReplayResult:
         self._reset(draft)
@@ -147,6 +156,7 @@ class Replayer(FlowListener):
                 )
             except StepFailed as failure:
                 raise _Halted(f"findings.reset_command: {failure}") from None
+            self._state.data.forget_changes(self._number)
         elif not self.is_fresh:
             self._restore_switches(keeping=draft)
 
@@ -213,9 +223,13 @@ class Replayer(FlowListener):
         state = self._state
         action, conditions = checked.action, self._driver.device.conditions
         if not (action.verb.is_condition and action.text == UNDO):  # there is always room to undo
-            self._raise_if_stopped(
-                len(conditions) + action.verb.is_condition + action.verb.inputs - 1
-            )
+            undoing = len(conditions) + action.verb.is_condition
+            restoring = 0 if self.is_fresh else cost_of(state.data.owed(self._number))
+            self._raise_if_stopped(undoing + restoring + action.verb.inputs - 1)
+        if self._login or self.is_fresh:
+            state.data.forget_look(self._number)
+        else:
+            self._protect_data(action)
         if self._login:  # a login that was cut short would count as failed
             self._login.note_input(checked.action.verb)
         elif self._finding:
@@ -231,9 +245,26 @@ class Replayer(FlowListener):
             state.actions.add_second_input(sent)
         state.commit()
 
+    def _protect_data(self, action: Action) -> None:
+        """With its own row left out, a flow would go on to edit one that the run did not make."""
+        data, analysis = self._state.data, self._analysis
+        for candidate in analysis.candidates.values() if analysis and action.node else ():
+            is_target = action.node and candidate.element.node.index == action.node.index
+            reason = kind_of(candidate.obstacle or "")
+            is_same_verb = (candidate.element.verb is Verb.TYPE) == (action.verb is Verb.TYPE)
+            if is_target and is_same_verb and candidate.binds_probes and Reason.GUARDED in reason:
+                raise StepFailed(candidate.obstacle)
+        screen = self._state.atlas.place_of(analysis) if analysis else ""
+        number = self._state.actions.count + 1
+        data.note_input(self._number, action, number, screen, is_restoring=False)
+        self.has_played = True
+
     def after(self, snapshot: Snapshot) -> None:
         assert self._sent is not None
         self._outage.end()
         fault = result_of(self._driver.problems)
         result = fault or (Result.CHANGED if snapshot.in_app else Result.OUTSIDE)
-        self._state.actions.record(self._sent, result, self._state.analyse(snapshot))
+        self._analysis = self._state.analyse(snapshot, self._number)
+        self._state.data.note_look(self._number, self._analysis)
+        self._state.note_writes(self._driver.device.writes())
+        self._state.actions.record(self._sent, result, self._analysis)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import time
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from tapwalk.drive.analysis import ScreenAnalysis
+from tapwalk.device.protocol import WritingRequest
+from tapwalk.drive.analysis import Restraint, ScreenAnalysis
 from tapwalk.drive.extensions import Extensions
 from tapwalk.drive.findings import FindingLog
 from tapwalk.drive.progress import Progress, Watcher
@@ -17,19 +20,23 @@ from tapwalk.explore.state.budget import Budget
 from tapwalk.explore.state.device_group import DeviceGroup
 from tapwalk.explore.work.atlas import Atlas
 from tapwalk.explore.work.checklist import Checklist
+from tapwalk.explore.work.data_log import DataLog
+from tapwalk.explore.work.denied_screens import DeniedScreens
 from tapwalk.explore.work.discovery import Discovery
 from tapwalk.explore.work.earlier_run import EarlierRun
 from tapwalk.explore.work.limits import Limits
 from tapwalk.explore.work.links import Links
 from tapwalk.explore.work.probe_list import ProbeList
+from tapwalk.explore.work.protection import Protection
 from tapwalk.explore.work.second_pass import SecondPass
 from tapwalk.explore.work.tour import Tour
 from tapwalk.settings.loader import Settings
-from tapwalk.settings.tables import LimitSettings
+from tapwalk.settings.tables import GuardSettings, LimitSettings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Run, Status
+from tapwalk.store.records import Run, Status, Write
 from tapwalk.ui.snapshot import Snapshot
+from tapwalk.ui.text import digest
 
 
 class RunState:
@@ -60,6 +67,8 @@ class RunState:
         self.graph = Graph(store)
         self.atlas = Atlas(self.graph, self.checklist)
         self.probes = ProbeList(store)
+        self.data = DataLog(store, self.checklist, settings)
+        self.denied = DeniedScreens(self.checklist, self.graph, settings[GuardSettings])
         self.limits = Limits(settings[LimitSettings], max_depth, self.checklist, self.graph)
         self.links = Links(self.checklist, self.graph)
         self.earlier = earlier
@@ -76,8 +85,22 @@ class RunState:
         self.screenshot_tries: Counter[str] = Counter()  # by screen
         self.latest_screen = ""  # the last screen that any device was on
 
-    def analyse(self, snapshot: Snapshot) -> ScreenAnalysis:
-        return ScreenAnalysis(snapshot, self.settings, self.extensions, self.logins.due_on)
+    def analyse(self, snapshot: Snapshot, device: int = 0) -> ScreenAnalysis:
+        """Analyse a snapshot. Give the number of the device, if it is what that is showing."""
+
+        def restrain(analysis: ScreenAnalysis) -> dict[str, Restraint]:
+            return Protection(self.data, device)(analysis) | self.denied.restraints(analysis)
+
+        due_on = self.logins.due_on
+        return ScreenAnalysis(
+            snapshot, self.settings, self.extensions, due_on, restrain if device else None
+        )
+
+    def note_writes(self, requests: Iterable[WritingRequest]) -> None:
+        number = self.actions.count
+        for place, each in enumerate(requests):
+            name = digest(number, place, time.monotonic())
+            self.store.put(Write(name, number, each.method, each.path, each.status))
 
     def update_run(self, **changes: Any) -> None:
         self.run = replace(self.run, **changes)

@@ -100,7 +100,9 @@ class Discovery:
             kind=node.short_class,
             stable_id=node.stable_id,
             score=node.stability_score,
-            rank=self._rank(screen, element, window),
+            rank=Rank.DESTROYING
+            if candidate.decision.destroys
+            else self._rank(screen, element, window),
             number=len(self.checklist.items),
             series="" if element.verb.is_scroll else element.series,
             commits=forms.commits(element, window),

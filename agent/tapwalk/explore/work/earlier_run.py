@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from tapwalk.drive.guard.matching import ADVERT, harm_in_label
+from tapwalk.drive.guard.harms import ADVERT
+from tapwalk.drive.guard.matching import harm_in_label
 from tapwalk.errors import InputError
 from tapwalk.explore.map.graph import LAUNCH, NOWHERE, Graph
 from tapwalk.store.database import Store

@@ -11,7 +11,7 @@ from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import InputSettings
 from tapwalk.ui.layout import purpose_of
 from tapwalk.ui.node import Demands, Node
-from tapwalk.ui.text import Phrases, has_words
+from tapwalk.ui.text import Phrases, digest, has_words
 
 OWN_MARK = "Tapwalk"
 _A_NAME, _A_USER, _AN_EMAIL, _A_NUMBER = "Tapwalk Test", "tapwalk", "tapwalk@example.com", "2"
@@ -61,12 +61,9 @@ _PROSE = Phrases("""
     title, note, notes, description, comment, message, text, textarea, body, subject, label, tag
     search, filter, city, street, address, place, location, author, summary, details, input
 """)
-_OF_AN_ACCOUNT = Phrases("""
-    username, user name, login, email, e mail, role, roles, permissions, usuario, benutzername
-    correo, courriel, логин, почта, 用户名, 邮箱, ユーザー名, メール
-""")
 _QUANTITY = re.compile(r"-?\d+([.,]\d+)?")
 _ATOM = re.compile(r"(\[[^\]]+\]|\\.|[^()^$?*+{])(?:\{(\d\d?)[^}]*\}|([?*+]))?")
+_FIRST_MARK = 50_000  # above the numbers that probes use, which are those of actions
 _LONGEST_GUESS = 16
 _LONGEST_FILLING = 2000
 _LONGEST_TO_MATCH = 22  # A careless pattern takes twice as long for each character more.
@@ -95,6 +92,13 @@ def unique_for(field: Node, usual: str, number: int) -> str:
     return unique if field.demands is None or _meets(unique, field.demands) else usual
 
 
+def marked(field: Node, usual: str, activity: str) -> str:
+    """Return the value for mapping. It is tapwalk's, the field's own, and the same in every run."""
+    number = _FIRST_MARK + int(digest(activity, field.resource_id, field.wording), 16) % _FIRST_MARK
+    is_free = usual == _OTHERWISE and not is_numeric(field, usual)
+    return unique_for(field, usual, number) if is_free else usual
+
+
 def is_numeric(field: Node, usual: str) -> bool:
     """Whether a field is for a quantity, by its purpose or by what it holds."""
     return usual in (_A_NUMBER, "30") or (
@@ -105,12 +109,6 @@ def is_numeric(field: Node, usual: str) -> bool:
 def is_prose(field: Node, usual: str) -> bool:
     """Whether a field is known to be for words, or for something else that is no quantity."""
     return usual != _OTHERWISE or bool(field.content or _PROSE.find(" ".join(_clues_to(field))))
-
-
-def identifies_account(field: Node) -> bool:
-    """Whether a field holds the owner's login, address or rights. A change could lock them out."""
-    is_owners = bool(field.content) and _A_USER not in field.content.lower()
-    return is_owners and any(map(_OF_AN_ACCOUNT.find, _clues_to(field)))
 
 
 def given_for(field: Node, settings: InputSettings) -> str | None:

@@ -21,6 +21,7 @@ class ProbeList:
         self.by_id: dict[str, Probe] = {}
         self.counts: Counter[Status] = Counter()
         self.pending: dict[Family, dict[str, Probe]] = {family: {} for family in Family}
+        self.is_all_done = False  # mapping has ended, and so has every probe that it called for
         self.planned_at = -1  # the checklist's count of changes when probes were last planned
         self.shared_since: tuple[int, int] | None = None
         """The counts of all actions and of the probes' own, when they began to share a budget."""

@@ -1,0 +1,281 @@
+"""Tells the app's existing data from the run's own, and records what the run made and changed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from tapwalk.drive.analysis import ScreenAnalysis
+from tapwalk.explore.work.checklist import Checklist
+from tapwalk.explore.work.input_values import OWN_MARK
+from tapwalk.explore.work.shown_forms import OFF, ShownForm, forms_among, has_words
+from tapwalk.settings.loader import Settings
+from tapwalk.settings.tables import FindingSettings, GuardSettings
+from tapwalk.store.database import Store
+from tapwalk.store.records import Change, Creation, Item
+from tapwalk.ui import layout
+from tapwalk.ui.action import Action, Verb
+from tapwalk.ui.element import Element
+from tapwalk.ui.node import Node, Role
+from tapwalk.ui.snapshot import MASK
+from tapwalk.ui.text import digest, one_line
+
+_TYPED = "select distinct key, text from actions where verb = 'type' and purpose != 'restore'"
+_LONGEST_RETYPED = 9000  # a browser reports no more than 10,000 characters
+_REOPENING = (Verb.LAUNCH, Verb.OPEN, Verb.RELOAD, Verb.FORWARD)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One form of one look, with whose data it shows.
+
+    - `thing`: the name of what it shows, as that was before the run changed anything.
+    - `is_existing`: True if it edits something that the run did not make.
+    - `is_own`: True if it shows something that the run made.
+    - `changes`: by key, the changes to its controls that have not been put back.
+    """
+
+    form: ShownForm
+    thing: str
+    is_existing: bool
+    is_own: bool
+    changes: dict[str, Change]
+
+    @property
+    def differing(self) -> list[Change]:
+        return [each for key, each in self.changes.items() if self.form.values[key] != each.before]
+
+
+@dataclass
+class _Look:
+    """The last look at a page or a dialog on one device, and the last input that it was sent."""
+
+    analysis: ScreenAnalysis
+    readings: list[Reading]
+    element: Element | None = None
+    number: int = 0
+    screen: str = ""
+    submitted: list[Reading] = field(default_factory=list)
+
+
+class DataLog:
+    """Compares each look at a form with the one before, and keeps what differs until it is back.
+
+    Whoever sends inputs calls `note_input` before each of them, and `note_look` after each settled
+    look. Each device has changes of its own, since each phone has its own data.
+    """
+
+    def __init__(self, store: Store, checklist: Checklist, settings: Settings) -> None:
+        guard = settings[GuardSettings]
+        self.can_be_reset = bool(settings[FindingSettings].reset_command)
+        self.is_protecting = guard.enabled and guard.mode != "disposable"
+        self.without_hints: set[int] = set()  # devices that show a field's hint as its text
+        self._store = store
+        self._checklist = checklist
+        self._changes = {change.id: change for change in store.select(Change, "not is_put_back")}
+        self._making = {each.key for each in store.select(Creation)}
+        self._typed = set(store.query(_TYPED))
+        self._looks: dict[tuple[int, bool], _Look] = {}  # by device, and whether it is a popup
+
+    def owed(self, device: int) -> list[Change]:
+        """Return the changes that can be put back, and have not been."""
+        return [c for c in self._changes.values() if c.device == device and c.is_reversible]
+
+    def readings(self, device: int, analysis: ScreenAnalysis) -> list[Reading]:
+        look = self._looks.get((device, analysis.snapshot.is_popup))
+        if look and look.analysis is analysis:
+            return look.readings
+        return [self._read(device, analysis, form) for form in forms_among(analysis.elements)]
+
+    def is_foreign(self, device: int, field: Element) -> bool:
+        """Whether a field holds something that the run did not type."""
+        text = field.node.content
+        may_be_hint = device in self.without_hints and has_words(text) and "@" not in text
+        is_own = OWN_MARK.lower() in text.lower() or (field.key, text) in self._typed
+        return bool(text.strip()) and not (is_own or may_be_hint)
+
+    def is_listed(self, thing: str) -> bool:
+        """Whether a thing is one of a list, so that the way to it is by its name."""
+        items = self._checklist.items.values() if has_words(thing) else ()
+        named = (item for item in items if item.label.startswith(thing[:40]))
+        return any(item.link or self._has_neighbour_alike(item) for item in named)
+
+    def _has_neighbour_alike(self, row: Item) -> bool:
+        others = (each for each in self._checklist.on_screen(row.screen) if each.key != row.key)
+        alike = (each for each in others if row.series and each.series == row.series)
+        return any(not row.led_to or each.led_to == row.led_to for each in alike)
+
+    def has_made_one_like(self, form: ShownForm) -> bool:
+        return not self._making.isdisjoint(form.fields)
+
+    def update(self, change: Change, **changes: Any) -> None:
+        changed = self._store.put(replace(self._changes.get(change.id, change), **changes))
+        self._changes[change.id] = changed
+        if changed.is_put_back:
+            del self._changes[change.id]
+
+    def forget_changes(self, device: int) -> None:
+        """Note that the app's data has been reset, which has undone every change."""
+        for change in [each for each in self._changes.values() if each.device == device]:
+            self.update(change, is_put_back=True)
+
+    def forget_look(self, device: int) -> None:
+        """Compare nothing with the last look. What the user's own flows change is theirs."""
+        for is_popup in (False, True):
+            self._looks.pop((device, is_popup), None)
+
+    def note_input(
+        self, device: int, action: Action, number: int, screen: str, *, is_restoring: bool
+    ) -> None:
+        if action.verb is Verb.CLEAR:
+            self.forget_changes(device)
+        if action.verb in _REOPENING:
+            self.forget_look(device)
+        look = self._looks.get((device, True)) or self._looks.get((device, False))
+        if look is None or action.node is None:
+            return
+        verb = Verb.TAP if action.verb.inputs > 1 else action.verb
+        elements = look.analysis.elements
+        element = next(
+            (e for e in elements if e.node.index == action.node.index and e.verb is verb), None
+        )
+        look.element, look.number, look.screen = element, number, screen
+        look.submitted = [each for each in look.readings if element in each.form.submits]
+        if element and verb is Verb.TYPE and not is_restoring:
+            self._typed.add((element.key, action.text))
+            # It is recorded before it is sent, or a kill could lose what the field held.
+            for reading in (each for each in look.readings if element.key in each.form.values):
+                self._note_difference(device, look, reading, element.key, action.text)
+        for change in (change for reading in look.submitted for change in reading.differing):
+            self.update(change, is_saved=True)
+
+    def note_look(self, device: int, analysis: ScreenAnalysis) -> None:
+        shown = analysis.snapshot
+        if not shown.in_app:
+            return
+        forms = forms_among(analysis.elements)
+        values = {key: value for form in forms for key, value in form.values.items()}
+        dialog = self._looks.pop((device, True), None)
+        page = self._looks.get((device, False))
+        last = dialog if shown.is_popup else page
+        is_same = last is not None and _is_same_page(last.analysis, analysis)
+        if last and is_same:
+            self._compare(device, last, values)
+        if sender := dialog or page:
+            self._note_creations(sender, values)
+        readings = [self._read(device, analysis, form) for form in forms]
+        for reading in readings:
+            for key, change in list(reading.changes.items()):
+                # What was saved is known to be back only once its form has been opened afresh.
+                if reading.form.values[key] == change.before and not (change.is_saved and is_same):
+                    self.update(change, is_put_back=True)
+                    del reading.changes[key]
+        self._looks[device, shown.is_popup] = _Look(analysis, readings)
+
+    def _read(self, device: int, analysis: ScreenAnalysis, form: ShownForm) -> Reading:
+        shown, name = analysis.snapshot, form.name_field
+        assert shown.front is not None
+        candidates = [
+            change
+            for change in self._changes.values()
+            if change.key in form.values
+            and (change.device, change.activity) == (device, shown.activity)
+        ]
+        retyped = (c for c in candidates if c.key == name and c.after == form.values[c.key])
+        is_foreign = name is not None and self.is_foreign(device, form.controls[name])
+        thing = one_line(form.values[name]) if name and is_foreign else ""
+        if change := next(retyped, None):
+            thing = change.thing
+        elif not (name and has_words(thing)):
+            # With its name emptied, a thing is known only by what was done to it.
+            emptied = (
+                c.thing for c in candidates if c.is_of_name and c.after == form.values[c.key]
+            )
+            thing = next(emptied, shown.address or layout.title_of(shown.front))
+        changes = {change.key: change for change in candidates if change.thing == thing}
+        is_changed = any(change.is_of_form for change in changes.values())
+        holds_data = is_foreign or (form.saves and not form.fields)
+        is_existing = self.is_protecting and (is_changed or (holds_data and not form.adds))
+        is_own = name is not None and not (is_foreign or changes)
+        return Reading(form, thing, is_existing, is_own, changes)
+
+    def _compare(self, device: int, last: _Look, values: dict[str, str]) -> None:
+        for reading in last.readings:
+            for key, old in reading.form.values.items():
+                if values.get(key, old) != old:
+                    self._note_difference(device, last, reading, key, values[key])
+
+    def _note_difference(
+        self, device: int, look: _Look, reading: Reading, key: str, new: str
+    ) -> None:
+        shown, form = look.analysis.snapshot, reading.form
+        name = digest(device, shown.activity, reading.thing, key)
+        element, old = form.controls[key], form.values[key]
+        if name in self._changes:
+            self.update(self._changes[name], after=new)
+            return
+        is_direct = look.element is not None and look.element.node is element.node
+        if (
+            old == new
+            or not look.screen
+            or not self._is_existing_value(device, look, reading, element, is_direct)
+        ):
+            return
+        is_of_name = key == form.name_field
+        # A name that changes by itself may be that of the next thing, which must not be typed over.
+        is_reversible = can_retype(element.node) and (is_direct or not is_of_name)
+        change = Change(
+            *(name, device, look.screen, shown.activity, shown.address, reading.thing),
+            *(key, element.label, old, new, look.number),
+            is_of_form=reading.is_existing,
+            is_of_name=is_of_name,
+            is_reversible=is_reversible,
+        )
+        self.update(change)
+
+    def _is_existing_value(
+        self, device: int, look: _Look, reading: Reading, element: Element, is_direct: bool
+    ) -> bool:
+        form = reading.form
+        if not self.is_protecting or OWN_MARK in element.key:
+            return False
+        if element.verb is Verb.TYPE and is_direct:
+            is_worded = has_words(element.node.content) and self.is_foreign(device, element)
+            return reading.is_existing or (is_worded and not reading.is_own)
+        if element.verb is Verb.TYPE:  # as by an editor's toolbar. A calculator's keys do so too.
+            return reading.is_existing and bool(form.submits) and not look.submitted
+        if element.node.role is Role.CHOICE and form.values[element.key] == OFF:
+            return False  # the radio button that was on stands for them all
+        is_in_row = bool(element.series) and not element.node.form
+        return reading.is_existing or is_in_row or not (form.submits or reading.is_own)
+
+    def _note_creations(self, look: _Look, values: dict[str, str]) -> None:
+        """A form that is gone or empty after its submit has made something."""
+        for reading in look.submitted:
+            name = reading.form.name_field
+            if name and reading.is_own and not values.get(name):
+                label = one_line(reading.form.values[name])
+                self._store.put(Creation(digest(look.screen, label), look.screen, name, label))
+                self._making.add(name)
+        look.submitted = []
+
+
+def can_retype(node: Node) -> bool:
+    """Whether typing what a field shows would give it back all that it holds."""
+    if node.role is not Role.FIELD:
+        return True
+    is_on_page = [node, *node.ancestors()][-1].role is Role.WEB
+    is_rich = is_on_page and not node.class_name.startswith(("input", "textarea"))
+    has_emoji = not is_on_page and ".." in node.content.replace("...", "")  # as a dump has them
+    is_whole = len(node.content) <= _LONGEST_RETYPED and MASK not in node.content
+    return is_whole and not (is_rich or has_emoji)
+
+
+def _is_same_page(one: ScreenAnalysis, other: ScreenAnalysis) -> bool:
+    def place(analysis: ScreenAnalysis) -> tuple[str, ...]:
+        shown = analysis.snapshot
+        assert shown.front is not None
+        title = "" if shown.address else layout.title_of(shown.front)
+        return shown.activity, shown.address.partition("?")[0], title
+
+    return place(one) == place(other)

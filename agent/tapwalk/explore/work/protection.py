@@ -1,0 +1,96 @@
+"""Holds back the controls that would cost the app's owner data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tapwalk.drive.analysis import Restraint, ScreenAnalysis
+from tapwalk.drive.guard import harms
+from tapwalk.explore.work.data_log import DataLog, Reading, can_retype
+from tapwalk.store.reasons import EXISTING_DATA, GUARDED
+from tapwalk.store.records import Change
+from tapwalk.ui import forms, layout
+from tapwalk.ui.element import Element
+
+MOST_TRIES = 3  # to put back one change
+_IDENTIFIES = Restraint(f"{GUARDED}changing credentials: it identifies an account")
+_NOT_RETYPABLE = f"{EXISTING_DATA}: what it holds could not be typed back"
+_UNSAVED = f"{EXISTING_DATA}: it would save a change to it"
+_MEANWHILE = f"{EXISTING_DATA}: it was seen only while that was changed"
+_PLACEHOLDER = f"{EXISTING_DATA}: it would put a placeholder in place of a choice"
+
+
+@dataclass(frozen=True)
+class Protection:
+    """Decides what one device must leave alone, given what the run has changed there.
+
+    Mapping never saves a change to existing data, and puts typed text back at once. A probe may
+    save one that can be put back, and so `Restraint.binds_probes` is False for those.
+    """
+
+    data: DataLog
+    device: int
+
+    def __call__(self, analysis: ScreenAnalysis) -> dict[str, Restraint]:
+        restraints: dict[str, Restraint] = {}
+        readings = self.data.readings(self.device, analysis)
+        if self.data.is_protecting:
+            if due := self.text_to_put_back(analysis):
+                others = (each.key for each in analysis.elements if each.key != due.key)
+                restraints |= dict.fromkeys(others, Restraint(_MEANWHILE, binds_probes=False))
+            blanks = (each.key for each in analysis.elements if forms.is_placeholder(each))
+            restraints |= dict.fromkeys(blanks, Restraint(_PLACEHOLDER, binds_probes=False))
+        for reading in readings if analysis.guard.is_enabled else ():
+            restraints.update(self._on_form(reading))
+        return restraints
+
+    def text_to_put_back(self, analysis: ScreenAnalysis) -> Change | None:
+        """Return a change to a field of this screen, if one is to be typed back."""
+        for reading in self.data.readings(self.device, analysis):
+            for change in reading.differing:
+                is_text = change.key in reading.form.fields
+                if is_text and change.is_reversible and change.tries < MOST_TRIES:
+                    return change
+        return None
+
+    def may_probe(self, reading: Reading, key: str) -> bool:
+        """Whether a probe may save another value in a control, to put the old one back later.
+
+        It may not if the run can make such a thing itself. One of a list's things is found by its
+        name, and may keep what is added to it, so there a probe changes only its other texts.
+        """
+        if self.data.can_be_reset or not reading.is_existing:
+            return True
+        if self.data.has_made_one_like(reading.form):
+            return False
+        if not self.data.is_listed(reading.thing):
+            return True
+        change, form = reading.changes.get(key), reading.form
+        is_name = change.is_of_name if change else key == form.name_field
+        is_text = key in form.fields and bool(change.before if change else form.values[key])
+        return is_text and not is_name
+
+    def _on_form(self, reading: Reading) -> Iterator[tuple[str, Restraint]]:
+        form, held = reading.form, dict(self._on_fields(reading))
+        yield from held.items()
+        if form.fields and all(held.get(key) is _IDENTIFIES for key in form.controls):
+            yield from ((each.key, _IDENTIFIES) for each in form.submits if form.saves)
+        elif reading.is_existing and (differing := reading.differing):
+            may_save = all(c.is_reversible and self.may_probe(reading, c.key) for c in differing)
+            yield from ((each.key, Restraint(_UNSAVED, not may_save)) for each in form.submits)
+
+    def _on_fields(self, reading: Reading) -> Iterator[tuple[str, Restraint]]:
+        for key in reading.form.fields:
+            field = reading.form.controls[key]
+            is_foreign = self.data.is_foreign(self.device, field)
+            if (is_foreign or reading.is_existing) and _identifies_account(field):
+                yield key, _IDENTIFIES
+            elif is_foreign and self.data.is_protecting and not can_retype(field.node):
+                yield key, Restraint(_NOT_RETYPABLE)
+
+
+def _identifies_account(field: Element) -> bool:
+    node = field.node
+    name = node.wording or layout.caption_of(node)
+    return bool(harms.USER_NAME.find(f"{name} {node.id_name}")) or node.class_name == "input.email"
