@@ -1,39 +1,12 @@
 """Probes, oracles and replays on small sites, judged by what their servers hold."""
 
 import sys
-import threading
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl
 
 from tapwalk import api
+from tests.browser.small_sites import serving
 from tests.harness import flow_file, settings_with
 
 PROBING = ("probes.enabled=true", "findings.replay=true", "findings.load_timeout_s=1")
-
-
-@contextmanager
-def serving(answer):
-    """`answer(path, form)` returns a page, or a status and a page or an address to go to."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self, form=None):
-            given = (204, "") if self.path == "/favicon.ico" else answer(self.path, form)
-            status, body = given if isinstance(given, tuple) else (200, given)
-            self.send_response_only(status)
-            self.send_header("Content-Type", "text/html; charset=utf-8")
-            self.send_header("Location", body if status == 303 else "")
-            self.end_headers()
-            self.wfile.write(body.encode())
-
-        def do_POST(self):
-            sent = self.rfile.read(int(self.headers["Content-Length"])).decode(errors="replace")
-            self.do_GET(dict(parse_qsl(sent, keep_blank_values=True)) or {"raw": sent})
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()
 
 
 def explored(answer, out, *assignments):

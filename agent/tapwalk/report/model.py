@@ -168,7 +168,8 @@ class Report:
             return finding.replay or "not replayed yet"
         if finding.on_fresh_data:
             return f"{finding.replay}, on fresh data"
-        return f"{finding.replay}, on the data that the run left"
+        only = "" if finding.on_fresh_data is None else "but only "
+        return f"{finding.replay}, {only}on the data that the run left"
 
     def replay_command(self, finding: Finding, folder: Path | str | None = None) -> str:
         flow = Path(folder or self.folder) / "findings" / f"{finding.id}.toml"

@@ -169,6 +169,7 @@ alter table findings add is_shrunk integer not null default 1
 """
 
 _CHANGES = """
+alter table items add destroys integer not null default 0;
 create table changes (
     id text primary key, device integer not null, screen text not null, activity text not null,
     address text not null, thing text not null, key text not null, label text not null,

@@ -48,8 +48,7 @@ class Rank(IntEnum):
     UNLIKELY = 3  # switches, long taps
     LEAVING = 4  # Up, Cancel, the tab that is already open
     SECOND_PASS = 5
-    DUD = 6  # it did nothing in the run that this one learns from
-    DESTROYING = 7  # in the guard's disposable mode, it waits until the probes are done
+    DUD = 6  # it did nothing in the run that this one learns from, or it destroys data
 
 
 class Result(StrEnum):
@@ -240,6 +239,7 @@ class Item(Record):
     - `link`: a digest of the address that it leads to.
     - `form`: a number that the controls of one form share, or 0 if the device does not know it.
     - `address`: that of the page on which it was first seen, if that is not its screen's.
+    - `destroys`: True if only the guard's disposable mode allows it, after all other work.
 
     How it has fared:
 
@@ -281,6 +281,7 @@ class Item(Record):
     changes_text: bool = False
     form: int = 0
     address: str = ""
+    destroys: bool = False
 
     @property
     def is_switch(self) -> bool:
@@ -327,7 +328,7 @@ class Change(Record):
     """A value that was there before the run, and that the run has changed.
 
     - `device`, `screen`, `activity`, `address`: where its control is.
-    - `thing`: the name of what the screen showed, or else the screen's address or title.
+    - `thing`: the name of what the screen showed, or else the screen's title.
     - `key`, `label`: its control.
     - `before`, `after`: the value that the run found, and the last one that it gave it.
     - `action`: the number of the action that changed it.

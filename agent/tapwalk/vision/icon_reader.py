@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterator
 
+from tapwalk.device.errors import DeviceError
 from tapwalk.device.protocol import Device
 from tapwalk.errors import InputError
 from tapwalk.ui import layout
@@ -14,6 +15,7 @@ from tapwalk.ui.text import digest, without_numbers
 
 log = logging.getLogger(__name__)
 
+UNSEEN = "unseen"  # the device has failed twice to take its picture
 _ROLES = (Role.BUTTON, Role.GROUP, Role.IMAGE, Role.TEXT)
 _SMALLEST_PX = 10
 _MOST_REMEMBERED = 20_000
@@ -25,6 +27,7 @@ class IconReader:
     def __init__(self, device: Device) -> None:
         self._device = device
         self._known: dict[str, str] = {}
+        self._has_failed = False
 
     def on(self, shown: Snapshot) -> dict[int, str]:
         """Return the icons that `icon_in` knows, by the index of their nodes."""
@@ -46,6 +49,12 @@ class IconReader:
 
         try:
             picture = decode(self._device.screenshot())
+            self._has_failed = False
+        except DeviceError:
+            self._has_failed = not self._has_failed
+            if self._has_failed:
+                raise  # perhaps an outage, which is waited out
+            return [UNSEEN] * len(controls)
         except InputError as error:
             log.info("Icons cannot be seen on this screen: %s", error)
             return [""] * len(controls)

@@ -25,6 +25,7 @@ _JPEG_QUALITY = 70
 _MOST_NESTED_FRAMES = 4
 _FRAME_SECONDS = 1
 _BREATH_SECONDS = 0.015
+_TAKES_FOCUS = "box => (box.focus(), box.getRootNode().activeElement === box || !box.isConnected)"
 _HOLD_MS = 400
 _HASTE_SECONDS = 0.12
 _LONGEST_CHANGE_OF_PAGE_S = 5
@@ -255,6 +256,9 @@ class Tab:
             if len(parts) > len(boxes):
                 return False
             for box, part in zip(boxes, parts, strict=True):
+                # `fill` types into whatever has the focus, which may be another field.
+                if await self._session.unless_interrupted(box.evaluate(_TAKES_FOCUS)) is False:
+                    return False
                 await self._session.unless_interrupted(box.fill(part, force=True))
         except Error:  # such as letters in a number field; its message would quote the text
             return False

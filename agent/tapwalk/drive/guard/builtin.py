@@ -27,6 +27,7 @@ from tapwalk.ui.element import Element
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Snapshot, WindowKind
 from tapwalk.ui.text import Phrases, id_words, one_line, words
+from tapwalk.vision.icon_reader import UNSEEN
 
 _KEY_LABEL = re.compile(r"(?:(?:digit|key|number) )?(\d)(?: [a-z]{3,4})?")
 _KEY_ID = re.compile(r"(?:digit|key|num|pin|pad)\D{0,8}(\d)$", re.IGNORECASE)
@@ -38,6 +39,7 @@ _ICON_HARMS = {
     "bin": "deleting: the icon of a bin",
     "sign out": "signing out: the icon of a door",
     "send": "sending: the icon for send",
+    UNSEEN: "an icon whose picture could not be taken",
 }
 
 

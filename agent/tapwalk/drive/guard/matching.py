@@ -14,6 +14,7 @@ from tapwalk.ui.text import id_words, one_line, words
 LONGEST_PROSE = 2000
 # Longer than this is prose, which mentions things without offering to do them.
 _LONGEST_LABEL = 80
+_WIDEST_ICON = 44  # a word in a control this narrow is there for screen readers
 _REFERENCE = re.compile(r"[#№]\s?\w*\d|\d{4}$")  # as in "Order #1001"
 _UMLAUT = re.compile("(?<=[aou])e")  # which code spells out, as in `loeschen`
 
@@ -72,7 +73,8 @@ def harm_named_by(code: str, *, is_name: bool) -> str | None:
 
 def harm_in_markup(node: Node) -> str | None:
     """A bin icon with no word beside it deletes, but one beside "Trash" opens a folder."""
-    if len(words(node.text)) < 2 and harms.BIN_ICON.search(f"{node.markup} {node.text}"):
+    is_wordless = len(words(node.text)) < 2 or node.bounds.width <= _WIDEST_ICON
+    if is_wordless and harms.BIN_ICON.search(f"{node.markup} {node.text}"):
         return "deleting: the icon of a bin"
     is_explained = harms.HARMLESS_USES.find(node.description)
     markup = harms.ICONS_WITH_TWO_USES.strike(node.markup) if is_explained else node.markup

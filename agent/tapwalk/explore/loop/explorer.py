@@ -153,6 +153,8 @@ class Explorer:
         if not self._prober.is_at_work:
             has_work = self._has_mapping_work()
             if not self._prober.choose(is_mapping_done=not has_work) and not has_work:
+                if self._planner.has_destroying_begun():
+                    return Trigger.LOOK_AGAIN
                 return self._wait_or_finish()
         if reason := self._reason_to_stop():
             return self._finish(*reason)

@@ -39,7 +39,7 @@ class Navigator:
             for item in self.checklist.pending(screen)
             if self._slot.may_take(item.id)
             and (self.offers_duds or item.rank is not Rank.DUD)
-            and (self.offers_destroying or item.rank is not Rank.DESTROYING)
+            and (self.offers_destroying or not item.destroys)
         ]
 
     def work_in(self, view: View) -> list[Item]:

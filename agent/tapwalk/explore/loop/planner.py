@@ -65,7 +65,6 @@ class Planner:
         self._navigator.search_from(self._tracker.trail)
         discoveries = len(self._state.graph.screens) + len(self._state.findings.by_id)
         self._state.second_pass.note_progress(discoveries, self._state.actions.count)
-        self._navigator.offers_destroying |= self._are_probes_done()
         has_text_to_put_back = self._protection.text_to_put_back(self._tracker.analysis)
         if has_text_to_put_back or self._can_reach_work() or self._unopened_start():
             return True
@@ -83,9 +82,14 @@ class Planner:
 
     def may_have_work(self) -> bool:
         """Whether any item is pending. Unlike `has_work`, this needs no place on the map."""
-        ranks = set(+self._checklist.pending_ranks)
-        is_due = Rank.DESTROYING in ranks and self._are_probes_done()
-        return is_due or bool(ranks - {Rank.DESTROYING})
+        waiting = 0 if self._navigator.offers_destroying else self._checklist.pending_destroying
+        return self._checklist.pending_ranks.total() > waiting
+
+    def has_destroying_begun(self) -> bool:
+        """Offer the items that destroy data, if it is time. Return True the first time only."""
+        is_time = self._state.probes.is_all_done and not self._navigator.offers_destroying
+        self._navigator.offers_destroying |= is_time
+        return is_time and bool(self._checklist.pending_destroying)
 
     def give_up(self, reason: str) -> None:
         self._skip_all_pending(reason, None)
@@ -154,9 +158,6 @@ class Planner:
             self._state.graph.mark_missed(planned.hop.source, planned.hop.key, planned.hop.target)
         elif planned.action.verb is Verb.OPEN:
             self._state.graph.add(Edge(NOWHERE, planned.key, NOWHERE, 1, via=reason))
-
-    def _are_probes_done(self) -> bool:
-        return self._navigator.offers_destroying or self._state.probes.is_all_done
 
     def _text_to_put_back(self) -> PlannedAction | None:
         """Some forms save as they are typed in, so existing text is put back at once."""
@@ -269,7 +270,7 @@ class Planner:
         for screen in self._checklist.screens_with_work():
             pending = self._checklist.pending(screen)
             is_waiting = hold and not self._navigator.offers_destroying
-            due = [item for item in pending if not (is_waiting and item.rank is Rank.DESTROYING)]
+            due = [item for item in pending if not (is_waiting and item.destroys)]
             self._skip(due, reason, hold)
 
     def _skip(self, items: list[Item], reason: str, hold: Hold | None) -> None:

@@ -14,7 +14,7 @@ from tapwalk.explore.state.device_group import DeviceSlot
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.work.planned_action import PlannedAction
 from tapwalk.settings.tables import ExploreSettings, ProbeSettings
-from tapwalk.store.records import Probe, Purpose, Rank, Status
+from tapwalk.store.records import Probe, Purpose, Status
 from tapwalk.ui.action import UNDO, Action
 
 log = logging.getLogger(__name__)
@@ -75,7 +75,7 @@ class Prober:
                 return True
         if is_mapping_done and not self._state.probes.is_all_done:
             self._state.probes.is_all_done = self._slot.is_last_at_work()
-            if self._state.checklist.pending_ranks[Rank.DESTROYING]:
+            if self._state.checklist.pending_destroying:
                 return False  # those items are next
         if is_mapping_done and self._owed():
             self.put_back(settings_too=True)

@@ -27,11 +27,11 @@ def may_load(survey: Survey, item: Item) -> bool:
 
 
 def may_act_twice(survey: Survey, item: Item) -> bool:
-    """Whether a control submits or opens something, which it should do only once."""
-    opens_page = _opens_page(survey, item)
-    moves_on = opens_page or survey.closes(item) or survey.turns_page(item)
-    is_row = bool(item.series) and opens_page
-    return _is_plain_tap(item) and (item.is_submit or is_row or (_is_button(item) and moves_on))
+    """Whether a control submits, opens or starts something, which it should do only once."""
+    moves_on = survey.closes(item) or survey.turns_page(item)
+    is_row = bool(item.series) and _opens_page(survey, item)
+    acts = may_load(survey, item) and (item.is_submit or is_row or _is_button(item))
+    return acts or (_is_plain_tap(item) and _is_button(item) and moves_on)
 
 
 def back_at_once(session: Session, probe: Probe) -> Script[None]:

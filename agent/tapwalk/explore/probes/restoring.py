@@ -10,7 +10,6 @@ from tapwalk.explore.probes.filling import choose
 from tapwalk.explore.probes.session import Script, Session, Skip
 from tapwalk.explore.probes.travel import go_to
 from tapwalk.explore.work.data_log import Reading
-from tapwalk.explore.work.protection import MOST_TRIES
 from tapwalk.store.records import Change, Item, Purpose
 from tapwalk.ui import forms, vocabulary
 from tapwalk.ui.action import Verb
@@ -25,8 +24,7 @@ def due(session: Session, *, choices_too: bool) -> list[Change]:
     return [
         change
         for change in session.state.data.owed(session.position.record.id)
-        if change.tries < MOST_TRIES
-        and (choices_too or change.is_saved or change.key.startswith(Verb.TYPE))
+        if choices_too or change.is_saved or change.key.startswith(Verb.TYPE)
     ]
 
 
@@ -85,8 +83,9 @@ def _open(session: Session, change: Change, *, afresh: bool) -> Script[None]:
     atlas, place = session.state.atlas, session.state.atlas.place(change.screen)
     if not afresh and _reading_of(session, change):
         return
-    if change.address and not atlas.is_popup(place):
-        yield from session.open(change.address)
+    screen = session.state.graph.screens.get(change.screen)
+    if (address := change.address or (screen and screen.address)) and not atlas.is_popup(place):
+        yield from session.open(address)
         if _reading_of(session, change) or session.place == place:
             return
     elif session.place == place:

@@ -91,7 +91,7 @@ class Survey:
         for item in self.tried(place):
             if item.verb not in (Verb.TAP, Verb.LONG_TAP) or item.key.partition(" ")[2] in fields:
                 continue
-            if item.rank in (Rank.LEAVING, Rank.DESTROYING) or self.fails(item) or item in shared:
+            if item.rank is Rank.LEAVING or item.destroys or self.fails(item) or item in shared:
                 continue
             if item.led_to in self.state.denied:
                 continue

@@ -68,9 +68,14 @@ class Replayer(FlowListener):
         self._login: LoginAttempt | None = None
         self._analysis: ScreenAnalysis | None = None
         self.has_played = False
+        self.keeps_data = False  # while set, a replay begins with the data that the run left
 
     @property
     def is_fresh(self) -> bool:
+        return self.can_reset and not self.keeps_data
+
+    @property
+    def can_reset(self) -> bool:
         # Clearing a browser leaves the data that its site keeps.
         device = self._driver.device
         return bool(self._settings.reset_command) or (device.may_clear and not device.is_web)
@@ -96,7 +101,7 @@ class Replayer(FlowListener):
             if self._allowances and not self.is_fresh:
                 self._restore_switches(keeping=[])
             elif self._settings.reset_command and (
-                self._allowances or self._state.data.owed(self._number)
+                self._allowances or self._state.data.has_changes(self._number)
             ):
                 self._reset([])
 
@@ -147,6 +152,8 @@ class Replayer(FlowListener):
         """Make the app as it was before the run, so that a draft must bring all that it needs."""
         with suppress(StepFailed):
             self._end_conditions()
+            if self.keeps_data:
+                return
             if self._driver.device.may_clear:
                 self._driver.command(Verb.CLEAR)
         if command := self._settings.reset_command:
@@ -224,9 +231,9 @@ class Replayer(FlowListener):
         action, conditions = checked.action, self._driver.device.conditions
         if not (action.verb.is_condition and action.text == UNDO):  # there is always room to undo
             undoing = len(conditions) + action.verb.is_condition
-            restoring = 0 if self.is_fresh else cost_of(state.data.owed(self._number))
+            restoring = 0 if self.can_reset else cost_of(state.data.owed(self._number))
             self._raise_if_stopped(undoing + restoring + action.verb.inputs - 1)
-        if self._login or self.is_fresh:
+        if self._login or self.can_reset:
             state.data.forget_look(self._number)
         else:
             self._protect_data(action)

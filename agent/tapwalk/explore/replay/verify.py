@@ -14,6 +14,7 @@ from tapwalk.explore.replay.shrink import OutOfActions, Search
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.settings.tables import FindingSettings
 from tapwalk.store.database import StoreError
+from tapwalk.store.records import Finding
 
 log = logging.getLogger(__name__)
 
@@ -42,13 +43,20 @@ def verify_findings(state: RunState, replayer: Replayer, *, may_play: bool) -> s
     ]
     exhausted: set[str] = set()  # every flow that might show them has been tried
     fault = None
+    on_left_data: dict[str, Finding] = {}
     try:
+        if replayer.can_reset and not state.budget.is_limited:
+            on_left_data = _on_data_left(
+                [each for each in findings if each.id in searches], state, replayer
+            )
         for work in rounds:
             for name in list(searches):
                 try:
                     searches[name] = _worked(searches[name], work, state, replayer)
                 finally:
                     finding = searches[name].finding
+                    if work is not rounds[0] and not finding.reproduced:
+                        finding = on_left_data.get(name, finding)
                     state.findings.put(finding)
                 if work is Search.confirm:
                     exhausted.add(name)
@@ -68,6 +76,23 @@ def verify_findings(state: RunState, replayer: Replayer, *, may_play: bool) -> s
         state.findings.put(replace(finding, reproduced=None, replay=f"not replayed: {hindrance}"))
     state.commit()
     return fault if any(finding.oracle for finding in left) else None
+
+
+def _on_data_left(
+    findings: list[Finding], state: RunState, replayer: Replayer
+) -> dict[str, Finding]:
+    """Replay what oracles suspect before the data is reset. No flow may make that data again."""
+    shown = {}
+    replayer.keeps_data = True
+    try:
+        for finding in (each for each in findings if not each.counts):
+            search = Search(finding, Drafts(finding, state), replayer)
+            search = _worked(search, lambda each: each.confirm(1), state, replayer)
+            if search.finding.reproduced:
+                shown[finding.id] = replace(search.finding, on_fresh_data=False)
+    finally:
+        replayer.keeps_data = False
+    return shown
 
 
 def _worked(

@@ -34,6 +34,7 @@ class Checklist:
         self.items: dict[str, Item] = {}
         self.counts: Counter[Status] = Counter()  # repeats of the second pass are not counted
         self.pending_ranks: Counter[Rank] = Counter()
+        self.pending_destroying = 0
         self._kin_by_result: defaultdict[Result, Counter[int]] = defaultdict(Counter)
         self.changes = 0  # grows whenever an item comes closer to an outcome
         self._by_screen: defaultdict[str, dict[str, Item]] = defaultdict(dict)
@@ -106,5 +107,6 @@ class Checklist:
             self.counts[item.status] += step
         if item.status is Status.PENDING:
             self.pending_ranks[item.rank] += step
+            self.pending_destroying += step * item.destroys
         if item.result is not None:
             self._kin_by_result[item.result][_kin_of(item)] += step

@@ -17,9 +17,10 @@ from tapwalk.ui import layout
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.element import Element
 from tapwalk.ui.node import Node, Role
-from tapwalk.ui.snapshot import MASK
+from tapwalk.ui.snapshot import MASK, Snapshot
 from tapwalk.ui.text import digest, one_line
 
+MOST_TRIES = 3  # to put back one change
 _TYPED = "select distinct key, text from actions where verb = 'type' and purpose != 'restore'"
 _LONGEST_RETYPED = 9000  # a browser reports no more than 10,000 characters
 _REOPENING = (Verb.LAUNCH, Verb.OPEN, Verb.RELOAD, Verb.FORWARD)
@@ -55,6 +56,7 @@ class _Look:
     element: Element | None = None
     number: int = 0
     screen: str = ""
+    is_restoring: bool = False
     submitted: list[Reading] = field(default_factory=list)
 
 
@@ -78,8 +80,12 @@ class DataLog:
         self._looks: dict[tuple[int, bool], _Look] = {}  # by device, and whether it is a popup
 
     def owed(self, device: int) -> list[Change]:
-        """Return the changes that can be put back, and have not been."""
-        return [c for c in self._changes.values() if c.device == device and c.is_reversible]
+        """Return the changes that have not been put back, and are still worth trying to."""
+        own = (change for change in self._changes.values() if change.device == device)
+        return [change for change in own if change.is_reversible and change.tries < MOST_TRIES]
+
+    def has_changes(self, device: int) -> bool:
+        return any(change.device == device for change in self._changes.values())
 
     def readings(self, device: int, analysis: ScreenAnalysis) -> list[Reading]:
         look = self._looks.get((device, analysis.snapshot.is_popup))
@@ -140,6 +146,7 @@ class DataLog:
             (e for e in elements if e.node.index == action.node.index and e.verb is verb), None
         )
         look.element, look.number, look.screen = element, number, screen
+        look.is_restoring = is_restoring
         look.submitted = [each for each in look.readings if element in each.form.submits]
         if element and verb is Verb.TYPE and not is_restoring:
             self._typed.add((element.key, action.text))
@@ -158,7 +165,7 @@ class DataLog:
         dialog = self._looks.pop((device, True), None)
         page = self._looks.get((device, False))
         last = dialog if shown.is_popup else page
-        is_same = last is not None and _is_same_page(last.analysis, analysis)
+        is_same = last is not None and _is_same_page(last.analysis.snapshot, shown)
         if last and is_same:
             self._compare(device, last, values)
         if sender := dialog or page:
@@ -180,24 +187,28 @@ class DataLog:
             for change in self._changes.values()
             if change.key in form.values
             and (change.device, change.activity) == (device, shown.activity)
+            and _may_be_same(change.address, shown.address)
         ]
-        retyped = (c for c in candidates if c.key == name and c.after == form.values[c.key])
         is_foreign = name is not None and self.is_foreign(device, form.controls[name])
-        thing = one_line(form.values[name]) if name and is_foreign else ""
-        if change := next(retyped, None):
-            thing = change.thing
-        elif not (name and has_words(thing)):
-            # With its name emptied, a thing is known only by what was done to it.
-            emptied = (
-                c.thing for c in candidates if c.is_of_name and c.after == form.values[c.key]
-            )
-            thing = next(emptied, shown.address or layout.title_of(shown.front))
+        is_named = name is not None and is_foreign and has_words(form.values[name])
+        thing = one_line(form.values[name] if name and is_named else layout.title_of(shown.front))
+        thing = next((c.thing for c in candidates if self._has_renamed(c, form)), thing)
         changes = {change.key: change for change in candidates if change.thing == thing}
         is_changed = any(change.is_of_form for change in changes.values())
+        adds = form.adds or form.is_titled_new(layout.title_of(shown.front))
         holds_data = is_foreign or (form.saves and not form.fields)
-        is_existing = self.is_protecting and (is_changed or (holds_data and not form.adds))
+        is_existing = self.is_protecting and (is_changed or (holds_data and not adds))
         is_own = name is not None and not (is_foreign or changes)
         return Reading(form, thing, is_existing, is_own, changes)
+
+    def _has_renamed(self, change: Change, form: ShownForm) -> bool:
+        """Whether the form shows a thing under the name that the run gave it, or a part of that."""
+        if change.key not in form.fields or not (
+            change.is_of_name or change.key == form.name_field
+        ):
+            return False
+        is_own = change.is_saved and not self.is_foreign(change.device, form.controls[change.key])
+        return is_own or form.values[change.key] == change.after
 
     def _compare(self, device: int, last: _Look, values: dict[str, str]) -> None:
         for reading in last.readings:
@@ -237,7 +248,7 @@ class DataLog:
         self, device: int, look: _Look, reading: Reading, element: Element, is_direct: bool
     ) -> bool:
         form = reading.form
-        if not self.is_protecting or OWN_MARK in element.key:
+        if not self.is_protecting or look.is_restoring or OWN_MARK in element.key:
             return False
         if element.verb is Verb.TYPE and is_direct:
             is_worded = has_words(element.node.content) and self.is_foreign(device, element)
@@ -271,11 +282,14 @@ def can_retype(node: Node) -> bool:
     return is_whole and not (is_rich or has_emoji)
 
 
-def _is_same_page(one: ScreenAnalysis, other: ScreenAnalysis) -> bool:
-    def place(analysis: ScreenAnalysis) -> tuple[str, ...]:
-        shown = analysis.snapshot
-        assert shown.front is not None
-        title = "" if shown.address else layout.title_of(shown.front)
-        return shown.activity, shown.address.partition("?")[0], title
+def _is_same_page(one: Snapshot, other: Snapshot) -> bool:
+    assert one.front is not None and other.front is not None
+    if one.address and other.address:
+        return _may_be_same(one.address, other.address)
+    titles = {layout.title_of(each) for each in (one.front, other.front)}
+    return one.activity == other.activity and len(titles) == 1
 
-    return place(one) == place(other)
+
+def _may_be_same(one: str, other: str) -> bool:
+    """Compare addresses. A phone has none, and neither has the page that answers a form."""
+    return not (one and other) or one.partition("?")[0] == other.partition("?")[0]

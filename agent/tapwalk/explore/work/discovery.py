@@ -100,9 +100,7 @@ class Discovery:
             kind=node.short_class,
             stable_id=node.stable_id,
             score=node.stability_score,
-            rank=Rank.DESTROYING
-            if candidate.decision.destroys
-            else self._rank(screen, element, window),
+            rank=Rank.DUD if candidate.decision.destroys else self._rank(screen, element, window),
             number=len(self.checklist.items),
             series="" if element.verb.is_scroll else element.series,
             commits=forms.commits(element, window),
@@ -110,6 +108,7 @@ class Discovery:
             link=digest(node.link) if node.link and not node.submits else "",
             rules=candidate.decision.rules,
             form=node.form,
+            destroys=candidate.decision.destroys,
             address="" if address == screen.address else address,
         )
 

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 
 from tapwalk.drive.analysis import Restraint, ScreenAnalysis
 from tapwalk.drive.guard import harms
-from tapwalk.explore.work.data_log import DataLog, Reading, can_retype
+from tapwalk.explore.work.data_log import MOST_TRIES, DataLog, Reading, can_retype
 from tapwalk.store.reasons import EXISTING_DATA, GUARDED
 from tapwalk.store.records import Change
 from tapwalk.ui import forms, layout
 from tapwalk.ui.element import Element
 
-MOST_TRIES = 3  # to put back one change
 _IDENTIFIES = Restraint(f"{GUARDED}changing credentials: it identifies an account")
 _NOT_RETYPABLE = f"{EXISTING_DATA}: what it holds could not be typed back"
 _UNSAVED = f"{EXISTING_DATA}: it would save a change to it"

@@ -114,12 +114,7 @@ def _worth_repeating(items: list[Item]) -> Iterator[Item]:
         if item.state or item.status is not Status.DONE or item.verb not in _REPEATABLE:
             continue
         is_switch = item.commits and item.rank is Rank.UNLIKELY
-        if (
-            is_switch
-            or item.rank is Rank.DESTROYING
-            or item.link
-            or item.result in (*FAULTS, Result.OUTSIDE)
-        ):
+        if is_switch or item.destroys or item.link or item.result in (*FAULTS, Result.OUTSIDE):
             continue
         if not item.series or item.series not in seen_series:
             seen_series.add(item.series)

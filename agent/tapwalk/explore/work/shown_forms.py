@@ -15,6 +15,8 @@ from tapwalk.ui.text import Phrases
 
 ON, OFF = "on", "off"
 _FINISHING = Phrases("done, finish, listo, fertig, terminer, terminé, concluir, готово, 完成, 完了")
+_NEW = Phrases("^new, ^add, ^create, ^nuev*, ^neue*, ^nouve*, ^novo, ^nova, ^нов*, ^新建, ^新規")
+_LONGEST_NEW_TITLE = 2  # words
 _SHORTEST_NAME = 3  # letters
 
 
@@ -50,6 +52,11 @@ class ShownForm:
         buttons = [each for each in self.submits if each.verb is Verb.TAP]
         named = [each for each in buttons if each.node.submits or _is_named(each)]
         return bool(named) and all(_adds(each.label) for each in named)
+
+    def is_titled_new(self, title: str) -> bool:
+        """Whether a title is one such as "Add" or "New note", and not the name of what it edits."""
+        is_short = len(title.split()) <= _LONGEST_NEW_TITLE and title not in self.values.values()
+        return is_short and bool(_NEW.find(title))
 
 
 def forms_among(elements: Sequence[Element]) -> list[ShownForm]:

@@ -3,6 +3,7 @@
 const MOST_NODES = 5000;
 const MOST_LEVELS = 120;
 const LONG_LIST = 30; // In a longer list, only the rows near the viewport are in the tree.
+const WIDEST_ICON = 44; // A word in a control this narrow is there for screen readers.
 const UNSEEN = new Set(["script", "style", "noscript", "template", "head", "br", "wbr"]);
 const { TEXT_NODE, ELEMENT_NODE } = Node; // A lookup on `window` is slow.
 
@@ -128,7 +129,10 @@ class Scrape {
       const icon = isIcon ? element.querySelector("img[alt], svg title, [title]") : null;
       values.description = captionOf(element) || tidy(icon?.alt || icon?.getAttribute("title") || icon?.textContent || (isIcon ? tooltipOf(element) : ""));
     }
-    if (values.role === "button" || values.role === "group") values.markup = markupOf(element, inner?.length || WORD.test(values.text));
+    if (values.role === "button" || values.role === "group") {
+      const isWordInSight = WORD.test(values.text) && box[2] - box[0] > WIDEST_ICON;
+      values.markup = markupOf(element, inner?.length || isWordInSight);
+    }
     if (values.shows) inner = [{ ref: -1, class: "option", role: "text", box, text: tidy(values.shows) }];
     const node = this.node(element, box, {
       id: idOf(element), clickable: true, layer: here.layer, children: inner,
