@@ -20,9 +20,8 @@ MODELS = ("auth/user", "auth/group", "shelves/author", "shelves/book")
 
 
 def explore(url: str, out: Path, targets: Targets, *assignments: str) -> api.Report:
-    report = api.explore(
-        url, out=out, settings=api.default_settings().with_assignments(assignments)
-    )
+    settings = api.default_settings().with_assignments(["probes.enabled=false", *assignments])
+    report = api.explore(url, out=out, settings=settings)
     name, clicks = out.name, report.clicks
     figure = f"{report.run.outcome}: {len(report.screens)} screens, {report.actions} actions"
     targets.check(f"{name} ends by itself", figure, "complete", report.run.outcome == "complete")

@@ -43,7 +43,8 @@ def _read_device(address: str, settings: Settings) -> tuple[str, Snapshot]:
     from tapwalk.runs.lifecycle import manage_device
 
     with showing(address, settings) as device:
-        return device.info.address, manage_device(device, settings).snapshot()
+        managed = manage_device(device, settings)
+        return device.info.address, managed.with_icons(managed.snapshot())
 
 
 def _describe(source: str, snapshot: Snapshot, settings: Settings) -> dict[str, Any]:
