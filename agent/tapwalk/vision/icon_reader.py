@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections import Counter
 from collections.abc import Iterator
 
 from tapwalk.device.errors import DeviceError
@@ -15,9 +16,11 @@ from tapwalk.ui.text import digest, without_numbers
 
 log = logging.getLogger(__name__)
 
-UNSEEN = "unseen"  # the device has failed twice to take its picture
+UNSEEN = "unseen"  # the device keeps failing to take its picture
 _ROLES = (Role.BUTTON, Role.GROUP, Role.IMAGE, Role.TEXT)
 _SMALLEST_PX = 10
+_MOST_NEIGHBOURS = 8
+_PAUSE = 5  # looks
 _MOST_REMEMBERED = 20_000
 
 
@@ -27,40 +30,43 @@ class IconReader:
     def __init__(self, device: Device) -> None:
         self._device = device
         self._known: dict[str, str] = {}
-        self._has_failed = False
+        self._failures = 0  # in a row
+        self._looks_to_skip = 0
 
     def on(self, shown: Snapshot) -> dict[int, str]:
-        """Return the icons that `icon_in` knows, by the index of their nodes."""
-        controls = [node for node in shown.nodes if _is_wordless_control(node)]
-        if not controls:
-            return {}
-        names = dict(zip(controls, _names_of(controls, shown), strict=True))
-        if unknown := [node for node in controls if names[node] not in self._known]:
-            if len(self._known) > _MOST_REMEMBERED:
-                self._known, unknown = {}, controls
-            self._known.update(
-                zip(map(names.__getitem__, unknown), self._look(unknown, shown), strict=False)
-            )
-        return {node.index: icon for node in controls if (icon := self._known.get(names[node]))}
+        """Return the icons that `icon_in` knows, and those unseen, by the index of their nodes."""
+        names = dict(_named(list(filter(_is_wordless_control, shown.nodes)), shown))
+        if len(self._known) > _MOST_REMEMBERED:
+            self._known.clear()
+        if unknown := {name: node for name, node in names.items() if name not in self._known}:
+            self._look_at(unknown, shown)
+        icons = {node.index: self._known.get(name, UNSEEN) for name, node in names.items()}
+        return {index: icon for index, icon in icons.items() if icon}
 
-    def _look(self, controls: list[Node], shown: Snapshot) -> list[str]:
-        from tapwalk.vision.icons import icon_in  # numpy and Pillow, on first need
+    def _look_at(self, controls: dict[str, Node], shown: Snapshot) -> None:
+        from tapwalk.vision.camera import scale_of  # numpy and Pillow, on first need
+        from tapwalk.vision.icons import icon_in
         from tapwalk.vision.picture import decode
 
+        if self._looks_to_skip:
+            self._looks_to_skip -= 1
+            return
         try:
             picture = decode(self._device.screenshot())
-            self._has_failed = False
         except DeviceError:
-            self._has_failed = not self._has_failed
-            if self._has_failed:
+            self._failures += 1
+            if self._failures == 1:
                 raise  # perhaps an outage, which is waited out
-            return [UNSEEN] * len(controls)
+            self._looks_to_skip = _PAUSE**self._failures  # a huge page takes long to fail
+            return
         except InputError as error:
             log.info("Icons cannot be seen on this screen: %s", error)
-            return [""] * len(controls)
-        # A browser cuts a long page off, so only the width tells whether a picture was shrunk.
-        scale = picture.width / shown.display.width if shown.display and shown.display.area else 1
-        return [icon_in(picture, node.bounds.scaled(scale)) for node in controls]
+            self._known.update(dict.fromkeys(controls, ""))
+            return
+        self._failures = 0
+        scale = 1 / scale_of(picture, shown.display)
+        for name, node in controls.items():
+            self._known[name] = icon_in(picture, node.bounds.scaled(scale))
 
 
 def _is_wordless_control(node: Node) -> bool:
@@ -71,17 +77,16 @@ def _is_wordless_control(node: Node) -> bool:
     return not has_words and min(node.bounds.width, node.bounds.height) >= _SMALLEST_PX
 
 
-def _names_of(controls: list[Node], shown: Snapshot) -> Iterator[str]:
+def _named(controls: list[Node], shown: Snapshot) -> Iterator[tuple[str, Node]]:
     """A bin can take the place of a magnifier, but only along with other changes around it."""
     assert shown.front is not None
-    fixed = shown.front.root.walk(unless=lambda node: node.role is Role.LIST)
-    around = digest(shown.activity, [without_numbers(n.wording) for n in fixed if n.takes_touch])
-    title = without_numbers(layout.title_of(shown.front))
+    title = without_numbers(layout.title_of(shown.front)) if controls else ""
+    twins: Counter[str] = Counter()
     for node in controls:
-        box = layout.visible_bounds(node)
-        beside = layout.texts_of(node.parent)[:1] if node.parent else []
-        place = (box.left, box.width, box.height, beside or box.top)
+        box, beside = layout.visible_bounds(node), node.parent.children if node.parent else ()
+        around = [without_numbers(each.label) for each in beside[:_MOST_NEIGHBOURS]]
         is_hidden = any(each.root.bounds.overlaps(box) for each in shown.overlays)
-        yield digest(
-            around, title, node.class_name, node.resource_id, node.markup, place, is_hidden
-        )
+        own = (node.class_name, node.resource_id, node.markup, box.left, box.width, box.height)
+        name = digest(shown.activity, title, around, own, is_hidden)
+        twins[name] += 1
+        yield f"{name} {twins[name]}", node

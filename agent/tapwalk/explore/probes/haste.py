@@ -95,7 +95,8 @@ def _require_safe_landing(session: Session, item: Item, point: Point) -> None:
                 continue
             if (reason := candidate.obstacle or "").startswith(GUARDED):
                 raise Skip(f"{GUARDED}its second tap could land on {reason.removeprefix(GUARDED)}")
-            if state.data.is_protecting and forms.flips(candidate.element.node):
+            is_unseen = atlas.place(screen) not in session.trail[-2:]
+            if state.data.is_protecting and is_unseen and forms.flips(candidate.element.node):
                 raise Skip(f"{EXISTING_DATA}: its second tap could flip a switch unseen")
     if any(setting.place in places for setting in session.settings):
         session.note_changing_settings()

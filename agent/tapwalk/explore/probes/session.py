@@ -61,6 +61,7 @@ class Session:
     - `refusal`: why the last action was not sent, if it was not.
     - `stays_outside`: True while the script has left the app on purpose.
     - `prefers_own_rows`: True if a row that the run made is to stand in for a row of the map.
+    - `has_sought_own_thing`: True once the script has started over in search of such a row.
     - `tour`: the tour whose values the app's settings are known to have.
     - `renamed`: the places that the tour's settings have changed beyond recognition.
     - `picky_forms`: the forms that refuse text in fields whose purpose is not known.
@@ -82,7 +83,7 @@ class Session:
         self.needs: list[int] = []
         self.refusal: str | None = None
         self.stays_outside = False
-        self.prefers_own_rows = False
+        self.prefers_own_rows = self.has_sought_own_thing = False
         self.tour: int | None = None
         self.renamed: dict[str, str] = {}
         self.failed_trips: Counter[tuple[str, int | None]] = Counter()
@@ -94,7 +95,7 @@ class Session:
 
     def begin(self, probe: str) -> None:
         self.probe, self.needs, self.renamed = probe, [], {}
-        self.stays_outside = self.prefers_own_rows = False
+        self.stays_outside = self.prefers_own_rows = self.has_sought_own_thing = False
         self.position.leave_map()
         if self.survey.changes != self.state.checklist.changes:
             self.survey = Survey(self.state)
@@ -144,6 +145,12 @@ class Session:
     def readings(self) -> list[Reading]:
         """The forms that are showing, each with whose data it holds."""
         return self.state.data.readings(self.position.record.id, self.analysis)
+
+    @property
+    def could_show_own_thing(self) -> bool:
+        """Whether a form shows existing data, although the run has made such a thing."""
+        existing = (each.form for each in self.readings if each.is_existing)
+        return any(map(self.state.data.has_made_one_like, existing))
 
     def may_change(self, key: str) -> bool:
         """Whether another value may be saved in a control that is showing."""

@@ -52,6 +52,10 @@ def open_form(session: Session, form: Form) -> Script[None]:
         yield from session.back()
     yield from go_to(session, form.place)
     yield from find(session, form.fields[0])
+    if session.could_show_own_thing and not (address or session.has_sought_own_thing):
+        session.has_sought_own_thing = True  # the way from the start passes its list
+        yield from session.restart(Purpose.ROUTE)
+        yield from open_form(session, form)
 
 
 def go_to_listing(session: Session) -> Script[None]:

@@ -57,7 +57,11 @@ class _Look:
     number: int = 0
     screen: str = ""
     is_restoring: bool = False
+    was_tapped_twice: bool = False
     submitted: list[Reading] = field(default_factory=list)
+
+    def has_operated(self, control: Element) -> bool:
+        return self.element is not None and self.element.node is control.node
 
 
 class DataLog:
@@ -78,6 +82,7 @@ class DataLog:
         self._making = {each.key for each in store.select(Creation)}
         self._typed = set(store.query(_TYPED))
         self._looks: dict[tuple[int, bool], _Look] = {}  # by device, and whether it is a popup
+        self._beneath: dict[int, _Look] = {}  # by device, the last look at the page before
 
     def owed(self, device: int) -> list[Change]:
         """Return the changes that have not been put back, and are still worth trying to."""
@@ -146,7 +151,7 @@ class DataLog:
             (e for e in elements if e.node.index == action.node.index and e.verb is verb), None
         )
         look.element, look.number, look.screen = element, number, screen
-        look.is_restoring = is_restoring
+        look.is_restoring, look.was_tapped_twice = is_restoring, action.verb is Verb.DOUBLE_TAP
         look.submitted = [each for each in look.readings if element in each.form.submits]
         if element and verb is Verb.TYPE and not is_restoring:
             self._typed.add((element.key, action.text))
@@ -164,10 +169,13 @@ class DataLog:
         values = {key: value for form in forms for key, value in form.values.items()}
         dialog = self._looks.pop((device, True), None)
         page = self._looks.get((device, False))
+        beneath = self._beneath.get(device) if page and page.was_tapped_twice else None
         last = dialog if shown.is_popup else page
         is_same = last is not None and _is_same_page(last.analysis.snapshot, shown)
         if last and is_same:
             self._compare(device, last, values)
+        elif beneath and _is_same_page(beneath.analysis.snapshot, shown):
+            self._compare(device, beneath, values)  # the second tap has landed there
         if sender := dialog or page:
             self._note_creations(sender, values)
         readings = [self._read(device, analysis, form) for form in forms]
@@ -178,6 +186,8 @@ class DataLog:
                     self.update(change, is_put_back=True)
                     del reading.changes[key]
         self._looks[device, shown.is_popup] = _Look(analysis, readings)
+        if page and not (shown.is_popup or is_same):
+            self._beneath[device] = page
 
     def _read(self, device: int, analysis: ScreenAnalysis, form: ShownForm) -> Reading:
         shown, name = analysis.snapshot, form.name_field
@@ -212,12 +222,21 @@ class DataLog:
 
     def _compare(self, device: int, last: _Look, values: dict[str, str]) -> None:
         for reading in last.readings:
-            for key, old in reading.form.values.items():
-                if values.get(key, old) != old:
-                    self._note_difference(device, last, reading, key, values[key])
+            held, name = reading.form.values, reading.form.name_field
+            changed = [key for key, old in held.items() if values.get(key, old) != old]
+            # If its name changes by itself, the form may now show another thing.
+            may_be_other = name in changed and not last.has_operated(reading.form.controls[name])
+            for key in changed:
+                self._note_difference(device, last, reading, key, values[key], may_be_other)
 
     def _note_difference(
-        self, device: int, look: _Look, reading: Reading, key: str, new: str
+        self,
+        device: int,
+        look: _Look,
+        reading: Reading,
+        key: str,
+        new: str,
+        may_be_other: bool = False,
     ) -> None:
         shown, form = look.analysis.snapshot, reading.form
         name = digest(device, shown.activity, reading.thing, key)
@@ -225,22 +244,19 @@ class DataLog:
         if name in self._changes:
             self.update(self._changes[name], after=new)
             return
-        is_direct = look.element is not None and look.element.node is element.node
+        is_direct = look.has_operated(element)
         if (
             old == new
             or not look.screen
             or not self._is_existing_value(device, look, reading, element, is_direct)
         ):
             return
-        is_of_name = key == form.name_field
-        # A name that changes by itself may be that of the next thing, which must not be typed over.
-        is_reversible = can_retype(element.node) and (is_direct or not is_of_name)
         change = Change(
             *(name, device, look.screen, shown.activity, shown.address, reading.thing),
             *(key, element.label, old, new, look.number),
             is_of_form=reading.is_existing,
-            is_of_name=is_of_name,
-            is_reversible=is_reversible,
+            is_of_name=key == form.name_field,
+            is_reversible=can_retype(element.node) and not may_be_other,
         )
         self.update(change)
 
@@ -250,11 +266,13 @@ class DataLog:
         form = reading.form
         if not self.is_protecting or look.is_restoring or OWN_MARK in element.key:
             return False
-        if element.verb is Verb.TYPE and is_direct:
+        if element.verb is Verb.TYPE:
             is_worded = has_words(element.node.content) and self.is_foreign(device, element)
-            return reading.is_existing or (is_worded and not reading.is_own)
-        if element.verb is Verb.TYPE:  # as by an editor's toolbar. A calculator's keys do so too.
-            return reading.is_existing and bool(form.submits) and not look.submitted
+            if is_direct:
+                return reading.is_existing or (is_worded and not reading.is_own)
+            # An editor's toolbar changes its field, but so do a calculator's keys.
+            is_editor = reading.is_existing and (is_worded or bool(form.submits))
+            return is_editor and not look.submitted
         if element.node.role is Role.CHOICE and form.values[element.key] == OFF:
             return False  # the radio button that was on stands for them all
         is_in_row = bool(element.series) and not element.node.form
