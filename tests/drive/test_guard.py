@@ -93,6 +93,8 @@ def test_harm_is_seen_in_children_descriptions_and_ids(control):
         (["Review", "Total €12,50"], "Confirm"),
         (["¿Cerrar sesión?"], "Aceptar"),
         (["Delete which?"], "All of them"),
+        (["Replace the file?"], "Yes"),
+        (["The page already exists. Continue?"], "Yes"),
         (["Are you sure?", "This will erase all your data."], "Go ahead"),
         (["Confirm", "Send $250 to Kim"], "Fine"),
         (["Are you sure?", "Your account will be closed."], "Yes"),

@@ -62,6 +62,9 @@ def test_a_button_that_only_bears_the_name_of_a_bin_deletes():
         (page(row("German"), row("Automatic"), title="Language"), {"German", "Automatic"}),
         (dialog(*map(button, ["Dutch", "Greek", "Thai", "Cancel"])), {"Dutch", "Greek", "Thai"}),
         (page(*map(button, ["Spanish", "French", "German"]), title="Courses"), set()),
+        (page(text("App language"), button("German"), button("French")), {"German", "French"}),
+        (dialog(*map(button, ["English", "Español", "About"])), {"English", "Español"}),
+        (page(button("Python"), button("Rust"), title="Languages"), set()),
     ],
 )
 def test_a_choice_of_language_is_left_alone(window, stopped):
@@ -75,7 +78,7 @@ def test_a_choice_of_language_is_left_alone(window, stopped):
         (("Agordoj", "Forigi konton", "Elsaluti"), "Esperanto"),
         (("སུབ་པ།", "ཉར་ཚགས།"), "Tibetan"),
         (("Profile", "Nickname", "City", "Save"), None),
-        (("Monstera", "Ficus"), None),
+        (("Lorem ipsum dolor sit amet, consectetur adipiscing elit", "Edit"), None),
         (("Kontoeinstellungen", "Benachrichtigungen"), None),
     ],
 )

@@ -4,6 +4,7 @@ import pytest
 
 from tapwalk import api
 from tests import harness
+from tests.apps.jotter import NOTES
 from tests.apps.owned import SEEDED
 
 PROBES = ["probes.enabled=true", "probes.conditions=false", "probes.lifecycle=false"]
@@ -76,6 +77,15 @@ def test_a_run_that_is_stopped_says_what_is_changed_and_puts_it_back_when_resume
         assert "Grace" in [each.before for each in report.data.not_put_back]
         assert api.resume(tmp_path).data.not_put_back == []
     assert_nothing_is_lost(run)
+
+
+def test_a_form_that_saves_when_left_is_put_back_and_a_lost_tick_is_admitted(explore):
+    run = explore("jotter", "probes.enabled=true", "probes.conditions=false")
+    assert last(run, "notes") == f"notes={NOTES}" and any("Tapwalk" in e for e in run.effects)
+    assert run.effects.count("ticked") == 1
+    assert [(each.label, each.before) for each in run.report.data.not_put_back] == [
+        ("Sweep", "off")
+    ]
 
 
 def test_disposable_mode_deletes_last_and_never_locks_the_run_out(explore):

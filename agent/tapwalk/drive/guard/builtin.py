@@ -77,7 +77,8 @@ class BuiltinRules:
         """Whether it may do more than lead somewhere, whatever it says."""
         if self.strict_objection(verb, node):
             return True
-        is_command = node.role is Role.BUTTON or self._window.kind is WindowKind.POPUP
+        is_entry = self._window.kind is WindowKind.POPUP or self._language.is_in_menu(node)
+        is_command = node.role is Role.BUTTON or (is_entry and not node.link)
         is_harmless = layout.is_tab(node) or forms.is_leaving(node) or node.role is Role.FIELD
         return is_command and not (
             verb.is_scroll or is_harmless or vocabulary.MENU.find(node.label)
@@ -127,7 +128,7 @@ class BuiltinRules:
             yield from self._own_harms(node)
             yield self._to_running_a_choice(node)
             yield self._to_setting_a_secret(node)
-            yield self._context.objection(node)
+            yield from self._context.objections(node)
 
     def _is_dismissal(self, node: Node) -> bool:
         """One language's "Cancel" can be another's "Delete". In a row, a cross may delete too."""

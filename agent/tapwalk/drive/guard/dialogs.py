@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from tapwalk.drive.guard import harms
@@ -32,7 +32,14 @@ class DialogContext:
         self._window = window
         self._nodes = list(window.active.walk())
 
-    def objection(self, node: Node) -> str | None:
+    def objections(self, node: Node) -> Iterator[str]:
+        """Yield the plainest objection to an answer, and then each harm that a dialog names."""
+        if first := self._objection(node):
+            yield first
+            others = (_first_harm([each]) for each in self._sentences if self.is_dialog)
+            yield from filter(None, others)
+
+    def _objection(self, node: Node) -> str | None:
         label = node.label or node.id_name
         is_brief = len(label) <= _LONGEST_ANSWER
         agrees = is_brief and (
@@ -45,7 +52,7 @@ class DialogContext:
         if self.is_dialog or agrees:  # in a dialog, every answer but a refusal agrees
             is_choice = layout.is_in_list(node) or node.checkable
             stated = None if is_choice else self._warning or self.amount or self._mentioned
-            return self._asked or _first_harm([self._heading]) or stated
+            return self._asked or _first_harm([self._heading]) or stated or self._clash
         if is_brief and vocabulary.ONWARD.find(label):
             return self._asked or self._commanded or self._warning or self.amount
         if vocabulary.SUBMIT.is_whole(label) or (self.amount and not layout.is_in_list(node)):
@@ -120,6 +127,12 @@ class DialogContext:
     def _mentioned(self) -> str | None:
         is_document = sum(map(len, self._sentences)) > _LONGEST_QUESTION
         return None if is_document else _first_harm(self._sentences)
+
+    @cached_property
+    def _clash(self) -> str | None:
+        """To go on although a name is taken is to overwrite. A form may only be refusing it."""
+        taken = next(filter(harms.NAME_IS_TAKEN.find, self._sentences), None)
+        return taken and (None if self._fields else f'confirms overwriting: "{one_line(taken)}"')
 
     @cached_property
     def _warning(self) -> str | None:

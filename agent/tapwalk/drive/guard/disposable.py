@@ -19,6 +19,7 @@ def destroys(objection: str) -> bool:
 
 def ends_the_run(objection: str, title: str) -> bool:
     """Whether it could lock the run out or leave the app. `title` is that of the window."""
-    is_of_account = harms.ACCOUNT.find(objection.partition(":")[2]) or harms.ACCOUNT.find(title)
+    said = objection.partition(":")[2]
+    is_of_account = harms.ACCOUNT.find(f"{said} {title}") or harms.SECRETS.find(said)
     is_barred = objection.removeprefix("confirms ").startswith(_ALWAYS)
     return is_barred or (destroys(objection) and bool(is_of_account))

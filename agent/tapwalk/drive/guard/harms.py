@@ -83,6 +83,10 @@ OBJECTS = Phrases("""
     account*, all, my*, this*, now, data, everything, money, message, item*, file*, photo*, coins
     progress, user*, order, subscription, token, key, session, cuenta, konto, compte, conta, аккаунт
 """)
+NAME_IS_TAKEN = Phrases("""
+    already exists, ya existe, existiert bereits, bereits vorhanden, existe déjà, já existe
+    уже существует, 已存在, 既に存在, すでに存在
+""")
 BIN = Phrases("trash, bin, papelera, papierkorb, corbeille, lixeira, 回收站, ゴミ箱")
 
 ACCESS = Phrases("""

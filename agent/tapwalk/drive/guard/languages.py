@@ -13,10 +13,12 @@ from tapwalk.ui.languages.names import language_named
 from tapwalk.ui.languages.reading import unlisted_language_of
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Window, WindowKind
-from tapwalk.ui.text import one_line
+from tapwalk.ui.text import Phrases, one_line
 
 CHANGING = "changing the language"
 _OTHER_CODES = ("no", "fil", "zh")  # of listed languages
+_DEFAULT = Phrases("system, default, auto, automatic, device")
+_LONGEST_CAPTION = 3  # words
 _FEWEST_IN_ENGLISH = 3
 _MOST_LABELS, _LONGEST_LABEL = 40, 200
 
@@ -45,10 +47,16 @@ class LanguageRules:
             return None
         # Rows and fields hold data, which may be in any language.
         is_popup = self._window.kind is WindowKind.POPUP
-        fixed = self._window.active.walk(unless=lambda n: n.role is Role.LIST and not is_popup)
+        fixed = self._window.active.walk(
+            unless=lambda n: n.role is Role.LIST and not (is_popup or n in self._menus)
+        )
         # A description such as "Navigate up" may come from Android, in the phone's own language.
         shown = (node for node in fixed if node.role is not Role.FIELD)
-        said = (node.text for node in shown if node.text and (is_popup or _is_of_control(node)))
+        said = (
+            node.text
+            for node in shown
+            if node.text and (is_popup or _is_of_control(node) or self.is_in_menu(node))
+        )
         labels = dict.fromkeys([layout.title_of(self._window), *islice(said, _MOST_LABELS)])
         return unlisted_language_of(tuple(label[:_LONGEST_LABEL] for label in labels))
 
@@ -62,29 +70,40 @@ class LanguageRules:
         return "EN" in self._texts or "en" in self._texts
 
     @cached_property
-    def _is_choice_of_language(self) -> bool:
-        own = {language_named(text) for text in self._texts}
-        if sum(map(_is_listed, own)) > 1 or self._is_titled_so:
-            return True
-        # Outside a dialog, "Spanish" and "French" are likelier to be the names of courses.
-        named = (language_named(text, in_english_too=True) for text in self._texts)
-        is_popup = self._window.kind is WindowKind.POPUP
-        return is_popup and sum(map(_is_listed, named)) >= _FEWEST_IN_ENGLISH
+    def _names(self) -> set[str]:
+        """The texts that name a language, in itself or in English."""
+        return {
+            text for text in self._texts if _is_listed(language_named(text, in_english_too=True))
+        }
 
     @cached_property
-    def _is_titled_so(self) -> bool:
-        """Whether it is called "Language" or "Choose a language"."""
-        title = layout.title_of(self._window)
-        has_names = any(language_named(text, in_english_too=True) for text in self._texts)
-        return harms.LANGUAGE.is_whole(title) or (has_names and bool(harms.LANGUAGE.find(title)))
+    def _is_choice_of_language(self) -> bool:
+        if sum(_is_listed(language_named(text)) for text in self._names) > 1:
+            return True
+        captions = (text for text in self._texts if len(text.split()) <= _LONGEST_CAPTION)
+        if len(self._names) > 1 and any(map(harms.LANGUAGE.find, captions)):
+            return True
+        # With no such caption, "Spanish" and "French" on a page may be the names of courses.
+        is_popup = self._window.kind is WindowKind.POPUP
+        is_titled_so = self._names and harms.LANGUAGE.find(layout.title_of(self._window))
+        return bool(is_titled_so) or (is_popup and len(self._names) >= _FEWEST_IN_ENGLISH)
 
     def _is_choice(self, node: Node) -> bool:
         """An entry such as "System default" can change the language too."""
-        if self._window.kind is WindowKind.POPUP or self._is_titled_so:
+        if node.label in self._names or _DEFAULT.find(node.label):
             return True
-        is_radio = any(part.role is Role.CHOICE for part in node.walk())
-        beside = node.parent.children if node.parent and is_radio else ()
-        return any(language_named(other.label) for other in beside)
+        is_option = layout.is_in_list(node) or any(part.checkable for part in node.walk())
+        beside = [each.label for each in node.parent.children] if node.parent and is_option else []
+        return 2 * len(self._names.intersection(beside)) > len(beside)
+
+    def is_in_menu(self, node: Node) -> bool:
+        """Whether it is one of a page's fixed entries, which can be commands as buttons are."""
+        return any(each in self._menus for each in node.ancestors())
+
+    @cached_property
+    def _menus(self) -> set[Node]:
+        lists = (node for node in self._window.active.walk() if node.role is Role.LIST)
+        return {node for node in lists if layout.is_menu(node, self._window, "")}
 
 
 def _is_listed(code: str | None) -> bool:

@@ -14,9 +14,13 @@ _ORIGIN = re.compile(r"^\w+://[^/]*")
 _PART = re.compile(r"[^/?#&;]+")
 _SCRIPT = re.compile(r"\.(php|aspx?|jsp|cgi|do)$")
 _WORD = re.compile(r"\b[^\W\d_]+\b")
+_ARTICLE = re.compile(r"/(docs|wiki|help|glossary|tags?)/[^/]+/?$")
 _NOUNS = ("post", "tweet", "format")
 _LONGEST_COMMAND = 3  # words
-_SETS_LANGUAGE = re.compile(r"[?&](hl|lang|language|locale|lng|setlang)=\w|/set_?lang", re.I)
+_SETS_LANGUAGE = re.compile(
+    r"[?&](hl|lang|language|locale|lng|setlang)=\w|/set_?lang|/(lang|language|locale)/[a-z]{2}\b",
+    re.I,
+)
 
 
 @lru_cache(maxsize=8192)
@@ -27,7 +31,8 @@ def harm_in_link(link: str) -> str | None:
     for route in (path, "" if is_anchor else fragment):
         last = route.partition("?")[0].rstrip("/").rpartition("/")[2]
         name = last.partition(".")[0]
-        if not (_is_title(last) or name in _NOUNS) and (harm := harm_named_by(name, is_name=True)):
+        is_name = name in _NOUNS or _ARTICLE.search(route)
+        if not (_is_title(last) or is_name) and (harm := harm_named_by(name, is_name=True)):
             return f'{harm}: "{one_line(last)}" in its link'
     parts = (part.rstrip("=0123456789") for part in _PART.findall(address))
     commands = (_SCRIPT.sub("", part) for part in parts if not _is_title(part))

@@ -160,7 +160,10 @@ class Prober:
         has_changed = self._tracker.record.has_changed_settings
         settings = app_settings.cost_of_putting_back(self._session.settings) if has_changed else 0
         data = restoring.cost_of(restoring.due(self._session, choices_too=True))
-        return len(self._device.conditions) + settings + data
+        may_edit = self._probe and any(each.is_existing for each in self._session.readings)
+        return (
+            len(self._device.conditions) + settings + data + restoring.COST_OF_ONE * bool(may_edit)
+        )
 
     def _is_owed_a_share(self) -> bool:
         """Under a budget, probes get half the actions since new screens have become rare."""

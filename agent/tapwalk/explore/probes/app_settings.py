@@ -85,6 +85,7 @@ def apply(session: Session, number: int) -> Script[None]:
 def put_back(session: Session) -> Script[None]:
     """End every condition, and give the app's settings and data the values that the run found."""
     yield from session.end_conditions(all_of_them=True)
+    yield from put_back_data(session, choices_too=False)
     if session.position.record.has_changed_settings:
         session.tour = None
         yield from apply(session, 0)

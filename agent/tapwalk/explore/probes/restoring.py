@@ -15,8 +15,9 @@ from tapwalk.ui import forms, vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.text import folded
 
-_ACTIONS_FOR_A_THING = 8
+_ACTIONS_FOR_A_THING = 12
 _ACTIONS_FOR_A_VALUE = 2
+COST_OF_ONE = _ACTIONS_FOR_A_THING + _ACTIONS_FOR_A_VALUE
 
 
 def due(session: Session, *, choices_too: bool) -> list[Change]:
@@ -61,8 +62,12 @@ def _restore(session: Session, changes: list[Change]) -> Script[None]:
         if form.submit and any(part.key == change.key for part in form.parts for change in changes)
     ]
     saves = (item for item in survey.tried(session.place) if vocabulary.SAVE.find(item.label))
-    if needs_submit and (submit := next(iter([*submits, *saves]), None)):
-        yield from use(session, submit, Purpose.RESTORE)
+    if needs_submit:
+        submit = next(iter([*submits, *saves]), None)
+        if submit:
+            yield from use(session, submit, Purpose.RESTORE)
+        if not session.is_web and _reading_of(session, changes[0]):
+            yield from session.back(Purpose.RESTORE)  # some forms save as they are left
         yield from _open(session, changes[0], afresh=True)
         for item in filter(None, (_item_of(session, change) for change in changes)):
             yield from find(session, item)

@@ -101,7 +101,7 @@ class Replayer(FlowListener):
             if self._allowances and not self.is_fresh:
                 self._restore_switches(keeping=[])
             elif self._settings.reset_command and (
-                self._allowances or self._state.data.has_changes(self._number)
+                self._allowances or self._state.data.not_put_back(self._number)
             ):
                 self._reset([])
 

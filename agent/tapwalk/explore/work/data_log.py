@@ -8,12 +8,12 @@ from typing import Any
 from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.explore.work.checklist import Checklist
 from tapwalk.explore.work.input_values import OWN_MARK
-from tapwalk.explore.work.shown_forms import OFF, ShownForm, forms_among, has_words
+from tapwalk.explore.work.shown_forms import OFF, ON, ShownForm, forms_among, has_words, is_radio
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import FindingSettings, GuardSettings
 from tapwalk.store.database import Store
-from tapwalk.store.records import Change, Creation, Item
-from tapwalk.ui import layout
+from tapwalk.store.records import Change, Creation
+from tapwalk.ui import forms, layout
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.element import Element
 from tapwalk.ui.node import Node, Role
@@ -86,11 +86,11 @@ class DataLog:
 
     def owed(self, device: int) -> list[Change]:
         """Return the changes that have not been put back, and are still worth trying to."""
-        own = (change for change in self._changes.values() if change.device == device)
+        own = self.not_put_back(device)
         return [change for change in own if change.is_reversible and change.tries < MOST_TRIES]
 
-    def has_changes(self, device: int) -> bool:
-        return any(change.device == device for change in self._changes.values())
+    def not_put_back(self, device: int) -> list[Change]:
+        return [change for change in self._changes.values() if change.device == device]
 
     def readings(self, device: int, analysis: ScreenAnalysis) -> list[Reading]:
         look = self._looks.get((device, analysis.snapshot.is_popup))
@@ -108,26 +108,26 @@ class DataLog:
     def is_listed(self, thing: str) -> bool:
         """Whether a thing is one of a list, so that the way to it is by its name."""
         items = self._checklist.items.values() if has_words(thing) else ()
-        named = (item for item in items if item.label.startswith(thing[:40]))
-        return any(item.link or self._has_neighbour_alike(item) for item in named)
-
-    def _has_neighbour_alike(self, row: Item) -> bool:
-        others = (each for each in self._checklist.on_screen(row.screen) if each.key != row.key)
-        alike = (each for each in others if row.series and each.series == row.series)
-        return any(not row.led_to or each.led_to == row.led_to for each in alike)
+        rows = (
+            item
+            for item in items
+            if item.link or item.series or item.led_to not in ("", item.screen)
+        )
+        return any(row.label.startswith(thing[:40]) for row in rows)
 
     def has_made_one_like(self, form: ShownForm) -> bool:
         return not self._making.isdisjoint(form.fields)
 
-    def update(self, change: Change, **changes: Any) -> None:
+    def update(self, change: Change, **changes: Any) -> Change:
         changed = self._store.put(replace(self._changes.get(change.id, change), **changes))
         self._changes[change.id] = changed
         if changed.is_put_back:
             del self._changes[change.id]
+        return changed
 
     def forget_changes(self, device: int) -> None:
         """Note that the app's data has been reset, which has undone every change."""
-        for change in [each for each in self._changes.values() if each.device == device]:
+        for change in self.not_put_back(device):
             self.update(change, is_put_back=True)
 
     def forget_look(self, device: int) -> None:
@@ -143,6 +143,11 @@ class DataLog:
         if action.verb in _REOPENING:
             self.forget_look(device)
         look = self._looks.get((device, True)) or self._looks.get((device, False))
+        if look and action.verb is Verb.HOME:  # a form with no Save may save itself now
+            for change in (
+                c for each in look.readings for c in each.differing if not each.form.saves
+            ):
+                self.update(change, is_saved=True)
         if look is None or action.node is None:
             return
         verb = Verb.TAP if action.verb.inputs > 1 else action.verb
@@ -153,20 +158,28 @@ class DataLog:
         look.element, look.number, look.screen = element, number, screen
         look.is_restoring, look.was_tapped_twice = is_restoring, action.verb is Verb.DOUBLE_TAP
         look.submitted = [each for each in look.readings if element in each.form.submits]
-        if element and verb is Verb.TYPE and not is_restoring:
-            self._typed.add((element.key, action.text))
-            # It is recorded before it is sent, or a kill could lose what the field held.
-            for reading in (each for each in look.readings if element.key in each.form.values):
-                self._note_difference(device, look, reading, element.key, action.text)
+        if element and not is_restoring:
+            self._expect(device, look, element, action.text)
         for change in (change for reading in look.submitted for change in reading.differing):
             self.update(change, is_saved=True)
+
+    def _expect(self, device: int, look: _Look, control: Element, typed: str) -> None:
+        """Record a change before it is sent. A kill may follow, or a ticked row may vanish."""
+        if control.verb is Verb.TYPE:
+            self._typed.add((control.key, typed))
+        for reading in (each for each in look.readings if control.key in each.form.values):
+            if control.verb is Verb.TYPE:
+                self._note_difference(device, look, reading, control.key, typed)
+            elif forms.flips(control.node) and not is_radio(control.node):
+                flipped = ON if reading.form.values[control.key] == OFF else OFF
+                self._note_difference(device, look, reading, control.key, flipped)
 
     def note_look(self, device: int, analysis: ScreenAnalysis) -> None:
         shown = analysis.snapshot
         if not shown.in_app:
             return
-        forms = forms_among(analysis.elements)
-        values = {key: value for form in forms for key, value in form.values.items()}
+        showing = forms_among(analysis.elements)
+        values = {key: value for form in showing for key, value in form.values.items()}
         dialog = self._looks.pop((device, True), None)
         page = self._looks.get((device, False))
         beneath = self._beneath.get(device) if page and page.was_tapped_twice else None
@@ -178,13 +191,18 @@ class DataLog:
             self._compare(device, beneath, values)  # the second tap has landed there
         if sender := dialog or page:
             self._note_creations(sender, values)
-        readings = [self._read(device, analysis, form) for form in forms]
+        readings = [self._read(device, analysis, form) for form in showing]
         for reading in readings:
             for key, change in list(reading.changes.items()):
                 # What was saved is known to be back only once its form has been opened afresh.
-                if reading.form.values[key] == change.before and not (change.is_saved and is_same):
+                is_back = reading.form.values[key] == change.before
+                if is_back and not (change.is_saved and is_same):
                     self.update(change, is_put_back=True)
                     del reading.changes[key]
+                elif (
+                    not (is_back or is_same) and key in reading.form.fields and change.is_reversible
+                ):
+                    reading.changes[key] = self.update(change, is_saved=True)
         self._looks[device, shown.is_popup] = _Look(analysis, readings)
         if page and not (shown.is_popup or is_same):
             self._beneath[device] = page
@@ -226,8 +244,12 @@ class DataLog:
             changed = [key for key, old in held.items() if values.get(key, old) != old]
             # If its name changes by itself, the form may now show another thing.
             may_be_other = name in changed and not last.has_operated(reading.form.controls[name])
-            for key in changed:
-                self._note_difference(device, last, reading, key, values[key], may_be_other)
+            # The radio button that was on stands for all. If none was, there is no way back.
+            radios = [key for key in changed if is_radio(reading.form.controls[key].node)]
+            were_on = [key for key in radios if held[key] == ON]
+            for key in (key for key in changed if key not in radios or key in (were_on or radios)):
+                is_final = may_be_other or (key in radios and not were_on)
+                self._note_difference(device, last, reading, key, values[key], is_final)
 
     def _note_difference(
         self,
@@ -236,13 +258,14 @@ class DataLog:
         reading: Reading,
         key: str,
         new: str,
-        may_be_other: bool = False,
+        is_final: bool = False,
     ) -> None:
         shown, form = look.analysis.snapshot, reading.form
         name = digest(device, shown.activity, reading.thing, key)
         element, old = form.controls[key], form.values[key]
         if name in self._changes:
-            self.update(self._changes[name], after=new)
+            if new != self._changes[name].before:
+                self.update(self._changes[name], after=new)
             return
         is_direct = look.has_operated(element)
         if (
@@ -256,7 +279,7 @@ class DataLog:
             *(key, element.label, old, new, look.number),
             is_of_form=reading.is_existing,
             is_of_name=key == form.name_field,
-            is_reversible=can_retype(element.node) and not may_be_other,
+            is_reversible=can_retype(element.node) and not is_final,
         )
         self.update(change)
 
@@ -273,8 +296,6 @@ class DataLog:
             # An editor's toolbar changes its field, but so do a calculator's keys.
             is_editor = reading.is_existing and (is_worded or bool(form.submits))
             return is_editor and not look.submitted
-        if element.node.role is Role.CHOICE and form.values[element.key] == OFF:
-            return False  # the radio button that was on stands for them all
         is_in_row = bool(element.series) and not element.node.form
         return reading.is_existing or is_in_row or not (form.submits or reading.is_own)
 

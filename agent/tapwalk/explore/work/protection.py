@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tapwalk.drive.analysis import Restraint, ScreenAnalysis
 from tapwalk.drive.guard import harms
+from tapwalk.explore.work.atlas import kind_of_row
 from tapwalk.explore.work.data_log import MOST_TRIES, DataLog, Reading, can_retype
+from tapwalk.explore.work.input_values import OWN_MARK
 from tapwalk.store.reasons import EXISTING_DATA, GUARDED
 from tapwalk.store.records import Change
 from tapwalk.ui import forms, layout
@@ -17,6 +20,8 @@ _IDENTIFIES = Restraint(f"{GUARDED}changing credentials: it identifies an accoun
 _NOT_RETYPABLE = f"{EXISTING_DATA}: what it holds could not be typed back"
 _UNSAVED = f"{EXISTING_DATA}: it would save a change to it"
 _MEANWHILE = f"{EXISTING_DATA}: it was seen only while that was changed"
+_VANISHING = f"{EXISTING_DATA}: another row left this list when it was ticked"
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 _PLACEHOLDER = f"{EXISTING_DATA}: it would put a placeholder in place of a choice"
 
 
@@ -40,6 +45,7 @@ class Protection:
                 restraints |= dict.fromkeys(others, Restraint(_MEANWHILE, binds_probes=False))
             blanks = (each.key for each in analysis.elements if forms.is_placeholder(each))
             restraints |= dict.fromkeys(blanks, Restraint(_PLACEHOLDER, binds_probes=False))
+            restraints |= dict.fromkeys(self._rows_that_may_vanish(analysis), Restraint(_VANISHING))
         for reading in readings if analysis.guard.is_enabled else ():
             restraints.update(self._on_form(reading))
         return restraints
@@ -70,6 +76,17 @@ class Protection:
         is_text = key in form.fields and bool(change.before if change else form.values[key])
         return is_text and not is_name
 
+    def _rows_that_may_vanish(self, analysis: ScreenAnalysis) -> Iterator[str]:
+        """If a row has left its list on being ticked, as a task does, leave the others unticked."""
+        showing, activity = {each.key for each in analysis.elements}, analysis.snapshot.activity
+        changed = {c.key for c in self.data.not_put_back(self.device) if c.activity == activity}
+        has_gone = any(map(kind_of_row, changed - showing))
+        is_whole = has_gone and not any(map(layout.overflows, analysis.snapshot.nodes))
+        for each in analysis.elements if is_whole else ():
+            is_existing = OWN_MARK not in each.key and each.key not in changed
+            if is_existing and kind_of_row(each.key) and forms.flips(each.node):
+                yield each.key
+
     def _on_form(self, reading: Reading) -> Iterator[tuple[str, Restraint]]:
         form, held = reading.form, dict(self._on_fields(reading))
         yield from held.items()
@@ -92,4 +109,5 @@ class Protection:
 def _identifies_account(field: Element) -> bool:
     node = field.node
     name = node.wording or layout.caption_of(node)
-    return bool(harms.USER_NAME.find(f"{name} {node.id_name}")) or node.class_name == "input.email"
+    is_email = node.class_name == "input.email" or _EMAIL.fullmatch(node.content)
+    return bool(is_email or harms.USER_NAME.find(f"{name} {node.id_name}"))

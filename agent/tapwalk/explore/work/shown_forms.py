@@ -88,6 +88,10 @@ def value_of(node: Node) -> str:
     return ON if any(part.checked for part in node.walk()) else OFF
 
 
+def is_radio(node: Node) -> bool:
+    return any(part.role is Role.CHOICE for part in node.parts())
+
+
 def has_words(text: str) -> bool:
     return sum(map(str.isalpha, text[:200])) >= _SHORTEST_NAME or not text[:200].isascii()
 

@@ -10,8 +10,9 @@ import pycld2
 
 from tapwalk.ui.languages.meaning import Meaning, word_lists
 
-# CLD2's codes for listed languages, for Scots, which it takes English for, and for none.
-_ALSO_LISTED = ("iw", "no", "nn", "sco", "un")
+# CLD2's codes for listed languages; for Scots, which it takes English for; for Latin, which is that
+# of placeholders and of plants; and for none.
+_ALSO_LISTED = ("iw", "no", "nn", "sco", "la", "un")
 _SCRIPTS = """
     LATIN CYRILLIC GREEK ARMENIAN GEORGIAN HEBREW ARABIC ETHIOPIC DEVANAGARI BENGALI GURMUKHI
     GUJARATI ORIYA TAMIL TELUGU KANNADA MALAYALAM SINHALA THAI LAO MYANMAR KHMER CJK HIRAGANA
