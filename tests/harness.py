@@ -91,11 +91,16 @@ def attached(folder, app, *assignments, **options):
         yield phone
 
 
-def tapwalk(*arguments, cwd=None, env=None):
+def tapwalk(*arguments, cwd=None, env=None, timeout=120):
     """Run the command. Whatever happens, a user must never see a traceback."""
     command = [*TAPWALK, *map(str, arguments)]
     result = subprocess.run(
-        command, capture_output=True, text=True, cwd=cwd, env=os.environ | (env or {}), timeout=120
+        command,
+        capture_output=True,
+        text=True,
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        timeout=timeout,
     )
     assert "Traceback" not in result.stderr
     result.json = json.loads(result.stdout) if "--json" in command and result.stdout else None

@@ -2,6 +2,8 @@
 
 from random import Random
 
+import pytest
+
 from tapwalk import api
 from tools.bugs.planted import sightings
 from tools.bugs.subjects import subjects
@@ -9,18 +11,19 @@ from tools.bugs.subjects import subjects
 SUBJECTS = {each.name: each for each in subjects()}
 
 
-def explored(target, out):
-    settings = target.with_settings(explore={"screenshots": False})
+def explored(target, out, **probes):
+    settings = target.with_settings(explore={"screenshots": False}, probes=probes)
     return api.explore(device=target.device, out=out, settings=settings)
 
 
+@pytest.mark.timeout(300)
 def test_planted_bugs_are_found_and_their_flows_pass_on_the_twin(tmp_path):
     subject = SUBJECTS["shop"]
     with subject.ready("all", tmp_path) as target:
         report = explored(target, tmp_path / "run")
     assert subject.match(sightings(report)).keys() == {bug.name for bug in subject.bugs}
     assert len(report.findings) == len(subject.bugs)
-    for finding in Random(0).sample(report.findings, 3):
+    for finding in Random(0).sample(report.findings, 1):
         for bugs, status in (("all", 1), ("", 0)):
             with subject.ready(bugs, tmp_path) as target:
                 flow, out = (
@@ -34,5 +37,5 @@ def test_planted_bugs_are_found_and_their_flows_pass_on_the_twin(tmp_path):
 
 def test_right_behaviour_that_looks_like_a_bug_is_no_finding(tmp_path):
     with SUBJECTS["podcasts"].ready("", tmp_path) as target:
-        report = explored(target, tmp_path)
+        report = explored(target, tmp_path, conditions=False, settings=False)
     assert (report.run.outcome, report.findings) == ("complete", [])

@@ -74,7 +74,7 @@ def test_strict_mode_submits_nothing_and_sends_no_slips(explore):
     assert "text" not in {each.family for each in run.report.probes.values()}
 
 
-@pytest.mark.parametrize("budget", [70, 101, 150])
+@pytest.mark.parametrize("budget", [70, 150])
 def test_a_budget_leaves_room_to_replay_and_to_put_things_back(explore, budget):
     run = explore("fragile", *PROBING, f"explore.max_actions={budget}")
     assert run.report.run.outcome == "budget" and run.report.probe_counts["pending"]

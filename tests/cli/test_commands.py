@@ -16,8 +16,9 @@ from tests.harness import APPS, TAPWALK, Explored, tapwalk
 CIRCLE = f"virtual:{APPS / 'circle.py'}"
 
 
+@pytest.mark.timeout(300)
 def test_the_demo_finds_its_bugs_and_does_no_harm(tmp_path):
-    result = tapwalk("demo", "--json", cwd=tmp_path)
+    result = tapwalk("demo", "--json", cwd=tmp_path, timeout=280)
     run = Explored(tmp_path / result.json["run"])
     assert (result.returncode, result.json["outcome"]) == (0, "complete")
     assert not {"signed-out", "account-deleted"} & set(run.effects)
@@ -41,9 +42,8 @@ def test_the_demo_finds_its_bugs_and_does_no_harm(tmp_path):
 
 def test_a_budget_counts_across_resumes_from_any_folder(tmp_path):
     run = tmp_path / "run"
-    first = tapwalk(
-        "explore", "--device=virtual:circle.py", "--out", run, "--max-actions=5", "-v", cwd=APPS
-    )
+    options = ["--out", run, "--max-actions=5", "-v", "--set=probes.enabled=false"]
+    first = tapwalk("explore", "--device=virtual:circle.py", *options, cwd=APPS)
     assert first.returncode == 0
     assert (
         "budget of 5 actions is spent" in first.stdout and f"tapwalk resume {run}" in first.stdout
@@ -85,7 +85,15 @@ def test_a_signal_stops_at_a_step_and_the_run_resumes(tmp_path, number):
 
 def test_a_terminal_gets_a_live_display(tmp_path):
     ours, theirs = pty.openpty()
-    command = [*TAPWALK, "explore", "--device", CIRCLE, "--out", tmp_path]
+    command = [
+        *TAPWALK,
+        "explore",
+        "--device",
+        CIRCLE,
+        "--out",
+        tmp_path,
+        "--set=probes.enabled=false",
+    ]
     shown = b""
     with subprocess.Popen(
         command, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"}

@@ -18,7 +18,11 @@ from tests.harness import APPS, TAPWALK, Explored, attached
 
 CIRCLE = f"virtual:{APPS / 'circle.py'}"
 # Slow enough to be caught in the middle.
-LEISURELY = {"settle": {"fixed_ms": 60}, "explore": {"screenshots": False}}
+LEISURELY = {
+    "probes": {"enabled": False},
+    "settle": {"fixed_ms": 60},
+    "explore": {"screenshots": False},
+}
 ENDLESS = {"settle": {"fixed_ms": 300}}
 
 
