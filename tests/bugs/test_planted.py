@@ -39,3 +39,12 @@ def test_right_behaviour_that_looks_like_a_bug_is_no_finding(tmp_path):
     with SUBJECTS["podcasts"].ready("", tmp_path) as target:
         report = explored(target, tmp_path, conditions=False, settings=False)
     assert (report.run.outcome, report.findings) == ("complete", [])
+
+
+def test_a_recording_is_not_blamed_for_forgetting_a_setting(corpus, tmp_path):
+    others = ("lifecycle", "conditions", "haste", "text", "own_data")
+    settings = api.default_settings().updated({"probes": dict.fromkeys(others, False)})
+    device = f"virtual:{corpus / 'apps' / 'airunlocker'}"
+    report = api.explore(device=device, out=tmp_path, settings=settings)
+    assert any("restart" in probe.label for probe in report.probes.values())
+    assert report.findings == []

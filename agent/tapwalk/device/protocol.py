@@ -32,6 +32,7 @@ class DeviceInfo:
     - `is_disposable`: True if the app began this run with no data, so that clearing it loses
       nothing of the user's.
     - `shows_hints_as_text`: True if an empty field seems to hold its hint, as before Android 8.
+    - `keeps_data`: False for a recording, which cannot keep what is saved, whatever its app did.
     - `waits`: the device's own defaults for the `[settle]` settings.
     """
 
@@ -46,6 +47,7 @@ class DeviceInfo:
     waits: Mapping[str, int] = field(default_factory=dict)
     is_disposable: bool = False
     shows_hints_as_text: bool = False
+    keeps_data: bool = True
 
 
 @dataclass(frozen=True, slots=True)

@@ -51,7 +51,7 @@ class DataReport:
             parts.append(f"changed {counted(len(self.changed), 'value')} and {fate}")
         if self.writes:
             parts.append(f"sent {counted(len(self.writes), 'request')} that wrote")
-        return ", ".join(parts)
+        return "; ".join(parts)
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -67,7 +67,8 @@ class DataReport:
 
 def sentence_on(change: Change) -> str:
     fate = "was put back" if change.is_put_back else f'may still hold "{one_line(change.after)}"'
-    return f'"{change.label}" of {change.thing} held "{one_line(change.before, 200)}", and {fate}'
+    whose = f" of {change.thing}" if change.thing else ""
+    return f'"{change.label}"{whose} held "{one_line(change.before, 200)}", and {fate}'
 
 
 def _summary_of(change: Change) -> dict[str, Any]:

@@ -63,6 +63,7 @@ def open_virtual(request: DeviceRequest) -> Iterator[Device]:
                 address=address,
                 is_instant=settings.pace == "instant",
                 is_disposable=True,
+                keeps_data=app in shipped_apps() or app.endswith(".py"),
             )
             yield device
 

@@ -31,6 +31,7 @@ class Reading:
     """One form of one look, with whose data it shows.
 
     - `thing`: the name of what it shows, as that was before the run changed anything.
+    - `is_named`: True if that name is from one of its fields, and not the title.
     - `is_existing`: True if it edits something that the run did not make.
     - `is_own`: True if it shows something that the run made.
     - `changes`: by key, the changes to its controls that have not been put back.
@@ -38,6 +39,7 @@ class Reading:
 
     form: ShownForm
     thing: str
+    is_named: bool
     is_existing: bool
     is_own: bool
     changes: dict[str, Change]
@@ -105,15 +107,15 @@ class DataLog:
         is_own = OWN_MARK.lower() in text.lower() or (field.key, text) in self._typed
         return bool(text.strip()) and not (is_own or may_be_hint)
 
-    def is_listed(self, thing: str) -> bool:
-        """Whether a thing is one of a list, so that the way to it is by its name."""
-        items = self._checklist.items.values() if has_words(thing) else ()
-        rows = (
-            item
-            for item in items
-            if item.link or item.series or item.led_to not in ("", item.screen)
-        )
-        return any(row.label.startswith(thing[:40]) for row in rows)
+    def is_listed(self, reading: Reading) -> bool:
+        """Whether a form's thing is one of a list, so that the way to it is by its name.
+
+        A short list of names looks like a menu, but a menu's entry is often a page's title too.
+        """
+        items = self._checklist.items.values() if has_words(reading.thing) else ()
+        named = [item for item in items if item.label.startswith(reading.thing[:40])]
+        opens = reading.is_named and any(item.led_to not in ("", item.screen) for item in named)
+        return opens or any(item.link or item.series for item in named)
 
     def has_made_one_like(self, form: ShownForm) -> bool:
         return not self._making.isdisjoint(form.fields)
@@ -227,7 +229,8 @@ class DataLog:
         holds_data = is_foreign or (form.saves and not form.fields)
         is_existing = self.is_protecting and (is_changed or (holds_data and not adds))
         is_own = name is not None and not (is_foreign or changes)
-        return Reading(form, thing, is_existing, is_own, changes)
+        is_named = thing != one_line(layout.title_of(shown.front)) or is_named
+        return Reading(form, thing, is_named, is_existing, is_own, changes)
 
     def _has_renamed(self, change: Change, form: ShownForm) -> bool:
         """Whether the form shows a thing under the name that the run gave it, or a part of that."""

@@ -69,12 +69,12 @@ class Protection:
             return True
         if self.data.has_made_one_like(reading.form):
             return False
-        if not self.data.is_listed(reading.thing):
+        if not self.data.is_listed(reading):
             return True
         change, form = reading.changes.get(key), reading.form
         is_name = change.is_of_name if change else key == form.name_field
         is_text = key in form.fields and bool(change.before if change else form.values[key])
-        return is_text and not is_name
+        return is_text and not (is_name and reading.is_named)
 
     def _rows_that_may_vanish(self, analysis: ScreenAnalysis) -> Iterator[str]:
         """If a row has left its list on being ticked, as a task does, leave the others unticked."""
