@@ -52,6 +52,7 @@ def test_a_raw_value_or_a_failure_is_an_error_text(said):
         "To Infinity and beyond",
         "Contracts signed after May are null and void.",
         "Rabatt: null Euro",
+        "在这里填写邮件的格式，例如写上{{name}}之后，发送的时候就会换成每位客户的名字。",
         "Greeting template: Hello {{name}}",
         "Something went wrong?",
         "Use {name} for the customer's name",

@@ -50,6 +50,7 @@ _EXPLAINS = Phrases("""
     mean, means, why, how, fix, fixes, fixed, fixing, if you see, example, eg, use, placeholder*
     template*
 """)
+_UNSPACED_WORD = re.compile("[\u3040-\u30ff\u3400-\u9fff]{2}")
 _CODE = re.compile(r"\w+(\.\w+)+")
 _LONGEST_VALUE = 12  # words, of a text that shows a value and is not prose
 _LONGEST_FAILURE = 200
@@ -86,7 +87,7 @@ class ErrorText:
         # What a list of articles opens is an article too, whatever its title.
         is_from_list = step.verb is Verb.TAP and self._article == place_of(step.before)
         texts = texts_of(step.after) if is_from_list and self._article else set()
-        if any(len(text.split()) > _LONGEST_VALUE for text in texts):
+        if any(map(_is_prose, texts)):
             self._excused.update((place, text) for text in texts)
         return False
 
@@ -95,7 +96,7 @@ class ErrorText:
     ) -> Problem | None:
         if (place, text) in self._excused or text.endswith("?"):
             return None
-        is_value = len(text.split()) <= _LONGEST_VALUE and not _EXPLAINS.find(_CODE.sub("", text))
+        is_value = not _is_prose(text) and not _EXPLAINS.find(_CODE.sub("", text))
         if (match := _TRACE.search(text)) and (is_value or match.start() < 30):
             what, sign = "a stack trace", "trace"
         elif is_value and (match := _RAW_VALUE.search(_AS_A_WORD.sub("", text))):
@@ -116,3 +117,7 @@ class ErrorText:
         cause = (_KIND, sign, "" if is_shared else place.activity, part)
         group = (_KIND, sign, place.activity) if not is_shared else ()
         return Problem(_KIND, f"{step.screen.name} shows {what}", text, cause, group=group)
+
+
+def _is_prose(text: str) -> bool:
+    return len(text.split()) + len(_UNSPACED_WORD.findall(text)) > _LONGEST_VALUE
