@@ -81,8 +81,10 @@ def test_a_flow_can_disturb_a_page(tmp_path):
 
     def answer(path, form):
         requests.append(form or path)
-        return """<form method=post enctype=multipart/form-data><label>Scan <input type=file name=f>
-            </label><button>Upload</button></form><a href=/next>Next</a><p id=state></p><script>
+        return """<form method=post enctype=multipart/form-data><label>Scan <input type=file name=f
+            onchange="picked.textContent = 'Picked'">
+            </label><button>Upload</button></form><a href=/next>Next</a><p id=state></p>
+            <p id=picked></p><script>
             setInterval(() => state.textContent = [navigator.onLine ? "online" : "offline",
               innerWidth < 500 ? "narrow" : "wide",
               matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"].join(" "), 20)
@@ -95,7 +97,8 @@ def test_a_flow_can_disturb_a_page(tmp_path):
         *({**step, "undo": True} for step in conditions),
         {"do": "expect", "on": "online wide light"},
         *({"do": "tap", "on": "Next"}, {"do": "back"}, {"do": "forward"}, {"do": "reload"}),
-        *({"do": "sample_files"}, {"do": "tap", "on": "Scan"}, {"do": "tap", "on": "Upload"}),
+        *({"do": "sample_files"}, {"do": "tap", "on": "Scan"}),
+        *({"do": "expect", "on": "Picked"}, {"do": "tap", "on": "Upload"}),
     )
     with serving(answer) as url:
         assert api.play(flow, app=url, out=tmp_path / "run").exit_status == 0
