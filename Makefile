@@ -33,8 +33,9 @@ docs: setup
 .venv/example: .venv/.installed $(wildcard plugins/example/*.*)
 	rm -rf $@ && $(BIN)/pip install --quiet --no-deps --target $@ ./plugins/example
 
+# In the order of their names, the slow files come first and no worker is left with one at the end.
 test: setup .venv/example
-	$(BIN)/pytest --numprocesses=4 --dist=loadfile
+	$(BIN)/pytest --numprocesses=4 --dist=loadfile --no-loadscope-reorder
 
 # rapidocr-onnxruntime brings another build of OpenCV, so it gets an environment of its own.
 test-old-ocr:

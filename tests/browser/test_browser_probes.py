@@ -81,10 +81,9 @@ def test_a_flow_can_disturb_a_page(tmp_path):
 
     def answer(path, form):
         requests.append(form or path)
-        return """<form method=post enctype=multipart/form-data><label>Scan <input type=file name=f
-            onchange="picked.textContent = 'Picked'">
+        return """<form method=post enctype=multipart/form-data><label>Scan <input type=file name=f>
             </label><button>Upload</button></form><a href=/next>Next</a><p id=state></p>
-            <p id=picked></p><script>
+            <script>
             setInterval(() => state.textContent = [navigator.onLine ? "online" : "offline",
               innerWidth < 500 ? "narrow" : "wide",
               matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"].join(" "), 20)
@@ -98,8 +97,19 @@ def test_a_flow_can_disturb_a_page(tmp_path):
         {"do": "expect", "on": "online wide light"},
         *({"do": "tap", "on": "Next"}, {"do": "back"}, {"do": "forward"}, {"do": "reload"}),
         *({"do": "sample_files"}, {"do": "tap", "on": "Scan"}),
-        *({"do": "expect", "on": "Picked"}, {"do": "tap", "on": "Upload"}),
+        {"do": "tap", "on": "Upload"},
     )
     with serving(answer) as url:
         assert api.play(flow, app=url, out=tmp_path / "run").exit_status == 0
     assert requests.count("/next") >= 2 and "tapwalk-sample" in str(requests[-1])
+
+
+def test_an_error_page_in_a_new_tab_is_not_explored(tmp_path):
+    def answer(path, form):
+        home = "<h1>Home</h1><a href=/live target=_blank>View</a>"
+        return (500, "<h1>Traceback</h1><a href=/share>Share</a>") if path == "/live" else home
+
+    with serving(answer) as url:
+        report = api.explore(url, out=tmp_path, settings=settings_with())
+    assert [screen.name for screen in report.screens.values()] == ["Home"]
+    assert [each.kind for each in report.findings] == ["http"]

@@ -90,6 +90,12 @@ def test_a_run_that_its_budget_cut_short_finds_the_rest_when_resumed(explore):
     assert (report.run.outcome, bugs_in(report)) == ("complete", BUGS)
 
 
+def test_a_budget_replays_every_finding_and_spends_the_rest_on_exploring(explore):
+    run = explore("demo", "findings.replay=true", "explore.max_actions=60")
+    assert [each.reproduced for each in run.report.findings] == [True]
+    assert len(run.inputs) == 60 and run.actions[-1].purpose != "check"
+
+
 def test_keep_going_spends_the_budget_in_the_same_way_for_the_same_seed(explore):
     options = ("explore.keep_going=true", "explore.max_actions=150")
     first, second = (explore("fragile", *options) for _ in range(2))
@@ -137,5 +143,4 @@ def test_an_oracle_quotes_no_part_of_a_secret(tmp_path, explore, monkeypatch):
     login = flow_file(tmp_path, typing, {"do": "tap", "on": "Sign in"})
     run = explore("leaking", "findings.replay=true", f"explore.before=['{login}']")
     assert [each.kind for each in run.report.findings] == ["error-text"]
-    files = [path for path in run.folder.rglob("*") if path.is_file() and path.suffix != ".jsonl"]
-    assert not [path.name for path in files if b"hunter2" in path.read_bytes()]
+    assert harness.files_holding(run.folder, "hunter2") == []

@@ -220,12 +220,12 @@ class ManagedDevice(DeviceProxy):
                 log=log,
                 failed_requests=cache(self._failed_requests),
                 picture=cache(self._picture),
+                keeps_data=self.info.keeps_data,
             )
             # An oracle may quote a part of a text, in which a secret would not be recognised.
             masked = replace(step, toasts=self._masked(step.toasts), log=self._masked(log))
             unlisted = (p for p in self.judge.judge(masked) if not self._listed_texts.covers(p))
-            fair = (p for p in unlisted if self.info.keeps_data or p.kind != "lost-data")
-            found = (*self._listed_texts.check(step), *fair)
+            found = (*self._listed_texts.check(step), *unlisted)
             judged = {problem.cause: problem for problem in found}
             problems = [*problems, *judged.values()][: len(problems) + _MOST_PROBLEMS_AT_ONCE]
         if not problems:

@@ -20,6 +20,7 @@ from tapwalk.ui.text import digest
 log = logging.getLogger(__name__)
 
 _END_THE_RUN = (StoreError, PluginError)  # any other error ends only one device's part
+_ACTIONS_OF_A_RESTART = 2
 Ending = tuple[Outcome, str]
 # If one device finished the checklist, the run is complete even if another was lost.
 _PRECEDENCE = (Outcome.COMPLETE, Outcome.BUDGET, Outcome.INTERRUPTED)
@@ -37,6 +38,27 @@ def run_exploration(
         info = device.info
         log.info("Exploring %s %s on %s, %s", info.app, info.app_version, info.model, info.address)
         explorers.append(Explorer(device, state, record, strategy))
+    outcome, why = _explore_and_replay(explorers, devices, state)
+    sent = 0
+    while outcome is Outcome.BUDGET and sent < state.actions.count and _has_budget_left(state):
+        sent = state.actions.count
+        for explorer in explorers:
+            explorer.prepare_to_go_on()
+        outcome, why = _explore_and_replay(explorers, devices, state)
+    log.info("Ended, %s: %s", outcome, why)
+    state.commit()
+    return outcome, why
+
+
+def _has_budget_left(state: RunState) -> bool:
+    """Whether the replays have left enough of their reserve to be worth a restart of the app."""
+    owed = state.budget.for_replays() + sum(state.budget.owed.values())
+    return not state.budget.spent(owed + _ACTIONS_OF_A_RESTART)
+
+
+def _explore_and_replay(
+    explorers: list[Explorer], devices: list[tuple[DeviceRecord, ManagedDevice]], state: RunState
+) -> Ending:
     endings = _run_all(explorers, state)
     outcome, why = min(endings, key=lambda ending: _PRECEDENCE.index(ending[0]))
     if outcome is Outcome.COMPLETE:
@@ -51,8 +73,6 @@ def run_exploration(
         outcome, why = Outcome.INTERRUPTED, f"suspected bugs could not be replayed: {fault}"
     if replayer.has_played and explorers[first].prepare_to_tidy():
         _run_all([explorers[first]], state)
-    log.info("Ended, %s: %s", outcome, why)
-    state.commit()
     return outcome, why
 
 

@@ -18,21 +18,24 @@ class DataReport:
     - `made`: each has the `screen` of its form, and its `name`.
     - `changed`: each has a `screen`, `thing`, `label`, `before`, `after` and `is_put_back`.
     - `writes`: each request has a `method`, `path` and `status`, and the `action` that it followed.
+    - `unsaved`: edits that could not be typed back, and so were never submitted. The app has them
+      only if its form saves by itself.
     """
 
     made: list[Creation] = field(default_factory=list)
     changed: list[Change] = field(default_factory=list)
     writes: list[Write] = field(default_factory=list)
+    unsaved: list[Change] = field(default_factory=list)
 
     @classmethod
     def read(cls, store: Store) -> DataReport:
-        # A change that could not be typed back was kept from being saved, and so was never made.
-        changed = store.select(Change, "is_reversible or is_saved")
-        ordered = sorted(changed, key=lambda change: change.is_put_back)
-        return cls(list(store.select(Creation)), ordered, list(store.select(Write)))
+        ordered = sorted(store.select(Change), key=lambda change: change.is_put_back)
+        changed = [each for each in ordered if each.is_reversible or each.is_saved]
+        unsaved = [e for e in ordered if not (e.is_reversible or e.is_saved or e.is_put_back)]
+        return cls(list(store.select(Creation)), changed, list(store.select(Write)), unsaved)
 
     def __bool__(self) -> bool:
-        return bool(self.made or self.changed or self.writes)
+        return bool(self.made or self.changed or self.writes or self.unsaved)
 
     @property
     def not_put_back(self) -> list[Change]:
@@ -49,6 +52,9 @@ class DataReport:
         if self.changed:
             fate = f"could not put {left} back" if left else "put all back"
             parts.append(f"changed {counted(len(self.changed), 'value')} and {fate}")
+        if self.unsaved:
+            edits = counted(len(self.unsaved), "edit")
+            parts.append(f"left {edits} unsubmitted, which a form that saves by itself may keep")
         if self.writes:
             parts.append(f"sent {counted(len(self.writes), 'request')} that wrote")
         return "; ".join(parts)
@@ -58,6 +64,7 @@ class DataReport:
             "made": [{"screen": each.screen, "name": each.name} for each in self.made],
             "changed": list(map(_summary_of, self.changed)),
             "not_put_back": list(map(_summary_of, self.not_put_back)),
+            "unsaved": list(map(_summary_of, self.unsaved)),
             "writes": [
                 {"action": w.action, "method": w.method, "path": w.path, "status": w.status}
                 for w in self.writes

@@ -84,7 +84,7 @@ def _header(report: Report) -> Iterator[str]:
             yield f"- {escape(f'{screen}: {remark.message} ({remark.checker})')}"
     if data := report.data:
         yield f"\n## The App's Data\nThe run {data.tally}.\n"
-        yield from (f"- {escape(sentence_on(change))}" for change in data.changed)
+        yield from (f"- {escape(sentence_on(change))}" for change in data.changed + data.unsaved)
         yield from (f'- Made "{escape(each.name)}"' for each in data.made)
         yield from (f"- {escape(request)} ({n}×)" for request, n in data.requests.items())
     if report.rule_matches:

@@ -90,7 +90,7 @@ def _operable(window: Window, activity: str) -> Iterator[tuple[Node, _Row | None
 def _verbs(node: Node, row: _Row | None) -> Iterator[Verb]:
     if node.role is Role.FIELD:
         # A tap on a phone's field can open a picker. On a page, typing gives the focus too.
-        yield from (Verb.TYPE,) if _in_browser(node) else (Verb.TYPE, Verb.TAP)
+        yield from (Verb.TYPE,) if layout.is_in_browser(node) else (Verb.TYPE, Verb.TAP)
         if node.focused:
             yield Verb.ENTER
         return
@@ -121,10 +121,6 @@ def _is_unflagged_control(node: Node, row: _Row | None) -> bool:
         return bool(node.label or node.checkable) and not _in_web_page(node)
     is_in_control = any(a.clickable and a.role not in SCROLLERS for a in node.ancestors())
     return node.checkable and row is None and not is_in_control
-
-
-def _in_browser(node: Node) -> bool:
-    return [node, *node.ancestors()][-1].role is Role.WEB
 
 
 def _in_web_page(node: Node) -> bool:

@@ -158,6 +158,10 @@ def is_in_list(node: Node) -> bool:
     return any(ancestor.role is Role.LIST for ancestor in node.ancestors())
 
 
+def is_in_browser(node: Node) -> bool:
+    return [node, *node.ancestors()][-1].role is Role.WEB
+
+
 def is_numbered(control: Node) -> bool:
     """Whether its number tells it from its neighbours, as in Page 1 and Page 2, and is no count."""
     steady = without_numbers(control.label)

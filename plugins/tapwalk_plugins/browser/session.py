@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import urldefrag, urlsplit
 
 from playwright.async_api import (
     BrowserContext,
@@ -72,6 +72,13 @@ def _page_script() -> str:
     return "\n".join(["(() => {", "if (window.__tapwalk) return;", *parts, "})();"])
 
 
+def _is_of_tab(request: Request) -> bool:
+    try:
+        return request.frame.parent_frame is None
+    except Error:  # a new tab's first request has no frame yet
+        return True
+
+
 class Session:
     """Owns the browser context, and tracks its tabs, dialogs, requests and problems.
 
@@ -95,10 +102,11 @@ class Session:
         self.conditions = Conditions(launch.settings)
         self._writes: deque[WritingRequest] = deque(maxlen=_MOST_WRITES)
         self._failed_requests: dict[FailedRequest, None] = {}
-        self.failed_pages: dict[Page, int] = {}  # the status of a 5xx answer that is showing
+        self._failed_pages: dict[str, int] = {}  # by address, where the last answer was a 5xx
         self._problems: dict[tuple[str, ...], Problem] = {}
         self._log: deque[str] = deque(maxlen=_MOST_LOG_LINES)
         self._requests: dict[Request, float] = {}
+        self.has_answered_chooser = asyncio.Event()
         self._is_choosing_file = False
         self._interrupted = asyncio.Event()
         self._opening = asyncio.Lock()  # keeps a concurrent read from opening a second tab
@@ -153,6 +161,19 @@ class Session:
         now = time.monotonic()
         recent = (now - since < _LONGEST_AWAITED_REQUEST_S for since in self._requests.values())
         return self._is_choosing_file or any(recent)
+
+    def failure_of(self, page: Page) -> int | None:
+        """Return the status of the 5xx answer that a tab is showing."""
+        is_browsers_own = page.url.startswith("chrome-error:")  # for an answer with no body
+        failed = self._failed_pages
+        return (
+            max(failed.values(), default=None)
+            if is_browsers_own
+            else failed.get(urldefrag(page.url).url)
+        )
+
+    def forget_failure(self) -> None:
+        self._failed_pages = {}
 
     def navigation(self, page: Page) -> tuple[Request, float] | None:
         """Return the tab's pending page request and its age in seconds, or None if it has none."""
@@ -235,7 +256,6 @@ class Session:
 
     def _drop_tab(self, page: Page) -> None:
         self.tabs = [tab for tab in self.tabs if tab is not page]
-        self.failed_pages.pop(page, None)
         for request in list(self._requests):  # a closed tab's requests get no end event
             with suppress(Error):  # a worker's request has no frame
                 if request.frame.page is page:
@@ -273,6 +293,7 @@ class Session:
             self._is_choosing_file = False
         else:
             self.left_for = FILE_CHOOSER
+        self.has_answered_chooser.set()
 
     async def _on_download(self, download: Download) -> None:
         name = Path(download.suggested_filename).name
@@ -302,10 +323,9 @@ class Session:
             if len(self._failed_requests) < _MOST_PROBLEMS:
                 failed = FailedRequest(request.method, place, status, request.resource_type)
                 self._failed_requests[failed] = None
-        with suppress(Error):
-            if request.is_navigation_request() and request.frame.parent_frame is None:
-                self.status, self.was_posted = status, request.method != "GET"
-                self.failed_pages[request.frame.page] = status if status >= 500 else 0
+        if request.is_navigation_request() and _is_of_tab(request):
+            self.status, self.was_posted = status, request.method != "GET"
+            self._failed_pages = {response.url: status} if status >= 500 else {}
 
     async def _keep_to_site(self, paused: dict[str, Any]) -> None:
         url, request = paused["request"]["url"], {"requestId": paused["requestId"]}

@@ -26,6 +26,7 @@ _MOST_NESTED_FRAMES = 4
 _FRAME_SECONDS = 1
 _BREATH_SECONDS = 0.015
 _TAKES_FOCUS = "box => (box.focus(), box.getRootNode().activeElement === box || !box.isConnected)"
+_CHOOSER_SECONDS = 5
 _HOLD_MS = 400
 _HASTE_SECONDS = 0.12
 _LONGEST_CHANGE_OF_PAGE_S = 5
@@ -91,7 +92,7 @@ class Tab:
 
     async def _read_page(self, page: Page, builder: Builder) -> Snapshot:
         session = self._session
-        if status := session.failed_pages.get(page):
+        if status := session.failure_of(page):
             return elsewhere(f"an error page, HTTP {status}", self._viewport)
         if page.url not in ("", BLANK) and not self._site.holds(page.url):
             return elsewhere(page.url.partition(":")[0], self._viewport)
@@ -181,7 +182,11 @@ class Tab:
             return True
         if ref is None or ref.number < 0:
             return False
+        self._session.has_answered_chooser.clear()
         outcome = await self._input(_call(ref.frame, "click", ref.number))
+        if outcome == "file":  # the browser tells of the chooser only some time later
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._session.has_answered_chooser.wait(), _CHOOSER_SECONDS)
         if isinstance(outcome, list):
             self._select = _OpenSelect(ref, node, [(text, is_on) for text, is_on in outcome])
         return outcome is not False
@@ -296,7 +301,7 @@ class Tab:
         ):
             return
         else:
-            session.failed_pages.pop(page, None)
+            session.forget_failure()
             url = page.url
             await self._input(page.go_back(wait_until="commit"))  # the commit may never come
             if page.url == url and len(session.tabs) > 1 and not session.navigation(page):
@@ -316,7 +321,7 @@ class Tab:
         if session.dialog or self._select:
             await self._close_popup(None)
         session.left_for = ""
-        page = await session.tab()
+        page, session.status = await session.tab(), 0
         try:
             await session.unless_interrupted(page.goto(url, wait_until="commit"))
         except Error as error:
@@ -324,7 +329,7 @@ class Tab:
                 raise InputError(
                     f"{url} redirects to {session.left_for}. Allow that with browser.origins."
                 ) from None
-            is_expected = session.failed_pages.get(page) or Verb.OFFLINE in session.conditions
+            is_expected = session.status >= 500 or Verb.OFFLINE in session.conditions
             if not ("Download is starting" in error.message or is_expected):
                 cause = error.message.partition("\n")[0].partition(": ")[2].partition(" at ")[0]
                 raise DeviceError(f"{url} does not answer: {cause}") from None

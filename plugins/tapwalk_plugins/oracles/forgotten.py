@@ -55,6 +55,8 @@ class Forgotten:
         self._kept: dict[Place, _Kept] = {}
 
     def __call__(self, step: Observation) -> Iterator[Problem]:
+        if not step.keeps_data:
+            return
         self._path.follow(step)
         self._choices.follow(step)
         self._note_action(step)

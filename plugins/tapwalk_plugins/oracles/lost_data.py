@@ -76,6 +76,8 @@ class LostData:
         self._twins: set[str] = set()  # texts that several rows share, and that so name no thing
 
     def __call__(self, step: Observation) -> Iterator[Problem]:
+        if not step.keeps_data:
+            return
         before, now = place_of(step.before), place_of(step.after)
         if before and not before.is_popup:
             self._note_page(step.before)

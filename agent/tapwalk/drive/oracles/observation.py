@@ -29,6 +29,7 @@ class Observation:
     - `conditions`: those in force, such as `Verb.OFFLINE`.
     - `odd_input`: a phrase such as "Name is empty", if the last input submitted a slip.
     - `device_problems`: the crashes and freezes that the device itself has reported.
+    - `keeps_data`: False on a recording, which cannot keep what is saved.
     - `toasts()`, `log()`, `failed_requests()`: what came up in between.
     - `picture()`: a JPEG of the screen, or None.
 
@@ -45,6 +46,7 @@ class Observation:
     log: Callable[[], list[str]]
     failed_requests: Callable[[], list[FailedRequest]]
     picture: Callable[[], bytes | None]
+    keeps_data: bool = True
 
     @cached_property
     def screen(self) -> Identity:

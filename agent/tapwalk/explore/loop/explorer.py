@@ -125,7 +125,13 @@ class Explorer:
     def prepare_to_tidy(self) -> bool:
         """Have the next `run` only put back what replays changed. Return whether that is needed."""
         self._is_tidying, self._is_fresh, self._due_reset = True, False, Verb.STOP
-        return self._prober.put_back_data()
+        return self._prober.put_back_data(choices_too=True)
+
+    def prepare_to_go_on(self) -> None:
+        """Have the next `run` explore again, from a fresh launch, after findings were replayed."""
+        self._is_tidying, self._is_fresh, self._due_reset = False, False, Verb.STOP
+        self._planner.start_over()
+        self._prober.abandon()
 
     def plan_probes(self) -> None:
         self._prober.plan()

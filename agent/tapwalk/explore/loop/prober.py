@@ -61,9 +61,7 @@ class Prober:
         is_time = is_mapping_done or self._is_owed_a_share()
         changes = restoring.due(self._session, choices_too=False)
         if not self.is_at_work and any(is_time or change.is_saved for change in changes):
-            self._start(
-                restoring.put_back_data(self._session, choices_too=False), name=_PUTTING_BACK
-            )
+            self.put_back_data(choices_too=False)
         if self.is_at_work or not is_time:
             return self.is_at_work
         self._state.second_pass.is_closed |= is_mapping_done and self._is_enabled
@@ -118,18 +116,16 @@ class Prober:
         script = app_settings.put_back if settings_too else Session.end_conditions
         self._start(script(self._session), name=_PUTTING_BACK)
 
-    def put_back_data(self) -> bool:
+    def put_back_data(self, *, choices_too: bool) -> bool:
         """Begin a script that puts back the existing data. Return whether any was changed."""
-        if restoring.due(self._session, choices_too=True):
-            self._start(
-                restoring.put_back_data(self._session, choices_too=True), name=_PUTTING_BACK
-            )
-            return True
-        return False
+        if changes := restoring.due(self._session, choices_too=choices_too):
+            script = restoring.put_back_data(self._session, choices_too=choices_too)
+            self._start(script, name=_PUTTING_BACK)
+        return bool(changes)
 
     def abandon(self) -> None:
         """Drop the script, because the device has failed or the budget is spent."""
-        self._script = self._probe = None
+        self._script = self._probe = self._spent = None
         self._session.tour = None
 
     def budget_spent(self) -> str | None:

@@ -6,12 +6,11 @@ from tapwalk.explore.probes.controls import find, use
 from tapwalk.explore.probes.session import Script, Session, Skip
 from tapwalk.explore.probes.survey import Form
 from tapwalk.explore.work.input_values import is_prose, needs_filling
+from tapwalk.explore.work.shown_forms import has_words, value_of
 from tapwalk.store.records import Item, Probe, Purpose
 from tapwalk.ui import forms
 from tapwalk.ui.action import Verb
 from tapwalk.ui.text import folded
-
-_SHORTEST_NAME = 3
 
 
 def form_of(session: Session, probe: Probe) -> Form:
@@ -28,7 +27,7 @@ def fill(session: Session, form: Form, *, but: str = "", afresh: bool = False) -
     A form that opens with a thing's name in it is valid as it stands, and is left so.
     """
     first, is_picky = (yield from find(session, form.fields[0])), form.name in session.picky_forms
-    if first and sum(map(str.isalpha, first.node.content)) >= _SHORTEST_NAME and not afresh:
+    if first and has_words(first.node.content) and not afresh:
         return
     for field in form.fields:
         if field.key == but or session.place != form.place:
@@ -84,7 +83,7 @@ def chosen_in(session: Session, dropdown: Item) -> str | None:
     """Return what a dropdown shows, or None if it is out of sight."""
     if (showing := session.analysis.candidates.get(dropdown.key)) is None:
         return None
-    return folded(next((n.text for n in showing.element.node.walk() if n.text), ""))
+    return folded(value_of(showing.element.node))
 
 
 def is_filled(session: Session, form: Form) -> bool:

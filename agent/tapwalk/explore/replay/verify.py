@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from tapwalk.device.errors import DeviceError
 from tapwalk.errors import PluginError, TapwalkError
@@ -19,7 +20,7 @@ from tapwalk.store.records import Finding
 log = logging.getLogger(__name__)
 
 _MOST_TRIES = 2
-_FIRST_PROPOSALS = 2
+_FIRST_ROUNDS = 4  # in each of which every finding gets one more proposal
 
 
 def verify_findings(state: RunState, replayer: Replayer, *, may_play: bool) -> str | None:
@@ -36,8 +37,9 @@ def verify_findings(state: RunState, replayer: Replayer, *, may_play: bool) -> s
     searches = (
         {f.id: Search(f, Drafts(f, state), replayer) for f in findings} if not hindrance else {}
     )
+    confirm_once = partial(Search.confirm, most=1)
     rounds: list[Callable[[Search], object]] = [
-        lambda search: search.confirm(_FIRST_PROPOSALS),
+        *[confirm_once] * _FIRST_ROUNDS,
         Search.confirm,
         Search.shrink,
     ]
@@ -55,7 +57,7 @@ def verify_findings(state: RunState, replayer: Replayer, *, may_play: bool) -> s
                     searches[name] = _worked(searches[name], work, state, replayer)
                 finally:
                     finding = searches[name].finding
-                    if work is not rounds[0] and not finding.reproduced:
+                    if work is not confirm_once and not finding.reproduced:
                         finding = on_left_data.get(name, finding)
                     state.findings.put(finding)
                 if work is Search.confirm:
@@ -73,7 +75,9 @@ def verify_findings(state: RunState, replayer: Replayer, *, may_play: bool) -> s
     saved = state.findings.by_id
     left = [f for f in findings if not (saved[f.id].reproduced or f.id in exhausted)]
     for finding in left if hindrance else ():
-        state.findings.put(replace(finding, reproduced=None, replay=f"not replayed: {hindrance}"))
+        was_tried = saved[finding.id].reproduced is False
+        how = "not reproduced by the flows tried so far" if was_tried else "not replayed"
+        state.findings.put(replace(finding, reproduced=None, replay=f"{how}: {hindrance}"))
     state.commit()
     return fault if any(finding.oracle for finding in left) else None
 

@@ -81,7 +81,8 @@ class RunState:
         self.group = DeviceGroup()
         self.findings = FindingLog(store, extensions)
         self.actions = ActionLog(store, self.checklist, extensions, self.group)
-        self.budget = Budget(settings, self.run.seconds, self.actions, self.findings)
+        login_steps = sum(len(flow.steps) for flow in before.flows)
+        self.budget = Budget(settings, self.run.seconds, self.actions, self.findings, login_steps)
         self.screenshot_tries: Counter[str] = Counter()  # by screen
         self.latest_screen = ""  # the last screen that any device was on
 

@@ -20,7 +20,7 @@ from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import MASK, Snapshot
 from tapwalk.ui.text import digest, one_line
 
-MOST_TRIES = 3  # to put back one change
+_MOST_TRIES = 3  # to put back one change
 _TYPED = "select distinct key, text from actions where verb = 'type' and purpose != 'restore'"
 _LONGEST_RETYPED = 9000  # a browser reports no more than 10,000 characters
 _REOPENING = (Verb.LAUNCH, Verb.OPEN, Verb.RELOAD, Verb.FORWARD)
@@ -88,8 +88,7 @@ class DataLog:
 
     def owed(self, device: int) -> list[Change]:
         """Return the changes that have not been put back, and are still worth trying to."""
-        own = self.not_put_back(device)
-        return [change for change in own if change.is_reversible and change.tries < MOST_TRIES]
+        return list(filter(is_owed, self.not_put_back(device)))
 
     def not_put_back(self, device: int) -> list[Change]:
         return [change for change in self._changes.values() if change.device == device]
@@ -212,6 +211,7 @@ class DataLog:
     def _read(self, device: int, analysis: ScreenAnalysis, form: ShownForm) -> Reading:
         shown, name = analysis.snapshot, form.name_field
         assert shown.front is not None
+        title = layout.title_of(shown.front)
         candidates = [
             change
             for change in self._changes.values()
@@ -221,15 +221,15 @@ class DataLog:
         ]
         is_foreign = name is not None and self.is_foreign(device, form.controls[name])
         is_named = name is not None and is_foreign and has_words(form.values[name])
-        thing = one_line(form.values[name] if name and is_named else layout.title_of(shown.front))
+        thing = one_line(form.values[name] if name and is_named else title)
         thing = next((c.thing for c in candidates if self._has_renamed(c, form)), thing)
         changes = {change.key: change for change in candidates if change.thing == thing}
         is_changed = any(change.is_of_form for change in changes.values())
-        adds = form.adds or form.is_titled_new(layout.title_of(shown.front))
+        adds = form.adds or form.is_titled_new(title)
         holds_data = is_foreign or (form.saves and not form.fields)
         is_existing = self.is_protecting and (is_changed or (holds_data and not adds))
         is_own = name is not None and not (is_foreign or changes)
-        is_named = thing != one_line(layout.title_of(shown.front)) or is_named
+        is_named = thing != one_line(title) or is_named
         return Reading(form, thing, is_named, is_existing, is_own, changes)
 
     def _has_renamed(self, change: Change, form: ShownForm) -> bool:
@@ -313,11 +313,15 @@ class DataLog:
         look.submitted = []
 
 
+def is_owed(change: Change) -> bool:
+    return change.is_reversible and change.tries < _MOST_TRIES
+
+
 def can_retype(node: Node) -> bool:
     """Whether typing what a field shows would give it back all that it holds."""
     if node.role is not Role.FIELD:
         return True
-    is_on_page = [node, *node.ancestors()][-1].role is Role.WEB
+    is_on_page = layout.is_in_browser(node)
     is_rich = is_on_page and not node.class_name.startswith(("input", "textarea"))
     has_emoji = not is_on_page and ".." in node.content.replace("...", "")  # as a dump has them
     is_whole = len(node.content) <= _LONGEST_RETYPED and MASK not in node.content

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from tapwalk.drive.analysis import Restraint, ScreenAnalysis
 from tapwalk.drive.guard import harms
 from tapwalk.explore.work.atlas import kind_of_row
-from tapwalk.explore.work.data_log import MOST_TRIES, DataLog, Reading, can_retype
+from tapwalk.explore.work.data_log import DataLog, Reading, can_retype, is_owed
 from tapwalk.explore.work.input_values import OWN_MARK
 from tapwalk.store.reasons import EXISTING_DATA, GUARDED
 from tapwalk.store.records import Change
@@ -54,8 +54,7 @@ class Protection:
         """Return a change to a field of this screen, if one is to be typed back."""
         for reading in self.data.readings(self.device, analysis):
             for change in reading.differing:
-                is_text = change.key in reading.form.fields
-                if is_text and change.is_reversible and change.tries < MOST_TRIES:
+                if change.key in reading.form.fields and is_owed(change):
                     return change
         return None
 

@@ -43,7 +43,8 @@ Object.defineProperty(window, "__tapwalk", { value: {
     return latest.elements.flatMap((element, ref) => (element.matches(css) ? [ref] : []));
   },
 
-  // Returns true if done, false if a real mouse click is needed, or the options of a select.
+  // Returns true if done, "file" if a file chooser is about to open, false if a real mouse click is
+  // needed, or the options of a select.
   click(ref) {
     const element = latest.elements[ref];
     if (!element?.isConnected || element.localName === "canvas" || closedRoots.has(element) || element.type === "range") return false;
@@ -52,8 +53,11 @@ Object.defineProperty(window, "__tapwalk", { value: {
     if (element.localName === "option") {
       element.selected = !(element.closest("select")?.multiple && element.selected);
       announceChange(element.closest("select") || element);
-    } else press(element);
-    return true;
+      return true;
+    }
+    fileClicks = 0;
+    press(element);
+    return fileClicks ? "file" : true;
   },
 
   // The second click goes only to the same element, so it cannot hit one that was not guarded.

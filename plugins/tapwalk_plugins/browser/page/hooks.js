@@ -7,6 +7,7 @@ const closedRoots = new WeakMap();
 const timers = new Set();
 let inputAt = -Infinity;
 let hasRouter = false;
+let fileClicks = 0;
 
 const intercept = (owner, name, apply) => { owner[name] = new Proxy(owner[name], { apply }); };
 intercept(EventTarget.prototype, "addEventListener", (real, target, args) => {
@@ -37,3 +38,9 @@ intercept(window, "clearTimeout", (real, self, args) => {
 for (const name of ["click", "input", "keydown", "change"]) {
   addEventListener(name, () => { inputAt = performance.now(); }, true);
 }
+// A script may click a file input that is not in the page, whose events do not reach the window.
+addEventListener("click", (event) => { fileClicks += event.composedPath()[0].type === "file"; }, true);
+intercept(HTMLElement.prototype, "click", (real, element, args) => {
+  fileClicks += element.type === "file";
+  return Reflect.apply(real, element, args);
+});
