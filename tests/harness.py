@@ -91,7 +91,7 @@ def attached(folder, app, *assignments, **options):
         yield phone
 
 
-def tapwalk(*arguments, cwd=None, env=None, timeout=120):
+def tapwalk(*arguments, cwd=None, env=None, timeout=170):
     """Run the command. Whatever happens, a user must never see a traceback."""
     command = [*TAPWALK, *map(str, arguments)]
     result = subprocess.run(

@@ -23,7 +23,9 @@ import tomlkit
 from tapwalk import api
 from tapwalk.hooks import specs
 from tapwalk_plugins.phone.scoring import is_action, read_journal
+from tests.browser.small_sites import serving
 from tests.released import surface
+from tests.released.inputs import desk
 from tools.common import ROOT, TAPWALK
 
 # Runs store absolute paths. They are all made in this folder, which the tests then replace.
@@ -84,6 +86,8 @@ def main() -> None:
     tapwalk("explore", *EXPLORE, "--start=club://rules", "--out=finished")
     kill_after(12, "interrupted", "explore", *EXPLORE, "--strategy=hybrid")
     kill_after(9, "play", "play", *PLAY)
+    with serving(desk.answer) as url:
+        tapwalk("explore", url, "--out=web", "--set=explore.screenshots=false")
     tapwalk("report", "finished", "--format=recording", f"--out={target / 'recording'}")
     write_settings(api.read_report("finished"))
     tables = api.default_settings()._tables
@@ -104,7 +108,7 @@ def main() -> None:
     for name, document in (("printed", printed), ("names", names)):
         sections = (f"{json.dumps(key)}: {_by_line(value)}" for key, value in document.items())
         (target / f"{name}.json").write_text("{\n" + ",\n".join(sections) + "\n}\n")
-    for database in (*(f"{run}/run.db" for run in RUNS), "home/queue.db"):
+    for database in (*(f"{run}/run.db" for run in RUNS), "web/run.db", "home/queue.db"):
         with closing(sqlite3.connect(database)) as db:
             db.execute("pragma wal_checkpoint(truncate)")
         (target / database).parent.mkdir()

@@ -39,9 +39,9 @@ from tapwalk.ui.element import Element, controls_of
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.identity import identify
 from tapwalk.ui.layout import row_of
-from tapwalk.ui.node import Demands, Node, Role
+from tapwalk.ui.node import Demands, Drop, Node, Region, Role
 from tapwalk.ui.snapshot import Owner, Place, Prompt, Snapshot, Window, WindowKind
-from tapwalk.ui.text import Phrases, folded, without_numbers
+from tapwalk.ui.text import Phrases, folded, without_numbers, words
 from tapwalk.vision.engine import OcrEngine, TextLine, Word
 
 if TYPE_CHECKING:
@@ -58,6 +58,7 @@ if TYPE_CHECKING:
     from tapwalk.drive.oracles.observation import Observation
     from tapwalk.drive.oracles.rules import rule, whenever
     from tapwalk.drive.progress import Progress, Watcher
+    from tapwalk.flows.secrets import read_secret
     from tapwalk.report.diff.outputs import Diff, diff
     from tapwalk.report.model import Report
     from tapwalk.report.reader import read_report
@@ -66,7 +67,7 @@ if TYPE_CHECKING:
     from tapwalk.runs.play import play
     from tapwalk.runs.record import record
     from tapwalk.runs.vision import open_vision, vision_of
-    from tapwalk.settings.loader import Settings
+    from tapwalk.settings.loader import Settings, read_text_file
     from tapwalk.settings.tables import Table, VisionSettings
     from tapwalk.vision.by_sight import Vision
     from tapwalk.vision.matching import Match
@@ -95,7 +96,8 @@ _LOADED_ON_USE = {
     "tapwalk.report.reader": ["read_report"],
     "tapwalk.report.states": ["Move", "State", "read_states"],
     "tapwalk.runs.explore": ["explore", "resume"],
-    "tapwalk.settings.loader": ["Settings"],
+    "tapwalk.flows.secrets": ["read_secret"],
+    "tapwalk.settings.loader": ["Settings", "read_text_file"],
     "tapwalk.settings.tables": ["Table", "VisionSettings"],
     "tapwalk.vision.by_sight": ["Vision"],
     "tapwalk.vision.matching": ["Match"],
@@ -126,6 +128,7 @@ __all__ = [
     "DeviceRequest",
     "DeviceTimeout",
     "Diff",
+    "Drop",
     "Element",
     "Event",
     "FailedRequest",
@@ -153,6 +156,7 @@ __all__ = [
     "Prompt",
     "Rank",
     "Rect",
+    "Region",
     "Remark",
     "ReplyLost",
     "Report",
@@ -204,7 +208,9 @@ __all__ = [
     "print_json",
     "read_report",
     "read_screens",
+    "read_secret",
     "read_states",
+    "read_text_file",
     "record",
     "resume",
     "row_of",
@@ -218,4 +224,5 @@ __all__ = [
     "watch_run",
     "whenever",
     "without_numbers",
+    "words",
 ]

@@ -75,9 +75,7 @@ def test_routes_cards_and_faded_dialogs_are_explored_as_a_person_sees_them(pages
     settings = settings_with("explore.second_pass=false", "findings.replay=false")
     report = api.explore(f"{pages.url}/views.html", out=tmp_path, settings=settings)
     routes = {screen.activity.removeprefix("/views.html") for screen in report.screens.values()}
-    assert routes == {
-        query + view for query in ("", "?page=help") for view in ("", "#stats", "#about", "#terms")
-    }
+    assert routes == {"", "#stats", "#about", "#terms", "?page=help"}
     assert set(pages.notes) == {"card", "inside", "pinned"}
     assert [finding.kind for finding in report.findings] == ["http"]
 

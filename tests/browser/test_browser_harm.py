@@ -4,14 +4,7 @@ import html
 import json
 from urllib.parse import quote, unquote
 
-from tapwalk import api
-from tests.browser.small_sites import serving
-from tests.harness import settings_with
-
-
-def explored(answer, out, *assignments):
-    with serving(answer) as url:
-        return api.explore(url, out=out, settings=settings_with(*assignments))
+from tests.browser.small_sites import explored
 
 
 def tried(report):
@@ -80,3 +73,20 @@ def test_a_control_is_judged_by_its_own_form_or_dialog(tmp_path):
     report = explored(answer, tmp_path, "explore.second_pass=false")
     assert tried(report) >= {("enter", "Find"), ("tap", "Rent"), ("tap", "Remark"), ("tap", "x")}
     assert {"/logout", "/secret", "/binned"}.isdisjoint(requests)
+
+
+def test_a_document_is_not_the_runs_own_for_holding_a_line_that_the_run_added(tmp_path):
+    book = ["Rent 900"]
+
+    def answer(path, form):
+        if form:
+            book[:] = [*book, form["entry"]] if "entry" in form else [form["source"]]
+            return 303, "/source"
+        if path == "/":
+            return "<h1>New entry</h1><form method=post><input name=entry><button>Add</button>"
+        lines = "\n".join(book)
+        return f"""<h1>Source</h1><form method=post><textarea name=source>{lines}</textarea>
+            <button>Save</button></form>"""
+
+    explored(answer, tmp_path)
+    assert book[0].startswith("Rent 900") and "Tapwalk" in "".join(book)

@@ -137,3 +137,14 @@ def test_a_long_path_is_followed_if_back_works_and_left_if_it_does_not(explore, 
 
     assert len(path("honest", False) - {"home"}) == 40
     assert len(path("trap", True) - {"home"}) <= 12
+
+
+def test_a_choice_a_corrected_field_and_a_second_look_at_the_bag_reach_the_checkout(explore):
+    run = explore("outfitter", "inputs.values.size=M")
+    assert "ready" in run.visited and "Wrap size M" in run.touched()
+    assert run.report.run.outcome == "complete" and not run.report.form_troubles
+
+
+def test_a_loop_of_dialogs_is_left_by_a_restart_and_a_link_in_a_text_is_touched(explore):
+    run = explore("riddle")
+    assert set(run.effects) == {"scores", "rules"} and run.report.run.outcome == "complete"

@@ -195,7 +195,7 @@ def test_each_kind_of_step_is_added_and_saved_again_unchanged(visitor, flows):
     for kind in ADDABLE:
         assert visitor.ask(f"flow/dialogs/add?name=a.toml&kind={kind}").status == 200
         form = {"kind": kind, "timeout_seconds": "1", **typed}
-        if "tap" in kind or kind in ("scroll_to", "conditional_click"):
+        if "tap" in kind or kind in ("scroll_to", "conditional_click", "hover", "drag"):
             del form["value"]
         assert visitor.ask("flow/changes/add?name=a.toml", form).status == 200, kind
     text = (flows / "a.toml").read_text()

@@ -150,3 +150,13 @@ def test_b_cubed_weighs_each_screen_the_same():
     assert b_cubed([("a", "1")] * 9 + [("b", "2")]) == 1
     assert b_cubed([("a", "1")] * 9 + [("b", "1")]) == pytest.approx(2 / 3)
     assert b_cubed([("a", "1"), ("a", "2"), ("b", "3")]) == pytest.approx(6 / 7)
+
+
+def test_a_menu_that_is_titled_by_its_row_is_one_screen_and_keeps_its_former_ids():
+    def menu(title, *entries):
+        heading = text(title, id="android:id/alertTitle")
+        return api.identify(snapshot(dialog(heading, listing(*map(row, entries)))))
+
+    soup, bread = (menu(title, "Rename", "Share", "Delete") for title in ("Soup", "Bread"))
+    assert soup.id == bread.id != menu("Soup", "Edit", "Copy").id
+    assert soup.former_id != bread.former_id and soup.answers_to(soup.former_id)

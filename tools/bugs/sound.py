@@ -3,32 +3,18 @@
 from __future__ import annotations
 
 import os
-import shutil
-import signal
-import socket
-import subprocess
-import time
 import tomllib
-from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager, suppress
 from itertools import repeat
 from pathlib import Path
-from unittest.mock import patch
 
 from tapwalk import api
 from tools.bugs.seeded import losses
-from tools.common import Targets, recordings, sites
+from tools.common import Targets, recordings
+from tools.real_sites import SITES, served
 
 REAL = tomllib.loads(Path(__file__).with_name("real.toml").read_text(encoding="utf-8"))
-SITES = {
-    "tiddlywiki": (8104, "/"),
-    "wagtail": (8102, "/admin/"),
-    "fava": (8103, "/"),
-    "roundup": (8101, "/t/"),
-}
-ACTIONS_ON_A_SITE = 1500  # since mapping alone does not end on most of them
-INSTALL_SECONDS = 600
+MOST_ACTIONS = int(os.environ.get("TAPWALK_SITE_ACTIONS", 0)) or None  # to cut a whole run short
 
 
 def is_real(app: str, finding: api.Finding) -> bool:
@@ -54,7 +40,8 @@ def judge(apps: list[str], scratch: Path, targets: Targets) -> None:
 def _explore(name: str, scratch: Path) -> list[str]:
     out = scratch / f"{name}-sound"
     if name in SITES:
-        report = _explore_site(name, scratch / name, out)
+        with served(name, scratch) as site:
+            report = site.explore(out, explore={"max_actions": MOST_ACTIONS})
     else:
         app = next((path for path in recordings() if path.name == name), name)
         report = api.explore(device=f"virtual:{app}", out=out, settings=api.default_settings())
@@ -64,38 +51,3 @@ def _explore(name: str, scratch: Path) -> list[str]:
     for finding in report.findings:
         print(f"       {finding.kind}: {finding.error}: {finding.replay}", flush=True)
     return unexplained(name, report)
-
-
-def _explore_site(name: str, work: Path, out: Path) -> api.Report:
-    port, path = SITES[name]
-    with _served(sites() / name, work, port), patch.dict(os.environ, APP_PASSWORD="qa-pass-123"):
-        logins = [str(each) for each in work.glob("login.toml")]
-        tables = {"explore": {"max_actions": ACTIONS_ON_A_SITE, "before": logins}}
-        settings = api.default_settings().updated(tables)
-        return api.explore(f"http://127.0.0.1:{port}{path}", out=out, settings=settings)
-
-
-@contextmanager
-def _served(site: Path, work: Path, port: int) -> Iterator[None]:
-    socket.create_server(("127.0.0.1", port)).close()  # it fails if another program has the port
-    shutil.copytree(site, work, copy_function=shutil.copyfile, dirs_exist_ok=True)
-    work.chmod(0o755)
-    with (work / "server.log").open("wb") as log:
-        command = ["bash", work / "start.sh"]
-        server = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True)
-    try:
-        deadline = time.monotonic() + INSTALL_SECONDS
-        while not _listens(port):
-            if server.poll() is not None or time.monotonic() > deadline:
-                raise RuntimeError(f"{site.name} did not start. See {work / 'server.log'}.")
-            time.sleep(0.2)
-        yield
-    finally:
-        with suppress(ProcessLookupError):
-            os.killpg(server.pid, signal.SIGKILL)
-        server.wait()
-
-
-def _listens(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -44,7 +44,7 @@ def _read_device(address: str, settings: Settings) -> tuple[str, Snapshot]:
 
     with showing(address, settings) as device:
         managed = manage_device(device, settings)
-        return device.info.address, managed.with_icons(managed.snapshot())
+        return device.info.address, managed.with_pictured(managed.snapshot())
 
 
 def _describe(source: str, snapshot: Snapshot, settings: Settings) -> dict[str, Any]:

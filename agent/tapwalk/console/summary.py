@@ -116,6 +116,10 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
         yield "Remarks", ", ".join(f"{count} on {check}" for check, count in checks.items())
     for language in report.unread_languages:
         yield "Language", f"the guard cannot read {language}, so it was strict on those screens"
+    for place, trouble in enumerate(report.form_troubles[:_MOST_ROWS]):
+        yield "" if place else "Forms", trouble
+    if len(report.form_troubles) > _MOST_ROWS:
+        yield "", f"and {len(report.form_troubles) - _MOST_ROWS} more, in checklist.md"
     if report.data:
         yield "Data", report.data.tally
     for change in report.data.not_put_back[:_MOST_CHANGES]:

@@ -33,6 +33,7 @@ class DeviceInfo:
       nothing of the user's.
     - `shows_hints_as_text`: True if an empty field seems to hold its hint, as before Android 8.
     - `keeps_data`: False for a recording, which cannot keep what is saved, whatever its app did.
+    - `secrets`: texts that the device uses to get into the app, which the run must mask.
     - `waits`: the device's own defaults for the `[settle]` settings.
     """
 
@@ -48,6 +49,7 @@ class DeviceInfo:
     is_disposable: bool = False
     shows_hints_as_text: bool = False
     keeps_data: bool = True
+    secrets: tuple[str, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -215,6 +217,17 @@ class Selecting(Protocol):
 
     def select(self, css: str) -> Collection[int]:
         """Return the indexes of the latest snapshot's nodes that a CSS selector matches."""
+
+
+@runtime_checkable
+class Pointing(Protocol):
+    """A device with a mouse. On any other, a drag is a slow `gesture`."""
+
+    def hover(self, point: Point) -> None:
+        """Rest the pointer on a point, until the next click."""
+
+    def drag(self, start: Point, end: Point) -> None:
+        """Press the button at one point, and release it at another."""
 
 
 @runtime_checkable

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -60,7 +60,7 @@ class ScreenAnalysis:
     """One settled snapshot with its identity, its guard and its elements.
 
     `Tracker` makes one after every look. `due_on` says whether a login is due on the screen,
-    and `restrain` returns the restraints on its elements by key.
+    and `restrain` returns the restraints on its elements by key. `screens` are those of the map.
     """
 
     def __init__(
@@ -70,10 +70,11 @@ class ScreenAnalysis:
         extensions: Extensions | None = None,
         due_on: Callable[[Snapshot, Identity], DueFlow | None] | None = None,
         restrain: Callable[[ScreenAnalysis], Mapping[str, Restraint]] | None = None,
+        screens: Container[str] = (),
     ) -> None:
         self._restrain = restrain
         self.snapshot = snapshot
-        self.identity = identify(snapshot)
+        self.identity = identify(snapshot).as_known_to(screens)
         self.due = due_on(snapshot, self.identity) if due_on else None
         self.guard = Guard(settings, snapshot, self.identity, extensions or Extensions(settings))
 
@@ -111,7 +112,10 @@ class ScreenAnalysis:
     def view(self) -> View:
         keys = tuple(key for key, candidate in self.candidates.items() if not candidate.obstacle)
         state = digest(self.identity.id, self._state())
-        return View(digest(state, keys), self.identity.id, state, keys)
+        # A site's dialog is one screen over every page, but it closes onto the page beneath it.
+        place = self.snapshot.front and self.snapshot.front.place
+        beneath = [self.snapshot.activity] if place and self.snapshot.is_popup else []
+        return View(digest(state, keys, *beneath), self.identity.id, state, keys)
 
     @cached_property
     def prose(self) -> list[str]:
@@ -138,7 +142,7 @@ class ScreenAnalysis:
                 state.append(node.text not in ("", node.hint) and without_numbers(node.text))
             elif node.role is not Role.NOTICE and (node.wording or node.checkable):
                 state.append((without_numbers(node.wording), node.checked, node.enabled))
-            stack += [child for child in node.children if child not in rows]
+            stack += [child for child in node.children if not layout.is_row(child)]
         return state
 
 
@@ -160,6 +164,7 @@ def _obstacle(element: Element, decision: GuardDecision, surface: Surface) -> st
     if element.verb.is_scroll:
         is_free = next(surface.swipes(element.node, element.verb), None) is not None
         return None if is_free else "too close to the screen's edge to swipe"
-    if element.verb in (Verb.TAP, Verb.LONG_TAP) and surface.point_on(element.node) is None:
+    is_in_tree = not layout.is_bare_place(element.node)
+    if element.verb.is_at_a_point and is_in_tree and surface.point_on(element.node) is None:
         return "covered by another view"
     return None

@@ -14,12 +14,14 @@ from tapwalk.errors import InputError
 from tapwalk.store.reasons import GUARDED
 from tapwalk.ui.action import UNDO, Action, Verb
 from tapwalk.ui.geometry import Point
-from tapwalk.ui.node import Node, Role
+from tapwalk.ui.layout import is_bare_place
+from tapwalk.ui.node import Node
 from tapwalk.ui.snapshot import Snapshot
-from tapwalk.ui.touch import Surface
+from tapwalk.ui.touch import Surface, drop_of
 
 _TOUCH_MS = {Verb.TAP: 50, Verb.LONG_TAP: 650}
 _SWIPE_MS = 250
+_DRAG_MS = 600
 
 
 class Refusal(Exception):
@@ -70,11 +72,13 @@ def check(action: Action, snapshot: Snapshot, guard: Guard | None) -> CheckedInp
     surface = Surface(snapshot)
     if verb.is_scroll:
         paths: list[tuple[Point, ...]] = list(surface.swipes(node, verb))
-    elif node.parent is None and node.role is Role.SEEN:  # a point with no control
+    elif is_bare_place(node):
         is_covered = any(w.root.bounds.contains(node.bounds.center) for w in snapshot.overlays)
         paths = [] if is_covered else [(node.bounds.center,)]
     else:
         paths = [(point,)] if (point := surface.point_on(node)) else []
+    if verb is Verb.DRAG:
+        paths = [(*path, drop_of(node)) for path in paths]
     refusal = (UnderKeyboard if snapshot.has_keyboard else Refusal)("covered by another view")
     for path in paths:
         try:
@@ -121,6 +125,12 @@ def _send(device: ManagedDevice, checked: CheckedInput) -> None:
             device.gesture(checked.path, _TOUCH_MS[verb])
         case Verb.SCROLL_DOWN | Verb.SCROLL_UP | Verb.SCROLL_LEFT | Verb.SCROLL_RIGHT:
             device.gesture(checked.path, _SWIPE_MS)
+        case Verb.HOVER:
+            with _refusable():
+                device.hover(checked.path[0])
+        case Verb.DRAG:
+            with _refusable():
+                device.drag(checked.path, _DRAG_MS)
         case Verb.TYPE:
             if node is None and not device.type_text(text):
                 raise NotTaken("the device could not type the text")

@@ -34,6 +34,7 @@ from tapwalk.ui.snapshot import Owner, Snapshot, WindowKind
 from tapwalk.vision.engine import OcrEngine, TextLine
 from tapwalk.vision.icon_reader import IconReader
 from tapwalk.vision.sighted import SightedDevice
+from tapwalk.vision.text_links import TextLinkReader
 
 if TYPE_CHECKING:
     from tapwalk.vision.camera import Camera
@@ -77,6 +78,8 @@ class ManagedDevice(DeviceProxy):
         vision, scoped = settings[VisionSettings], _WithCompanions(device, settings)
         super().__init__(SightedDevice(scoped, vision, engine) if vision.explore else scoped)
         self.masker = masker
+        for secret in device.info.secrets:
+            masker.keep_secret(secret, for_good=True)
         self.extensions = extensions
         self.throttle = Throttle(settings[CareSettings], self.vitals)
         self.may_be_running = device.info.app_is_running
@@ -88,11 +91,13 @@ class ManagedDevice(DeviceProxy):
         self._vision = vision
         self._is_guarded = settings[GuardSettings].enabled
         self._icons = IconReader(device)
+        self._text_links = TextLinkReader(device)
         self._engine = engine
         self.judge = Judge(extensions)
         self._listed_texts = ListedTexts(settings, masker)
         self._log: deque[str] = deque(maxlen=_LOG_LINES)
         self._latest = Snapshot(None)
+        self._step_toasts: Callable[[], list[str]] = list
 
     def supports(self, optional: type) -> bool:
         """Return True if the plugin's device has an optional protocol, such as `Opener`."""
@@ -136,6 +141,17 @@ class ManagedDevice(DeviceProxy):
 
     def type_text(self, text: str) -> bool:
         return self.supports(protocol.Typist) and bool(self._bare.type_text(text))
+
+    def hover(self, point: Point) -> None:
+        if not self.supports(protocol.Pointing):
+            raise InputError("this device has no pointer to hover with")
+        self._bare.hover(point)
+
+    def drag(self, path: Sequence[Point], ms: int) -> None:
+        if self.supports(protocol.Pointing):
+            self._bare.drag(*path)
+        else:
+            self._device.gesture(path, ms)
 
     def select(self, css: str) -> Collection[int]:
         if not self.supports(protocol.Selecting):
@@ -224,6 +240,7 @@ class ManagedDevice(DeviceProxy):
             )
             # An oracle may quote a part of a text, in which a secret would not be recognised.
             masked = replace(step, toasts=self._masked(step.toasts), log=self._masked(log))
+            self._step_toasts = masked.toasts
             unlisted = (p for p in self.judge.judge(masked) if not self._listed_texts.covers(p))
             found = (*self._listed_texts.check(step), *unlisted)
             judged = {problem.cause: problem for problem in found}
@@ -243,16 +260,22 @@ class ManagedDevice(DeviceProxy):
             for found in problems
         ]
 
+    def latest_toasts(self) -> list[str]:
+        """Return the toasts of the step that `problems` was last called for, masked."""
+        return self._step_toasts()
+
     def writes(self) -> list[WritingRequest]:
         made = self._bare.writes() if self.supports(protocol.Writing) else []
         return [replace(each, path=self.masker.mask_text(each.path)) for each in made]
 
-    def with_icons(self, shown: Snapshot) -> Snapshot:
-        """Return the latest snapshot with what its wordless controls depict, for the guard."""
-        if not (self._is_guarded and shown.in_app and (icons := self._icons.on(shown))):
+    def with_pictured(self, shown: Snapshot) -> Snapshot:
+        """Return the latest snapshot with the icons and the text links that its picture shows."""
+        icons = self._icons.on(shown) if self._is_guarded and shown.in_app else {}
+        links = self._text_links.on(shown) if shown.in_app and not self.is_web else {}
+        if not (icons or links):
             return shown
         unmasked = shown.unmasked and replace(shown.unmasked, icons=icons)
-        return replace(shown, icons=icons, unmasked=unmasked)
+        return replace(shown, icons=icons, text_links=links, unmasked=unmasked)
 
     def pause_needed(self) -> Pause | None:
         return self.throttle.pause_needed()

@@ -10,11 +10,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
+from typing import Any
 from urllib.parse import quote, quote_plus, unquote_plus
 
 from tapwalk.settings.tables import PrivacySettings
 from tapwalk.ui.node import Node
-from tapwalk.ui.snapshot import MASK, Snapshot
+from tapwalk.ui.snapshot import MASK, Place, Snapshot
 
 # A CSV can bring a new password in every row, and only the latest can still be on a screen.
 _PASSING_SECRETS = 16
@@ -107,20 +108,17 @@ class Masker:
             for node in snapshot.nodes
             if (masked := self._masked(node, mask, is_listed=node in listed))
         }
-        ids = {
-            node: mask(node.resource_id)
-            for node in (snapshot.nodes if self._patterns else ())
-            if any(self._is_in_id(pattern, node) for pattern in self._patterns)
-        }
+        names = {node: new for node in snapshot.nodes if (new := self._masked_names(node, mask))}
         activity = mask(snapshot.activity)
         if mask(snapshot.address) != snapshot.address:
             snapshot = replace(snapshot, address="")
         place = snapshot.front.place if snapshot.front else None
         if place:
             name, heading, *marks = map(mask, (place.name, place.heading, *place.marks))
-            place = replace(place, name=name, heading=heading, marks=tuple(marks))
+            sole_marks = tuple(map(mask, place.sole_marks))
+            place = Place(name, heading, tuple(marks), place.family, sole_marks)
         if snapshot.front is None or not (
-            changes or ids or activity != snapshot.activity or place != snapshot.front.place
+            changes or names or activity != snapshot.activity or place != snapshot.front.place
         ):
             return snapshot
         self.has_masked = True
@@ -130,16 +128,27 @@ class Masker:
             children = tuple(map(rebuild, node.children))
             return replace(
                 node,
-                resource_id=ids.get(node, node.resource_id),
                 text=text,
                 description=description,
                 hint=hint,
                 link=link,
                 children=children,
+                **names.get(node, {}),
             )
 
         front = replace(snapshot.front, root=rebuild(snapshot.front.root), place=place)
         return replace(snapshot, front=front, activity=activity, unmasked=snapshot)
+
+    def _masked_names(self, node: Node, mask: _Mask) -> dict[str, Any]:
+        """Return the fields of a node, other than its words, that hold private text."""
+        names: dict[str, Any] = {}
+        if self._patterns and any(self._is_in_id(pattern, node) for pattern in self._patterns):
+            names["resource_id"] = mask(node.resource_id)
+        if node.group and (group := mask(node.group)) != node.group:
+            names["group"] = group
+        if node.drop and (label := mask(node.drop.label)) != node.drop.label:
+            names["drop"] = node.drop._replace(label=label)
+        return names
 
     def _is_in_id(self, pattern: re.Pattern[str], node: Node) -> bool:
         """Whether a node's id holds private text, as when a page makes an id of an address.

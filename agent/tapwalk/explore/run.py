@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import logging
 from concurrent.futures import Future, as_completed
-from threading import Thread
+from threading import Thread, get_ident
 
 from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.errors import PluginError, TapwalkError
 from tapwalk.explore.loop.explorer import Explorer
+from tapwalk.explore.overrun import GRACE_SECONDS, Overrun, cutting_off_steps
 from tapwalk.explore.replay.replayer import Replayer
 from tapwalk.explore.replay.verify import verify_findings
 from tapwalk.explore.state.run_state import RunState
@@ -22,13 +23,12 @@ log = logging.getLogger(__name__)
 _END_THE_RUN = (StoreError, PluginError)  # any other error ends only one device's part
 _ACTIONS_OF_A_RESTART = 2
 Ending = tuple[Outcome, str]
+_Devices = list[tuple[DeviceRecord, ManagedDevice]]
 # If one device finished the checklist, the run is complete even if another was lost.
 _PRECEDENCE = (Outcome.COMPLETE, Outcome.BUDGET, Outcome.INTERRUPTED)
 
 
-def run_exploration(
-    state: RunState, devices: list[tuple[DeviceRecord, ManagedDevice]], strategy: Offered
-) -> Ending:
+def run_exploration(state: RunState, devices: _Devices, strategy: Offered) -> Ending:
     """Explore with every device, replay the findings, and return the outcome and its reason."""
     state.update_run(outcome=Outcome.RUNNING, why="", settings=state.settings.given())
     state.actions.close_open_actions(state.graph.screens)
@@ -38,6 +38,21 @@ def run_exploration(
         info = device.info
         log.info("Exploring %s %s on %s, %s", info.app, info.app_version, info.model, info.address)
         explorers.append(Explorer(device, state, record, strategy))
+    try:
+        with cutting_off_steps(state):
+            outcome, why = _spend_budget(explorers, devices, state)
+    except Overrun:
+        state.store.discard()
+        outcome, why = Outcome.INTERRUPTED, "it was asked to stop"
+        if not state.watcher.stop.is_set():
+            outcome, why = Outcome.BUDGET, state.budget.spent() or ""
+        why += f", and its last step was cut off after {GRACE_SECONDS:g} s"
+    log.info("Ended, %s: %s", outcome, why)
+    state.commit()
+    return outcome, why
+
+
+def _spend_budget(explorers: list[Explorer], devices: _Devices, state: RunState) -> Ending:
     outcome, why = _explore_and_replay(explorers, devices, state)
     sent = 0
     while outcome is Outcome.BUDGET and sent < state.actions.count and _has_budget_left(state):
@@ -45,8 +60,6 @@ def run_exploration(
         for explorer in explorers:
             explorer.prepare_to_go_on()
         outcome, why = _explore_and_replay(explorers, devices, state)
-    log.info("Ended, %s: %s", outcome, why)
-    state.commit()
     return outcome, why
 
 
@@ -56,9 +69,7 @@ def _has_budget_left(state: RunState) -> bool:
     return not state.budget.spent(owed + _ACTIONS_OF_A_RESTART)
 
 
-def _explore_and_replay(
-    explorers: list[Explorer], devices: list[tuple[DeviceRecord, ManagedDevice]], state: RunState
-) -> Ending:
+def _explore_and_replay(explorers: list[Explorer], devices: _Devices, state: RunState) -> Ending:
     endings = _run_all(explorers, state)
     outcome, why = min(endings, key=lambda ending: _PRECEDENCE.index(ending[0]))
     if outcome is Outcome.COMPLETE:
@@ -92,6 +103,7 @@ def _run_all(explorers: list[Explorer], state: RunState) -> list[Ending]:
     def run(explorer: Explorer, ending: Future[Ending]) -> None:
         with state.group.lock:
             try:
+                state.group.threads.add(get_ident())
                 ending.set_result(explorer.run())
             except BaseException as error:
                 if isinstance(error, TapwalkError) and not isinstance(error, _END_THE_RUN):
@@ -101,6 +113,8 @@ def _run_all(explorers: list[Explorer], state: RunState) -> list[Ending]:
                 elif not state.group.is_aborted:
                     state.group.is_aborted = True
                     ending.set_exception(error)
+            finally:
+                state.group.threads.discard(get_ident())
 
     endings: list[Future[Ending]] = [Future() for _ in explorers]
     for explorer, ending in zip(explorers, endings, strict=True):

@@ -84,10 +84,14 @@ class Survey(Protocol):
     def is_taken(self, screen: str) -> bool:
         """Whether another device of the run is working on this screen, or is on its way there."""
 
+    def yield_of(self, screen: str) -> tuple[int, int]:
+        """Count a screen's tried items: those that showed a new screen or control, and the rest."""
+
     def kin_results(self, item: Item) -> Mapping[Result, int]:
         """Count the results of similar items.
 
-        These are the other rows of the same list, or the same control on other screens.
+        These are the other rows of the same list, links to addresses of the same shape, or the same
+        control on other screens.
         """
 
 

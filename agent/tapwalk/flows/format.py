@@ -272,9 +272,9 @@ class Key(Plain):
 
 
 class Tap(Pointing):
-    """Taps or holds its target. With `checked`, it taps only if the switch must change."""
+    """Taps, holds, hovers over or drags its target. With `checked`, it only sets a switch."""
 
-    do: Literal["tap", "long_tap", "double_tap", "tap_and_back"]
+    do: Literal["tap", "long_tap", "double_tap", "tap_and_back", "hover", "drag"]
     checked: Flag | None = None
     vision: Sighting | None = None
 

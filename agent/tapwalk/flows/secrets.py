@@ -86,6 +86,11 @@ class Secrets:
             raise StepFailed(self._lack(step.env))
         return secret
 
+    def named(self, name: str) -> str:
+        if not (secret := self._variables().get(name)):
+            raise InputError(self._lack(name))
+        return secret
+
     def _variables(self) -> dict[str, str]:
         file = self._settings.secrets
         return {**os.environ, **(_read_secrets(Path(file)) if file else {})}
@@ -95,6 +100,11 @@ class Secrets:
         return (
             f"{lack}, and {file} has no value for it" if (file := self._settings.secrets) else lack
         )
+
+
+def read_secret(settings: Settings, name: str) -> str:
+    """Return a variable of the `--secrets` file or the environment. Raises `InputError`."""
+    return Secrets(settings).named(name)
 
 
 def _read_secrets(path: Path) -> dict[str, str]:

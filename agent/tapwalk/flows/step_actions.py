@@ -145,7 +145,7 @@ class StepActions:
 
     def _elsewhere(self, screen: str) -> StepFailed | None:
         here = identify(self._driver.shown)
-        if screen == here.id or has_words(here.name, screen):
+        if here.answers_to(screen) or has_words(here.name, screen):
             return None
         return StepFailed(f"the screen is {here.name} ({here.id}), not {screen}")
 

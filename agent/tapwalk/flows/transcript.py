@@ -51,7 +51,9 @@ def transcribe(action: Action, snapshot: Snapshot, *, is_fresh: bool = False) ->
             return _aimed({"do": "type", "env": variable}, node, snapshot, Want.FIELD)
         case Verb.TYPE:
             return _aimed({"do": "type", "value": action.text}, node, snapshot, Want.FIELD)
-        case Verb.TAP | Verb.LONG_TAP | Verb.DOUBLE_TAP | Verb.TAP_AND_BACK:
+        case (
+            Verb.TAP | Verb.LONG_TAP | Verb.DOUBLE_TAP | Verb.TAP_AND_BACK | Verb.HOVER | Verb.DRAG
+        ):
             state = _state_after_tap(node) if node and verb is Verb.TAP else {}
             return _aimed({"do": verb.value, **state}, node, snapshot, Want.CONTROL)
         case _:

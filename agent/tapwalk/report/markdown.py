@@ -82,6 +82,9 @@ def _header(report: Report) -> Iterator[str]:
         for remark in report.remarks:
             screen = report.screen_names.get(remark.screen, "")
             yield f"- {escape(f'{screen}: {remark.message} ({remark.checker})')}"
+    if report.form_troubles:
+        yield "\n## Forms"
+        yield from (f"- {escape(trouble)}" for trouble in report.form_troubles)
     if data := report.data:
         yield f"\n## The App's Data\nThe run {data.tally}.\n"
         yield from (f"- {escape(sentence_on(change))}" for change in data.changed + data.unsaved)

@@ -16,14 +16,16 @@ from tapwalk.report.requirements import Requirement, trouble_of
 from tapwalk.settings.tables import FindingSettings, GuardSettings
 from tapwalk.store import records
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.reasons import GUARDED, UNREADABLE
-from tapwalk.store.records import Finding, Item, Outcome, Screen, Status, Verdict
+from tapwalk.store.reasons import DISABLED, GUARDED, UNREADABLE
+from tapwalk.store.records import Finding, Item, Outcome, Result, Screen, Status, Verdict
 from tapwalk.ui.text import counted
 
+_NEVER_ENABLED = "the button stayed disabled"
 _NEEDED_TO_REPLAY = [
     *(("findings", key) for key in ("texts", "toasts", "log_patterns")),
     *(("flows", "secrets"), ("explore", "companions"), ("privacy", "mask")),
     *(("explore", "before"), ("android", "mapping"), ("plugins", "files")),
+    *(("browser", key) for key in ("session", "headers", "basic_auth", "accept_any_certificate")),
 ]
 
 
@@ -189,6 +191,41 @@ class Report:
         return sorted({reason.removeprefix(start) for reason in reasons})
 
     @cached_property
+    def refused_forms(self) -> dict[Item, str]:
+        """The submit of each form that was never accepted, with what stood in its way."""
+        sent = [each for each in self.items.values() if each.result and each.is_submit]
+        accepted = [
+            each for each in sent if not each.refusal and each.result is not Result.NO_CHANGE
+        ]
+        known = {*((i.screen, i.form) for i in accepted), *(i.part for i in accepted if i.part)}
+        made_on = {each.screen for each in self.data.made} - {each.screen for each in accepted}
+        refused: dict[object, tuple[Item, str]] = {}
+        for item in self.items.values():
+            is_disabled = item.is_submit and item.reason == DISABLED
+            why = item.refusal or (_NEVER_ENABLED if is_disabled else "")
+            is_accepted = known & {(item.screen, item.form), item.part} or item.screen in made_on
+            if why and not is_accepted:
+                refused.setdefault((item.screen, item.form), (item, why))
+        return dict(refused.values())
+
+    @cached_property
+    def unmatched_values(self) -> list[str]:
+        """The keys of `inputs.values` that named no control."""
+        given = self.run.settings.get("inputs", {}).get("values", {})
+        return [key for key in given if key not in self.run.matched_values]
+
+    @cached_property
+    def form_troubles(self) -> list[str]:
+        """A sentence for each of `refused_forms` and `unmatched_values`."""
+        return [
+            *(
+                f'"{item.label}" on {self.screen_names[item.screen]} was never accepted: {why}'
+                for item, why in self.refused_forms.items()
+            ),
+            *(f'inputs.values: "{key}" matched no control' for key in self.unmatched_values),
+        ]
+
+    @cached_property
     def rule_matches(self) -> dict[str, int]:
         """How many items each of the user's rules matched, so that a zero stands out."""
         matches = Counter(rule for item in self.items.values() for rule in item.rules)
@@ -217,6 +254,11 @@ class Report:
             ],
             "unmet": self.unmet,
             "unread_languages": self.unread_languages,
+            "refused_forms": [
+                {"screen": item.screen, "label": item.label, "why": why}
+                for item, why in self.refused_forms.items()
+            ],
+            "unmatched_values": self.unmatched_values,
             "data": self.data.summary(),
             "suspected": self.suspected,
             "remarks": [

@@ -64,7 +64,7 @@ def _unreached(names: tuple[str, ...], store: Store, screens: Mapping[str, Scree
     known = {
         folded(name)
         for screen in screens.values()
-        for name in (screen.id, screen.name, *screen.name.removeprefix("Dialog: ").split(" › "))
+        for name in (*screen.ids, screen.name, *screen.name.removeprefix("Dialog: ").split(" › "))
     }
     missing = {name for name in names if folded(name) not in known}
     for dump in store.select(Dump) if missing else ():

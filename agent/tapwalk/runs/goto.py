@@ -81,7 +81,8 @@ def _failures(file: FlowFile, player: Player) -> Iterator[str]:
 
 def _screen_called(name: str, screens: Mapping[str, Screen]) -> Screen:
     wanted = folded(name).removesuffix("...")
-    by_id = [s for s in screens.values() if len(wanted) >= _SHORTEST_ID and s.id.startswith(wanted)]
+    candidates = screens.values() if len(wanted) >= _SHORTEST_ID else ()
+    by_id = [screen for screen in candidates if any(id.startswith(wanted) for id in screen.ids)]
     by_name = [screen for screen in screens.values() if folded(screen.name) == wanted]
     by_part = [screen for screen in screens.values() if wanted in folded(screen.name)]
     found = by_name or by_id or by_part

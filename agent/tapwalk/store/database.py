@@ -89,6 +89,9 @@ class Store:
             raise StoreError(f"Cannot write {self._path}: {error}") from error
         self._staged.clear()
 
+    def discard(self) -> None:
+        self._staged.clear()
+
     def check_integrity(self) -> None:
         verdict = self.query("pragma quick_check(1)")[0][0]
         if verdict != "ok":

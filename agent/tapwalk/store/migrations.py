@@ -54,6 +54,11 @@ def add_changes(db: Database) -> None:
     _run(db, _CHANGES)
 
 
+@migrations()
+def add_shared_parts_and_refusals(db: Database) -> None:
+    _run(db, _PARTS)
+
+
 def _run(db: Database, script: str) -> None:
     for statement in script.split(";"):
         db.execute(statement)
@@ -183,5 +188,18 @@ create table creations (
 create table writes (
     id text primary key, action integer not null, method text not null, path text not null,
     status integer not null
+)
+"""
+
+_PARTS = """
+alter table screens add former_ids text not null default '[]';
+alter table views add address text not null default '';
+alter table items add part text not null default '';
+alter table items add region text not null default '';
+alter table items add effect text not null default '';
+alter table items add refusal text not null default '';
+alter table run add matched_values text not null default '[]';
+update run set matched_values = (
+    select json_group_array(key) from json_each(settings, '$.inputs.values')
 )
 """

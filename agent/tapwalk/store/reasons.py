@@ -22,6 +22,7 @@ NEEDS_SECRET = "its form needs a password or code, and a failed try can lock an 
 DISABLED = "disabled"
 LEFT_TO_FLOW = "left to the flow "
 SAME_LINK = "the same link was followed elsewhere"
+SAME_CONTROL = "the same control was tried elsewhere"
 BACK_TRAP = "one of many look-alike pages that ignore BACK"
 EARLIER_TRAP = "a trap in the earlier run: "
 TRIED_AGAIN = "tried again after an interruption"
@@ -58,7 +59,7 @@ _BEGINNINGS = {
     Reason.BACK_TRAP: (BACK_TRAP,),
     Reason.EARLIER_TRAP: (EARLIER_TRAP,),
     Reason.RETRIED: (TRIED_AGAIN,),
-    Reason.TRIED_ELSEWHERE: (SAME_LINK, LEFT_TO_FLOW),
+    Reason.TRIED_ELSEWHERE: (SAME_LINK, SAME_CONTROL, LEFT_TO_FLOW),
 }
 
 

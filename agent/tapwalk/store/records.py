@@ -10,7 +10,7 @@ from enum import IntEnum, StrEnum
 from typing import Any, ClassVar
 
 from tapwalk.ui.action import Verb
-from tapwalk.ui.node import SEEN_TEXT
+from tapwalk.ui.node import SEEN_TEXT, Region
 
 
 class Outcome(StrEnum):
@@ -125,6 +125,7 @@ class Run(Record):
     - `seconds`: the time that it has worked, over all resumes.
     - `stale`: how many clicks were held back because the node had moved or gone.
     - `outages`: how many times a device stopped answering.
+    - `matched_values`: the keys of `inputs.values` that have named a control.
     """
 
     table = "run"
@@ -138,6 +139,7 @@ class Run(Record):
     stale: int = 0
     outages: int = 0
     id: int = 1
+    matched_values: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,6 +180,7 @@ class Screen(Record):
     - `back_strays`: True if BACK last led somewhere other than the previous screen.
     - `ignores_back`: True if BACK did nothing, or led deeper into its family.
     - `address`: where it was first seen, on a device that can open addresses.
+    - `former_ids`: the ids that the first release gave to what is now this one screen.
     """
 
     table = "screens"
@@ -192,6 +195,11 @@ class Screen(Record):
     back_strays: bool = False
     ignores_back: bool = False
     address: str = ""
+    former_ids: tuple[str, ...] = ()
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return (self.id, *self.former_ids)
 
 
 @dataclass(frozen=True, slots=True)
@@ -204,6 +212,7 @@ class View(Record):
     state: str  # the same for views that differ only in the rows in sight
     keys: tuple[str, ...]  # the keys of the elements that are within reach
     dump: str = ""  # the dump that it was first seen in, which may not have been kept
+    address: str = ""  # set if a page looked like this when that address had just been loaded
 
 
 @dataclass(frozen=True, slots=True)
@@ -240,6 +249,9 @@ class Item(Record):
     - `form`: a number that the controls of one form share, or 0 if the device does not know it.
     - `address`: that of the page on which it was first seen, if that is not its screen's.
     - `destroys`: True if only the guard's disposable mode allows it, after all other work.
+    - `part`: shared by the same control, among the same neighbours, on other screens. Links share
+      it if their addresses differ only in data.
+    - `region`: whether it is a tab, or in a part of a web page that other screens have too.
 
     How it has fared:
 
@@ -250,6 +262,8 @@ class Item(Record):
     - `led_to`: the id of the screen that it led to, or the package of another app.
     - `showed_more`: True if trying it revealed controls that were not known.
     - `changes_text`: True if trying it changed what its screen says, if only in a number.
+    - `effect`: a digest of what it did, for comparing it with the same control on other screens.
+    - `refusal`: for a submit, what the app said when it last refused the form, unless it took it.
     """
 
     table = "items"
@@ -282,6 +296,10 @@ class Item(Record):
     form: int = 0
     address: str = ""
     destroys: bool = False
+    part: str = ""
+    region: Region = Region.UNKNOWN
+    effect: str = ""
+    refusal: str = ""
 
     @property
     def is_switch(self) -> bool:

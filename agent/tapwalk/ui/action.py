@@ -18,6 +18,8 @@ class Verb(StrEnum):
 
     TAP = "tap"
     LONG_TAP = "long_tap"
+    HOVER = "hover"
+    DRAG = "drag"  # a slider to its far end, or any other node to its `drop`
     TYPE = "type"
     ENTER = "enter"
     SCROLL_DOWN = "scroll_down"
@@ -70,6 +72,11 @@ class Verb(StrEnum):
         return 2 if self in (Verb.DOUBLE_TAP, Verb.TAP_AND_BACK) else 1
 
     @property
+    def is_at_a_point(self) -> bool:
+        """Whether it begins at one point of its node, which nothing may cover."""
+        return self in (Verb.TAP, Verb.LONG_TAP, Verb.HOVER, Verb.DRAG)
+
+    @property
     def is_scroll(self) -> bool:
         return self in _OPPOSITES
 
@@ -82,8 +89,7 @@ class Verb(StrEnum):
     @property
     def spoken(self) -> str:
         """The words that stand before a control's name in a sentence, such as "type into"."""
-        unlike = {"type": "type into", "enter": "press Enter in", "flow": "play"}
-        return unlike.get(self, self.replace("_", " "))
+        return _SPOKEN.get(self, self.replace("_", " "))
 
     @property
     def is_sideways(self) -> bool:
@@ -94,6 +100,7 @@ class Verb(StrEnum):
         return _OPPOSITES[self]
 
 
+_SPOKEN = {"type": "type into", "enter": "press Enter in", "flow": "play", "hover": "hover over"}
 _CONDITIONS = frozenset(
     (
         *(Verb.ROTATE, Verb.OFFLINE, Verb.DARK_MODE, Verb.LARGE_FONT, Verb.NARROW_WINDOW),

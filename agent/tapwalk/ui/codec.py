@@ -8,11 +8,11 @@ from dataclasses import astuple, fields
 from typing import Any
 
 from tapwalk.ui.geometry import Rect
-from tapwalk.ui.node import Node, Role
+from tapwalk.ui.node import Node, Region, Role
 from tapwalk.ui.snapshot import Owner, Place, Snapshot, Window, WindowKind
 
-# `markup` and `demands` are needed only while a node is on screen, and are never masked.
-_NOT_PLAINLY_KEPT = ("children", "parent", "markup", "demands")
+# The last three are needed only while a node is on screen, and are never masked.
+_NOT_PLAINLY_KEPT = ("children", "parent", "_facts", "markup", "demands", "drop")
 _DEFAULTS = {f.name: f.default for f in fields(Node) if f.name not in _NOT_PLAINLY_KEPT}
 
 
@@ -35,8 +35,8 @@ def unpack(packed: bytes) -> Snapshot:
         owner, kind = Owner(document["owner"]), WindowKind(document["kind"])
         place = None
         if "place" in document:
-            name, heading, marks, family = document["place"]
-            place = Place(name, heading, tuple(marks), tuple(family))
+            name, heading, *marks = document["place"]
+            place = Place(name, heading, *map(tuple, marks))
         front = Window(_from_json(document["root"]), document["package"], owner, kind, place=place)
     display = document["display"] and Rect(*document["display"])
     return Snapshot(
@@ -59,6 +59,7 @@ def _from_json(values: dict[str, Any]) -> Node:
     typed: dict[str, Any] = {
         "bounds": Rect(*values["bounds"]),
         "role": Role(values.get("role", Role.GROUP)),
+        "region": Region(values.get("region", "")),
         "children": tuple(map(_from_json, values.get("children", ()))),
     }
     return Node(**(values | typed))

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import sys
+import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tapwalk.ui import layout
 from tapwalk.ui.action import Verb
-from tapwalk.ui.node import SCROLLERS, Node, Role
+from tapwalk.ui.node import SCROLLERS, SEEN_TEXT, Node, Role, once_per_node
 from tapwalk.ui.snapshot import Snapshot, Window
 from tapwalk.ui.text import id_words, one_line, squashed, without_numbers
+
+_LINE_OF_A_LABEL = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +54,8 @@ def elements_of(snapshot: Snapshot) -> list[Element]:
     taken: Counter[str] = Counter()
     elements = []
     for node, row, verbs in found:
+        if node.form and node.is_named and twins[node.resource_id] == 1 and not node.checkable:
+            row = None  # a form that is laid out as a table
         name = _name(node, row, has_twin=twins[node.resource_id] > 1)
         taken[name] += 1
         if taken[name] > 1:
@@ -59,7 +64,17 @@ def elements_of(snapshot: Snapshot) -> list[Element]:
         series = _series(node, row) if row and not in_menu else ""
         label = _label(node, row)
         elements += [Element(node, verb, name, label, series, in_menu) for verb in verbs]
-    return elements
+    return [*elements, *_links_in_texts(snapshot)]
+
+
+def _links_in_texts(snapshot: Snapshot) -> Iterator[Element]:
+    """Each is a bare place, which bears all the words of its text for the guard to judge."""
+    for text in (node for node in snapshot.nodes if node.index in snapshot.text_links):
+        for number, box in enumerate(snapshot.text_links[text.index], start=1):
+            lines = "\n".join(textwrap.wrap(text.text, _LINE_OF_A_LABEL))
+            node = Node(SEEN_TEXT, box, Role.SEEN, text=lines, hint=text.text, clickable=True)
+            name = f"link {number}|{_steady(text)}"
+            yield Element(node, Verb.TAP, name, f"link {number} in {one_line(text.text)}")
 
 
 def controls_of(snapshot: Snapshot) -> list[Element]:
@@ -84,15 +99,31 @@ def _operable(window: Window, activity: str) -> Iterator[tuple[Node, _Row | None
             or layout.is_menu(node, window, activity)
         )
         for child in reversed(node.children):
-            stack.append((child, _Row(child, node, is_menu) if child in rows else row))
+            is_row = child in rows and not _is_of_layout(child)
+            stack.append((child, _Row(child, node, is_menu) if is_row else row))
+
+
+def _is_of_layout(row: Node) -> bool:
+    """A row of a table that holds other tables, or several forms, lays out a page."""
+    parts = list(row.walk()) if row.class_name == "tr" else []
+    forms = {part.form for part in parts if part.role is Role.FIELD} - {0}
+    return len(forms) > 1 or any(part.class_name == "tbody" for part in parts)
 
 
 def _verbs(node: Node, row: _Row | None) -> Iterator[Verb]:
     if node.role is Role.FIELD:
         # A tap on a phone's field can open a picker. On a page, typing gives the focus too.
-        yield from (Verb.TYPE,) if layout.is_in_browser(node) else (Verb.TYPE, Verb.TAP)
-        if node.focused:
+        yield from () if node.read_only else (Verb.TYPE,)
+        if node.read_only or not layout.is_in_browser(node):
+            yield Verb.TAP
+        if node.focused and takes_enter(node):
             yield Verb.ENTER
+        return
+    if node.hoverable:
+        yield Verb.HOVER
+    if node.drop or node.role is Role.SLIDER:
+        yield Verb.DRAG
+    if node.role is Role.SLIDER and layout.is_in_browser(node):
         return
     # A list reports that it is clickable on behalf of its rows.
     is_frame = node.role in SCROLLERS and bool(node.children)
@@ -115,6 +146,23 @@ def _verbs(node: Node, row: _Row | None) -> Iterator[Verb]:
         yield from across
 
 
+def takes_enter(field: Node) -> bool:
+    """In a page's form of several fields, Enter only sends the form, as its button would."""
+    root = [field, *field.ancestors()][-1]
+    is_line = not (field.read_only or field.class_name == "textarea")
+    return is_line and (not field.form or field in _fields_that_send(root))
+
+
+@once_per_node
+def _fields_that_send(root: Node) -> set[Node]:
+    """Return the last field of each form that is a lone field, or that has no submit button."""
+    controls = [node for node in root.walk() if node.form]
+    sizes = Counter(node.form for node in controls if not node.submits)
+    long = {node.form for node in controls if node.submits and sizes[node.form] > 1}
+    fields = (node for node in controls if node.role is Role.FIELD and node.form not in long)
+    return set({field.form: field for field in fields}.values())
+
+
 def _is_unflagged_control(node: Node, row: _Row | None) -> bool:
     """Lists often handle their rows' taps themselves, and then nothing is flagged clickable."""
     if row is not None and row.node is node:
@@ -129,6 +177,8 @@ def _in_web_page(node: Node) -> bool:
 
 def _name(node: Node, row: _Row | None, *, has_twin: bool) -> str:
     base = node.stable_id if node.resource_id else node.short_class
+    if node.resource_id and not node.is_named and node.label and layout.is_in_browser(node):
+        base = without_numbers(base)  # such a number often counts the elements made so far
     if node.role in SCROLLERS and node.children:
         return base
     if row is not None:
@@ -166,7 +216,7 @@ def _label(node: Node, row: _Row | None) -> str:
     if node.role is Role.UNREAD:
         return "an area with no tree"
     own = "" if layout.is_state_word(node) else node.label
-    if not own and node.role is Role.FIELD and not node.password:
+    if not own and node.role is Role.FIELD and not (node.password or layout.is_in_browser(node)):
         own = node.text  # before Android 8 this is the only place that holds the hint
     label = one_line(own or " ".join(id_words(node.id_name)) or node.short_class)
     title = one_line(layout.row_title(row.node)) if row and row.node is not node else ""

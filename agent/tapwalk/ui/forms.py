@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from tapwalk.ui import vocabulary
+from tapwalk.ui import layout, vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.element import Element
-from tapwalk.ui.node import Node, Role
+from tapwalk.ui.node import Node, Region, Role, once_per_node
 from tapwalk.ui.snapshot import Snapshot, Window, WindowKind
 from tapwalk.ui.text import Phrases
 
+_FARTHEST_BUTTON_PX = 100  # below its last field, on a page with no `<form>`
 _ASKS_TO_CHOOSE = Phrases("^select, ^choose, ^pick, ^please, ^bitte, ^selecc*, ^choisi*, ^выберите")
 
 
@@ -27,7 +28,9 @@ def submits(element: Element, window: Window) -> bool:
         return True
     if element.verb is not Verb.TAP or node.role is Role.FIELD or element.series or flips(node):
         return False
-    fields = [other for other in window.active.walk() if other.role is Role.FIELD]
+    if node.link:
+        return False
+    fields = fields_by_form(window.active).get(node.form)
     if not fields or is_leaving(node) or vocabulary.MENU.find(node.label):
         return False
     names = (node.label, node.id_name)
@@ -36,7 +39,20 @@ def submits(element: Element, window: Window) -> bool:
         return True
     # In any language, a form's own button comes after its fields.
     is_button = node.role is Role.BUTTON or window.kind is WindowKind.POPUP
-    return is_button and node.bounds.top >= fields[-1].bounds.top and not element.in_menu
+    is_tool = (
+        element.in_menu or node.form or is_upload(node.short_class) or node.region is Region.SITE
+    )
+    last = fields[-1].bounds
+    is_far = layout.is_in_browser(node) and node.bounds.top > last.bottom + _FARTHEST_BUTTON_PX
+    return is_button and node.bounds.top >= last.top and not (is_tool or is_far)
+
+
+@once_per_node
+def fields_by_form(root: Node) -> dict[int, list[Node]]:
+    fields: dict[int, list[Node]] = {}
+    for node in (node for node in root.walk() if node.role is Role.FIELD):
+        fields.setdefault(node.form, []).append(node)
+    return fields
 
 
 def control_around(node: Node) -> Node:
@@ -45,12 +61,23 @@ def control_around(node: Node) -> Node:
 
 
 def fields_of(snapshot: Snapshot) -> list[Node]:
-    nodes = snapshot.front.active.walk() if snapshot.front else ()
-    return [node for node in nodes if node.role is Role.FIELD]
+    return snapshot.front.fields if snapshot.front else []
 
 
 def is_dropdown(short_class: str) -> bool:
     return short_class.partition(" ")[0].endswith(("Spinner", "select"))
+
+
+def is_search(field: Node) -> bool:
+    return bool(vocabulary.SEARCH.find(f"{field.wording} {field.id_name} {field.short_class}"))
+
+
+def offers_suggestions(field: Node) -> bool:
+    return field.markup == "combobox" or field.class_name.endswith("AutoCompleteTextView")
+
+
+def is_upload(short_class: str) -> bool:
+    return short_class.partition(" ")[0] == "file"
 
 
 def is_placeholder(element: Element) -> bool:

@@ -2,8 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import NamedTuple
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import product
+from typing import Generic, NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+_MOST_FREE_PARTS = 32
+_CELL_PX = 128
+_MOST_CELLS = 64  # a larger rectangle is compared with every other
+_EVERYWHERE: tuple[int, ...] = ()
 
 
 class Point(NamedTuple):
@@ -53,6 +63,9 @@ class Rect(NamedTuple):
         """Return the part between these fractions of the width."""
         return self._replace(left=self.at(start, 0).x, right=self.at(end, 0).x)
 
+    def moved(self, across: int, down: int) -> Rect:
+        return Rect(self.left + across, self.top + down, self.right + across, self.bottom + down)
+
     def scaled(self, factor: float) -> Rect:
         return Rect(*(round(side * factor) for side in self))
 
@@ -80,7 +93,9 @@ class Rect(NamedTuple):
         parts = [self] if self.area else []
         for cover in covers:
             parts = [piece for part in parts for piece in part.without(cover)]
-        return max(parts, key=lambda part: (min(part.width, part.height), part.area), default=None)
+            if len(parts) > _MOST_FREE_PARTS:
+                parts = heapq.nlargest(_MOST_FREE_PARTS // 2, parts, key=_room_in)
+        return max(parts, key=_room_in, default=None)
 
     def without(self, cover: Rect) -> list[Rect]:
         if not self.overlaps(cover):
@@ -93,3 +108,33 @@ class Rect(NamedTuple):
             Rect(hole.right, hole.top, self.right, hole.bottom),
         )
         return [piece for piece in pieces if piece.area]
+
+
+def _room_in(part: Rect) -> tuple[int, int]:
+    return min(part.width, part.height), part.area
+
+
+class Grid(Generic[T]):
+    """Things and their bounds, filed by place so that those near a rectangle are found quickly."""
+
+    def __init__(self, bounds: Mapping[T, Rect]) -> None:
+        self._entries = list(bounds.items())
+        self._by_cell: defaultdict[tuple[int, ...], list[int]] = defaultdict(list)
+        for number, (_, box) in enumerate(self._entries):
+            for cell in _cells_of(box) or [_EVERYWHERE]:
+                self._by_cell[cell].append(number)
+
+    def overlapping(self, box: Rect) -> list[T]:
+        """Return the things that overlap a rectangle, in the order in which they were given."""
+        near = self._entries
+        if cells := _cells_of(box):
+            numbers = {n for cell in (*cells, _EVERYWHERE) for n in self._by_cell.get(cell, ())}
+            near = [self._entries[number] for number in sorted(numbers)]
+        return [thing for thing, other in near if other.overlaps(box)]
+
+
+def _cells_of(box: Rect) -> list[tuple[int, ...]]:
+    """Return the cells that a rectangle touches, or none if they are too many."""
+    left, top, right, bottom = (side // _CELL_PX for side in box)
+    columns, rows = range(left, max(left, right) + 1), range(top, max(top, bottom) + 1)
+    return list(product(columns, rows)) if len(columns) * len(rows) <= _MOST_CELLS else []

@@ -7,14 +7,16 @@ of its menus. What scrolls, ticks, toggles or comes from data is left out.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from tapwalk.ui import layout
-from tapwalk.ui.node import Node, Role
+from tapwalk.ui.node import Node, Role, once_per_node
 from tapwalk.ui.snapshot import Snapshot, Window, WindowKind
 from tapwalk.ui.text import Phrases, digest, one_line, without_numbers, words
-from tapwalk.ui.vocabulary import NUMBERED_PLACES
+from tapwalk.ui.vocabulary import NUMBERED_PLACES, ROW_COMMANDS
 
 # Ids of things that come and go on one screen.
 _PASSING = Phrases("""
@@ -39,11 +41,21 @@ class Identity:
     - `id`: the same for the same screen in every run.
     - `family`: shared by screens that are built alike and differ only in their words.
     - `name`: a short name for people, usually the title.
+    - `former_id`: the id that the first release gave this snapshot, if that was another.
     """
 
     id: str
     family: str
     name: str
+    former_id: str = ""
+
+    def answers_to(self, id: str) -> bool:
+        return bool(id) and id in (self.id, self.former_id)
+
+    def as_known_to(self, screens: Container[str]) -> Identity:
+        """Return it under its former id if a map has that, as one from the first release does."""
+        is_on_map = self.former_id in screens
+        return replace(self, id=self.former_id, former_id=self.id) if is_on_map else self
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,20 +71,30 @@ def identify(snapshot: Snapshot) -> Identity:
         return Identity(id=digest(), family=digest(), name="Blank")
     if known := window.place:
         seen = sorted(_as_seen(node).value for node in window.nodes if node.role is Role.SEEN)
-        return Identity(
-            id=digest(snapshot.activity, known.marks, seen),
-            family=digest(known.family or known.marks),
-            name=one_line(known.name, 48),
-        )
-    traits = set(_Reader(window, snapshot.activity).traits())
-    place = (window.package, snapshot.activity)
-    return Identity(
-        id=digest(place, sorted(trait.value for trait in traits)),
-        family=digest(
-            place, sorted({without_numbers(t.value) for t in traits if not t.is_wording})
-        ),
-        name=_name(window, snapshot.activity),
+        first = digest(snapshot.activity, known.marks, seen)
+        id = digest(known.sole_marks, seen) if known.sole_marks else first
+        family, name = digest(known.family or known.marks), one_line(known.name, 48)
+    else:
+        traits = set(_Reader(window, snapshot.activity).traits())
+        place = (window.package, snapshot.activity)
+        first = digest(place, sorted(trait.value for trait in traits))
+        id = digest(place, commands) if (commands := _commands_on_a_row(window)) else first
+        build = sorted({without_numbers(t.value) for t in traits if not t.is_wording})
+        family, name = digest(place, build), _name(window, snapshot.activity)
+    return Identity(id, family, name, "" if first == id else first)
+
+
+def _commands_on_a_row(window: Window) -> list[str]:
+    """Return the entries of a titled menu of commands. Its title is the name of a row of data."""
+    lists = [node for node in window.nodes if node.role is Role.LIST]
+    if window.kind is not WindowKind.POPUP or len(lists) != 1 or not layout.title_of(window):
+        return []
+    entries = [layout.row_title(row) for row in lists[0].children]
+    is_choice = window.fields or any(node.checkable for node in window.nodes)
+    has_commands = any(map(ROW_COMMANDS.find, entries)) and not (
+        is_choice or layout.overflows(lists[0])
     )
+    return [_wording("entry", entry).value for entry in entries] if has_commands else []
 
 
 class _Reader:
@@ -115,7 +137,7 @@ class _Reader:
             if rows or (node.role is Role.LIST and not node.children):
                 yield from self._read_rows(node, rows)
             for child in node.children:
-                if child not in rows:
+                if not layout.is_row(child):
                     yield from self._read(child)
 
     def _own_traits(self, node: Node) -> Iterator[_Trait]:
@@ -142,7 +164,7 @@ class _Reader:
             yield _Trait(f"id {child.id_name}")
         if page.role is Role.STRIP:
             yield from self._selected_tabs(page)
-        elif _has_field(page) or layout.holds_options(page) or self._is_top_level():
+        elif _has_field(page) or layout.holds_options(page) or self._is_top_level:
             yield _wording("title", self._title)
 
     def _read_rows(self, collection: Node, rows: tuple[Node, ...]) -> Iterator[_Trait]:
@@ -153,7 +175,7 @@ class _Reader:
         elif layout.is_menu(collection, self._window, self._activity):
             yield _name_of_place("title", self._title)
             yield from (_name_of_place("entry", layout.row_title(row)) for row in rows)
-        elif layout.holds_options(collection) or self._has_no_ids() or self._is_submenu(collection):
+        elif layout.holds_options(collection) or self._has_no_ids or self._is_submenu(collection):
             yield _name_of_place("title", self._title)
 
     def _read_web_page(self, page: Node) -> Iterator[_Trait]:
@@ -172,19 +194,21 @@ class _Reader:
                 yield _wording("tab", node.label or node.id_name)
 
     def _is_submenu(self, collection: Node) -> bool:
-        return layout.is_whole_body(collection, self._window) and not self._is_top_level()
+        return layout.is_whole_body(collection, self._window) and not self._is_top_level
 
+    @cached_property
     def _is_top_level(self) -> bool:
         """A page with no Up button is not a detail page, so its title is not data."""
         return not layout.has_up_button(self._window)
 
+    @cached_property
     def _has_no_ids(self) -> bool:
         """Compose and Flutter give no ids, so only the title can tell their lists apart."""
         named = (node for node in self._window.nodes if node.takes_touch and node.resource_id)
         is_bare = not any(
             node.role is Role.LIST and node.resource_id for node in self._window.nodes
         )
-        return is_bare and next(named, None) is None and self._is_top_level()
+        return is_bare and next(named, None) is None and self._is_top_level
 
 
 def _is_known_by_label(control: Node) -> bool:
@@ -194,12 +218,14 @@ def _is_known_by_label(control: Node) -> bool:
     if control.resource_id or control.role is Role.LIST:
         return False
     # A lone link in a page, such as "By Ann", is data. Icons and sets of entries are not.
-    beside = control.parent.children if control.parent else ()
-    is_one_of_many = (
-        sum(other.clickable and other.class_name == control.class_name for other in beside) > 1
-    )
+    is_one_of_many = control.parent and _clickable_classes(control.parent)[control.class_name] > 1
     is_button = any(part.role is Role.BUTTON for part in control.parts())
     return is_one_of_many or is_button or not layout.texts_of(control)
+
+
+@once_per_node
+def _clickable_classes(parent: Node) -> Counter[str]:
+    return Counter(child.class_name for child in parent.children if child.clickable)
 
 
 def _has_field(node: Node) -> bool:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from tapwalk.ui.geometry import Rect
-from tapwalk.ui.node import SCROLLERS, Node, Role
+from tapwalk.ui.node import SCROLLERS, Node, Role, once_per_node
 from tapwalk.ui.snapshot import Window, WindowKind
 from tapwalk.ui.text import without_numbers
 from tapwalk.ui.vocabulary import SETTINGS, UP
@@ -15,6 +16,7 @@ from tapwalk.ui.vocabulary import SETTINGS, UP
 # A status bar and a toolbar take about this share of a phone's long side.
 _TOP_BAR = 0.115
 _LONGEST_MENU = 16
+_FARTHEST_CAPTION = 32  # siblings
 
 
 def visible_bounds(node: Node) -> Rect:
@@ -26,6 +28,7 @@ def visible_bounds(node: Node) -> Rect:
     return bounds
 
 
+@once_per_node
 def runs_sideways(scroller: Node) -> bool:
     if scroller.role is Role.STRIP or is_pager(scroller):
         return True
@@ -41,6 +44,7 @@ def is_pager(node: Node) -> bool:
     return node.role is Role.PAGER or (node.role is Role.LIST and is_filled and _scrolls(node))
 
 
+@once_per_node
 def rows_of(node: Node) -> tuple[Node, ...]:
     """Return the children that repeat one pattern: a list's rows, or a group's look-alikes."""
     if node.role is Role.LIST:
@@ -62,8 +66,16 @@ def rows_of(node: Node) -> tuple[Node, ...]:
 
 def row_of(node: Node) -> Node | None:
     """Return the innermost row that the node is, or is part of."""
-    lineage = (node, *node.ancestors())
-    return next((part for part in lineage if part.parent and part in rows_of(part.parent)), None)
+    return next(filter(is_row, (node, *node.ancestors())), None)
+
+
+def is_row(node: Node) -> bool:
+    return node.parent is not None and node in _set_of_rows(node.parent)
+
+
+@once_per_node
+def _set_of_rows(node: Node) -> frozenset[Node]:
+    return frozenset(rows_of(node))
 
 
 def _pattern(node: Node) -> tuple[str, str]:
@@ -74,6 +86,7 @@ def _scrolls(group: Node) -> bool:
     return group.scrollable or (group.parent is not None and group.parent.scrollable)
 
 
+@once_per_node
 def texts_of(row: Node) -> list[str]:
     """Return what is written in a row, apart from the ON and OFF of a switch."""
     return [
@@ -87,10 +100,12 @@ def is_state_word(node: Node) -> bool:
     return node.role is Role.TOGGLE and node.text.casefold() in ("on", "off")
 
 
+@once_per_node
 def row_title(row: Node) -> str:
     return next(iter(texts_of(row)), "") or row.label
 
 
+@once_per_node
 def overflows(scroller: Node) -> bool:
     """Whether some of the content is out of sight. Some apps flag every list as scrollable."""
     if not scroller.scrollable:
@@ -103,6 +118,7 @@ def overflows(scroller: Node) -> bool:
     return spare < scroller.bounds.height // 5
 
 
+@once_per_node
 def holds_options(collection: Node) -> bool:
     """Whether the rows are marked up as settings or menu entries."""
     return any(node.role is Role.OPTION for node in collection.walk())
@@ -120,7 +136,7 @@ def is_menu(collection: Node, window: Window, activity: str) -> bool:
     if SETTINGS.find(f"{activity.rpartition('.')[2]} {collection.id_name}"):
         return True
     # Data has details beside its name, buttons of its own, or a field that adds to it.
-    return not any(node.role is Role.FIELD for node in window.nodes) and all(
+    return not window.has_field and all(
         len(texts_of(row)) <= 1 and not any(_is_row_button(node, row) for node in row.walk())
         for row in rows
     )
@@ -142,20 +158,26 @@ def is_caption(text: str) -> bool:
 
 def is_tab(node: Node) -> bool:
     """Whether the node is one of a set of look-alikes, of which exactly one is selected."""
-    bar = node.parent
-    if bar is None or not any(other.selected for other in bar.children):
-        return False
-    alike = [other for other in bar.children if other.class_name == node.class_name]
-    return (
-        len(alike) > 1
-        and sum(other.selected for other in alike) == 1
-        and any(other.clickable for other in alike)
-        and (bar.role is not Role.LIST or runs_sideways(bar))
-    )
+    return node.parent is not None and node.class_name in _classes_of_tabs(node.parent)
+
+
+@once_per_node
+def _classes_of_tabs(bar: Node) -> set[str]:
+    selected = Counter(child.class_name for child in bar.children if child.selected)
+    if not selected or (bar.role is Role.LIST and not runs_sideways(bar)):
+        return set()
+    alike = Counter(child.class_name for child in bar.children)
+    clickable = {child.class_name for child in bar.children if child.clickable}
+    return {name for name in clickable if alike[name] > 1 and selected[name] == 1}
 
 
 def is_in_list(node: Node) -> bool:
     return any(ancestor.role is Role.LIST for ancestor in node.ancestors())
+
+
+def is_bare_place(node: Node) -> bool:
+    """Whether it only marks where to touch, and is not in the tree."""
+    return node.parent is None and node.role is Role.SEEN
 
 
 def is_in_browser(node: Node) -> bool:
@@ -165,10 +187,13 @@ def is_in_browser(node: Node) -> bool:
 def is_numbered(control: Node) -> bool:
     """Whether its number tells it from its neighbours, as in Page 1 and Page 2, and is no count."""
     steady = without_numbers(control.label)
-    neighbours = control.parent.children if control.parent and steady != control.label else ()
-    return (
-        sum(without_numbers(other.label) == steady for other in neighbours if other.clickable) > 1
-    )
+    parent = control.parent
+    return steady != control.label and parent is not None and _steady_labels_in(parent)[steady] > 1
+
+
+@once_per_node
+def _steady_labels_in(parent: Node) -> Counter[str]:
+    return Counter(without_numbers(child.label) for child in parent.children if child.clickable)
 
 
 def is_whole_body(collection: Node, window: Window) -> bool:
@@ -183,6 +208,7 @@ def is_whole_body(collection: Node, window: Window) -> bool:
     )
 
 
+@once_per_node
 def is_control(node: Node) -> bool:
     """Whether the node takes touches for itself, and is not a backdrop that only swallows them."""
     if not node.takes_touch or node.role in SCROLLERS:
@@ -207,6 +233,7 @@ def has_up_button(window: Window) -> bool:
     return any(in_top_bar(node, window) and UP.find(node.description) for node in window.nodes)
 
 
+@lru_cache(maxsize=4)
 def title_of(window: Window) -> str:
     """Return the text in a page's top bar, or the first thing that a dialog says."""
     if window.place:
@@ -242,11 +269,9 @@ def _inside_scrolled_page(node: Node) -> bool:
 def face_of(control: Node, window: Window) -> list[Node]:
     """Return the nodes that say what a control does: its own parts, and any text drawn over it."""
     box = control.bounds
-    near = (
-        n for n in window.loose_texts if n.bounds.top < box.bottom and n.bounds.bottom > box.top
-    )
+    near = window.loose_texts_by_place.overlapping(box) if is_control(control) else ()
     loose = (node for node in near if box.contains(node.bounds.center))
-    return list(dict.fromkeys([*control.parts(), *(loose if is_control(control) else ())]))
+    return list(dict.fromkeys([*control.parts(), *loose]))
 
 
 def purpose_of(field: Node) -> str:
@@ -256,13 +281,20 @@ def purpose_of(field: Node) -> str:
     return " ".join(filter(None, [field.wording, field.id_name, shown, caption_of(field)]))
 
 
+@once_per_node
+def _places_in(parent: Node) -> dict[Node, int]:
+    return {child: place for place, child in enumerate(parent.children)}
+
+
+@once_per_node
 def caption_of(field: Node) -> str:
     """Return the text before a field that says what the field is for."""
     inner = field
     for outer in islice(field.ancestors(), 3):
         if outer.wording and outer.role not in SCROLLERS:
             return outer.wording[:60]
-        for sibling in reversed(outer.children[: outer.children.index(inner)]):
+        for place in islice(reversed(range(_places_in(outer)[inner])), _FARTHEST_CAPTION):
+            sibling = outer.children[place]
             if sibling.role is Role.FIELD and not (sibling.wording or field.wording):
                 continue  # one caption serves all the boxes of a code
             if any(node.takes_touch for node in sibling.walk()):

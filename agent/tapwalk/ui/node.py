@@ -6,9 +6,25 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar
 
 from tapwalk.ui.geometry import Rect
+
+T = TypeVar("T")
+
+
+def once_per_node(compute: Callable[[Node], T]) -> Callable[[Node], T]:
+    """Keep a function's result on its node, so that many children can ask about one parent."""
+
+    @wraps(compute)
+    def remembered(node: Node) -> T:
+        if compute not in node._facts:
+            node._facts[compute] = compute(node)
+        fact: T = node._facts[compute]
+        return fact
+
+    return remembered
 
 
 class Role(StrEnum):
@@ -55,6 +71,31 @@ class Demands(NamedTuple):
     most: str = ""
 
 
+class Region(StrEnum):
+    """Where a control stands, which says what other screens have it too."""
+
+    UNKNOWN = ""
+    TAB_BAR = "tab bar"
+    SITE = "site"  # in the navigation or a sidebar
+    AROUND_TABS = "around tabs"  # on a page that has tab panels, and in none of them
+
+    @property
+    def is_for_navigating(self) -> bool:
+        return self in (Region.TAB_BAR, Region.SITE)
+
+
+class Drop(NamedTuple):
+    """Where a node can be dragged to: a point `x` and `y`, and the `label` of what is there.
+
+    `moves` is True if the node would lose its place in a list or on a board.
+    """
+
+    x: int
+    y: int
+    label: str = ""
+    moves: bool = False
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Node:
     """One node of a window's tree. Nodes compare by identity, and belong to one snapshot.
@@ -73,6 +114,13 @@ class Node:
     - `form`: a number that the controls of one form share, or 0 if the device does not know it.
     - `markup`: what else the app's code calls it, such as a CSS class or the name of an icon.
     - `demands`: the constraints that a field declares.
+    - `read_only`: True for a field that takes no typing, and that a tap may open a picker for.
+    - `is_invalid`: True if its form cannot be submitted with what it holds.
+    - `is_current`: True for a link to the page that it is on.
+    - `group`: for a page's radio button, the name that it shares with the others of its choice.
+    - `hoverable`: True if a pointer that rests on it is likely to bring out more controls.
+    - `drop`: where it can be dragged to, if it can.
+    - `region`: the part of a web page that it is in.
     - `children`, `parent`: the tree. `parent` is set when the parent is created.
     """
 
@@ -100,7 +148,15 @@ class Node:
     markup: str = ""
     demands: Demands | None = None
     form: int = 0
+    read_only: bool = False
+    is_invalid: bool = False
+    is_current: bool = False
+    group: str = ""
+    hoverable: bool = False
+    drop: Drop | None = None
+    region: Region = Region.UNKNOWN
     parent: Node | None = field(default=None, init=False, repr=False)
+    _facts: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         for child in self.children:
@@ -187,6 +243,7 @@ class Node:
         return self.walk(unless=lambda node: node.takes_touch)
 
     @property
+    @once_per_node
     def label(self) -> str:
         """What a person would call this control. Visible text is preferred to a description."""
         if self.wording or self.role is Role.FIELD:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
-from tapwalk.ui.geometry import Rect
+from tapwalk.ui.geometry import Grid, Rect
 from tapwalk.ui.node import SCROLLERS, Node, Role
 from tapwalk.ui.text import digest, without_numbers
 from tapwalk.ui.vocabulary import LOADING
@@ -54,12 +54,14 @@ class Place:
     - `heading`: the page's main heading.
     - `marks`: with the activity, these make the screen's id.
     - `family`: marks that are shared by screens that are built alike.
+    - `sole_marks`: if given, these alone make the id, and `marks` make the screen's former id.
     """
 
     name: str
     heading: str
     marks: tuple[str, ...]
     family: tuple[str, ...] = ()
+    sole_marks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +95,19 @@ class Window:
         return tuple(node for node in outside if node.role is Role.TEXT and node.wording)
 
     @cached_property
+    def loose_texts_by_place(self) -> Grid[Node]:
+        return Grid({node: node.bounds for node in self.loose_texts})
+
+    @cached_property
+    def has_field(self) -> bool:
+        """Whether it has a field, if only behind an open drawer."""
+        return any(node.role is Role.FIELD for node in self.nodes)
+
+    @cached_property
+    def fields(self) -> list[Node]:
+        return [node for node in self.active.walk() if node.role is Role.FIELD]
+
+    @cached_property
     def active(self) -> Node:
         """The part that can be operated: an open drawer, or else the whole window."""
         return next((node for node in self.nodes if node.role is Role.DRAWER), self.root)
@@ -112,6 +127,7 @@ class Snapshot:
     - `density`: the pixels in a dp, on a device that is touched with a finger.
     - `address`: what `Opener.open` would take to come here, on a device that knows it.
     - `icons`: what wordless controls depict, such as "bin", by the `index` of their nodes.
+    - `text_links`: where the links within a text are drawn, by the `index` of its node.
     """
 
     front: Window | None
@@ -123,6 +139,7 @@ class Snapshot:
     density: float | None = None
     address: str = ""
     icons: Mapping[int, str] = field(default_factory=dict)
+    text_links: Mapping[int, tuple[Rect, ...]] = field(default_factory=dict)
 
     def original(self, node: Node) -> Node:
         """Return one of this snapshot's nodes as the device gave it, before masking."""

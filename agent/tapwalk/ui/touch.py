@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tapwalk.ui.action import Verb
-from tapwalk.ui.geometry import Point, Rect
-from tapwalk.ui.layout import visible_bounds
-from tapwalk.ui.node import SCROLLERS, Node, Role
+from tapwalk.ui.geometry import Grid, Point, Rect
+from tapwalk.ui.layout import is_in_browser, visible_bounds
+from tapwalk.ui.node import SCROLLERS, Node, Role, once_per_node
 from tapwalk.ui.snapshot import Snapshot, WindowKind
 
 _THINNEST_TARGET = 4
@@ -31,19 +31,18 @@ class Surface:
             if (node.takes_touch or node.checkable)
             and not (node.role in SCROLLERS and node.children)
         }
+        self._grid = Grid({node: box for node, box in self._targets.items() if box.area})
 
     def point_on(self, node: Node) -> Point | None:
         """Return a point at which a touch reaches this node and no other, unless it is covered."""
         bounds = visible_bounds(node)
-        rivals = [
-            other
-            for other, box in self._targets.items()
-            if box.overlaps(bounds) and not node.is_within(other)
-        ]
+        if not bounds.area:
+            return None
+        rivals = [other for other in self._grid.overlapping(bounds) if not node.is_within(other)]
         # Trees do not always list views in the order they are drawn, so first keep clear of all.
         for covers in (rivals, [other for other in rivals if _covers(other, node)]):
             boxes = self._overlays + [self._targets[other] for other in covers]
-            if bounds.area and not any(box.contains(bounds.center) for box in boxes):
+            if not any(box.contains(bounds.center) for box in boxes):
                 return bounds.center
             free = bounds.largest_free_part(boxes)
             if free and min(free.width, free.height) >= _THINNEST_TARGET:
@@ -89,11 +88,22 @@ class Surface:
         )
 
 
+def drop_of(node: Node) -> Point:
+    """Return where a drag of a node ends. For a slider, that is near its far end."""
+    if node.drop:
+        return Point(node.drop.x, node.drop.y)
+    box = visible_bounds(node)
+    return box.at(0.95, 0.5) if box.width >= box.height else box.at(0.5, 0.05)
+
+
 def _covers(other: Node, node: Node) -> bool:
     is_inert_part = not other.takes_touch and other.is_within(node)
     return not is_inert_part and _paint_order(other) > _paint_order(node)
 
 
+@once_per_node
 def _paint_order(node: Node) -> list[tuple[bool, int, int]]:
+    if is_in_browser(node):  # there a node's layer already allows for its ancestors
+        return [(False, node.layer, node.index)]
     lineage = reversed([node, *node.ancestors()])
     return [(part.role is Role.DRAWER, part.layer, part.index) for part in lineage]

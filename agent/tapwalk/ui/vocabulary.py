@@ -2,7 +2,7 @@
 
 The answers are known in every language of `languages/words/`. Each other list has one line for each
 of English, Spanish, German, French, Portuguese, Russian, Chinese and Japanese. Screen ids depend on
-`LOADING`, `UP`, `SETTINGS` and `NUMBERED_PLACES`, so those must not change.
+`LOADING`, `UP`, `SETTINGS`, `NUMBERED_PLACES` and `ROW_COMMANDS`, so those must not change.
 """
 
 from tapwalk.ui.languages.meaning import Meaning
@@ -84,4 +84,31 @@ NUMBERED_PLACES = Phrases("""
     экран, страница, уровень, шаг, глава
     关卡, 步骤
     ステージ, レベル, ステップ
+""")
+
+# A menu with one of these entries acts on the row that it was opened from.
+ROW_COMMANDS = Phrases("""
+    ^edit, ^rename, ^delete, ^remove, ^share, ^copy, ^duplicate, ^move, ^open, ^archive, ^details$
+    ^editar, ^renombrar, ^eliminar, ^borrar, ^compartir, ^copiar
+    bearbeiten$, umbenennen$, löschen$, entfernen$, teilen$, kopieren$
+    ^modifier, ^renommer, ^supprimer, ^partager, ^copier
+    ^renomear, ^excluir, ^remover, ^compartilhar
+    ^изменить, ^редактировать, ^переименовать, ^удалить, ^поделиться, ^копировать
+    ^编辑, ^重命名, ^删除, ^分享, ^复制
+    編集$, 削除$, 共有$, コピー$
+""")
+
+# These words say that a form was not accepted.
+REFUSAL = Phrases("""
+    required, mandatory, invalid, not valid, a valid, incorrect, must, missing, error, errors
+    please, ^enter, ^choose, ^pick, ^select, ^fill, cannot, cant, not allowed, is not a
+    needed, first$, can only, may only, only contain, may not, should, not match, exceed*
+    too short, too long, too small, too large, at least, at most, already, taken, could not, couldnt
+    obligatorio, obligatoria, requerido, inválido, inválida, no válido, debe, por favor, ya existe
+    erforderlich, pflichtfeld, ungültig*, muss, bitte, fehlt, fehler, bereits
+    obligatoire, requis, invalide, non valide, doit, veuillez, erreur, déjà
+    obrigatório, obrigatória, deve, erro, já existe
+    обязательн*, неверн*, недопустим*, должен, должно, введите, выберите, ошибка, уже
+    必填, 无效, 必须, 请输入, 请选择, 不能为空, 错误, 已存在
+    必須, 無効, してください, 正しくありません, エラー
 """)

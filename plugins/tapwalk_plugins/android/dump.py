@@ -16,6 +16,7 @@ from tapwalk_plugins.android.windows import Scene, arrange
 LARGEST_DUMP = 16 * 2**20
 MOST_NODES = 20_000
 DEEPEST = 200
+_FOCUSABLE = etree.XPath("(//*[@focusable='true'])[1]")
 _BOUNDS = re.compile(r"\[(-?\d{1,9}),(-?\d{1,9})\]\[(-?\d{1,9}),(-?\d{1,9})\]")
 # These parser errors lose nodes. Others, such as a stray byte, only spoil a label and are ignored.
 _LOSSES = ("ERR_TAG_NOT_FINISHED", "ERR_TAG_NAME_MISMATCH", "ERR_GT_REQUIRED", "ERR_RESOURCE_LIMIT")
@@ -107,8 +108,15 @@ def _node(
         selected=get("selected") == "true",
         focused=get("focused") == "true",
         password=get("password") == "true",
+        read_only=role is Role.FIELD and _only_takes_taps(element),
         enabled=get("enabled") != "false",
         index=index,
         layer=int(layer) if layer.isdecimal() and len(layer) < 9 else 0,
         children=tuple(children),
     )
+
+
+def _only_takes_taps(field: etree._Element) -> bool:
+    """Whether a field refuses the focus. In an exported run every node does, which says nothing."""
+    refuses = (field.get("focusable"), field.get("clickable")) == ("false", "true")
+    return refuses and bool(_FOCUSABLE(field))

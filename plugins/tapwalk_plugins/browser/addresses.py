@@ -58,6 +58,9 @@ class Site:
         names = (f"{parts.scheme}://{parts.netloc}".lower(), parts.netloc.lower())
         return any(fnmatchcase(name, pattern) for name in names for pattern in self._others)
 
+    def is_own(self, url: str) -> bool:
+        return self._is_own(urlsplit(url))
+
     def relative(self, url: str) -> str:
         """Remove the site's own origin from a URL, so that it works on another host or port."""
         is_own = url.startswith(f"{self._origin}/")

@@ -32,9 +32,11 @@ def open_browser(request: DeviceRequest) -> Iterator[Device]:
     if not (is_headless or has_display):
         raise InputError("A visible browser needs a display, and DISPLAY is not set.")
 
+    from tapwalk_plugins.browser.access import read_access
     from tapwalk_plugins.browser.device import BrowserDevice
     from tapwalk_plugins.browser.session import Launch
 
+    access = read_access(request.settings)
     with ExitStack() as stack:
         kept = _portable(request.address or settings.profile or "")
         if kept:
@@ -45,7 +47,7 @@ def open_browser(request: DeviceRequest) -> Iterator[Device]:
         has_masks = bool(request.settings.given().get("privacy", {}).get("mask"))
         keeps_downloads = settings.keep_downloads and not has_masks  # a file cannot be masked
         downloads = request.folder / "downloads" if request.folder and keeps_downloads else None
-        launch = Launch(program, Path(profile), is_headless, downloads, settings)
+        launch = Launch(program, Path(profile), is_headless, downloads, settings, access)
         device = stack.enter_context(closing(BrowserDevice(site, launch)))
         device.start(address=f"browser:{kept}" if kept else "browser")
         yield device

@@ -41,6 +41,10 @@ T = TypeVar("T")
 
 _START_SECONDS = 60
 _CLOSE_SECONDS = 10
+_REMEDIES = {
+    "ERR_CERT": "If you trust this site, add --set browser.accept_any_certificate=true",
+    "_AUTH_": "Put the right USER:PASSWORD in a variable, and name that in browser.basic_auth",
+}
 # These waits are short, because a page, unlike a phone, says when it is loading or about to react.
 _WAITS = {"steady_ms": 30, "min_quiet_ms": 80, "max_quiet_ms": 1000}
 
@@ -71,7 +75,8 @@ class BrowserDevice:
             self._require_open()
             self.launch()
         except DeviceError as error:
-            raise InputError(str(error)) from None
+            remedies = (remedy for code, remedy in _REMEDIES.items() if code in str(error))
+            raise InputError(". ".join([str(error), *remedies])) from None
         if self._session.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
             raise InputError(f"{self._site.start} answers with HTTP {self._session.status}.")
         self.stop()
@@ -85,6 +90,7 @@ class BrowserDevice:
             model="Chromium",
             system=browser.version if browser else "",
             waits=_WAITS,
+            secrets=self._session.launch.access.secrets,
         )
 
     def snapshot(self) -> Snapshot:
@@ -105,6 +111,12 @@ class BrowserDevice:
 
     def gesture(self, path: Sequence[Point], ms: int) -> None:
         self._run(self._tab.gesture, path, ms)
+
+    def hover(self, point: Point) -> None:
+        self._run(self._tab.hover, point)
+
+    def drag(self, start: Point, end: Point) -> None:
+        self._run(self._tab.drag, start, end)
 
     def set_text(self, node: Node, text: str) -> bool:
         return self._run(self._tab.set_text, node, text)

@@ -30,6 +30,7 @@ from playwright.async_api import (
 
 from tapwalk.api import FailedRequest, Problem, Verb, WritingRequest
 from tapwalk_plugins.browser import faults
+from tapwalk_plugins.browser.access import Access
 from tapwalk_plugins.browser.addresses import Site
 from tapwalk_plugins.browser.conditions import Conditions, choose_sample
 from tapwalk_plugins.browser.settings import BrowserSettings
@@ -42,6 +43,7 @@ BLANK = "about:blank"
 FILE_CHOOSER = "a file chooser"
 _LONGEST_AWAITED_REQUEST_S = 3  # one that takes longer is probably a long poll
 _AWAITED = ("document", "xhr", "fetch", "script")
+_PAGE_SCRIPTS = ("hooks", "controls", "page", "pointer", "scrape", "commands")
 _READING = ("GET", "HEAD", "OPTIONS")
 _MOST_WRITES = 1000  # between two looks
 _MOST_PROBLEMS = 20  # between two reads, as a broken timer can throw sixty times a second
@@ -57,6 +59,7 @@ class Launch:
     is_headless: bool
     downloads: Path | None
     settings: BrowserSettings
+    access: Access
 
 
 def script(name: str) -> str:
@@ -68,7 +71,7 @@ def _page_script() -> str:
 
     It is made of the files in page/, which share one scope.
     """
-    parts = (script(f"page/{name}.js") for name in ("hooks", "controls", "scrape", "commands"))
+    parts = (script(f"page/{name}.js") for name in _PAGE_SCRIPTS)
     return "\n".join(["(() => {", "if (window.__tapwalk) return;", *parts, "})();"])
 
 
@@ -106,6 +109,7 @@ class Session:
         self._problems: dict[tuple[str, ...], Problem] = {}
         self._log: deque[str] = deque(maxlen=_MOST_LOG_LINES)
         self._requests: dict[Request, float] = {}
+        self.wants_sample = False  # whether the latest click was on a form's own file field
         self.has_answered_chooser = asyncio.Event()
         self._is_choosing_file = False
         self._interrupted = asyncio.Event()
@@ -130,7 +134,9 @@ class Session:
             handle_sigint=False,
             handle_sigterm=False,
             accept_downloads=self.launch.downloads is not None,
+            ignore_https_errors=settings.accept_any_certificate,
         )
+        await self.launch.access.restore_session(context)
         context.set_default_timeout(settings.call_timeout_s * 1000)
         context.set_default_navigation_timeout(settings.load_timeout_s * 1000)
         await context.add_init_script(_page_script())
@@ -147,7 +153,8 @@ class Session:
         # Intercept requests for the whole browser, so that a new tab's first request is covered.
         self._browser = await context.browser.new_browser_cdp_session()
         self._browser.on("Fetch.requestPaused", self._keep_to_site)
-        await self._browser.send("Fetch.enable", {"patterns": [{"resourceType": "Document"}]})
+        pattern = {} if self.launch.access.headers else {"resourceType": "Document"}
+        await self._browser.send("Fetch.enable", {"patterns": [pattern]})
         for page in context.pages:
             self._add_tab(page)
         self.is_open = True
@@ -242,6 +249,7 @@ class Session:
         everything = {"origin": f"{start.scheme}://{start.netloc}", "storageTypes": "all"}
         tab = await self.context.new_cdp_session(await self.tab())
         await tab.send("Storage.clearDataForOrigin", everything)
+        await self.launch.access.restore_session(self.context)
 
     def _add_tab(self, page: Page) -> None:
         self.tabs.append(page)
@@ -286,7 +294,7 @@ class Session:
             self.note(faults.of_exception(found.error, found.page.url if found.page else ""))
 
     async def _on_file_chooser(self, chooser: FileChooser) -> None:
-        if Verb.SAMPLE_FILES in self.conditions:
+        if self.wants_sample or Verb.SAMPLE_FILES in self.conditions:
             self._is_choosing_file = True
             with suppress(Error):
                 await choose_sample(chooser)
@@ -329,8 +337,17 @@ class Session:
 
     async def _keep_to_site(self, paused: dict[str, Any]) -> None:
         url, request = paused["request"]["url"], {"requestId": paused["requestId"]}
+        if (extra := self.launch.access.headers) and self.site.is_own(url):
+            # Such headers hold for this request alone, and so do not follow a redirect elsewhere.
+            sent = {
+                n.lower(): v
+                for each in (paused["request"]["headers"], extra)
+                for n, v in each.items()
+            }
+            request["headers"] = [{"name": name, "value": value} for name, value in sent.items()]
         with suppress(Error):
-            if self.site.holds(url) or not await self._is_tab(paused["frameId"]):
+            is_page = paused["resourceType"] == "Document"
+            if self.site.holds(url) or not (is_page and await self._is_tab(paused["frameId"])):
                 await self._browser.send("Fetch.continueRequest", request)
                 return
             parts = urlsplit(url)

@@ -1,11 +1,24 @@
 """The `[browser]` table."""
 
+import re
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from tapwalk.api import Table
 
+
+def _variable(name: str) -> str:
+    if not re.fullmatch(r"[A-Z_][A-Z\d_]*", name):
+        raise ValueError(
+            "settings are stored with the run, so give the name of an environment variable that "
+            "holds the secret, in capitals, such as STAGING_TOKEN"
+        )
+    return name
+
+
+Variable = Annotated[str, AfterValidator(_variable)]
+HeaderName = Annotated[str, Field(pattern=r"^[\w!#$%&'*+.^`|~-]+$")]
 Seconds = Annotated[float, Field(gt=0, le=3600)]
 Side = Annotated[int, Field(ge=200, le=8000)]
 
@@ -13,12 +26,16 @@ Side = Annotated[int, Field(ge=200, le=8000)]
 class BrowserSettings(Table):
     """The settings of the browser driver."""
 
-    path_keys = ("profile",)
+    path_keys = ("profile", "session")
 
     program: str | None = None
     headless: bool | None = None
     profile: str | None = None
     origins: tuple[str, ...] = ()
+    session: str | None = None
+    headers: dict[HeaderName, Variable] = Field(default_factory=dict)
+    basic_auth: Variable | None = None
+    accept_any_certificate: bool = False
     width: Side = 1280
     height: Side = 800
     keep_downloads: bool = True

@@ -27,6 +27,8 @@ _FRAME_SECONDS = 1
 _BREATH_SECONDS = 0.015
 _TAKES_FOCUS = "box => (box.focus(), box.getRootNode().activeElement === box || !box.isConnected)"
 _CHOOSER_SECONDS = 5
+_DRAG_STEPS = 8
+_MOST_NUDGES = 30
 _HOLD_MS = 400
 _HASTE_SECONDS = 0.12
 _LONGEST_CHANGE_OF_PAGE_S = 5
@@ -55,6 +57,7 @@ class Tab:
         self._refs: dict[int, Ref] = {}
         self._select: _OpenSelect | None = None
         self._answer: str | None = None  # typed into a prompt
+        self._is_hovering = False
         self._unreadable_since: float | None = None
 
     async def snapshot(self) -> Snapshot:
@@ -124,9 +127,8 @@ class Tab:
         return self._page
 
     def _loading(self, builder: Builder) -> Snapshot:
-        tree: dict[str, Any] = dict.fromkeys(
-            ["title", "heading", "kind", "dialog", "isAtAnchor"], ""
-        )
+        names = ["title", "heading", "kind", "dialog", "isAtAnchor", "marks"]
+        tree: dict[str, Any] = dict.fromkeys(names, "")
         tree |= {"url": self._site.start, "size": self._viewport[2:], "busy": True}
         nothing = Scraped(None, tree | {"nodes": [], "fields": []})
         return replace(builder.page(nothing), is_between_screens=True)
@@ -183,13 +185,49 @@ class Tab:
         if ref is None or ref.number < 0:
             return False
         self._session.has_answered_chooser.clear()
+        self._session.wants_sample = _is_file_of_form(node)
         outcome = await self._input(_call(ref.frame, "click", ref.number))
+        await self._leave_hover()
         if outcome == "file":  # the browser tells of the chooser only some time later
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._session.has_answered_chooser.wait(), _CHOOSER_SECONDS)
         if isinstance(outcome, list):
             self._select = _OpenSelect(ref, node, [(text, is_on) for text, is_on in outcome])
         return outcome is not False
+
+    async def hover(self, point: Point) -> None:
+        await self._move_mouse_to(await self._session.tab(), point)
+
+    async def drag(self, start: Point, end: Point) -> None:
+        page = await self._session.tab()
+        *_, drop = await self._move_mouse_to(page, start, end)
+
+        async def move() -> None:
+            await page.mouse.down()
+            await page.mouse.move(*drop, steps=_DRAG_STEPS)
+            await page.mouse.up()
+
+        await self._input(move())
+
+    async def _move_mouse_to(self, page: Page, *points: Point) -> list[tuple[float, float]]:
+        """Rest the mouse on the first point, and return where they all are in the viewport."""
+        first, frame = points[0], page.main_frame
+        x, y = await _call(frame, "reveal", list(first))
+        await _call(frame, "aim", [[x + each.x - first.x, y + each.y - first.y] for each in points])
+        self._is_hovering = True
+        await self._input(page.mouse.move(x, y))
+        if not (places := await _call(frame, "aimed", None)):
+            if len(points) > 1:
+                raise InputError("it went away as the pointer came")
+            return [(x, y)]
+        await self._input(page.mouse.move(*places[0]))
+        return [(x, y) for x, y in places]
+
+    async def _leave_hover(self) -> None:
+        """A pointer that stayed would open the same menu over each later page."""
+        if self._is_hovering and not self._session.dialog:
+            self._is_hovering = False
+            await self._input((await self._session.tab()).mouse.move(-1, -1))
 
     async def click_in_haste(self, node: Node, verb: Verb) -> None:
         """Click, and then click again or go back before the server has answered."""
@@ -252,8 +290,11 @@ class Tab:
             self._answer = text
             return True
         ref = self._refs.get(node.index)
-        if ref is None or node.role not in (Role.FIELD, Role.SLIDER) or not node.enabled:
+        is_open = node.role in (Role.FIELD, Role.SLIDER) and node.enabled and not node.read_only
+        if ref is None or not is_open:
             return False
+        if node.role is Role.SLIDER and not node.class_name.startswith("input"):
+            return await self._slide(node, ref, text)
         try:
             found = await ref.frame.evaluate_handle("ref => __tapwalk.boxes(ref)", ref.number)
             boxes = list((await found.get_properties()).values())
@@ -270,6 +311,18 @@ class Tab:
         # `fill` sends no key events, and many search boxes wait for a keyup.
         self._session.spawn(box.dispatch_event("keyup", {"key": text[-1:] or "Backspace"}))
         return True
+
+    async def _slide(self, slider: Node, ref: Ref, value: str) -> bool:
+        """Set a slider that a script has built: roughly by the mouse, and then by arrow keys."""
+        offset = await _call(ref.frame, "offsetOnSlider", ref.number, value) or 0
+        start = slider.bounds.center
+        await self.drag(start, Point(round(slider.bounds.left + offset), start.y))
+        keyboard = (await self._session.tab()).keyboard
+        for _ in range(_MOST_NUDGES):
+            if not (short := await _call(ref.frame, "shortOf", ref.number, value)):
+                return True
+            await self._input(keyboard.press("ArrowRight" if short > 0 else "ArrowLeft"))
+        return False
 
     async def type_text(self, text: str) -> bool:
         page = await self._session.tab()
@@ -321,6 +374,9 @@ class Tab:
         if session.dialog or self._select:
             await self._close_popup(None)
         session.left_for = ""
+        await self._leave_hover()
+        for tab in session.tabs[1:]:  # a link would load its page in one of these, out of sight
+            await tab.close()
         page, session.status = await session.tab(), 0
         try:
             await session.unless_interrupted(page.goto(url, wait_until="commit"))
@@ -392,3 +448,11 @@ async def _has_focus(frame: Frame) -> bool:
 
 async def _scroll_to(page: Page, x: float, y: float) -> None:
     await page.evaluate("([left, top]) => scrollTo({left, top, behavior: 'instant'})", [x, y])
+
+
+def _is_file_of_form(node: Node) -> bool:
+    """A file field with no form and no button sends its file at once, and that may replace one."""
+    around = (node.parent or node).walk()
+    return node.class_name.startswith("input.file") and (
+        bool(node.form) or any(each.role is Role.BUTTON and each is not node for each in around)
+    )

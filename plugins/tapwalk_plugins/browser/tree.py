@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
-from tapwalk.api import Demands, Node, Owner, Place, Rect, Role, Snapshot, Window, WindowKind
-from tapwalk_plugins.browser.addresses import DATA, Site
+from tapwalk.api import Demands, Drop, Node, Owner, Rect, Region, Role, Snapshot, Window, WindowKind
+from tapwalk_plugins.browser.addresses import Site
+from tapwalk_plugins.browser.places import place_of_page, place_of_popup, whole
 
 Json = Mapping[str, Any]
 
 _ROW = 32
-_NUMBERING = re.compile(r"[\W_]*\d+")
-_SITE_SEPARATOR = re.compile(r"\s[-–—|·]\s")
 
 
 @dataclass
@@ -52,7 +50,7 @@ class Builder:
     ) -> Snapshot:
         tree = page.tree
         display = Rect(0, 0, *tree["size"])
-        bounds = _moved(tree["dialog"], at) if tree["dialog"] else display
+        bounds = Rect(*tree["dialog"]).moved(*at) if tree["dialog"] else display
         index = next(self._indexes)
         children = [self._node(each, page, at) for each in tree["nodes"]]
         if notice:
@@ -62,7 +60,8 @@ class Builder:
         root = Node("page", bounds, Role.WEB, index=index, children=tuple(children))
         kind = WindowKind.POPUP if tree["dialog"] else WindowKind.PAGE
         activity = self._site.place_of(tree["url"], is_at_anchor=tree["isAtAnchor"])
-        window = Window(root, self._site.host, Owner.APP, kind, place=_place(root, tree, activity))
+        place = place_of_page(root, tree, activity, self._site)
+        window = Window(root, self._site.host, Owner.APP, kind, place=place)
         return Snapshot(window, activity=activity, display=display)
 
     def popup(
@@ -117,7 +116,7 @@ class Builder:
             )
             children = (frame,)
         root = Node("dialog", bounds, Role.WEB, index=index, children=children)
-        place = Place(f"Dialog: {title}", title, ("popup", _NUMBERING.sub("", title)))
+        place = place_of_popup(title, [label for label, _ in choices[:2]])
         window = Window(root, self._site.host, Owner.APP, WindowKind.POPUP, place=place)
         display = Rect.around([bounds, under.display or bounds])
         return Snapshot(window, activity=under.activity, display=display)
@@ -138,16 +137,16 @@ class Builder:
             self.refs[index] = Ref(inner.frame, -1)
         return Node(
             class_name=given["class"],
-            bounds=_moved(given["box"], at),
+            bounds=Rect(*given["box"]).moved(*at),
             role=role,
-            resource_id=_whole(get("id")),
-            text=_whole(get("text")),
-            description=_whole(get("description")),
-            hint=_whole(get("hint")),
+            resource_id=whole(get("id")),
+            text=whole(get("text")),
+            description=whole(get("description")),
+            hint=whole(get("hint")),
             link=self._site.relative(given["link"]) if get("link") else "",
             submits=bool(get("submits")),
             form=int(get("form") or 0),
-            markup=_whole(get("markup")),
+            markup=whole(get("markup")),
             demands=Demands(*given["demands"]) if "demands" in given else None,
             clickable=bool(get("clickable")),
             checkable=role in (Role.TOGGLE, Role.CHOICE),
@@ -157,6 +156,13 @@ class Builder:
             focused=bool(get("focused")),
             password=bool(get("password")),
             enabled=not get("disabled"),
+            read_only=bool(get("readOnly")),
+            is_invalid=bool(get("isInvalid")),
+            is_current=bool(get("isCurrent")),
+            group=whole(get("group")),
+            hoverable=bool(get("hoverable")),
+            drop=_drop(given["drop"], at) if "drop" in given else None,
+            region=Region(get("region") or ""),
             index=index,
             layer=int(get("layer") or 0),
             children=tuple(children),
@@ -175,33 +181,6 @@ def frames_in(nodes: Sequence[Json]) -> Iterator[int]:
         yield from frames_in(node.get("children") or ())
 
 
-def _moved(box: Sequence[int], by: Sequence[int]) -> Rect:
-    return Rect(box[0] + by[0], box[1] + by[1], box[2] + by[0], box[3] + by[1])
-
-
-def _whole(text: str | None) -> str:
-    """Replace any lone surrogate, which JavaScript leaves when it cuts a character in half."""
-    return text.encode(errors="replace").decode() if text else ""
-
-
-def _place(root: Node, tree: Json, activity: str) -> Place:
-    """Return the name and identity of the screen that a page shows.
-
-    Besides its address, a page is identified by its kind, its heading, its selected tabs and the
-    fields of its form.
-    """
-    outside_lists = list(root.walk(unless=lambda node: node.role is Role.LIST))
-    first_words = next((node.wording for node in outside_lists if node.wording), "")
-    heading = _whole(tree["heading"]) or (first_words if tree["dialog"] else "")
-    tabs = [node.label for node in root.walk() if node.selected and node.class_name != "option"]
-    fields = {_NUMBERING.sub("", _whole(name)) for name in tree["fields"]}
-    # The heading of a page with an id in its address is data too.
-    is_detail = DATA in activity and not tree["dialog"]
-    wording = () if is_detail else (_NUMBERING.sub("", heading), *tabs)
-    build = (tree["kind"] or "", "popup" if tree["dialog"] else "", *sorted(fields))
-    title = _SITE_SEPARATOR.split(_whole(tree["title"]))[0]
-    title = (is_detail and heading) or title  # such a title begins with the item's name
-    said = heading or next((node.wording for node in root.walk() if node.wording), "")
-    name = f"Dialog: {said}" if tree["dialog"] else title or heading or activity
-    parent = activity.rstrip("/").rpartition("/")[0]
-    return Place(" › ".join([name, *tabs[:2]]), heading, (*build, *wording), (parent, *build))
+def _drop(given: Sequence[Any], by: Sequence[int]) -> Drop:
+    x, y, label, moves = given
+    return Drop(x + by[0], y + by[1], whole(label), moves)

@@ -14,15 +14,19 @@ _DOUBT_BY_RANK = {
     Rank.SECOND_PASS: 14,
     Rank.DUD: 14,
 }
+_DOUBT_OF_A_PAGES_BUTTON = 2
 _DOUBT_PER_DULL_ROW = 3
 _DOUBT_PER_REPEAT = 2
 _FREE_REPEATS = 2
 _MOST_DOUBT_FROM_KIN = 8
+_FREE_DULL_TRIES = 8
+_DULL_TRIES_PER_DOUBT = 4
+_MOST_DOUBT_FROM_SCREEN = 6
 # The penalty for a screen that another device is on, and will probably have finished first.
 _CROWDING = 6
 _LAST_FEW = 4
 # On a large map, the best of this many candidates is good enough.
-_MOST_CANDIDATES = 200
+_MOST_CANDIDATES = 600
 
 
 class Frontier(Strategy):
@@ -31,8 +35,9 @@ class Frontier(Strategy):
     def choose(self, survey: Survey) -> Choice:
         if survey.heading:
             return Try(survey.heading)
-        if 0 < len(survey.here) <= _LAST_FEW:
+        if 0 < len(survey.here) <= _LAST_FEW and not survey.screen.address:
             # Finish these now: coming back would cost more than trying them, and one may lead on.
+            # A page that has an address is never far away.
             return Try(min(survey.here, key=lambda item: (_doubt(item, survey), -item.score)))
         least_doubt = _DOUBT_BY_RANK[survey.best_rank]
         best: tuple[float, int, int] | None = None
@@ -54,10 +59,25 @@ def _doubt(item: Item, survey: Survey) -> int:
     dull = sum(results.values()) - new
     if any(results.get(result) for result in (Result.OUTSIDE, Result.CRASH, Result.ANR)):
         learned = _MOST_DOUBT_FROM_KIN
-    elif item.series:
+    elif item.series or item.link:
         # Rows that opened new screens offset the rows that did not.
         learned = (dull - max(new - 1, 0)) * _DOUBT_PER_DULL_ROW
     else:
         # A tab bar leads to the same places from every screen; a menu button need not.
         learned = (dull - results.get(Result.NO_CHANGE, 0) - _FREE_REPEATS) * _DOUBT_PER_REPEAT
-    return _DOUBT_BY_RANK[item.rank] + min(max(learned, 0), _MOST_DOUBT_FROM_KIN)
+    learned = min(max(learned, 0), _MOST_DOUBT_FROM_KIN)
+    # On a site, a link on another page is likelier to lead somewhere than a button on this one.
+    is_button = (
+        bool(item.part)
+        and item.rank is not Rank.NAVIGATION
+        and not (item.is_late or item.region.is_for_navigating)
+    )
+    own = _DOUBT_BY_RANK[item.rank] + is_button * _DOUBT_OF_A_PAGES_BUTTON
+    return own + learned + _doubt_of_screen(item, survey)
+
+
+def _doubt_of_screen(item: Item, survey: Survey) -> int:
+    """Leave a rich screen for later, once most of what was tried there has shown nothing new."""
+    fruitful, dull = survey.yield_of(item.screen)
+    excess = 0 if item.link else dull - fruitful - _FREE_DULL_TRIES
+    return min(max(excess, 0) // _DULL_TRIES_PER_DOUBT, _MOST_DOUBT_FROM_SCREEN)

@@ -30,6 +30,8 @@ TITLES = {
     "back": "Back",
     "double_tap": "Double Tap",
     "tap_and_back": "Tap and Back",
+    "hover": "Hover",
+    "drag": "Drag",
     "rotate": "Rotate",
     "background": "Background",
     "kill": "Kill in Background",

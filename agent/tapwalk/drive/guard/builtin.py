@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, pairwise
@@ -24,7 +24,7 @@ from tapwalk.store.reasons import FULL_SCREEN_ADVERT, NO_SECRETS, PIN_PAD, STRIC
 from tapwalk.ui import forms, layout, vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.element import Element
-from tapwalk.ui.node import Node, Role
+from tapwalk.ui.node import Node, Role, once_per_node
 from tapwalk.ui.snapshot import Snapshot, WindowKind
 from tapwalk.ui.text import Phrases, id_words, one_line, words
 from tapwalk.vision.icon_reader import UNSEEN
@@ -56,6 +56,7 @@ class BuiltinRules:
         self._activity = snapshot.activity
         self._icons = snapshot.icons
         self._nodes = list(window.active.walk())
+        self._fields_by_form = forms.fields_by_form(window.active)
         self._context = DialogContext(window)
         self._language = LanguageRules(window, snapshot.address)
 
@@ -67,6 +68,10 @@ class BuiltinRules:
             found = chain([self._to_typing(node)], self._to_submitting(node))
         elif verb.is_scroll:
             found = [self._to_swiping_rows] if _is_across_rows(verb, node) else []
+        elif verb is Verb.HOVER:
+            return
+        elif verb is Verb.DRAG:
+            found = chain([self._to_swiping_rows, _to_dropping(node)], self._to_tapping(node))
         else:
             found = [] if node.role is Role.FIELD else self._to_tapping(node)
         yield from filter(None, found)
@@ -89,8 +94,12 @@ class BuiltinRules:
         if verb.is_scroll:
             is_across = _is_across_rows(verb, node)
             return f"{STRICT}: a swipe across a row can act on it" if is_across else None
-        if verb is not Verb.ENTER and node.role is Role.FIELD:
+        if verb is Verb.HOVER or (verb is not Verb.ENTER and node.role is Role.FIELD):
             return None
+        if node.drop and verb is Verb.DRAG and node.role is not Role.SLIDER:
+            return f"{STRICT}: it moves something"
+        if forms.is_upload(node.short_class):
+            return f"{STRICT}: it uploads a file"
         # A row's switch may take touches itself, and the row flip it all the same.
         holds_switch = layout.is_control(node) and any(p.role is Role.TOGGLE for p in node.walk())
         is_switch = forms.flips(node) or holds_switch or node.role is Role.SLIDER
@@ -107,15 +116,19 @@ class BuiltinRules:
             return True
         if self._context.is_notice or self._declines(node):
             return False
-        choices = (other for other in self._nodes if _is_dropdown(other) or _is_tick_box(other))
-        is_after_choice = any(other.bounds.top <= node.bounds.top for other in choices)
+        is_after_choice = self._top_of_choices <= node.bounds.top
         is_button = node.role is Role.BUTTON and not layout.is_in_list(node)
         return bool(
             (is_button and (self._context.is_dialog or is_after_choice))
-            or _ends_a_form(node)
+            or (node.parent is not None and node is _control_after_last_field(node.parent))
             or vocabulary.SAVE.find(node.label)
             or vocabulary.AGREE.find(node.label)
         )
+
+    @cached_property
+    def _top_of_choices(self) -> float:
+        choices = (node for node in self._nodes if _is_dropdown(node) or _is_tick_box(node))
+        return min((node.bounds.top for node in choices), default=math.inf)
 
     def _to_tapping(self, node: Node) -> Iterator[str | None]:
         if self._is_dismissal(node):
@@ -195,13 +208,6 @@ class BuiltinRules:
             return "changing credentials: its form sets a password"
         return None
 
-    @cached_property
-    def _fields_by_form(self) -> dict[int, list[Node]]:
-        fields = defaultdict(list)
-        for node in (node for node in self._nodes if node.role is Role.FIELD):
-            fields[node.form].append(node)
-        return fields
-
     def _to_running_a_choice(self, node: Node) -> str | None:
         """A button such as "Go" does what the dropdown before it shows."""
         dropdown = self._dropdown_before.get(node) if node.role is Role.BUTTON else None
@@ -229,9 +235,8 @@ class BuiltinRules:
         return None
 
     @cached_property
-    def _user_names(self) -> list[Node]:
-        fields = (node for node in self._nodes if node.role is Role.FIELD and node.hint)
-        return [f for f in fields if f.content and harms.USER_NAME.find(f.hint)]
+    def _user_names(self) -> set[Node]:
+        return {f for f in self._window.fields if f.content and harms.USER_NAME.find(f.hint)}
 
     @cached_property
     def _is_account_page(self) -> bool:
@@ -251,8 +256,8 @@ class BuiltinRules:
                 return f"an advert: {one_line(part.id_name or part.short_class)}"
             if part.role in (Role.LIST, Role.CANVAS):
                 break  # the badge on one row says nothing of the others
-            badges = (part, *part.parts()) if is_small else (part,)
-            if badge := next((b for b in badges if is_advert_badge(b.wording)), None):
+            own = part if is_advert_badge(part.wording) else None
+            if badge := _badge_among_parts(part) if is_small else own:
                 return f'an advert: "{one_line(badge.wording)}"'
         return None
 
@@ -268,7 +273,7 @@ class BuiltinRules:
         for button in [node for node in buttons if node.submits][:1] or buttons:
             if button.role is not Role.FIELD:
                 yield from self._to_tapping(button)
-        neighbours = self._fields_by_form[field.form] if field.form else None
+        neighbours = self._fields_by_form.get(field.form) if field.form else None
         if not neighbours or self._context.is_dialog or any(map(is_amount, neighbours)):
             yield self._context.amount
 
@@ -286,6 +291,14 @@ class BuiltinRules:
         return len(digits) == 10 and "=" not in said and not any(map(harms.OPEN_KEYPADS.find, said))
 
 
+def _to_dropping(node: Node) -> str | None:
+    """The reason does not quote the label, which has not been masked."""
+    label = node.drop.label if node.drop else ""
+    is_bin = harms.BIN.find(label) or harms.BIN_ICON.search(label)
+    harm = "deleting" if is_bin else (harm_in(label) or "").partition(":")[0]
+    return f"{harm}: the place that it would be dropped on" if harm else None
+
+
 def _is_dropdown(node: Node) -> bool:
     return node.clickable and forms.is_dropdown(node.short_class)
 
@@ -296,12 +309,12 @@ def _is_tick_box(node: Node) -> bool:
     return is_box and not layout.is_tab(node)
 
 
-def _ends_a_form(node: Node) -> bool:
-    """Whether it is the last control and follows a field. A search's results have more rows."""
-    siblings = node.parent.children if node.parent else ()
-    controls = (part for each in siblings for part in each.walk() if part.takes_touch)
+@once_per_node
+def _control_after_last_field(parent: Node) -> Node | None:
+    """Return the last control, if it follows a field. A search's results have more rows."""
+    controls = (part for each in parent.children for part in each.walk() if part.takes_touch)
     *_, before, last = None, None, *controls
-    return last is node and before is not None and before.role is Role.FIELD
+    return last if before is not None and before.role is Role.FIELD else None
 
 
 def _is_across_rows(verb: Verb, node: Node) -> bool:
@@ -310,14 +323,19 @@ def _is_across_rows(verb: Verb, node: Node) -> bool:
 
 def _words_beside(node: Node) -> list[Node]:
     """A bare switch or icon does what the words on its line say."""
-    if node.parent is None:
-        return []
-    is_pair = sum(other.takes_touch for other in node.parent.children) == 1
-    return [
-        part
-        for part in node.parent.parts()
-        if part.wording and is_pair and node.bounds.top <= part.bounds.center.y < node.bounds.bottom
-    ]
+    parts = _parts_beside_lone_control(node.parent) if node.parent else []
+    return [part for part in parts if node.bounds.top <= part.bounds.center.y < node.bounds.bottom]
+
+
+@once_per_node
+def _parts_beside_lone_control(parent: Node) -> list[Node]:
+    is_pair = sum(child.takes_touch for child in parent.children) == 1
+    return [part for part in parent.parts() if part.wording] if is_pair else []
+
+
+@once_per_node
+def _badge_among_parts(node: Node) -> Node | None:
+    return next((part for part in node.parts() if is_advert_badge(part.wording)), None)
 
 
 def _has_advert_id(node: Node, is_small: bool) -> bool:

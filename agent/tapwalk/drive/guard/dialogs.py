@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -31,13 +32,13 @@ class DialogContext:
     def __init__(self, window: Window) -> None:
         self._window = window
         self._nodes = list(window.active.walk())
+        self._fields = window.fields
 
     def objections(self, node: Node) -> Iterator[str]:
         """Yield the plainest objection to an answer, and then each harm that a dialog names."""
         if first := self._objection(node):
             yield first
-            others = (_first_harm([each]) for each in self._sentences if self.is_dialog)
-            yield from filter(None, others)
+            yield from self._harms_named if self.is_dialog else ()
 
     def _objection(self, node: Node) -> str | None:
         label = node.label or node.id_name
@@ -64,11 +65,15 @@ class DialogContext:
         is_answer = node.submits or vocabulary.SUBMIT.find(node.label)
         if not self.is_dialog or is_answer or vocabulary.ONWARD.find(node.label):
             return False
-        return layout.is_tab(node) or any(node.bounds.bottom <= f.bounds.top for f in self._fields)
+        return layout.is_tab(node) or node.bounds.bottom <= self._top_of_last_field
 
     @cached_property
-    def _fields(self) -> list[Node]:
-        return [node for node in self._nodes if node.role is Role.FIELD]
+    def _top_of_last_field(self) -> float:
+        return max((field.bounds.top for field in self._fields), default=-math.inf)
+
+    @cached_property
+    def _harms_named(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, (_first_harm([s]) for s in self._sentences))))
 
     @cached_property
     def is_dialog(self) -> bool:

@@ -93,8 +93,16 @@ class LanguageRules:
         if node.label in self._names or _DEFAULT.find(node.label):
             return True
         is_option = layout.is_in_list(node) or any(part.checkable for part in node.walk())
-        beside = [each.label for each in node.parent.children] if node.parent and is_option else []
-        return 2 * len(self._names.intersection(beside)) > len(beside)
+        return is_option and node.parent in self._lists_of_names
+
+    @cached_property
+    def _lists_of_names(self) -> set[Node]:
+        """The nodes most of whose children name a language."""
+        return {
+            node
+            for node in self._window.nodes
+            if 2 * len(self._names & {each.label for each in node.children}) > len(node.children)
+        }
 
     def is_in_menu(self, node: Node) -> bool:
         """Whether it is one of a page's fixed entries, which can be commands as buttons are."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
@@ -121,17 +122,18 @@ class Guard:
             for name in (part.resource_id, part.id_name)
         ):
             return False
-        return _is_on(rule, self._identity.id, self._identity.name, self._snapshot.activity)
+        ids = (self._identity.id, self._identity.former_id)
+        return _is_on(rule, ids, self._identity.name, self._snapshot.activity)
 
 
 def is_denied(screen: Screen, settings: GuardSettings) -> bool:
     """Whether one of the user's rules denies everything on a screen."""
     whole = (rule for rule in settings.deny if not (rule.text or rule.id))
-    return any(_is_on(rule, screen.id, screen.name, screen.activity) for rule in whole)
+    return any(_is_on(rule, screen.ids, screen.name, screen.activity) for rule in whole)
 
 
-def _is_on(rule: Rule, screen_id: str, name: str, activity: str) -> bool:
-    if rule.screen and rule.screen != screen_id and not has_words(name, rule.screen):
+def _is_on(rule: Rule, ids: Container[str], name: str, activity: str) -> bool:
+    if rule.screen and rule.screen not in ids and not has_words(name, rule.screen):
         return False
     return not rule.activity or _is_activity(activity, rule.activity)
 

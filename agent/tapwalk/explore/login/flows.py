@@ -147,8 +147,12 @@ class Logins:
         for name, flow in self.flows.items():
             login, nodes = self.records[name], flow.showing(snapshot)
             # The page for a forgotten password has the login's first field, but not its second.
-            fits = len(nodes) >= login.together or identity.id in login.passed_on
-            if nodes and fits and login.failed_on.count(identity.id) < TRIES_ON_A_SCREEN:
+            fits = len(nodes) >= login.together or any(map(identity.answers_to, login.passed_on))
+            if (
+                nodes
+                and fits
+                and sum(map(identity.answers_to, login.failed_on)) < TRIES_ON_A_SCREEN
+            ):
                 return DueFlow(name, nodes)
         return None
 

@@ -32,6 +32,7 @@ from tapwalk.settings.tables import ExploreSettings, PermissionSettings, Recover
 from tapwalk.store.reasons import CHECKLIST_DONE
 from tapwalk.store.records import DeviceRecord, Hold, Outcome, Purpose
 from tapwalk.ui.action import Action, Verb
+from tapwalk.ui.layout import is_bare_place
 from tapwalk.ui.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
@@ -187,6 +188,7 @@ class Explorer:
                 self._prober.put_back(settings_too=False)
                 return False
             self._tracker.return_to_map()
+        self._planner.review(self._device.latest_toasts)
         return self._planner.has_work()
 
     def _wait_or_finish(self) -> Trigger:
@@ -230,7 +232,7 @@ class Explorer:
         pending = self._input
         if pending.is_begun:
             self._tracker.not_delivered()
-        now = self._device.with_icons(self._device.snapshot())
+        now = self._device.with_pictured(self._device.snapshot())
         if not self._state.analyse(now, self._tracker.record.id).matches(self._analysis):
             self._state.update_run(stale=self._state.run.stale + 1)
             return self._fail(pending.planned, "it moved or went before it could be tapped")
@@ -323,7 +325,7 @@ class Explorer:
         return self._pending
 
     def _observe(self, snapshot: Snapshot) -> None:
-        snapshot = self._device.with_icons(snapshot)
+        snapshot = self._device.with_pictured(snapshot)
         self._state.note_writes(self._device.writes())
         problems = self._device.problems()
         self._outage.note_answer()
@@ -373,7 +375,8 @@ class Explorer:
         self._pending = PendingInput(planned, checked)
         if is_flow:
             return self._begin_flow(planned)
-        return Trigger.CLICK if planned.action.verb is Verb.TAP else Trigger.SEND
+        is_in_tree = planned.action.node and not is_bare_place(planned.action.node)
+        return Trigger.CLICK if planned.action.verb is Verb.TAP and is_in_tree else Trigger.SEND
 
     def _begin_flow(self, planned: PlannedAction) -> Trigger:
         if wait := self._state.logins.until_next_try(planned.label):

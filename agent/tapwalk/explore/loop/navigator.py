@@ -144,6 +144,10 @@ class RunSurvey:
     def is_taken(self, screen: str) -> bool:
         return self._navigator.is_taken(screen)
 
+    def yield_of(self, screen: str) -> tuple[int, int]:
+        results = self._checklist.results[screen]
+        return results[True], results[False]
+
     def kin_results(self, item: Item) -> Mapping[Result, int]:
         return self._checklist.kin_results(item)
 

@@ -11,10 +11,11 @@ from tapwalk.explore.state.action_log import ActionLog
 from tapwalk.explore.work.checklist import Checklist
 from tapwalk.explore.work.discovery import Discovered
 from tapwalk.explore.work.limits import Limits
-from tapwalk.explore.work.links import Links
+from tapwalk.explore.work.parts import effect_of
 from tapwalk.explore.work.planned_action import PlannedAction
+from tapwalk.explore.work.shared_controls import SharedControls
 from tapwalk.store.reasons import TRIED_AGAIN
-from tapwalk.store.records import ActionRecord, Edge, Item, Rank, Result, Status
+from tapwalk.store.records import ActionRecord, Edge, Item, Purpose, Rank, Result, Status
 from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.layout import is_pager
@@ -50,7 +51,7 @@ class OpenMove:
     graph: Graph
     checklist: Checklist
     limits: Limits
-    links: Links
+    shared: SharedControls
     actions: ActionLog
     planned: PlannedAction
     sent: ActionRecord
@@ -66,6 +67,9 @@ class OpenMove:
         self._via = ""  # the first other package that came to the front
         self._edge: Edge | None = None
         self._discovered = Discovered()
+        is_travel = self.sent.verb is Verb.OPEN and self.planned.purpose is not Purpose.TRY
+        # It loads a page that is on the map already, and is no way that the app itself offers.
+        self.is_shortcut = is_travel and not self.graph.edges(NOWHERE, self.planned.key)
 
     @property
     def has_arrived(self) -> bool:
@@ -100,12 +104,16 @@ class OpenMove:
         self.actions.interrupt(self.sent)
 
     def _retract(self) -> None:
-        if self._edge:
+        if self._edge and not self.is_shortcut:
             self.graph.retract(self._edge)
 
     def _connect(self, target: str, fault: Result | None, now: ScreenAnalysis) -> None:
         key, verb, hop = self.planned.key, self.sent.verb, self.planned.hop
         self._retract()
+        if self.is_shortcut:
+            self._edge = Edge(self.source, key, target)
+            self.is_surprise = hop is not None and hop.target != target
+            return
         if hop and hop.target != target and (target or fault):
             self.is_surprise = True
             # Pages that differ only in their numbers are one view, and take several turns to pass.
@@ -128,6 +136,7 @@ class OpenMove:
         strays = bool(self._via) or not is_on_the_way
         is_still_inside = not self._via and strays and reached.family == screen.family
         ignores = result is Result.NO_CHANGE or (is_still_inside and reached.depth >= screen.depth)
+        ignores &= not self.graph.arrivals  # any page of a site can be left by an address
         self.graph.tested_families.add(screen.family)
         self.graph.put_screen(replace(screen, back_strays=strays, ignores_back=ignores))
         if ignores:
@@ -154,10 +163,11 @@ class OpenMove:
             led_to=self._via if result is Result.OUTSIDE else self.sent.led_to,
             showed_more=self._discovered.new_controls > 0,
             changes_text=self.before is not None and _said_on(self.before) != _said_on(now),
+            effect=effect_of(self.before, now) if self.before and item.part else "",
         )
         if item.series and not item.state:
             self.limits.reconsider(item)
-        self.links.note_followed(item)
+        self.shared.note_tried(item)
         self.limits.enforce(item.screen)
 
     def _most_tries(self, item: Item, result: Result, now: ScreenAnalysis) -> int:
@@ -180,6 +190,9 @@ class OpenMove:
             return self.limits.settings.scrolls if self._discovered.new_items else 1
         if item.verb is not Verb.TAP or item.series or item.key not in now.view.keys:
             return 1
+        undoing = (e for e in self.graph.edges(now.view.id, item.key) if e.target != now.view.id)
+        if any(edge.target == before.view.id for edge in undoing):
+            return 1  # it only folds and unfolds
         headings = ([without_numbers(text) for text in each.prose[:1]] for each in (before, now))
         is_onward = has_turned and vocabulary.ONWARD.find(item.label)
         return _MOST_PAGES if is_onward or operator.ne(*headings) else 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from tapwalk.explore.loop.form_filler import FormFiller
@@ -13,10 +14,11 @@ from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, OPEN
 from tapwalk.explore.map.routes import Hop
 from tapwalk.explore.state.device_group import DeviceSlot
 from tapwalk.explore.state.run_state import RunState
-from tapwalk.explore.strategy import Choice, GoBack, Goto, Try
+from tapwalk.explore.strategy import Choice, GoBack, Goto, LookAgain, Try
 from tapwalk.explore.work.checklist import MOST_FAILED_TRIES
 from tapwalk.explore.work.planned_action import PlannedAction
 from tapwalk.explore.work.protection import Protection
+from tapwalk.explore.work.revisits import Revisits
 from tapwalk.hooks.loader import Offered
 from tapwalk.settings.tables import ExploreSettings, PluginSettings
 from tapwalk.store.records import Edge, Hold, Item, Purpose, Rank, Status
@@ -27,16 +29,19 @@ UNREACHABLE = "it was not seen again on any known route"
 # These count from when an item last came closer to an outcome. The first two give up a journey:
 # one whose hops keep ending elsewhere, and one that never ends. The third blames the strategy.
 _MOST_SURPRISES = 10
+_MOST_SURPRISES_ON_A_SITE = 4  # where an address leads straight to any page that is still there
 _MOST_HOPS = 300
 _MOST_CHOICES = 500
+_SURPRISES_OF_A_LOOP = 4  # among dialogs, each of which opens another as it closes
+_RESTART = PlannedAction(Action(Verb.STOP), Purpose.ROUTE, note="to restart")
 _GO_BACK = PlannedAction(Action(Verb.BACK), Purpose.ROUTE, key=BACK)
 
 
 class Planner:
     """Turns the sources of work, the last of which is the strategy, into single actions.
 
-    At each step `Explorer` calls `has_work` and then `select`. If the choice is out of reach, it
-    calls `hop_toward`. Work that cannot be reached is skipped, so every run ends.
+    At each step `Explorer` calls `review`, `has_work` and `select`. If the choice is out of reach,
+    it calls `hop_toward`. Work that cannot be reached is skipped, so every run ends.
     """
 
     def __init__(
@@ -52,9 +57,19 @@ class Planner:
         self._navigator = Navigator(state.checklist, state.graph, slot)
         self._progress = -1
         self._idle_choices = 0
+        self._has_restarted = False
         self._filler = FormFiller(state, tracker.record.id)
         self._protection = Protection(state.data, tracker.record.id)
+        self._revisits = Revisits(
+            state.store, state.checklist, state.graph, state.denied, tracker.record.id
+        )
+        self._revisit: Hop | None = None
         self._start_tries: Counter[str] = Counter()
+
+    def review(self, toasts: Callable[[], Sequence[str]]) -> None:
+        """Take note of a new look, which may show that a form was refused."""
+        self._filler.review(self._tracker.analysis, self._tracker.last, toasts)
+        self._revisits.note_seen(self._tracker.screen)
 
     def has_work(self) -> bool:
         """Return True if this device can reach work.
@@ -62,17 +77,22 @@ class Planner:
         The second pass opens once the first is done.
         """
         self._slot.claim(None)
+        self._revisit = None
         self._navigator.search_from(self._tracker.trail)
         discoveries = len(self._state.graph.screens) + len(self._state.findings.by_id)
         self._state.second_pass.note_progress(discoveries, self._state.actions.count)
         has_text_to_put_back = self._protection.text_to_put_back(self._tracker.analysis)
-        if has_text_to_put_back or self._can_reach_work() or self._unopened_start():
+        is_choosing = self._filler.chooser is not None
+        if has_text_to_put_back or is_choosing or self._can_reach_work() or self._unopened_start():
             return True
         if self._checklist.pending_ranks[Rank.DUD] and not self._navigator.offers_duds:
             self._navigator.offers_duds = True
             return self.has_work()
         # Probes make new states without end, and repeat the controls in them by themselves.
         if self._settings.second_pass and not self._state.second_pass.is_closed:
+            self._revisit = self._revisits.next_hop(self._navigator.routes())
+            if self._revisit:
+                return True
             self._state.second_pass.open()
             if self._can_reach_work():
                 return True
@@ -101,9 +121,11 @@ class Planner:
         """
         sources = (
             self._text_to_put_back,
+            self._choice_in_form,
             self._first_login,
             self._deep_link,
             self._tour_hop,
+            self._revisit_hop,
             self._strategy_choice,
         )
         choice = next(filter(None, (source() for source in sources)))
@@ -124,7 +146,15 @@ class Planner:
             wanted = [self._checklist.items[choice.item.id]]
             hop = self._navigator.hop_to_item(wanted[0])
         view = self._tracker.analysis.view
-        is_lost = self._tracker.surprises >= _MOST_SURPRISES or self._idle_choices >= _MOST_HOPS
+        is_in_loop = (
+            self._tracker.surprises >= _SURPRISES_OF_A_LOOP
+            and self._tracker.analysis.snapshot.is_popup
+        )
+        if hop is not None and is_in_loop and not self._has_restarted:
+            self._has_restarted = True
+            return _RESTART
+        most = _MOST_SURPRISES_ON_A_SITE if self._state.graph.arrivals else _MOST_SURPRISES
+        is_lost = self._tracker.surprises >= most or self._idle_choices >= _MOST_HOPS
         if hop is not None and is_lost:
             hop, wanted = None, self._navigator.work_on(wanted[0].screen) if wanted else []
         if hop is None:
@@ -169,6 +199,19 @@ class Planner:
         action = Action(Verb.TYPE, analysis.candidates[change.key].element.node, change.before)
         return PlannedAction(action, Purpose.RESTORE, change.label, change.key)
 
+    def _choice_in_form(self) -> PlannedAction | LookAgain | None:
+        """Finish with the list or the picker that was opened to fill a form."""
+        chooser, analysis = self._filler.chooser, self._tracker.analysis
+        if chooser is None:
+            return None
+        if option := chooser.next_tap(analysis):
+            return self._operate(option, Purpose.FILL)
+        self._filler.chooser = None
+        return replace(_GO_BACK, purpose=Purpose.FILL) if chooser.is_over(analysis) else LookAgain()
+
+    def _revisit_hop(self) -> PlannedAction | None:
+        return self._follow(self._revisit) if self._revisit else None
+
     def _first_login(self) -> PlannedAction | None:
         """Until a login has passed once, nothing else on its screen is tried."""
         due = self._tracker.analysis.due
@@ -193,11 +236,11 @@ class Planner:
         self._navigator.forget_route()
         return self._action_for(hop)
 
-    def _strategy_choice(self) -> Choice:
-        if self._progress != self._checklist.changes:
-            self._progress = self._checklist.changes
+    def _strategy_choice(self) -> Choice | PlannedAction:
+        if self._progress != self._checklist.attempts:
+            self._progress = self._checklist.attempts
             self._idle_choices = self._tracker.surprises = 0
-        self._filler.note_screen(self._tracker.analysis.identity.id)
+            self._has_restarted = False
         self._idle_choices += 1
         if self._idle_choices > _MOST_CHOICES:
             raise self._strategy.fault(f"made {_MOST_CHOICES} choices without trying anything")
@@ -205,6 +248,8 @@ class Planner:
         if self._state.limits.suspects_trap(survey.screen):
             return GoBack()
         submit = self._filler.unfinished(self._navigator.work_in(self._tracker.analysis.view))
+        if not submit and (step := self._filler.step_to_enable(self._tracker.analysis)):
+            return self._operate(step, Purpose.FILL)
         choice = Try(submit) if submit else self._strategy.choose(survey)
         if isinstance(choice, Try):
             self._slot.claim(choice.item.id)
@@ -218,8 +263,9 @@ class Planner:
             return None
         self._navigator.forget_route()
         element = analysis.candidates[item.key].element
-        if field := self._filler.field_before(element, analysis, item):
-            return self._operate(field, Purpose.FILL)
+        if step := self._filler.step_before(element, analysis, item):
+            return self._operate(step, Purpose.FILL)
+        self._filler.note_submit(item, element, analysis)
         return self._operate(element, Purpose.TRY, item)
 
     def _unopened_start(self) -> str | None:
@@ -230,7 +276,7 @@ class Planner:
         analysis, graph = self._tracker.analysis, self._state.graph
         candidate = analysis.candidates.get(hop.key)
         is_guess = not graph.was_tried(hop.source, hop.key)
-        field = candidate and is_guess and self._filler.field_before(candidate.element, analysis)
+        field = candidate and is_guess and self._filler.step_before(candidate.element, analysis)
         if field:
             # Fill the form first. The guess then applies to the filled view, and not to this one.
             graph.mark_missed(hop.source, hop.key, hop.target)
@@ -241,9 +287,12 @@ class Planner:
         if hop.key == BACK:
             return _GO_BACK
         if hop.key == LAUNCH:
-            return PlannedAction(Action(Verb.STOP), Purpose.ROUTE, note="to restart")
+            return _RESTART
         if hop.source == NOWHERE:
-            return _opening(hop.key.removeprefix(OPEN), Purpose.ROUTE)
+            address = hop.key.removeprefix(OPEN)
+            self._state.graph.arrivals.pop(address, None)  # until it is seen to lead there again
+            self._filler.forget()
+            return _opening(address, Purpose.ROUTE)
         return self._operate(self._tracker.analysis.candidates[hop.key].element, Purpose.ROUTE)
 
     def _operate(

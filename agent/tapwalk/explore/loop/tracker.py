@@ -41,7 +41,7 @@ class Tracker:
         self._state = state
         self._graph = state.graph
         self._new_move = partial(
-            OpenMove, state.graph, state.checklist, state.limits, state.links, state.actions
+            OpenMove, state.graph, state.checklist, state.limits, state.shared, state.actions
         )
         self.record = record
         self.analysis = state.analyse(Snapshot(None))
@@ -174,7 +174,7 @@ class Tracker:
         """Stage all that a settled snapshot and its problems say about the actions before it."""
         before, self.analysis = self.analysis, self._state.analyse(snapshot, self.record.id)
         self._state.data.note_look(self.record.id, self.analysis)
-        discovered = self._discover() if snapshot.in_app and self.is_on_map else Discovered()
+        discovered = self._discover(before) if snapshot.in_app and self.is_on_map else Discovered()
         cause, fault = self._cause(), result_of(problems)
         if self._side_action:
             result = fault or compare(before, self.analysis, discovered)
@@ -189,6 +189,8 @@ class Tracker:
             if tried := self._state.checklist.find(move.sent.screen, move.sent.key):
                 self._state.denied.note_tried(replace(tried, led_to=move.sent.led_to))
             trail = move.trail[:-1] if move.planned.key == BACK else move.trail
+        if snapshot.in_app and self.is_on_map:
+            self._state.shared.review(self.analysis.view)
         self._add_findings(problems, cause, before)
         if fault:
             self.close_move()
@@ -293,7 +295,7 @@ class Tracker:
             step=transcribe(action, snapshot, is_fresh=self.app_is_down),
         )
 
-    def _discover(self) -> Discovered:
+    def _discover(self, before: ScreenAnalysis) -> Discovered:
         """Add the current view, screen and items to the map and the checklist, if they are new."""
         move = self._move
         view, snapshot = self.analysis.view, self.analysis.snapshot
@@ -301,10 +303,21 @@ class Tracker:
             self.note_remarks(list(self._state.extensions.remarks(self.analysis.guard.sight)))
             dump = self._state.actions.keep_dump(snapshot, view.screen, is_of_new_view=True)
             self._graph.add_view(replace(view, dump=dump))
-        source = move.source if move else next(reversed(self.trail), NOWHERE)
+            self._state.note_matched_values(self.analysis)
+        has_loaded = move is not None and (
+            move.sent.verb.starts_app or bool(move.planned.item and move.planned.item.link)
+        )
+        is_new_address = before.snapshot.address not in ("", snapshot.address)
+        if snapshot.address and not snapshot.is_popup and (has_loaded or is_new_address):
+            self._graph.note_arrival(snapshot.address, view.id)
+        source = self._graph.screen_of(move.source if move else next(reversed(self.trail), NOWHERE))
+        if move and move.is_shortcut:  # which says nothing of how deep a screen lies
+            source = (
+                view.screen if view.screen in self._graph.screens else self._state.latest_screen
+            )
         discovered = self._state.discovery.record(
             self.analysis,
-            came_from=self._graph.screens.get(self._graph.screen_of(source)),
+            came_from=self._graph.screens.get(source),
             action=self._state.actions.count,
             by_scrolling=move is not None and move.sent.verb.is_scroll,
         )

@@ -73,6 +73,11 @@ Switches = dict[tuple[str, str], tuple[ActionRecord, bool]]
 """For each switch, by its screen and key: the first tap on it, and whether it is to be on."""
 
 
+def opening_step(address: str, led_to: str) -> DraftStep:
+    written = {"do": "open", "url": address}
+    return DraftStep(written, f"Open {address}", led_to=led_to, address=address)
+
+
 class FlowBuilder:
     """Builds drafts of flows from the map and the history of actions, and writes them as TOML.
 
@@ -219,7 +224,22 @@ class FlowBuilder:
         return [edge.target for edge in self._graph.edges(NOWHERE, LAUNCH) if edge.target]
 
     def _route(self, is_goal: Callable[[str], bool]) -> FlowDraft | None:
-        return self._from_launch(is_goal) or min(self._by_links(is_goal), key=len, default=None)
+        route = self._from_launch(is_goal) or min(self._by_links(is_goal), key=len, default=None)
+        return route or self._by_address(is_goal)
+
+    def _by_address(self, is_goal: Callable[[str], bool]) -> FlowDraft | None:
+        """A page may have looked as it did only when the run had loaded it by its address."""
+        addresses = {view: address for address, view in self._graph.arrivals.items()}
+        if (hops := self._search(list(addresses), is_goal)) is None:
+            return None
+        start = hops[0].source if hops else next(filter(is_goal, addresses))
+        screen = self._graph.screens[self._graph.screen_of(start)]
+        onward = (step for hop in hops for step in self._steps_of(hop))
+        return [
+            *self.logged_in(screen.found_at),
+            opening_step(addresses[start], screen.id),
+            *onward,
+        ]
 
     def _by_links(self, is_goal: Callable[[str], bool]) -> Iterator[FlowDraft]:
         """Yield routes from each deep link, after any login that the run had needed first."""

@@ -27,6 +27,8 @@ class Graph:
         self.views_of: defaultdict[str, list[View]] = defaultdict(list)
         self.namesakes: defaultdict[tuple[str, str, bool], list[str]] = defaultdict(list)
         """The screens that have each activity and name, and that are or are not popups."""
+        self.arrivals: dict[str, str] = {}
+        """For each address of a site, the view that loading it has last shown."""
         self.family_sizes: Counter[str] = Counter()
         self.trap_families: set[str] = set()
         self.tested_families: set[str] = set()  # in which BACK has been pressed
@@ -47,6 +49,11 @@ class Graph:
 
     def add_view(self, view: View) -> None:
         self._index_view(self._store.put(view))
+
+    def note_arrival(self, address: str, view: str) -> None:
+        self.arrivals[address] = view
+        if not self.views[view].address:
+            self.views[view] = self._store.put(replace(self.views[view], address=address))
 
     def screen_of(self, view: str) -> str:
         return self.views[view].screen if view else NOWHERE
@@ -106,6 +113,8 @@ class Graph:
     def _index_view(self, view: View) -> None:
         self.views[view.id] = view
         self.views_of[view.screen].append(view)
+        if view.address:
+            self.arrivals[view.address] = view.id
 
     def _index_edge(self, edge: Edge) -> None:
         by_key = self._edges[edge.source]

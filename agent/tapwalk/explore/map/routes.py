@@ -12,13 +12,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, Graph
+from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, OPEN, Graph
 from tapwalk.store.records import FAULTS, Edge, View
 
 # Costs are in actions. BACK wins a tie, because it changes nothing in the app.
 _BACK_COST = 0.95
 _RESTART_COST = 3.5
 _DEEP_LINK_COST = 2.5
+_ADDRESS_COST = 1.3
 _GUESS_COST = 0.6
 _VARYING_COST = 3.0
 _COMMIT_COST = 8.0
@@ -68,10 +69,11 @@ class Router:
         self._commits = commits
 
     def from_trail(self, trail: Sequence[str]) -> Iterator[Route]:
-        """Yield routes from the last view of the trail: by BACK, by known edges or by a restart."""
+        """Yield routes from the last view of the trail: by BACK, edges, an address or a restart."""
         here = Route(self._graph.views[trail[-1]])
         reached = set()
-        for route in self._search([here, *self._along(trail, here), *self._launches(here)]):
+        starts = [here, *self._along(trail, here), *self._launches(here), *self._addresses(here)]
+        for route in self._search(starts):
             reached.add(route.view.id)
             yield route
         # An edge that led elsewhere once may work again after a fresh launch.
@@ -103,7 +105,9 @@ class Router:
 
     def _along(self, trail: Sequence[str], route: Route) -> Iterator[Route]:
         for target in reversed(trail[:-1]):
-            if self._graph.screens[route.view.screen].back_strays:
+            screen = self._graph.screens[route.view.screen]
+            # A page's tabs leave nothing in the browser's history, so its address is the surer way.
+            if screen.back_strays or (screen.address and not screen.is_popup):
                 return
             hop = Hop(route.view.id, BACK, target)
             route = Route(self._graph.views[target], route.cost + _BACK_COST, hop, route)
@@ -117,6 +121,11 @@ class Router:
             for target, cost in _outcomes(self._graph.edges(NOWHERE, key), is_fresh):
                 yield Route(self._graph.views[target], base + cost, Hop(NOWHERE, key, target), here)
 
+    def _addresses(self, here: Route) -> Iterator[Route]:
+        for address, view in self._graph.arrivals.items():
+            hop = Hop(NOWHERE, OPEN + address, view)
+            yield Route(self._graph.views[view], _ADDRESS_COST, hop, here)
+
     def _moves(
         self, view: View, is_fresh: bool, guessed: set[str]
     ) -> Iterator[tuple[str, str, float]]:
@@ -129,12 +138,14 @@ class Router:
         # Where BACK leads depends on the way in, so its record counts only where the trail failed.
         if BACK in known and self._graph.screens[view.screen].back_strays and not is_fresh:
             keys.append(BACK)
+        # A site's dialog is one screen over many pages, and closes onto whichever is beneath it.
+        may_guess = not (self._graph.arrivals and self._graph.screens[view.screen].is_popup)
         for key in keys:
             own = self._graph.edges(view.id, key)
             if len(own) == 1 and own[0].target == view.id and own[0].count:
                 continue  # most controls lead nowhere, and are not worth costing
             if not own:
-                if key in guessed:
+                if key in guessed or not may_guess:
                     continue
                 guessed.add(key)
             toll = 1 + _COMMIT_COST if self._commits(view.screen, key) else 1

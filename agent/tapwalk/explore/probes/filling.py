@@ -46,8 +46,8 @@ def fill(session: Session, form: Form, *, but: str = "", afresh: bool = False) -
             and session.may_change(dropdown.key)
         ):
             yield from choose(session, dropdown, 0)
-    if Verb.SAMPLE_FILES in session.device.conditions and session.is_web:
-        for picker in form.pickers:
+    for picker in form.pickers:
+        if forms.is_upload(picker.kind) or Verb.SAMPLE_FILES in session.device.conditions:
             yield from use(session, picker, Purpose.FILL)
 
 

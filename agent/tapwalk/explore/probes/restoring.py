@@ -77,6 +77,8 @@ def _set(session: Session, item: Item, reading: Reading, change: Change) -> Scri
     control = reading.form.controls[change.key]
     if forms.is_dropdown(control.node.short_class):
         yield from choose(session, item, folded(change.before), Purpose.RESTORE)
+    elif control.verb is Verb.DRAG:
+        yield from session.operate(control, Purpose.RESTORE, Verb.TYPE, change.before)
     else:
         text = change.before if control.verb is Verb.TYPE else None
         yield from session.operate(control, Purpose.RESTORE, text=text)

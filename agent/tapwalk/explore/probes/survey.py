@@ -15,7 +15,7 @@ from tapwalk.explore.work.input_values import OWN_MARK
 from tapwalk.store.records import FAULTS, Item, Rank, Result, Screen, Status
 from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
-from tapwalk.ui.forms import is_dropdown
+from tapwalk.ui.forms import is_dropdown, is_upload
 from tapwalk.ui.text import Phrases, without_numbers
 
 _LANGUAGE = Phrases("language, locale, idioma, sprache, langue, язык, 语言, 言語")
@@ -236,7 +236,8 @@ class Survey:
         return item.led_to in self._screens and self.target(item) != self._atlas.place(item.screen)
 
     def _is_picker(self, item: Item) -> bool:
-        return not item.link and self._atlas.leaves_app(item.screen, item.key)
+        leaves_app = not item.link and self._atlas.leaves_app(item.screen, item.key)
+        return leaves_app or is_upload(item.kind)
 
     def _is_option(self, entry: Item) -> bool:
         is_radio = entry.kind.endswith(("RadioButton", "CheckedTextView"))

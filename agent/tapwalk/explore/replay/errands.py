@@ -19,7 +19,7 @@ from tapwalk.ui.text import mentions, words
 Errand = tuple[Deed, ...]
 """The deeds of one change, such as filling a form and submitting it."""
 
-_INPUTS = (Verb.TAP, Verb.LONG_TAP, Verb.ENTER, Verb.DOUBLE_TAP)
+_INPUTS = (Verb.TAP, Verb.LONG_TAP, Verb.ENTER, Verb.DOUBLE_TAP, Verb.DRAG)
 _SHORTEST_NAME = 3
 
 

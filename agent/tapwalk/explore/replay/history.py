@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from tapwalk.explore.map.flow_builder import DraftStep, FlowBuilder, FlowDraft
+from tapwalk.explore.map.flow_builder import DraftStep, FlowBuilder, FlowDraft, opening_step
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.work.planned_action import PUT_KEYBOARD_AWAY
 from tapwalk.flows.format import Target
 from tapwalk.store.records import FAULTS, ActionRecord, Item, Rank
 from tapwalk.ui.action import UNDO, Verb
 
+_ENTERING = (Verb.TYPE, Verb.TAP, Verb.HOVER, Verb.DRAG)
 _SINCE_THE_LAST_CLEAR = """
     id <= ?1 and device = ?2 and purpose != 'check' and result != 'not delivered' and id > (
         select coalesce(max(id), 0) from actions where id < ?1 and device = ?2 and verb = 'clear'
@@ -160,9 +161,7 @@ class _Reader:
         if target in places:
             return way[: len(places) - places[::-1].index(target)]
         if item and (item.commits or item.is_late):  # it may need what was entered or unfolded
-            entered = (
-                d for d in deed.visit if d.way == way and d.sent.verb in (Verb.TYPE, Verb.TAP)
-            )
+            entered = (d for d in deed.visit if d.way == way and d.sent.verb in _ENTERING)
             steps = (*(step for each in entered for step in each.steps), *steps)
         if self._atlas.is_popup(places[-1]) and len(way) > 1:  # it closes as it leads on
             way, steps = way[:-1], (*way[-1].steps, *steps)
@@ -195,11 +194,6 @@ class _Reader:
                 visit.deeds = [d for d in visit.deeds if d.sent.screen != deed.sent.screen]
             visit.deeds += [*left.deeds, deed]
         self._way, self._address = deed.way_after, deed.sent.address or self._address
-
-
-def opening_step(address: str, led_to: str) -> DraftStep:
-    written = {"do": "open", "url": address}
-    return DraftStep(written, f"Open {address}", led_to=led_to, address=address)
 
 
 def _in_form_of(item: Item | None, deeds: list[Deed]) -> tuple[Deed, ...]:

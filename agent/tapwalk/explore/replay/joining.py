@@ -6,9 +6,9 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from tapwalk.explore.map.flow_builder import DraftStep, FlowBuilder, FlowDraft
+from tapwalk.explore.map.flow_builder import DraftStep, FlowBuilder, FlowDraft, opening_step
 from tapwalk.explore.replay.errands import names
-from tapwalk.explore.replay.history import Deed, Way, opening_step
+from tapwalk.explore.replay.history import Deed, Way
 from tapwalk.explore.work.atlas import Atlas
 from tapwalk.store.records import Rank
 from tapwalk.ui.action import Verb
@@ -94,6 +94,8 @@ class Joiner:
         if step.verb in ("launch", "open") or self.atlas.are_namesakes(step.screen, here):
             return True
         own, alike = self.atlas.item(step.screen, step.key), self.atlas.item(here, step.key)
+        if own and alike and own.region and own.part == alike.part:
+            return True
         if not (own and alike and self.is_navigation(step)):
             return False
         return (

@@ -50,6 +50,10 @@ class Budget:
     def is_limited(self) -> bool:
         return self._limits.max_actions is not None or self._limits.max_minutes is not None
 
+    @property
+    def is_out_of_time(self) -> bool:
+        return self.seconds >= (self._limits.max_minutes or math.inf) * 60
+
     def spent(self, reserve: int = 0) -> str | None:
         """Return a phrase that names the spent limit, or None if there is budget left.
 

@@ -21,6 +21,7 @@ class DeviceGroup:
     def __init__(self) -> None:
         self.lock = Lock()
         self.slots: list[DeviceSlot] = []
+        self.threads: set[int] = set()  # those that are exploring now
         self.ending: str | None = None  # why the work is complete, once it is
         # Once this is set, each thread ends as it returns from its device call.
         self.is_aborted = False

@@ -24,17 +24,20 @@ from tapwalk.explore.work.data_log import DataLog
 from tapwalk.explore.work.denied_screens import DeniedScreens
 from tapwalk.explore.work.discovery import Discovery
 from tapwalk.explore.work.earlier_run import EarlierRun
+from tapwalk.explore.work.form_parts import opens_chooser
+from tapwalk.explore.work.input_values import key_naming
 from tapwalk.explore.work.limits import Limits
-from tapwalk.explore.work.links import Links
 from tapwalk.explore.work.probe_list import ProbeList
 from tapwalk.explore.work.protection import Protection
 from tapwalk.explore.work.second_pass import SecondPass
+from tapwalk.explore.work.shared_controls import SharedControls
 from tapwalk.explore.work.tour import Tour
 from tapwalk.settings.loader import Settings
-from tapwalk.settings.tables import GuardSettings, LimitSettings
+from tapwalk.settings.tables import GuardSettings, InputSettings, LimitSettings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Run, Status, Write
+from tapwalk.ui.node import Role
 from tapwalk.ui.snapshot import Snapshot
 from tapwalk.ui.text import digest
 
@@ -70,10 +73,10 @@ class RunState:
         self.data = DataLog(store, self.checklist, settings)
         self.denied = DeniedScreens(self.checklist, self.graph, settings[GuardSettings])
         self.limits = Limits(settings[LimitSettings], max_depth, self.checklist, self.graph)
-        self.links = Links(self.checklist, self.graph)
+        self.shared = SharedControls(self.checklist, self.graph, settings[LimitSettings].alike_rows)
         self.earlier = earlier
         self.tour = Tour(earlier, self.graph, max_depth) if earlier else None
-        self.discovery = Discovery(self.checklist, self.graph, self.limits, self.links, earlier)
+        self.discovery = Discovery(self.checklist, self.graph, self.limits, earlier)
         self.second_pass = SecondPass(
             self.checklist, self.graph, settings[LimitSettings].idle_repeats
         )
@@ -84,6 +87,7 @@ class RunState:
         login_steps = sum(len(flow.steps) for flow in before.flows)
         self.budget = Budget(settings, self.run.seconds, self.actions, self.findings, login_steps)
         self.screenshot_tries: Counter[str] = Counter()  # by screen
+        self.commits = 0
         self.latest_screen = ""  # the last screen that any device was on
 
     def analyse(self, snapshot: Snapshot, device: int = 0) -> ScreenAnalysis:
@@ -92,9 +96,13 @@ class RunState:
         def restrain(analysis: ScreenAnalysis) -> dict[str, Restraint]:
             return Protection(self.data, device)(analysis) | self.denied.restraints(analysis)
 
-        due_on = self.logins.due_on
         return ScreenAnalysis(
-            snapshot, self.settings, self.extensions, due_on, restrain if device else None
+            snapshot,
+            self.settings,
+            self.extensions,
+            self.logins.due_on,
+            restrain if device else None,
+            self.graph.screens,
         )
 
     def note_writes(self, requests: Iterable[WritingRequest]) -> None:
@@ -103,6 +111,14 @@ class RunState:
             name = digest(number, place, time.monotonic())
             self.store.put(Write(name, number, each.method, each.path, each.status))
 
+    def note_matched_values(self, analysis: ScreenAnalysis) -> None:
+        """Note which keys of `inputs.values` name a field or a choice of this screen."""
+        given = self.settings[InputSettings]
+        nodes = (each.node for each in analysis.elements if given.values)
+        entries = (n for n in nodes if n.role is Role.FIELD or n.checkable or opens_chooser(n))
+        keys = filter(None, (key_naming(node, given) for node in entries))
+        self.update_run(matched_values=tuple(dict.fromkeys((*self.run.matched_values, *keys))))
+
     def update_run(self, **changes: Any) -> None:
         self.run = replace(self.run, **changes)
 
@@ -110,6 +126,7 @@ class RunState:
         """Save every staged change in one transaction, and then tell the listeners."""
         self.run = self.store.put(replace(self.run, seconds=self.budget.seconds))
         self.store.commit()
+        self.commits += 1
         self.extensions.tell()
 
     def report_progress(self, doing: str) -> None:

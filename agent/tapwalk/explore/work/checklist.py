@@ -20,6 +20,8 @@ def item_id(screen: str, key: str, state: str = "") -> str:
 
 def _kin_of(item: Item) -> int:
     """Return a hash shared by similar items: a list's rows, or one control on many screens."""
+    if item.link:
+        return hash(item.part)
     return hash((item.screen, item.verb, item.series) if item.series else (item.key, item.label))
 
 
@@ -36,6 +38,9 @@ class Checklist:
         self.pending_ranks: Counter[Rank] = Counter()
         self.pending_destroying = 0
         self._kin_by_result: defaultdict[Result, Counter[int]] = defaultdict(Counter)
+        self.results: defaultdict[str, Counter[bool]] = defaultdict(Counter)
+        """For each screen, how many of its tried items have and have not shown anything new."""
+        self.attempts = 0  # grows whenever an item is tried, or a try of it fails
         self.changes = 0  # grows whenever an item comes closer to an outcome
         self._by_screen: defaultdict[str, dict[str, Item]] = defaultdict(dict)
         self._pending: dict[str, dict[str, Item]] = {}
@@ -72,6 +77,7 @@ class Checklist:
         changed = replace(current, **changes)
         if changed != current:
             self.changes += (changed.status, changed.tries) != (current.status, current.tries)
+            self.attempts += (changed.tries, changed.stumbles) != (current.tries, current.stumbles)
             self._tally(current, -1)
             self.add(changed)
         return changed
@@ -110,3 +116,4 @@ class Checklist:
             self.pending_destroying += step * item.destroys
         if item.result is not None:
             self._kin_by_result[item.result][_kin_of(item)] += step
+            self.results[item.screen][item.result is Result.NEW_SCREEN or item.showed_more] += step

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.explore.work.checklist import Checklist
 from tapwalk.explore.work.input_values import OWN_MARK
+from tapwalk.explore.work.refusals import said_against
 from tapwalk.explore.work.shown_forms import OFF, ON, ShownForm, forms_among, has_words, is_radio
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import FindingSettings, GuardSettings
@@ -23,6 +25,7 @@ from tapwalk.ui.text import digest, one_line
 _MOST_TRIES = 3  # to put back one change
 _TYPED = "select distinct key, text from actions where verb = 'type' and purpose != 'restore'"
 _LONGEST_RETYPED = 9000  # a browser reports no more than 10,000 characters
+_WORD = re.compile(r"[^\W\d_]{3,}")
 _REOPENING = (Verb.LAUNCH, Verb.OPEN, Verb.RELOAD, Verb.FORWARD)
 
 
@@ -103,8 +106,15 @@ class DataLog:
         """Whether a field holds something that the run did not type."""
         text = field.node.content
         may_be_hint = device in self.without_hints and has_words(text) and "@" not in text
-        is_own = OWN_MARK.lower() in text.lower() or (field.key, text) in self._typed
+        is_own = (field.key, text) in self._typed or self._is_of_own_words(text.lower())
         return bool(text.strip()) and not (is_own or may_be_hint)
+
+    def _is_of_own_words(self, text: str) -> bool:
+        """An app may recast what was typed. A document that only mentions it is not the run's."""
+        if OWN_MARK.lower() not in text:
+            return False
+        typed = " ".join({OWN_MARK, *(each for _, each in self._typed)}).lower()
+        return all(word[0] in typed for word in _WORD.finditer(text))
 
     def is_listed(self, reading: Reading) -> bool:
         """Whether a form's thing is one of a list, so that the way to it is by its name.
@@ -191,7 +201,7 @@ class DataLog:
         elif beneath and _is_same_page(beneath.analysis.snapshot, shown):
             self._compare(device, beneath, values)  # the second tap has landed there
         if sender := dialog or page:
-            self._note_creations(sender, values)
+            self._note_creations(sender, values, analysis)
         readings = [self._read(device, analysis, form) for form in showing]
         for reading in readings:
             for key, change in list(reading.changes.items()):
@@ -245,6 +255,8 @@ class DataLog:
         for reading in last.readings:
             held, name = reading.form.values, reading.form.name_field
             changed = [key for key, old in held.items() if values.get(key, old) != old]
+            if last.element and last.element.verb.is_scroll:  # other fields have come into sight
+                changed = [key for key in changed if key not in reading.form.fields]
             # If its name changes by itself, the form may now show another thing.
             may_be_other = name in changed and not last.has_operated(reading.form.controls[name])
             # The radio button that was on stands for all. If none was, there is no way back.
@@ -302,12 +314,15 @@ class DataLog:
         is_in_row = bool(element.series) and not element.node.form
         return reading.is_existing or is_in_row or not (form.submits or reading.is_own)
 
-    def _note_creations(self, look: _Look, values: dict[str, str]) -> None:
-        """A form that is gone or empty after its submit has made something."""
+    def _note_creations(self, look: _Look, values: dict[str, str], now: ScreenAnalysis) -> None:
+        """A form that is gone after its submit, or is empty with no complaint, has made a thing."""
         for reading in look.submitted:
             name = reading.form.name_field
             if name and reading.is_own and not values.get(name):
                 label = one_line(reading.form.values[name])
+                is_shown = any(label in node.wording for node in now.snapshot.nodes)
+                if name in values and not is_shown and said_against(look.analysis, now):
+                    continue
                 self._store.put(Creation(digest(look.screen, label), look.screen, name, label))
                 self._making.add(name)
         look.submitted = []
@@ -319,6 +334,8 @@ def is_owed(change: Change) -> bool:
 
 def can_retype(node: Node) -> bool:
     """Whether typing what a field shows would give it back all that it holds."""
+    if node.read_only or forms.is_upload(node.short_class):
+        return False
     if node.role is not Role.FIELD:
         return True
     is_on_page = layout.is_in_browser(node)

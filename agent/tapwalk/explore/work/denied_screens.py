@@ -6,10 +6,10 @@ from tapwalk.drive.analysis import Restraint, ScreenAnalysis
 from tapwalk.drive.guard.rules import is_denied
 from tapwalk.explore.map.graph import Graph
 from tapwalk.explore.work.checklist import Checklist
+from tapwalk.explore.work.parts import link_of
 from tapwalk.settings.tables import GuardSettings
 from tapwalk.store.reasons import GUARDED, USER_RULE
 from tapwalk.store.records import Item
-from tapwalk.ui.text import digest
 
 _LEADS_THERE = Restraint(f"{GUARDED}{USER_RULE}: it leads to a denied screen")
 
@@ -40,5 +40,5 @@ class DeniedScreens:
         return {
             each.key: _LEADS_THERE
             for each in (analysis.elements if self._ways else ())
-            if self._ways & {(digest(each.node.link),), (each.key, each.label)}
+            if self._ways & {(link_of(each.node),), (each.key, each.label)}
         }

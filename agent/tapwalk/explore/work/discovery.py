@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 
 from tapwalk.drive.analysis import Candidate, ScreenAnalysis
 from tapwalk.explore.map.graph import Graph
-from tapwalk.explore.work import ranking
+from tapwalk.explore.work import parts, ranking
 from tapwalk.explore.work.checklist import MOST_FAILED_TRIES, Checklist, item_id
 from tapwalk.explore.work.earlier_run import EarlierRun
 from tapwalk.explore.work.limits import Limits
-from tapwalk.explore.work.links import Links
 from tapwalk.store.reasons import Reason, kind_of
 from tapwalk.store.records import Hold, Item, Rank, Screen
 from tapwalk.ui import forms
+from tapwalk.ui.action import Verb
 from tapwalk.ui.element import Element
 from tapwalk.ui.snapshot import Window
-from tapwalk.ui.text import digest
 
+_MOST_FORMER_IDS = 200
 _KEPT_FOR_LATER = "kept for the second pass (explore.second_pass)"
 
 
@@ -40,7 +40,6 @@ class Discovery:
     checklist: Checklist
     graph: Graph
     limits: Limits
-    links: Links
     earlier: EarlierRun | None
 
     def record(
@@ -49,7 +48,8 @@ class Discovery:
         is_new = analysis.identity.id not in self.graph.screens
         screen = self._place(analysis, came_from, action)
         limit = self.limits.against_screen(screen)
-        known_series = {item.series for item in self.checklist.on_screen(screen.id)} - {""}
+        known = self.checklist.on_screen(screen.id)
+        known_series, known_parts = {i.series for i in known} - {""}, {i.part for i in known}
         added = []
         for key, candidate in analysis.candidates.items():
             item = self.checklist.find(screen.id, key)
@@ -60,17 +60,23 @@ class Discovery:
                 if item.rank is Rank.SECOND_PASS:
                     self.checklist.skip([item], _KEPT_FOR_LATER, Hold.SECOND_PASS)
             self._review(self.checklist.items[item.id], candidate, limit, item in added[-1:])
-            if item.link:
-                self.links.review(self.checklist.items[item.id], analysis.view)
-        new_controls = sum(item.series not in known_series for item in added)
+        # An entry of an accordion menu brings out links that look like more rows of its list.
+        new_controls = sum(
+            item.series not in known_series or bool(item.link and item.part not in known_parts)
+            for item in added
+        )
         return Discovered(is_new, len(added), new_controls)
 
     def _place(self, analysis: ScreenAnalysis, came_from: Screen | None, action: int) -> Screen:
         identity = analysis.identity
+        former_ids = (identity.former_id,) if identity.former_id else ()
         depth = came_from.depth + 1 if came_from else 0
         if known := self.graph.screens.get(identity.id):
             depth, address = min(known.depth, depth), known.address or analysis.snapshot.address
-            return self.graph.put_screen(replace(known, depth=depth, address=address))
+            ids = tuple(dict.fromkeys((*known.former_ids, *former_ids)))[:_MOST_FORMER_IDS]
+            return self.graph.put_screen(
+                replace(known, depth=depth, address=address, former_ids=ids)
+            )
         follows_alike = came_from is not None and came_from.family == identity.family
         screen = Screen(
             id=identity.id,
@@ -82,6 +88,7 @@ class Discovery:
             alike_depth=came_from.alike_depth + 1 if came_from and follows_alike else 0,
             found_at=action,
             address=analysis.snapshot.address,
+            former_ids=former_ids,
         )
         return self.graph.put_screen(screen)
 
@@ -105,11 +112,13 @@ class Discovery:
             series="" if element.verb.is_scroll else element.series,
             commits=forms.commits(element, window),
             is_late=late,
-            link=digest(node.link) if node.link and not node.submits else "",
+            link=parts.link_of(node) if element.verb is Verb.TAP else "",
             rules=candidate.decision.rules,
             form=node.form,
             destroys=candidate.decision.destroys,
             address="" if address == screen.address else address,
+            part=parts.part_of(element, window.active),
+            region=parts.region_of(node),
         )
 
     def _rank(self, screen: Screen, element: Element, window: Window) -> Rank:

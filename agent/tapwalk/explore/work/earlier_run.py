@@ -33,6 +33,7 @@ class EarlierRun:
     def __init__(self, store: Store) -> None:
         self.app = store.only(Run).app
         self.graph = Graph(store)  # changes to this copy are never committed
+        self.graph.arrivals.clear()  # the pages of its data may be gone
         self._items: defaultdict[tuple[str, str], list[Item]] = defaultdict(list)
         for item in store.select(Item):
             self._items[item.screen, item.key].append(item)
@@ -75,8 +76,8 @@ class EarlierRun:
 
         One that gains a control has a new id, but its old name.
         """
-        if screen.id in self.graph.screens:
-            return [screen.id]
+        if same := [id for id in screen.ids if id in self.graph.screens]:
+            return same
         return self.graph.namesakes.get((screen.activity, screen.name, screen.is_popup), [])
 
     def _tries(self, screen: Screen, key: str) -> list[Item]:

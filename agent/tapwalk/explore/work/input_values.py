@@ -56,6 +56,14 @@ _BY_PURPOSE = [
         _A_NAME,
     ),
 ]
+# A browser takes nothing else in such a field, whatever it is called.
+_BY_TYPE = {
+    "input.date": "2000-01-02",
+    "input.datetime-local": "2000-01-02T10:30",
+    "input.month": "2000-01",
+    "input.week": "2000-W01",
+    "input.time": "10:30",
+}
 _OTHERWISE = "test"
 _PROSE = Phrases("""
     title, note, notes, description, comment, message, text, textarea, body, subject, label, tag
@@ -77,6 +85,12 @@ def value_for(
     if value is None:
         value = extensions.value_for(analysis.guard.sight, field)
     return suited_to(field) if value is None else value
+
+
+def is_guess(field: Node, usual: str) -> bool:
+    """Whether nothing says what a field is for, so that its value may be of the wrong kind."""
+    is_prose = field.class_name == "textarea" or _PROSE.find(" ".join(_clues_to(field)[:2]))
+    return usual == _OTHERWISE and not is_prose
 
 
 def unique_for(field: Node, usual: str, number: int) -> str:
@@ -108,24 +122,32 @@ def is_numeric(field: Node, usual: str) -> bool:
 
 def is_prose(field: Node, usual: str) -> bool:
     """Whether a field is known to be for words, or for something else that is no quantity."""
-    return usual != _OTHERWISE or bool(field.content or _PROSE.find(" ".join(_clues_to(field))))
+    return bool(field.content or _PROSE.find(field.short_class)) or not is_guess(field, usual)
 
 
 def given_for(field: Node, settings: InputSettings) -> str | None:
     """Return the user's own value, if one of the keys of `inputs.values` names the field."""
+    key = key_naming(field, settings)
+    return None if key is None else settings.values[key]
+
+
+def key_naming(control: Node, settings: InputSettings) -> str | None:
     keys = sorted(settings.values, key=len, reverse=True)
-    for clue in _clues_to(field):
-        for key in keys:
-            if key == field.resource_id or has_words(clue, key):
-                return settings.values[key]
-    return None
+    clues = _clues_to(control) if keys else ()
+    return next(
+        (k for c in clues for k in keys if k == control.resource_id or has_words(c, k)), None
+    )
+
+
+def suiting_words(text: str) -> list[str]:
+    """Return the values that suit the purposes which a text names."""
+    return [value for purpose, value in _BY_PURPOSE if purpose.find(text)]
 
 
 def suited_to(field: Node) -> str:
     """Return a harmless value that suits the field's purpose and meets its constraints."""
-    clues = _clues_to(field)
-    suited = (value for clue in clues for purpose, value in _BY_PURPOSE if purpose.find(clue))
-    usual = next(suited, _OTHERWISE)
+    suited = (value for clue in _clues_to(field) for value in suiting_words(clue))
+    usual = _BY_TYPE.get(field.class_name) or next(suited, _OTHERWISE)
     if (demands := field.demands) is None:
         return usual
     # A placeholder often shows the format.
@@ -170,4 +192,4 @@ def needs_filling(field: Node, value: str) -> bool:
 
 def _clues_to(field: Node) -> tuple[str, ...]:
     """Return the clues to a field's purpose, best first. A caption may belong to a neighbour."""
-    return f"{field.wording} {field.id_name}", purpose_of(field), field.short_class
+    return f"{field.wording} {field.id_name} {field.group}", purpose_of(field), field.short_class

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from tapwalk.explore.map.graph import Graph
@@ -67,11 +68,9 @@ class Limits:
             (item for item in self.checklist.on_screen(screen) if item.result and not item.state),
             key=lambda item: item.action,
         )
-        for series in dict.fromkeys((item.series, item.verb) for item in pending if item.series):
-            self._limit_rows(
-                [item for item in pending if (item.series, item.verb) == series],
-                [item for item in tried if (item.series, item.verb) == series],
-            )
+        tried_rows = _by_series(tried)
+        for series, rows in _by_series(pending).items():
+            self._limit_rows(rows, tried_rows[series])
         in_place = [item for item in tried if item.is_late and item.led_to == screen]
         most = self.settings.late_controls
         if len(in_place) >= most:
@@ -116,6 +115,13 @@ class Limits:
         if is_by_name and all(screens) and len({row.led_to for row in rows}) == len(rows):
             return len({screen.family for screen in screens if screen}) == 1
         return len({row.led_to for row in rows}) == 1 and not any(row.showed_more for row in rows)
+
+
+def _by_series(items: list[Item]) -> defaultdict[tuple[str, Verb], list[Item]]:
+    rows = defaultdict(list)
+    for item in filter(lambda item: item.series, items):
+        rows[item.series, item.verb].append(item)
+    return rows
 
 
 def _is_idle_entry(item: Item) -> bool:

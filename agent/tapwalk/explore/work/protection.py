@@ -14,6 +14,7 @@ from tapwalk.explore.work.input_values import OWN_MARK
 from tapwalk.store.reasons import EXISTING_DATA, GUARDED
 from tapwalk.store.records import Change
 from tapwalk.ui import forms, layout
+from tapwalk.ui.action import Verb
 from tapwalk.ui.element import Element
 
 _IDENTIFIES = Restraint(f"{GUARDED}changing credentials: it identifies an account")
@@ -21,6 +22,8 @@ _NOT_RETYPABLE = f"{EXISTING_DATA}: what it holds could not be typed back"
 _UNSAVED = f"{EXISTING_DATA}: it would save a change to it"
 _MEANWHILE = f"{EXISTING_DATA}: it was seen only while that was changed"
 _VANISHING = f"{EXISTING_DATA}: another row left this list when it was ticked"
+_MOVING = f"{EXISTING_DATA}: it would move a thing from its place"
+_REPLACING = f"{EXISTING_DATA}: a file could replace the one that it has"
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 _PLACEHOLDER = f"{EXISTING_DATA}: it would put a placeholder in place of a choice"
 
@@ -45,6 +48,8 @@ class Protection:
                 restraints |= dict.fromkeys(others, Restraint(_MEANWHILE, binds_probes=False))
             blanks = (each.key for each in analysis.elements if forms.is_placeholder(each))
             restraints |= dict.fromkeys(blanks, Restraint(_PLACEHOLDER, binds_probes=False))
+            placed = (each.key for each in analysis.elements if _moves_existing(each))
+            restraints |= dict.fromkeys(placed, Restraint(_MOVING))
             restraints |= dict.fromkeys(self._rows_that_may_vanish(analysis), Restraint(_VANISHING))
         for reading in readings if analysis.guard.is_enabled else ():
             restraints.update(self._on_form(reading))
@@ -89,6 +94,9 @@ class Protection:
     def _on_form(self, reading: Reading) -> Iterator[tuple[str, Restraint]]:
         form, held = reading.form, dict(self._on_fields(reading))
         yield from held.items()
+        for key, control in form.controls.items() if reading.is_existing else ():
+            if forms.is_upload(control.node.short_class):
+                yield key, Restraint(_REPLACING)
         if form.fields and all(held.get(key) is _IDENTIFIES for key in form.controls):
             yield from ((each.key, _IDENTIFIES) for each in form.submits if form.saves)
         elif reading.is_existing and (differing := reading.differing):
@@ -103,6 +111,11 @@ class Protection:
                 yield key, _IDENTIFIES
             elif is_foreign and self.data.is_protecting and not can_retype(field.node):
                 yield key, Restraint(_NOT_RETYPABLE)
+
+
+def _moves_existing(element: Element) -> bool:
+    drop = element.node.drop if element.verb is Verb.DRAG else None
+    return drop is not None and drop.moves and OWN_MARK not in element.label
 
 
 def _identifies_account(field: Element) -> bool:

@@ -105,6 +105,7 @@ class SecondPass:
                     tries=0,
                     stumbles=0,
                     result=None,
+                    refusal="",
                 )
 
 
@@ -114,7 +115,17 @@ def _worth_repeating(items: list[Item]) -> Iterator[Item]:
         if item.state or item.status is not Status.DONE or item.verb not in _REPEATABLE:
             continue
         is_switch = item.commits and item.rank is Rank.UNLIKELY
-        if is_switch or item.destroys or item.link or item.result in (*FAULTS, Result.OUTSIDE):
+        is_shared = item.link or (item.region.is_for_navigating and not item.commits)
+        is_entry = item.part and (
+            item.verb is not Verb.TAP or item.kind.startswith(("select", "option"))
+        )
+        if (
+            is_switch
+            or item.destroys
+            or is_shared
+            or is_entry
+            or item.result in (*FAULTS, Result.OUTSIDE)
+        ):
             continue
         if not item.series or item.series not in seen_series:
             seen_series.add(item.series)

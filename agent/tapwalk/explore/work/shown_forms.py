@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tapwalk.ui import forms, vocabulary
+from tapwalk.ui import forms, layout, vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.element import Element
 from tapwalk.ui.node import Node, Role
@@ -16,7 +16,7 @@ from tapwalk.ui.text import Phrases
 ON, OFF = "on", "off"
 _FINISHING = Phrases("done, finish, listo, fertig, terminer, terminé, concluir, готово, 完成, 完了")
 _NEW = Phrases("^new, ^add, ^create, ^nuev*, ^neue*, ^nouve*, ^novo, ^nova, ^нов*, ^新建, ^新規")
-_LONGEST_NEW_TITLE = 2  # words
+_LONGEST_NEW_TITLE = 3  # words
 _SHORTEST_NAME = 3  # letters
 
 
@@ -55,7 +55,8 @@ class ShownForm:
 
     def is_titled_new(self, title: str) -> bool:
         """Whether a title is one such as "Add" or "New note", and not the name of what it edits."""
-        is_short = len(title.split()) <= _LONGEST_NEW_TITLE and title not in self.values.values()
+        names_it = any(_NEW.find(value) and value in title for value in self.values.values())
+        is_short = len(title.split()) <= _LONGEST_NEW_TITLE and not names_it
         return is_short and bool(_NEW.find(title))
 
 
@@ -81,7 +82,7 @@ def forms_among(elements: Sequence[Element]) -> list[ShownForm]:
 
 
 def value_of(node: Node) -> str:
-    if node.role is Role.FIELD:
+    if node.role in (Role.FIELD, Role.SLIDER):
         return node.content
     if forms.is_dropdown(node.short_class):
         return next((part.text for part in node.walk() if part.text), "")
@@ -99,9 +100,13 @@ def has_words(text: str) -> bool:
 def _holds_value(element: Element) -> bool:
     node = element.node
     if element.verb is Verb.TYPE:
-        purpose = f"{node.wording} {node.id_name} {node.short_class}"
-        return not (node.password or vocabulary.SEARCH.find(purpose))
-    return element.verb is Verb.TAP and (forms.is_dropdown(node.short_class) or forms.flips(node))
+        return not (node.password or forms.is_search(node))
+    if element.verb is Verb.DRAG:  # only a page's slider says what it holds, and can be set
+        return node.role is Role.SLIDER and layout.is_in_browser(node)
+    is_picked = node.read_only or forms.is_upload(node.short_class)
+    return element.verb is Verb.TAP and (
+        is_picked or forms.is_dropdown(node.short_class) or forms.flips(node)
+    )
 
 
 def _may_submit(element: Element, fields: list[Node]) -> bool:

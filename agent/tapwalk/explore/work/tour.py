@@ -38,6 +38,7 @@ class Tour:
             return None
         earlier = list(map(self._like, trail))
         self._ahead.discard(self._then.screen_of(earlier[-1]))
+        last = self._last
         self._review(earlier[-1])
         while NOWHERE in earlier:
             del earlier[: earlier.index(NOWHERE) + 1]
@@ -50,7 +51,8 @@ class Tour:
             hops, goal = route.hops(), route.view.screen
             self._hops_left[goal] = self._hops_left.get(goal, 2 * len(hops) + _SPARE_HOPS) - 1
             hop = hops[0]
-            if self._hops_left[goal] < 0:
+            is_launch_again = last and (last.source, last.key) == (NOWHERE, hop.key)
+            if self._hops_left[goal] < 0 or is_launch_again:
                 self._ahead.discard(goal)
             elif hop.key in (BACK, *self._now.views[trail[-1]].keys) or hop.source == NOWHERE:
                 self._last = hop

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from tapwalk.report.diff.pairing import out_of_reach, pair_screens, would_have_shown
+from tapwalk.report.diff.pairing import counterparts, out_of_reach, pair_screens, would_have_shown
 from tapwalk.report.diff.sightings import (
     DOES_NOTHING,
     LEAVES,
@@ -64,7 +64,9 @@ class _Comparison:
     def __init__(self, old: Sightings, new: Sightings) -> None:
         self._old, self._new = old, new
         self._pairs = pair_screens(old, new)
+        self._in_new, self._in_old = counterparts(old, new), counterparts(new, old)
         self._back = {after: before for before, after in self._pairs.items()}
+        self._back |= {id: same[0].screen.id for id, same in self._in_old.items() if same}
         self._not_reached = out_of_reach(old, new, self._pairs)
         self._newly_reached = out_of_reach(new, old, self._back)
 
@@ -92,20 +94,24 @@ class _Comparison:
             if id not in self._pairs:
                 kind = Kind.NOT_REACHED if id in self._not_reached else Kind.GONE
                 yield Change(kind, "screen", before.name, before.name, old_screen=id)
-            elif _is_renamed(before, after := self._new.screens[self._pairs[id]]):
+                continue
+            after = self._new.screens[self._pairs[id]]
+            is_regrouped = len(self._in_new[id]) > 1 or len(self._in_old[after.screen.id]) > 1
+            if _is_renamed(before, after) and not is_regrouped:
                 was = f'was "{before.screen.name}"'
                 yield Change(
                     Kind.CHANGED, "screen", after.name, after.name, was, id, after.screen.id
                 )
 
     def controls(self) -> Iterator[Change]:
-        for old_id, new_id in self._pairs.items():
+        told = set()  # a field is typed into and tapped, but is one control
+        split = ((before, after) for after, before in self._back.items())
+        for old_id, new_id in dict.fromkeys([*self._pairs.items(), *split]):
             before, after = self._old.screens[old_id], self._new.screens[new_id]
-            told = set()  # a field is typed into and tapped, but is one control
             for kind, was, now, detail in self._on_screen(before, after):
                 control = now or was
                 assert control is not None
-                if (name := (kind, control.item.key.partition(" ")[2])) not in told:
+                if (name := (new_id, kind, control.item.key.partition(" ")[2])) not in told:
                     told.add(name)
                     boxes = (was.box if was else None, now.box if now else None)
                     yield Change(
@@ -115,7 +121,8 @@ class _Comparison:
     def _on_screen(
         self, before: Sighting, after: Sighting
     ) -> Iterator[tuple[Kind, Control | None, Control | None, str]]:
-        gone, added = _missing(before, after), _missing(after, before)
+        gone = _missing(before, [after, *self._in_new[before.screen.id]])
+        added = _missing(after, [before, *self._in_old[after.screen.id]])
         for name, was in before.controls.items():
             now = after.controls.get(name)
             if was in gone and (now := next((c for c in added if self._is_same(was, c)), None)):
@@ -206,11 +213,12 @@ def _is_told(control: Control) -> bool:
     return control.item.verb in (Verb.TAP, Verb.LONG_TAP, Verb.TYPE)
 
 
-def _missing(sighting: Sighting, other: Sighting) -> list[Control]:
+def _missing(sighting: Sighting, others: list[Sighting]) -> list[Control]:
     return [
         control
         for name, control in sighting.controls.items()
-        if name not in other.controls and _is_told(control) and would_have_shown(control, other)
+        if _is_told(control)
+        if all(name not in each.controls and would_have_shown(control, each) for each in others)
     ]
 
 

@@ -10,12 +10,27 @@ from tapwalk.store.records import Rank
 _LIKE_ENOUGH = 1.5
 
 
+def counterparts(run: Sightings, other: Sightings) -> defaultdict[str, list[Sighting]]:
+    """Return for each screen of `run` those of `other` that have its id.
+
+    There may be several if one run is from the first release, which told screens apart otherwise.
+    """
+    found: defaultdict[str, list[Sighting]] = defaultdict(list)
+    for sighting in other.screens.values():
+        for id in run.screens.keys() & sighting.screen.ids:
+            found[id].append(sighting)
+    for id, sighting in run.screens.items():
+        found[id] += filter(None, map(other.screens.get, sighting.screen.former_ids))
+    return found
+
+
 def pair_screens(old: Sightings, new: Sightings) -> dict[str, str]:
     """Map old screen ids to new ones. A screen whose controls or title change gets a new id."""
-    pairs = {id: id for id in old.screens if id in new.screens}
+    pairs = {id: same[0].screen.id for id, same in counterparts(old, new).items() if same}
+    in_old = counterparts(new, old)
     unpaired: defaultdict[str, dict[str, Sighting]] = defaultdict(dict)
     for id, sighting in new.screens.items():
-        if id not in pairs:
+        if not in_old[id]:
             for clue in _clues_to(sighting):
                 unpaired[clue][id] = sighting
     old_doors, new_doors = _doors(old), _doors(new)

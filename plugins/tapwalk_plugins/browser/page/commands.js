@@ -1,5 +1,7 @@
 // The commands that tab.py calls to scrape the page and to operate the elements behind its nodes.
 
+let aims = [];
+
 function press(element) {
   const { x, y, width, height } = element.getBoundingClientRect();
   const event = { bubbles: true, cancelable: true, composed: true, view: window, clientX: x + width / 2, clientY: y + height / 2, isPrimary: true, pointerType: "mouse", detail: 1 };
@@ -77,6 +79,14 @@ Object.defineProperty(window, "__tapwalk", { value: {
     return true;
   },
 
+  offsetOnSlider: (ref, value) => offsetOf(latest.elements[ref], shareOf(latest.elements[ref], value)),
+
+  // Focuses a slider, and returns how far it is below a value.
+  shortOf(ref, value) {
+    latest.elements[ref].focus({ preventScroll: true });
+    return value - latest.elements[ref].ariaValueNow || 0;
+  },
+
   // Pastes, because editors indent typed text and close its brackets, but leave pasted text alone.
   paste(text) {
     const clipboardData = new DataTransfer();
@@ -98,6 +108,24 @@ Object.defineProperty(window, "__tapwalk", { value: {
       behavior: "instant",
     });
     return [x - scrollX, y - scrollY];
+  },
+
+  // Notes which elements are at some points of the viewport. `aimed` returns where those points
+  // have moved to with their elements, as when a hover menu above them closes, or null if one is gone.
+  aim(points) {
+    aims = points.map(([x, y]) => {
+      const element = document.elementFromPoint(x, y) || document.elementFromPoint(...points[0]);
+      const { left, top } = element.getBoundingClientRect();
+      return { element, across: x - left, down: y - top };
+    });
+  },
+
+  aimed() {
+    if (!aims.every(({ element }) => element.getClientRects().length)) return null;
+    return aims.map(({ element, across, down }) => {
+      const { left, top } = element.getBoundingClientRect();
+      return [left + across, top + down];
+    });
   },
 
   // Scrolls by most of the visible area. Returns false if neither an element nor the page moved.

@@ -20,9 +20,14 @@ const MADE_UP_ID = /^[:«_]r\w*[:»_]|^(ember|mui-|radix-|headlessui-|react-|ext
 const tidy = (text) => (text || "").slice(0, LONGEST_TEXT * 4).replace(/\s+/g, " ").trim().slice(0, LONGEST_TEXT);
 const parentOf = (element) => element.assignedSlot || element.parentElement || element.getRootNode().host;
 
-function idOf(element) {
+// Detects a part such as `x7Kq2` or `xKqpZaB`, which is drawn anew at each load.
+const isRandom = (id) => id.split(/[^a-z\d]/i).some((part) =>
+  part.length >= 5 && (/\d[a-z]+\d|[a-z]\d+[a-z]{1,3}$|^\d+[a-z]{4}|^[a-z]\d+[a-z]/i.test(part) || /([a-z]{1,2}[A-Z]+){3}|^[^aeiouy]{7}/.test(part)));
+
+// Screens' former ids were made with random ids too.
+function idOf(element, withRandom) {
   const id = element.getAttribute("id");
-  if (id && !MADE_UP_ID.test(id)) return id;
+  if (id && !MADE_UP_ID.test(id) && (withRandom || !isRandom(id))) return id;
   const isShared = element.type === "radio" || element.type === "submit";
   return element.getAttribute("data-testid") || (element.form && !isShared && element.getAttribute("name")) || "";
 }
@@ -86,7 +91,8 @@ function describeControl(element, rect) {
       role: "field", class: name === "input" ? `input.${type}` : name, password,
       text: password ? "•".repeat(value.length) : value, demands: element.isContentEditable ? undefined : demandsOf(element),
       hint: caption || placeholder, description: caption && placeholder,
-      focused: boxesOf(element).includes(element.getRootNode().activeElement), disabled: element.readOnly,
+      focused: boxesOf(element).includes(element.getRootNode().activeElement), readOnly: element.readOnly || element.ariaReadOnly === "true",
+      markup: element.role === "combobox" || element.ariaAutoComplete === "list" ? "combobox" : undefined,
     };
   }
   const toggle = name === "label" && element.control && !isDrawn(element.control) ? element.control : element;
@@ -99,13 +105,16 @@ function describeControl(element, rect) {
   }
   if (name === "option") return { role: "group", text: tidy(element.label), selected: element.selected };
   if (type === "range") return { role: "slider", text: element.value, description: captionOf(element) };
+  if (toggle.type === "file") {
+    return { role: "button", class: "input.file", text: captionOf(toggle), checked: toggle.files.length > 0 };
+  }
   if (name === "input" && BUTTONS.has(type)) {
-    const isLabelled = type !== "file" && type !== "color";
-    return { role: "button", text: isLabelled ? tidy(element.value || element.alt || type) : captionOf(element) };
+    return { role: "button", text: type !== "color" ? tidy(element.value || element.alt || type) : captionOf(element) };
   }
   if (name === "a" && element.hasAttribute("href")) return { role: "group", link: linkOf(element) };
   if (name === "button" || name === "summary") return { role: "button" };
   const role = ROLES[element.getAttribute("role")];
+  if (role === "slider") return { role, text: element.ariaValueNow || "", description: captionOf(element) };
   return role && { role, checked: element.getAttribute("aria-checked") === "true" };
 }
 

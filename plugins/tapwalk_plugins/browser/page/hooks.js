@@ -1,8 +1,12 @@
 // Tracks what a scrape cannot see afterwards: listeners, closed shadow roots and short timers.
 
 const PRESSES = new Set(["click", "mousedown", "mouseup", "pointerdown", "pointerup"]);
+const HOVERS = new Set(["mouseenter", "mouseover", "pointerenter"]);
+const DROPS = new Set(["drop", "dragover"]);
 
 const listening = new WeakSet();
+const hoverListeners = new WeakSet();
+const dropListeners = new WeakSet();
 const closedRoots = new WeakMap();
 const timers = new Set();
 let inputAt = -Infinity;
@@ -12,6 +16,8 @@ let fileClicks = 0;
 const intercept = (owner, name, apply) => { owner[name] = new Proxy(owner[name], { apply }); };
 intercept(EventTarget.prototype, "addEventListener", (real, target, args) => {
   if (target && PRESSES.has(args[0])) listening.add(target);
+  if (target && HOVERS.has(args[0])) hoverListeners.add(target);
+  if (target && DROPS.has(args[0])) dropListeners.add(target);
   hasRouter ||= args[0] === "hashchange" || args[0] === "popstate";
   return Reflect.apply(real, target, args);
 });
@@ -34,6 +40,15 @@ intercept(window, "setTimeout", (real, self, args) => {
 intercept(window, "clearTimeout", (real, self, args) => {
   timers.delete(args[0]);
   return Reflect.apply(real, self, args);
+});
+// The page is busy until its new tab has been announced, after which only that tab is read.
+intercept(window, "open", (real, self, args) => {
+  const opened = Reflect.apply(real, self, args);
+  if (opened && opened !== window) {
+    timers.add(opened);
+    later(() => timers.delete(opened), 1500);
+  }
+  return opened;
 });
 for (const name of ["click", "input", "keydown", "change"]) {
   addEventListener(name, () => { inputAt = performance.now(); }, true);

@@ -2,6 +2,7 @@
 
 const MOST_NODES = 5000;
 const MOST_LEVELS = 120;
+const MOST_DROP_ZONES = 50;
 const LONG_LIST = 30; // In a longer list, only the rows near the viewport are in the tree.
 const WIDEST_ICON = 44; // A word in a control this narrow is there for screen readers.
 const UNSEEN = new Set(["script", "style", "noscript", "template", "head", "br", "wbr"]);
@@ -18,6 +19,13 @@ class Scrape {
   dialog = null;
   heading = "";
   fields = []; // The ids of the fields outside navigation, headers, footers and lists.
+  headline = { rank: Infinity, text: "" }; // The highest heading outside the site's own parts.
+  selectedTabs = [];
+  hasPanels = Boolean(document.querySelector("[role=tabpanel]"));
+  siteParts = new Set(document.querySelectorAll(SITE_PARTS));
+  hoverHosts = hoverHosts();
+  dropZones = [];
+  draggables = [];
 
   node(element, box, values) {
     return { ref: this.elements.push(element) - 1, class: element.localName, box, ...values };
@@ -25,9 +33,27 @@ class Scrape {
 
   // Returns the nodes for one element. `at` holds what it inherits: offsets, clip, layer and more.
   visit(element, at) {
-    const name = element.localName;
-    if (UNSEEN.has(name) || this.elements.length >= MOST_NODES || at.depth > MOST_LEVELS * 4) return [];
+    if (UNSEEN.has(element.localName) || this.elements.length >= MOST_NODES || at.depth > MOST_LEVELS * 4) return [];
     const style = getComputedStyle(element);
+    const nodes = this.nodesOf(element, style, at);
+    if (!nodes.length) return nodes;
+    if (revealsOnHover(element, this.hoverHosts)) {
+      const face = firstLeaf(nodes[0]);
+      Object.assign(face, { hoverable: true, isInline: false });
+    }
+    if (dropListeners.has(element) || element.ondrop) this.dropZones.push(element);
+    if (element.parentElement && isDraggable(element, style)) {
+      this.draggables.push([element, Object.assign(firstLeaf(nodes[0]), { isInline: false }), at]);
+    }
+    return nodes;
+  }
+
+  placeDrops() {
+    for (const [element, node, at] of this.draggables) node.drop ??= dropOf(element, this.dropZones.slice(0, MOST_DROP_ZONES), at);
+  }
+
+  nodesOf(element, style, at) {
+    const name = element.localName;
     const display = style.display;
     if (display === "none" || element.inert || isPutAway(element, style)) return [];
     if (name === "input" && boxesOf(element)[0] !== element) return [];
@@ -54,9 +80,12 @@ class Scrape {
       const isWide = element.scrollWidth > element.clientWidth && style.overflowX !== "hidden";
       here.clip = Object.assign([box[0], box[1], isWide ? box[0] + element.scrollWidth : box[2], box[3]], { spills: position === "static" });
     }
+    if (this.siteParts.has(element)) here.isInSitePart = true;
     const isPointer = style.cursor === "pointer";
     here.isPointer = isPointer;
     const role = element.getAttribute("role");
+    if (role === "tabpanel") here.isInPanel = true;
+    if (name === "main" || role === "main") here.isInMain = true;
     const isList = ["tbody", "ul", "ol", "select"].includes(name) || role === "list" || role === "listbox" || role === "rowgroup";
     const isLong = isList && element.childElementCount > LONG_LIST;
     const isPicture = name === "img" || name === "svg" || name === "canvas" || name === "video" || (closedRoots.has(element) && !element.childElementCount);
@@ -73,6 +102,11 @@ class Scrape {
       return isShown && (isBlind || values.description) ? [this.node(element, box, { id: idOf(element), ...values })] : [];
     }
     if (own && !this.heading && (name === "h1" || (at.isInDialog && /^h\d$/.test(name)))) this.heading = own;
+    if (isShown && /^h[1-6]$/.test(name) && !at.isInSitePart) {
+      const rank = name[1] - (at.isInMain ? 0.5 : 0);
+      const text = rank < this.headline.rank && (own || tidy(element.innerText));
+      if (text) this.headline = { rank, text };
+    }
     const isDialog = isShown && (name === "dialog" || role === "dialog" || role === "alertdialog") && (element.matches(":modal") || element.ariaModal === "true");
     if (isDialog) this.dialog = element;
     const isBusy = isShown && (element.ariaBusy === "true" || (name === "progress" && element.position < 0) || (role === "progressbar" && element.ariaValueNow === null));
@@ -133,13 +167,24 @@ class Scrape {
       const isWordInSight = WORD.test(values.text) && box[2] - box[0] > WIDEST_ICON;
       values.markup = markupOf(element, inner?.length || isWordInSight);
     }
-    if (values.shows) inner = [{ ref: -1, class: "option", role: "text", box, text: tidy(values.shows) }];
+    if (values.shows) inner = [{ ref: -1, class: "option", role: "text", box, text: tidy(values.shows), markup: element.value ? "" : "no value" }];
     const node = this.node(element, box, {
       id: idOf(element), clickable: true, layer: here.layer, children: inner,
       selected: element.ariaSelected === "true", ...values,
     });
-    if (values.role === "field" && !element.closest("nav, aside, header, footer, tbody, ul, ol")) this.fields.push(node.id);
-    if (element.form) node.form = Array.prototype.indexOf.call(document.forms, element.form) + 1;
+    if (values.role === "field" && !element.closest("nav, aside, header, footer, tbody, ul, ol")) this.fields.push(idOf(element, true));
+    if (node.selected && element.role === "tab") this.selectedTabs.push(element);
+    if (values.role === "slider") node.drop = sliderDrop(element, box);
+    if (element.role === "tab") node.region = "tab bar";
+    else if (here.isInSitePart) node.region = "site";
+    else if (this.hasPanels && !here.isInPanel) node.region = "around tabs";
+    const entry = element.control || element; // A label stands in for an input that is not drawn.
+    if ((entry.willValidate && !entry.validity.valid) || entry.ariaInvalid === "true") node.isInvalid = true;
+    if (node.link && (node.link === location.href || element.closest("[aria-current=page]"))) node.isCurrent = true;
+    if (entry.type === "radio") node.group = entry.name;
+    // An editor or a widget that a script has built belongs to the form that it stands in.
+    const form = element.form || ((values.role === "field" || values.checkable || element.role === "combobox") && element.closest("form"));
+    if (form) node.form = Array.prototype.indexOf.call(document.forms, form) + 1;
     if (element.form && ["submit", "image"].includes(element.type)) {
       node.submits = true;
       node.link = element.getAttribute("formaction") || element.form.getAttribute("action") || "";
@@ -163,6 +208,7 @@ class Scrape {
   }
 }
 
+const firstLeaf = (node) => (node.clickable || !node.children?.length ? node : firstLeaf(node.children[0]));
 const holdsControl = (node) => node.clickable || node.frame || node.children?.some(holdsControl);
 const hasOwnWords = (node) => !node.clickable && (node.text || node.description || node.children?.some(hasOwnWords));
 
@@ -227,11 +273,13 @@ function read(isTop) {
     scrape = new Scrape();
     nodes = scrape.visit(dialog, { ...start, isInDialog: true });
   }
+  scrape.placeDrops();
   if (document.readyState !== "loading") kind ??= body?.classList[0] || "";
   const tree = {
     url: location.href, isAtAnchor: isAtAnchor(), title: tidy(document.title), heading: scrape.heading, fields: scrape.fields, kind, nodes,
     size: [Math.max(root?.scrollWidth || 0, innerWidth), Math.max(root?.scrollHeight || 0, innerHeight)],
     dialog: dialog && nodes.length ? around(nodes) : null,
+    marks: marksOf(scrape, nodes.length ? dialog : null),
     hasOpener: Boolean(window.opener),
     scrolls: !isTop && root.scrollHeight > innerHeight + 4,
     busy: document.readyState !== "complete" || timers.size > 0,

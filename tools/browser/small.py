@@ -1,12 +1,10 @@
-"""The browser on real web apps: coverage by the servers' logs, clicks, scrapes and pace."""
+"""The browser on smaller web apps: coverage by the servers' logs, clicks, scrapes and pace."""
 
 from __future__ import annotations
 
 import os
 import re
 import statistics
-import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -113,19 +111,3 @@ def todomvc(folder: Path, targets: Targets) -> None:
         scrapes("todomvc", f"{site.url}/", [""], targets)
     with sites.static() as site:
         scrapes("monaco", f"{site.url}/editors.html", [""], targets)
-
-
-def main() -> None:
-    """`python -m tools.browser [FOLDER [APP]...]` keeps the runs in FOLDER."""
-    targets = Targets()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(sys.argv[1] if sys.argv[1:] else scratch).absolute()
-        for measure in (todomvc, django, users, datasette):
-            if measure.__name__ in (sys.argv[2:] or [measure.__name__]):
-                folder.mkdir(exist_ok=True)
-                measure(folder, targets)
-    targets.exit()
-
-
-if __name__ == "__main__":
-    main()

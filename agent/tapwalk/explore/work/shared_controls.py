@@ -1,0 +1,106 @@
+"""Skips a control that many screens share, once it has been tried on one or two of them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from tapwalk.explore.map.graph import Graph
+from tapwalk.explore.work.checklist import Checklist
+from tapwalk.store.reasons import SAME_CONTROL, SAME_LINK
+from tapwalk.store.records import Edge, Item, Result, Status, View
+from tapwalk.ui.node import Region
+
+_TRIES_TO_AGREE = 2
+
+
+class SharedControls:
+    """Finds for an untried item the tried one that stands in for it.
+
+    One try is enough for a link, for a site's menus, and for what stays put as tabs change.
+    Any other control of a site must first have done the same thing twice. `OpenMove` calls
+    `note_tried`, and `Tracker` calls `review` after each look.
+    """
+
+    def __init__(self, checklist: Checklist, graph: Graph, alike_links: int) -> None:
+        self._checklist = checklist
+        self._graph = graph
+        self._alike_links = alike_links
+        self._tried: defaultdict[str, dict[str, Item]] = defaultdict(dict)  # by link or part
+        self._untried: defaultdict[str, set[str]] = defaultdict(set)
+        self._tab_groups: dict[str, set[str]] = {}  # for each screen, those that its tabs join
+        for item in sorted(checklist.items.values(), key=lambda item: item.action):
+            self._index(item)
+
+    def note_tried(self, item: Item) -> None:
+        self._index(item)
+        for name in (item.link, item.part):
+            for other in list(self._untried.get(name, ())):
+                self._review(self._checklist.items[other])
+
+    def review(self, view: View) -> None:
+        """Skip a view's shared items, and guess that each leads where its stand-in did."""
+        for item in filter(None, (self._checklist.find(view.screen, key) for key in view.keys)):
+            self._review(item)
+            item = self._checklist.items[item.id]
+            target = self._graph.screens.get(item.led_to) if item.result is None else None
+            is_new = not self._graph.edges(view.id, item.key)
+            if target and is_new and target.id != view.screen and not target.is_popup:
+                self._graph.add(Edge(view.id, item.key, self._graph.views_of[target.id][0].id))
+
+    def _index(self, item: Item) -> None:
+        # The tab that is open does nothing, but from another screen it would.
+        is_open_tab = item.region is Region.TAB_BAR and item.result is Result.NO_CHANGE
+        if item.state or item.status is not Status.DONE or is_open_tab:
+            return
+        for name in filter(None, (item.link, item.part)):
+            self._tried[name][item.id] = item
+        if item.region is Region.TAB_BAR and item.led_to in self._graph.screens:
+            group = self._tab_group(item.screen) | self._tab_group(item.led_to)
+            self._tab_groups |= dict.fromkeys(group, group)
+
+    def _review(self, item: Item) -> None:
+        is_open = item.status is Status.PENDING and item.result is None and not item.rules
+        stand_in = self._stand_in(item) if is_open else None
+        for name in filter(None, (item.link, item.part)):
+            (self._untried[name].add if is_open and not stand_in else self._untried[name].discard)(
+                item.id
+            )
+        if stand_in:
+            is_same_link = item.link and item.link == stand_in.link
+            self._checklist.skip([item], SAME_LINK if is_same_link else SAME_CONTROL)
+            has_left = (
+                stand_in.led_to != stand_in.screen or item.link or item.region is Region.TAB_BAR
+            )
+            self._checklist.update(item, led_to=stand_in.led_to if has_left else "")
+
+    def _stand_in(self, item: Item) -> Item | None:
+        if followed := self._tried.get(item.link):
+            return next(iter(followed.values()))
+        tried = list(self._tried.get(item.part, {}).values())
+        if item.link:
+            last = tried[-self._alike_links :]
+            are_alike = len({each.led_to for each in last}) == 1 and not any(
+                e.showed_more for e in last
+            )
+            return last[-1] if are_alike and len(last) == self._alike_links else None
+        if item.region is Region.SITE and tried and not self._opened_a_page(tried[-1]):
+            return tried[-1]
+        beside = (each for each in tried if item.region and self._are_one_page(item, each))
+        if same := next(beside, None):
+            return same
+        last = tried[-_TRIES_TO_AGREE:]
+        do_agree = len(last) == _TRIES_TO_AGREE and len({each.effect for each in last}) == 1
+        return last[-1] if do_agree else None
+
+    def _opened_a_page(self, item: Item) -> bool:
+        """A button in a sidebar, such as Details, may open another page from each."""
+        target = self._graph.screens.get(item.led_to)
+        return target is not None and target.id != item.screen and not target.is_popup
+
+    def _are_one_page(self, one: Item, other: Item) -> bool:
+        own, others = self._graph.screens[one.screen], self._graph.screens[other.screen]
+        is_same_address = bool(own.address) and own.activity == others.activity
+        return is_same_address or other.screen in self._tab_group(one.screen)
+
+    def _tab_group(self, screen: str) -> set[str]:
+        return self._tab_groups.get(screen) or {screen}
