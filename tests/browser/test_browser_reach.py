@@ -104,6 +104,15 @@ def test_controls_and_pages_that_only_look_alike_are_all_reached(tmp_path):
     assert {"users", "taxes"} <= set(report.screen_names.values())
 
 
+def test_a_button_that_every_page_has_for_itself_is_tried_on_each(tmp_path):
+    heard, names = [], ("ash", "elm", "fir", "oak")
+    menu = " ".join(f"<a href=/{name}>{name}</a>" for name in names)
+    button = """<button onclick="fetch('/ping' + location.pathname)">Refresh</button>"""
+    pages = {f"/{name}": f"<nav>{menu}</nav><h1>{name}</h1>{button}" for name in ("", *names)}
+    explored(site(pages, heard), tmp_path)
+    assert {f"/ping/{name}" for name in names} <= set(heard)
+
+
 @pytest.mark.parametrize(
     ("pattern", "complaint"),
     [

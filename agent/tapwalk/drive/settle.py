@@ -16,7 +16,7 @@ from tapwalk.ui.snapshot import Owner, Snapshot, WindowKind
 _FEWEST_DUMPS = 4
 _FEWEST_REACTIONS = 2
 _REACTIONS_TO_SPOT_A_FLUKE = 10
-_FIRST_QUIET_S = 1.0
+_FIRST_SHARE_OF_MOST = 1 / 3  # until the app has been seen to react
 _WORDS_OF_A_LOGO = 2
 _MOST_POSES = 20_000
 
@@ -46,7 +46,8 @@ class Patience:
         reactions = sorted(self._reactions)
         if len(reactions) >= _REACTIONS_TO_SPOT_A_FLUKE:
             reactions.pop()
-        wanted = 2 * reactions[-1] if len(reactions) >= _FEWEST_REACTIONS else _FIRST_QUIET_S
+        is_known = len(reactions) >= _FEWEST_REACTIONS
+        wanted = 2 * reactions[-1] if is_known else self._most * _FIRST_SHARE_OF_MOST
         return min(max(wanted, self._least), self._most)
 
 

@@ -19,7 +19,7 @@ _REPEATABLE = (Verb.TAP, Verb.TYPE, Verb.ENTER)
 
 
 class SecondPass:
-    """Adds repeats of controls in new states, swipes across rows, and samples of skipped rows.
+    """Adds repeats of controls in new states, samples of skipped rows, and what was held for it.
 
     `Planner` calls `open` whenever nothing else is within reach.
     """
@@ -50,11 +50,11 @@ class SecondPass:
             mark = (len(self._graph.views_of[screen]), sum(item.tries + 1 for item in items))
             if self._examined.get(screen) != mark:
                 self._examined[screen] = mark
-                self._release_swipes(items)
+                self._release_held(items)
                 self._sample_rows(items)
                 self._add_repeats(screen, [] if self._is_spent else items)
 
-    def _release_swipes(self, items: list[Item]) -> None:
+    def _release_held(self, items: list[Item]) -> None:
         for item in items:
             if item.hold is Hold.SECOND_PASS:
                 self._checklist.reopen(item)

@@ -7,7 +7,7 @@ from collections import defaultdict
 from tapwalk.explore.map.graph import Graph
 from tapwalk.explore.work.checklist import Checklist
 from tapwalk.store.reasons import SAME_CONTROL, SAME_LINK
-from tapwalk.store.records import Edge, Item, Result, Status, View
+from tapwalk.store.records import Edge, Hold, Item, Rank, Result, Status, View
 from tapwalk.ui.node import Region
 
 _TRIES_TO_AGREE = 2
@@ -60,12 +60,16 @@ class SharedControls:
 
     def _review(self, item: Item) -> None:
         is_open = item.status is Status.PENDING and item.result is None and not item.rules
+        is_open &= item.rank is not Rank.SECOND_PASS
         stand_in = self._stand_in(item) if is_open else None
         for name in filter(None, (item.link, item.part)):
             (self._untried[name].add if is_open and not stand_in else self._untried[name].discard)(
                 item.id
             )
-        if stand_in:
+        if stand_in and _may_differ(item, stand_in):
+            self._checklist.skip([item], SAME_CONTROL, Hold.SECOND_PASS)
+            self._checklist.update(item, rank=Rank.SECOND_PASS)
+        elif stand_in:
             is_same_link = item.link and item.link == stand_in.link
             self._checklist.skip([item], SAME_LINK if is_same_link else SAME_CONTROL)
             has_left = (
@@ -104,3 +108,9 @@ class SharedControls:
 
     def _tab_group(self, screen: str) -> set[str]:
         return self._tab_groups.get(screen) or {screen}
+
+
+def _may_differ(item: Item, stand_in: Item) -> bool:
+    """A page's own button, such as Refresh, may run other code on each page to no visible end."""
+    is_own = item.kind == "button" and not (item.region or item.link or item.series or item.form)
+    return is_own and stand_in.led_to == stand_in.screen and not stand_in.showed_more
