@@ -241,3 +241,16 @@ def test_cards_stay_in_their_columns_a_photo_is_kept_and_a_slider_is_put_back(tm
         onmouseup="fetch('/heat/' + (this.ariaValueNow = Math.round(event.offsetX / 2)))"></div>"""
     explored(site({"/": page}, heard), tmp_path, ONE_PASS)
     assert [path for path in heard if path != "/"] == ["/heat/99", "/heat/30"]
+
+
+def test_an_existing_record_is_saved_as_it_is_and_not_sent_on(tmp_path):
+    pressed = []
+
+    def answer(path, form):
+        pressed.extend([form["do"]] if form else [])
+        names = ("Save", "Preview", "Hand in for approval")
+        buttons = "".join(f"<button name=do value='{name}'>{name}</button>" for name in names)
+        return f"<h1>Edit</h1><form method=post><input name=title value='Spring fair'>{buttons}"
+
+    explored(answer, tmp_path, ONE_PASS)
+    assert set(pressed) == {"Save", "Preview"}

@@ -57,7 +57,9 @@ def _doubt(item: Item, survey: Survey) -> int:
     results = survey.kin_results(item)
     new = results.get(Result.NEW_SCREEN, 0)
     dull = sum(results.values()) - new
-    if any(results.get(result) for result in (Result.OUTSIDE, Result.CRASH, Result.ANR)):
+    if item.link and item.region.is_for_navigating:
+        learned = 0  # each entry of a site's menu is another part of it
+    elif any(results.get(result) for result in (Result.OUTSIDE, Result.CRASH, Result.ANR)):
         learned = _MOST_DOUBT_FROM_KIN
     elif item.series or item.link:
         # Rows that opened new screens offset the rows that did not.

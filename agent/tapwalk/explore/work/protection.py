@@ -24,6 +24,7 @@ _MEANWHILE = f"{EXISTING_DATA}: it was seen only while that was changed"
 _VANISHING = f"{EXISTING_DATA}: another row left this list when it was ticked"
 _MOVING = f"{EXISTING_DATA}: it would move a thing from its place"
 _REPLACING = f"{EXISTING_DATA}: a file could replace the one that it has"
+_NOT_A_SAVE = f"{EXISTING_DATA}: it would do more to it than save it"
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 _PLACEHOLDER = f"{EXISTING_DATA}: it would put a placeholder in place of a choice"
 
@@ -97,11 +98,14 @@ class Protection:
         for key, control in form.controls.items() if reading.is_existing else ():
             if forms.is_upload(control.node.short_class):
                 yield key, Restraint(_REPLACING)
+        if reading.is_existing:
+            yield from ((each.key, Restraint(_NOT_A_SAVE)) for each in form.other_commands)
         if form.fields and all(held.get(key) is _IDENTIFIES for key in form.controls):
             yield from ((each.key, _IDENTIFIES) for each in form.submits if form.saves)
         elif reading.is_existing and (differing := reading.differing):
             may_save = all(c.is_reversible and self.may_probe(reading, c.key) for c in differing)
-            yield from ((each.key, Restraint(_UNSAVED, not may_save)) for each in form.submits)
+            saves = (each for each in form.submits if each not in form.other_commands)
+            yield from ((each.key, Restraint(_UNSAVED, not may_save)) for each in saves)
 
     def _on_fields(self, reading: Reading) -> Iterator[tuple[str, Restraint]]:
         for key in reading.form.fields:

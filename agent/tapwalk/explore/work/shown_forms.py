@@ -16,6 +16,7 @@ from tapwalk.ui.text import Phrases
 ON, OFF = "on", "off"
 _FINISHING = Phrases("done, finish, listo, fertig, terminer, terminé, concluir, готово, 完成, 完了")
 _NEW = Phrases("^new, ^add, ^create, ^nuev*, ^neue*, ^nouve*, ^novo, ^nova, ^нов*, ^新建, ^新規")
+_LOOKING = Phrases("preview, view, show, search, next, vorschau, aperçu, vista previa, просмотр")
 _LONGEST_NEW_TITLE = 3  # words
 _SHORTEST_NAME = 3  # letters
 
@@ -45,6 +46,16 @@ class ShownForm:
     @cached_property
     def saves(self) -> bool:
         return any(vocabulary.SAVE.find(each.label) for each in self.submits)
+
+    @cached_property
+    def other_commands(self) -> list[Element]:
+        """A page's buttons beside Save that send the form too, such as "Submit for review"."""
+        sending = (each for each in self.submits if self.saves and each.node.submits)
+        return [
+            each
+            for each in sending
+            if not (_saves(each.label) or _LOOKING.find(each.label) or forms.is_leaving(each.node))
+        ]
 
     @cached_property
     def adds(self) -> bool:
