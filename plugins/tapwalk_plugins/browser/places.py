@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from tapwalk.api import Node, Place, Role, words
 from tapwalk_plugins.browser.addresses import DATA, Site
 
+_TABS_IN_A_NAME = 2
 _NUMBERING = re.compile(r"[\W_]*\d+")
 _SITE_SEPARATOR = re.compile(r"\s[-–—|·]\s")
 _QUOTED = re.compile(r"""["“„«「‘].*?["”“»」’]|\(\d.*?\)|(?<!\w)'.*?'(?!\w)|\S*@\S+""")
@@ -52,7 +53,11 @@ def place_of_page(root: Node, tree: Mapping[str, Any], activity: str, site: Site
     former = (*build, *(() if is_detail else (_NUMBERING.sub("", heading), *tabs)))
     family = (activity.rstrip("/").rpartition("/")[0], *build)
     marks = _marks_of(root, tree, site) if tree["marks"] else ()
-    return Place(" › ".join([name, *tabs[:2]]), heading or shown, former, family, marks)
+    if len(tabs) > _TABS_IN_A_NAME and marks:  # the one that tells it from its siblings
+        tabs = [tabs[0], whole(tree["marks"]["tab"]) or tabs[1]]
+    return Place(
+        " › ".join([name, *tabs[:_TABS_IN_A_NAME]]), heading or shown, former, family, marks
+    )
 
 
 def place_of_popup(title: str, first_choices: Sequence[str]) -> Place:

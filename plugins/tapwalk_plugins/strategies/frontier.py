@@ -15,6 +15,7 @@ _DOUBT_BY_RANK = {
     Rank.DUD: 14,
 }
 _DOUBT_OF_A_PAGES_BUTTON = 2
+_PROMISE_OF_A_SITES_MENU = 2  # each entry is another part of the site
 _DOUBT_PER_DULL_ROW = 3
 _DOUBT_PER_REPEAT = 2
 _FREE_REPEATS = 2
@@ -40,6 +41,7 @@ class Frontier(Strategy):
             # A page that has an address is never far away.
             return Try(min(survey.here, key=lambda item: (_doubt(item, survey), -item.score)))
         least_doubt = _DOUBT_BY_RANK[survey.best_rank]
+        least_doubt -= _PROMISE_OF_A_SITES_MENU if survey.screen.address else 0
         best: tuple[float, int, int] | None = None
         for seen, (distance, item) in enumerate(survey.nearby()):
             if best is not None and (distance + least_doubt > best[0] or seen > _MOST_CANDIDATES):
@@ -54,12 +56,12 @@ class Frontier(Strategy):
 
 def _doubt(item: Item, survey: Survey) -> int:
     """Return an item's penalty in actions, from its rank and the results of similar items."""
+    if item.link and item.region.is_for_navigating:
+        return _DOUBT_BY_RANK[item.rank] - _PROMISE_OF_A_SITES_MENU
     results = survey.kin_results(item)
     new = results.get(Result.NEW_SCREEN, 0)
     dull = sum(results.values()) - new
-    if item.link and item.region.is_for_navigating:
-        learned = 0  # each entry of a site's menu is another part of it
-    elif any(results.get(result) for result in (Result.OUTSIDE, Result.CRASH, Result.ANR)):
+    if any(results.get(result) for result in (Result.OUTSIDE, Result.CRASH, Result.ANR)):
         learned = _MOST_DOUBT_FROM_KIN
     elif item.series or item.link:
         # Rows that opened new screens offset the rows that did not.

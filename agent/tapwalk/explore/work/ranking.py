@@ -50,6 +50,9 @@ def _rank_of_tap(element: Element, node: Node, window: Window) -> Rank:
         return Rank.NAVIGATION
     if element.series:
         return Rank.LIKELY
+    saves = vocabulary.SAVE.find(node.label) or vocabulary.AGREE.find(node.label)
+    if saves and layout.is_in_browser(node) and window.fields:
+        return Rank.NAVIGATION  # it submits a form that has no `<form>`
     if element.in_menu or layout.is_tab(node) or window.active.role is Role.DRAWER:
         return Rank.NAVIGATION
     if vocabulary.MENU.find(node.label) or vocabulary.MENU.find(node.id_name):
