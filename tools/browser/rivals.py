@@ -17,7 +17,7 @@ from tools.real_sites import PASSWORD, Served, served
 
 SITES = ("fava", "roundup", "wagtail")
 SECONDS = 180
-# A rival that has logged itself out, or has stopped, is logged in and started again this often.
+# A rival that has logged itself out is logged in again this often. One that stops is started again.
 _ROUND_SECONDS = 30
 _PACKAGES = ("@antithesishq/bombadil@0.7.0", "gremlins.js@2.2.0")
 _ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
@@ -90,10 +90,15 @@ def _only_log_in(site: Served) -> None:
         pass
 
 
-def _in_rounds(test: Callable[[Served, Page], None], site: Served) -> None:
-    for _ in range(SECONDS // _ROUND_SECONDS):
+def _in_rounds(test: Callable[[Served, Page, int], None], site: Served) -> None:
+    """Give a rival its whole time. Logging in is not counted."""
+    left = float(SECONDS)
+    while left >= 1:
         with _logged_in(site) as page:
-            test(site, page)
+            start = time.monotonic()
+            with suppress(Error):  # Bombadil closes the browser when it ends
+                test(site, page, min(round(left), _ROUND_SECONDS))
+            left -= time.monotonic() - start
 
 
 @contextmanager
@@ -119,11 +124,11 @@ def _logged_in(site: Served) -> Iterator[Page]:
         yield page
 
 
-def _bombadil(modules: Path, site: Served, page: Page) -> None:
+def _bombadil(modules: Path, site: Served, page: Page, seconds: int) -> None:
     port = (site.folder / "profile/DevToolsActivePort").read_text().split()[0]
     command = [str(modules / ".bin/bombadil"), "browser", "test-external", site.url]
     command += [f"--remote-debugger=http://127.0.0.1:{port}", "--create-target"]
-    command += [f"--time-limit={_ROUND_SECONDS}s", f"--output-path={site.folder / 'trace'}"]
+    command += [f"--time-limit={seconds}s", f"--output-path={site.folder / 'trace'}"]
     with (
         (site.folder / "bombadil.log").open("ab") as log,
         subprocess.Popen([*command, "--output-path-overwrite"], stdout=log, stderr=log) as process,
@@ -132,11 +137,11 @@ def _bombadil(modules: Path, site: Served, page: Page) -> None:
             page.wait_for_timeout(200)  # Playwright holds each new tab until it has attended to it
 
 
-def _gremlins(modules: Path, site: Served, page: Page) -> None:
+def _gremlins(modules: Path, site: Served, page: Page, seconds: int) -> None:
     horde = (modules / "gremlins.js/dist/gremlins.min.js").read_text(encoding="utf-8")
     page.add_init_script(horde + _UNLEASH)
     page.reload()
-    deadline = time.monotonic() + _ROUND_SECONDS
+    deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(Error):  # the horde may set off for another page at any time
             page.wait_for_timeout(500)

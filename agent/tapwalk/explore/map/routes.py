@@ -25,6 +25,7 @@ _VARYING_COST = 3.0
 _COMMIT_COST = 8.0
 _LAST_RESORT_COST = 20.0
 _CRASH_COST = 100.0
+_MOST_WRONG_GUESSES = 2
 _MOST_GUESSES = 3
 
 Commits = Callable[[str, str], bool]
@@ -160,7 +161,12 @@ class Router:
             return
         refuted = {edge.target for edge in own}
         is_scroll = key.startswith("scroll")
-        for source in sources if is_scroll else sources[-_MOST_GUESSES:]:
+        sources = sources if is_scroll else sources[-_MOST_GUESSES:]
+        edges = (self._graph.edges(source, key) for source in sources)
+        wrong = sum(any(edge.misses and not edge.count for edge in each) for each in edges)
+        if wrong >= _MOST_WRONG_GUESSES and not is_scroll:
+            return  # such as "Add a row", which makes a view that was never seen at each press
+        for source in sources:
             for target, cost in _outcomes(self._graph.edges(source, key), is_fresh=False):
                 if target != source and target not in refuted:
                     yield target, cost + _GUESS_COST * (4 if is_scroll else 1)
