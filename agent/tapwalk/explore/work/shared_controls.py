@@ -89,6 +89,9 @@ class SharedControls:
             return last[-1] if are_alike and len(last) == self._alike_links else None
         if item.region is Region.SITE and tried and not self._opened_a_page(tried[-1]):
             return tried[-1]
+        is_open_tab = item.region is Region.TAB_BAR and any(e.led_to == item.screen for e in tried)
+        if is_open_tab and not self._graph.screens[item.screen].address:
+            return None  # on a phone, a second tap on a tab often opens something
         beside = (each for each in tried if item.region and self._are_one_page(item, each))
         if same := next(beside, None):
             return same
