@@ -94,9 +94,11 @@ class FormParts:
             is_box = node.short_class.lower().endswith("checkbox") and not node.checked
             if is_box and not each.series:  # a row's box would choose existing data
                 yield each
-            is_short = 0 < len(node.label) <= _LONGEST_CHIP and not (node.link or node.checkable)
+            is_worded = any(part.text for part in node.parts())  # a row of icons is a toolbar
+            is_short = len(node.label) <= _LONGEST_CHIP and not (node.link or node.checkable)
             if (
                 is_short
+                and is_worded
                 and node.role is not Role.FIELD
                 and node.bounds.bottom <= self.submit.node.bounds.top
             ):
