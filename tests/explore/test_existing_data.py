@@ -1,5 +1,7 @@
 """What a run leaves of its owner's data, by the phone's journal."""
 
+import re
+
 import pytest
 
 from tapwalk import api
@@ -92,8 +94,12 @@ def test_disposable_mode_deletes_last_and_never_locks_the_run_out(explore):
     run = explore("owned", *PROBES, "probes.text=false", "guard.mode='disposable'")
     assert {each for each in run.effects if each.startswith("harm")} == {"harm: deleted"}
     first = min(map(run.effects.index, ("erased", "harm: deleted")))
-    assert any("Tapwalk" in each for each in run.effects[:first])
-    assert not any("Tapwalk" in each for each in run.effects[first:])
+    # The way from one deleting control to the next may pass Save, but nothing new is written.
+    before, after = (
+        set(re.findall(r"Tapwalk \w+", " ".join(effects)))
+        for effects in (run.effects[:first], run.effects[first:])
+    )
+    assert before and after <= before
     assert (run.report.run.outcome, run.report.counts["pending"]) == ("complete", 0)
 
 
