@@ -72,6 +72,21 @@ def test_the_log_has_the_lines_of_processes_that_began_and_died_since_the_last_c
     assert {"java.lang.Error: y", "last words", "java.lang.Error: x"} <= set(said(device))
 
 
+def test_a_crash_is_found_once_from_a_bookmark_of_last_year(tmp_path):
+    (tmp_path / "talker.py").write_text(APP)
+    with attached(tmp_path, tmp_path / "talker.py") as phone:
+        request = api.DeviceRequest(
+            "", phone.package, phone.settings, bookmark="12-31 23:59:59.999"
+        )
+        with api.open_device(request) as device:
+            device.launch()
+            tap(device, "Die")
+            device.snapshot()
+            errors = [[each.error for each in device.problems()] for _ in range(2)]
+            assert errors == [["java.lang.Error: x"], []]
+            assert (said(device).count("last words"), said(device)) == (1, [])
+
+
 def test_a_toast_comes_once(device):
     tap(device, "Toast")
     assert (device.toasts(), device.toasts()) == (["Saved"], [])

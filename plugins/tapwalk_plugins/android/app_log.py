@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from tapwalk_plugins.android.adb import Link
-from tapwalk_plugins.android.logcat import Line, parse_lines
+from tapwalk_plugins.android.log_reader import read_since
+from tapwalk_plugins.android.logcat import Line
 from tapwalk_plugins.android.mapping import Mapping
 from tapwalk_plugins.android.retrace import FRAME, retrace
 
@@ -33,9 +34,8 @@ class AppLog:
         self._pids: set[str] = set()
 
     def read(self) -> list[str]:
-        since, package = shlex.quote(self._since), shlex.quote(self._package)
-        answer = self._link.shell(f"pidof {package}; {_LOGCAT} -T {since}")
-        lines = parse_lines(answer)
+        command = f"pidof {shlex.quote(self._package)}; {_LOGCAT}"
+        answer, lines = read_since(self._link, command, self._since)
         fresh = list(self._unseen(lines))
         if lines:
             self._since = lines[-1].time

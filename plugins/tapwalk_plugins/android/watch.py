@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-import shlex
 
 from tapwalk.api import Problem
 from tapwalk_plugins.android.adb import Link, Stream
-from tapwalk_plugins.android.logcat import Line, Logged, find_problems, parse_lines
+from tapwalk_plugins.android.log_reader import read_since
+from tapwalk_plugins.android.logcat import Line, Logged, find_problems
 from tapwalk_plugins.android.mapping import Mapping
 
 _LOGCAT = "logcat -b crash -b system -v threadtime"
@@ -62,7 +62,7 @@ class LogWatch:
         return _ALARM.search(heard) is not None
 
     def _read(self) -> tuple[list[Line], list[Logged]]:
-        lines = parse_lines(self._link.shell(f"{_LOGCAT} -d -T {shlex.quote(self.since)}"))
+        _, lines = read_since(self._link, f"{_LOGCAT} -d", self.since)
         found = find_problems(lines, self._package, self._mapping)
         return lines, [logged for logged in found if logged.first_line.time != self.since]
 
