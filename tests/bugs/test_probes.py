@@ -68,6 +68,12 @@ def test_each_family_has_a_switch(explore, family, bugs):
     assert ("rotate" in events(run), "network" in events(run)) == (family == "lifecycle", False)
 
 
+def test_a_second_copy_just_out_of_sight_is_found(explore):
+    others = [f"probes.{each}=false" for each in FAMILIES if each != "haste"]
+    run = explore("herbs", *PROBING, "explore.second_pass=false", *others)
+    assert [each.error for each in run.report.findings] == ['A double tap on "Save" made two']
+
+
 def test_strict_mode_submits_nothing_and_sends_no_slips(explore):
     run = explore("fragile", *PROBING, "guard.mode='strict'")
     assert bugs_in(run.report) == {"offline", "entered"} and "saved" not in run.effects

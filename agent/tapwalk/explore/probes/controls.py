@@ -93,6 +93,17 @@ def find_made(session: Session) -> Script[Element | None]:
     return new_row() if session.is_web else (yield from scroll_until(session, new_row))
 
 
+def show_row_after(session: Session, row: Element) -> Script[None]:
+    """Scroll on if a row is the last one in sight."""
+
+    def later_row() -> Element | None:
+        rows = _rows(session)
+        first = next((each.node.bounds for each in rows if each.key == row.key), None)
+        return next((e for e in rows if not first or e.node.bounds.top >= first.bottom), None)
+
+    yield from scroll_until(session, later_row)
+
+
 def _open_its_page(session: Session, item: Item) -> Script[None]:
     """One screen of a site can be several pages, such as a list and the form that adds to it."""
     screen, now = session.state.graph.screens[item.screen], session.analysis

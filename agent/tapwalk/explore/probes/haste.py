@@ -5,7 +5,14 @@ from __future__ import annotations
 from functools import partial
 
 from tapwalk.drive.analysis import Candidate
-from tapwalk.explore.probes.controls import control_of, find, find_made, must_use, use
+from tapwalk.explore.probes.controls import (
+    control_of,
+    find,
+    find_made,
+    must_use,
+    show_row_after,
+    use,
+)
 from tapwalk.explore.probes.filling import fill
 from tapwalk.explore.probes.own_data import turn_pages
 from tapwalk.explore.probes.session import Script, Session, Skip
@@ -49,8 +56,10 @@ def double_tap(session: Session, probe: Probe) -> Script[None]:
         return
     yield from _tap_twice(session, item)
     if item.is_submit:
-        if not (yield from find_made(session)):
+        if not (made := (yield from find_made(session))):
             yield from go_to_listing(session)
+        elif not session.is_web:
+            yield from show_row_after(session, made)  # a second copy would be there
     elif session.survey.opens(item):
         for _ in range(2):  # a second BACK is needed if the screen has opened twice
             if session.place != probe.screen:

@@ -323,7 +323,8 @@ class DataLog:
                 is_shown = any(label in node.wording for node in now.snapshot.nodes)
                 if name in values and not is_shown and said_against(look.analysis, now):
                     continue
-                self._store.put(Creation(digest(look.screen, label), look.screen, name, label))
+                made = Creation(digest(look.screen, label), look.screen, name, label or "(blank)")
+                self._store.put(made)
                 self._making.add(name)
         look.submitted = []
 
