@@ -8,7 +8,7 @@ import subprocess
 from tools.common import TAPWALK, Targets, recordings
 
 OTHERS = ("hybrid", "dfs", "random")
-FRONTIER_TARGETS = {"after_50": 0.82, "after_100": 0.90, "area": 0.88, "at_end": 0.96}
+FRONTIER_TARGETS = {"after_50": 0.82, "after_100": 0.90, "area": 0.92, "at_end": 0.96}
 
 
 def bench(*options: str) -> dict:
