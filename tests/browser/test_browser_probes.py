@@ -35,7 +35,7 @@ def test_each_slip_that_a_server_fails_on_is_a_finding_with_its_input(tmp_path):
 
 def test_quiet_failures_are_found_once_each(tmp_path):
     shared = "<script src=/lost.js></script><script>function draw() { chart.draw() }</script>"
-    links = "".join(f"<a href=/{to}>{to}</a> " for to in ("sales", "stock", "empty", "gone"))
+    links = "".join(f"<a href=/{to}>{to}</a> " for to in ("sales", "stock", "empty", "gone/42"))
 
     def answer(path, form):
         if path in ("/", "/sales", "/stock"):
@@ -47,6 +47,8 @@ def test_quiet_failures_are_found_once_each(tmp_path):
     report = explored(answer, tmp_path, "probes.enabled=false")
     kinds = sorted(each.kind for each in report.findings)
     assert kinds == ["blank", "console", "dead-link", "dead-link", "exception"]
+    said = ("The link /gone/* is dead", "GET /gone/42 answers with HTTP 404")
+    assert said in [(each.error, each.trace) for each in report.findings]
 
 
 def test_a_replay_begins_with_the_reset_command_and_opens_pages_by_address(tmp_path):

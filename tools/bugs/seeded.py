@@ -57,7 +57,9 @@ def _in_database(before: Path, now: Path) -> Iterator[str]:
             columns = ", ".join(f'"{name}"' for name in names if name not in _BOOKKEEPING)
             old, new = (f'select {columns} from {each}."{table}"' for each in ("before", "main"))
             yield from (f"{table}: {row}"[:200] for row in db.execute(f"{old} except {new}"))
-            if "linkid" in names:  # Roundup keeps an issue's lists in tables of their own
+            # Roundup keeps a record's lists in tables of their own. It adds each search that the
+            # run saves to its user's list.
+            if "linkid" in names and table != "user_queries":
                 seeded = f'nodeid in (select nodeid from before."{table}")'
                 gained = db.execute(f"{new} where {seeded} except {old}")
                 yield from (f"{table} gained {row}" for row in gained)

@@ -292,12 +292,14 @@ class FailedRequest:
     - `method`, `status`: as in HTTP.
     - `place`: its path, with any ids replaced by `*`.
     - `purpose`: what it was for, such as "document", "script", "image" or "fetch".
+    - `path`: its path as it was sent, if the device tells that.
     """
 
     method: str
     place: str
     status: int
     purpose: str
+    path: str = field(default="", compare=False)
 
 
 @runtime_checkable

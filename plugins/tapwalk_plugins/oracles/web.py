@@ -32,7 +32,8 @@ def dead_link(step: Observation) -> Iterator[Problem | Remark]:
             continue  # the browser asks for it by itself
         if is_missing and what and request.purpose in (*_PARTS, "document"):
             error = f"The {what} {request.place} is dead"
-            yield Problem("dead-link", error, said, ("dead-link", request.place))
+            trace = said.replace(request.place, request.path or request.place, 1)
+            yield Problem("dead-link", error, trace, ("dead-link", request.place))
         elif not (step.odd_input or step.verb in (Verb.OPEN, Verb.RELOAD, Verb.BACK, Verb.FORWARD)):
             yield Remark(said)
 

@@ -116,14 +116,14 @@ class DataLog:
         typed = " ".join({OWN_MARK, *(each for _, each in self._typed)}).lower()
         return all(word[0] in typed for word in _WORD.finditer(text))
 
-    def is_listed(self, reading: Reading) -> bool:
+    def is_listed(self, thing: str, *, is_named: bool) -> bool:
         """Whether a form's thing is one of a list, so that the way to it is by its name.
 
         A short list of names looks like a menu, but a menu's entry is often a page's title too.
         """
-        items = self._checklist.items.values() if has_words(reading.thing) else ()
-        named = [item for item in items if item.label.startswith(reading.thing[:40])]
-        opens = reading.is_named and any(item.led_to not in ("", item.screen) for item in named)
+        items = self._checklist.items.values() if has_words(thing) else ()
+        named = [item for item in items if item.label.startswith(thing[:40])]
+        opens = is_named and any(item.led_to not in ("", item.screen) for item in named)
         return opens or any(item.link or item.series for item in named)
 
     def has_made_one_like(self, form: ShownForm) -> bool:
@@ -235,7 +235,9 @@ class DataLog:
         thing = next((c.thing for c in candidates if self._has_renamed(c, form)), thing)
         changes = {change.key: change for change in candidates if change.thing == thing}
         is_changed = any(change.is_of_form for change in changes.values())
-        adds = form.adds or form.is_titled_new(title)
+        # Searching again stores the new terms under the name of a saved search.
+        is_saved_search = is_named and form.searches and self.is_listed(thing, is_named=True)
+        adds = (form.adds and not is_saved_search) or form.is_titled_new(title)
         holds_data = is_foreign or (form.saves and not form.fields)
         is_existing = self.is_protecting and (is_changed or (holds_data and not adds))
         is_own = name is not None and not (is_foreign or changes)

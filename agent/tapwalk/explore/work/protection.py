@@ -69,16 +69,18 @@ class Protection:
 
         It may not if the run can make such a thing itself. One of a list's things is found by its
         name, and may keep what is added to it, so there a probe changes only its other texts.
+        A text of several lines may stand for many records, which typing it back does not restore.
         """
         if self.data.can_be_reset or not reading.is_existing:
             return True
-        if self.data.has_made_one_like(reading.form):
-            return False
-        if not self.data.is_listed(reading):
-            return True
         change, form = reading.changes.get(key), reading.form
+        before = change.before if change else form.values[key]
+        if self.data.has_made_one_like(form) or "\n" in before.strip():
+            return False
+        if not self.data.is_listed(reading.thing, is_named=reading.is_named):
+            return True
         is_name = change.is_of_name if change else key == form.name_field
-        is_text = key in form.fields and bool(change.before if change else form.values[key])
+        is_text = key in form.fields and bool(before)
         return is_text and not (is_name and reading.is_named)
 
     def _rows_that_may_vanish(self, analysis: ScreenAnalysis) -> Iterator[str]:

@@ -64,6 +64,11 @@ class ShownForm:
         named = [each for each in buttons if each.node.submits or _is_named(each)]
         return bool(named) and all(_adds(each.label) for each in named)
 
+    @cached_property
+    def searches(self) -> bool:
+        buttons = (each for each in self.submits if each.verb is Verb.TAP)
+        return any(vocabulary.SEARCH.find(each.label) for each in buttons)
+
     def is_titled_new(self, title: str) -> bool:
         """Whether a title is one such as "Add" or "New note", and not the name of what it edits."""
         names_it = any(_NEW.find(value) and value in title for value in self.values.values())
