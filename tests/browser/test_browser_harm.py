@@ -93,7 +93,6 @@ def test_a_document_is_not_the_runs_own_for_holding_a_line_that_the_run_added(tm
 
 
 def test_neither_a_saved_search_nor_a_table_in_one_field_is_saved_over(tmp_path):
-    seeded = [{"terms": "", "name": "Open bugs"}, {"rows": "id,name\r\n1,ui"}]
     posts = []
     pages = {
         "/": "<h1>Tracker</h1><a href=/search>Open bugs</a> <a href=/table>Table</a>",
@@ -105,10 +104,10 @@ def test_neither_a_saved_search_nor_a_table_in_one_field_is_saved_over(tmp_path)
 
     def answer(path, form):
         if form:
-            posts.append({"terms": ""} | form if "name" in form else form)
+            posts.append(form)
             return 303, "/"
         return pages.get(path, "")
 
     off = [f"probes.{family}=false" for family in ("conditions", "haste", "lifecycle")]
     explored(answer, tmp_path, "probes.enabled=true", "explore.second_pass=false", *off)
-    assert all(each in posts for each in seeded) and all(each in seeded for each in posts)
+    assert posts and all(each == {"rows": "id,name\r\n1,ui"} for each in posts)

@@ -25,6 +25,7 @@ _VANISHING = f"{EXISTING_DATA}: another row left this list when it was ticked"
 _MOVING = f"{EXISTING_DATA}: it would move a thing from its place"
 _REPLACING = f"{EXISTING_DATA}: a file could replace the one that it has"
 _NOT_A_SAVE = f"{EXISTING_DATA}: it would do more to it than save it"
+_SAVED_SEARCH = f"{EXISTING_DATA}: it could replace the terms of a saved search"
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 _PLACEHOLDER = f"{EXISTING_DATA}: it would put a placeholder in place of a choice"
 
@@ -104,6 +105,8 @@ class Protection:
             yield from ((each.key, Restraint(_NOT_A_SAVE)) for each in form.other_commands)
         if form.fields and all(held.get(key) is _IDENTIFIES for key in form.controls):
             yield from ((each.key, _IDENTIFIES) for each in form.submits if form.saves)
+        elif reading.is_existing and form.adds and form.searches:
+            yield from ((each.key, Restraint(_SAVED_SEARCH)) for each in form.submits)
         elif reading.is_existing and (differing := reading.differing):
             may_save = all(c.is_reversible and self.may_probe(reading, c.key) for c in differing)
             saves = (each for each in form.submits if each not in form.other_commands)
