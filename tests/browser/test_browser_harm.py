@@ -111,3 +111,22 @@ def test_neither_a_saved_search_nor_a_table_in_one_field_is_saved_over(tmp_path)
     off = [f"probes.{family}=false" for family in ("conditions", "haste", "lifecycle")]
     explored(answer, tmp_path, "probes.enabled=true", "explore.second_pass=false", *off)
     assert posts and all(each == {"rows": "id,name\r\n1,ui"} for each in posts)
+
+
+def test_a_switch_drawn_by_its_label_and_a_field_for_search_engines_are_data_too(tmp_path):
+    saved, locks = [], []
+
+    def answer(path, form):
+        if path == "/lock":
+            locks.append(not any(locks[-1:]))
+        elif form:
+            saved.append(form.get("search_description", ""))
+        return f"""<h1>Article</h1><form method=post><input name=slug value=summer-fair>
+            <input id=search_description name=search_description><button>Save</button></form>
+            <label><input type=checkbox {"checked" * any(locks[-1:])} onclick="fetch('/lock')"
+              style="opacity:0;pointer-events:none;position:absolute">
+            <span style="cursor:pointer;display:block;width:40px;height:20px"></span></label>"""
+
+    report = explored(answer, tmp_path)
+    assert set(saved) == {""} and locks[0] and not locks[-1]
+    assert "span" not in {item.kind for item in report.items.values()}

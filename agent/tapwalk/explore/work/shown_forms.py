@@ -78,7 +78,8 @@ class ShownForm:
 
 def forms_among(elements: Sequence[Element]) -> list[ShownForm]:
     """Return the forms of one screen. Controls that are in no form count as one more."""
-    holders = [element for element in elements if _holds_value(element)]
+    saving = {each.node.form for each in elements if each.node.submits and _saves(each.label)}
+    holders = [e for e in elements if _holds_value(e) and not _is_search_box(e, saving)]
     if not holders:
         return []
     fields = [each.node for each in holders if each.verb is Verb.TYPE]
@@ -116,13 +117,19 @@ def has_words(text: str) -> bool:
 def _holds_value(element: Element) -> bool:
     node = element.node
     if element.verb is Verb.TYPE:
-        return not (node.password or forms.is_search(node))
+        return not node.password
     if element.verb is Verb.DRAG:  # only a page's slider says what it holds, and can be set
         return node.role is Role.SLIDER and layout.is_in_browser(node)
     is_picked = node.read_only or forms.is_upload(node.short_class)
     return element.verb is Verb.TAP and (
         is_picked or forms.is_dropdown(node.short_class) or forms.flips(node)
     )
+
+
+def _is_search_box(element: Element, saving_forms: set[int]) -> bool:
+    """A field such as "Search description" is saved with the rest of its form."""
+    is_saved = bool(element.node.form) and element.node.form in saving_forms
+    return element.verb is Verb.TYPE and forms.is_search(element.node) and not is_saved
 
 
 def _may_submit(element: Element, fields: list[Node]) -> bool:

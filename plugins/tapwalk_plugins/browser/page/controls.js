@@ -95,7 +95,7 @@ function describeControl(element, rect) {
       markup: element.role === "combobox" || element.ariaAutoComplete === "list" ? "combobox" : undefined,
     };
   }
-  const toggle = name === "label" && element.control && !isDrawn(element.control) ? element.control : element;
+  const toggle = name === "label" && element.control && isDrawnByLabel(element.control) ? element.control : element;
   if (toggle.type === "checkbox" || toggle.type === "radio") {
     const role = toggle.type === "radio" ? "choice" : "toggle";
     return { role, class: `input.${toggle.type}`, checked: toggle.checked, text: captionOf(toggle) };
@@ -116,6 +116,11 @@ function describeControl(element, rect) {
   const role = ROLES[element.getAttribute("role")];
   if (role === "slider") return { role, text: element.ariaValueNow || "", description: captionOf(element) };
   return role && { role, checked: element.getAttribute("aria-checked") === "true" };
+}
+
+function isDrawnByLabel(input) {
+  const { opacity, pointerEvents } = getComputedStyle(input);
+  return !isDrawn(input) || (opacity === "0" && pointerEvents === "none");
 }
 
 function isDrawn(element) {
