@@ -6,6 +6,7 @@ from itertools import takewhile
 import pytest
 
 from tapwalk import api
+from tapwalk.explore.probes.survey import Survey
 from tests import harness
 from tests.harness import APPS, Explored, flow_file, settings_with, tapwalk
 from tools.bugs.killed import with_kills
@@ -72,6 +73,13 @@ def test_a_second_copy_just_out_of_sight_is_found(explore):
     others = [f"probes.{each}=false" for each in FAMILIES if each != "haste"]
     run = explore("herbs", *PROBING, "explore.second_pass=false", *others)
     assert [each.error for each in run.report.findings] == ['A double tap on "Save" made two']
+
+
+def test_a_control_that_was_mapped_after_a_probe_began_is_probed_too(explore, monkeypatch):
+    monkeypatch.setattr(Survey, "_first_openers", {})  # as it was before any was tried
+    others = [f"probes.{each}=false" for each in FAMILIES if each != "haste"]
+    run = explore("herbs", "probes.enabled=true", "explore.second_pass=false", *others)
+    assert 'Tap "New herb" twice' in {each.label for each in run.report.probes.values()}
 
 
 def test_strict_mode_submits_nothing_and_sends_no_slips(explore):

@@ -95,7 +95,9 @@ class Survey:
                 continue
             if item.led_to in self.state.denied:
                 continue
-            if self.opens(item) and self._first_openers[item.key, self.target(item)] != place:
+            # The map can change while a probe holds this survey, so an opener may be unknown.
+            first = self._first_openers.get((item.key, self.target(item)), place)
+            if self.opens(item) and first != place:
                 continue
             row = item.series or (self.opens(item) and kind_of_row(item.key))
             distinct.setdefault((row, item.verb, self.target(item)) if row else item.key, item)
