@@ -55,6 +55,8 @@ def on_tour(survey: Survey, settings: SettingList, place: str) -> list[Item]:
 
 def remember(session: Session, probe: Probe) -> Script[None]:
     """Change the settings of one screen, restart the app, and look at them again."""
+    if probe.stumbles:  # or a value left by the last try would be changed back to the default
+        yield from session.restart()
     yield from go_to(session, probe.screen)
     session.tour = None
     for setting in session.settings.on(probe.screen):
