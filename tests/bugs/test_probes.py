@@ -20,6 +20,10 @@ def bugs_in(report):
     return {bug for bug in BUGS for each in report.findings if bug in each.error}
 
 
+def only(family):
+    return [f"probes.{each}=false" for each in FAMILIES if each != family]
+
+
 def events(run):
     return {line["event"] for line in run.journal}
 
@@ -63,22 +67,19 @@ def test_every_output_accounts_for_every_probe(whole):
     [("lifecycle", {"entered"}), ("haste", {"twice"}), ("text", {"quote"})],
 )
 def test_each_family_has_a_switch(explore, family, bugs):
-    others = [f"probes.{each}=false" for each in FAMILIES if each != family]
-    run = explore("fragile", *PROBING, *others)
+    run = explore("fragile", *PROBING, *only(family))
     assert bugs_in(run.report) - {"metric"} == bugs  # mapping flips that switch by itself
     assert ("rotate" in events(run), "network" in events(run)) == (family == "lifecycle", False)
 
 
 def test_a_second_copy_just_out_of_sight_is_found(explore):
-    others = [f"probes.{each}=false" for each in FAMILIES if each != "haste"]
-    run = explore("herbs", *PROBING, "explore.second_pass=false", *others)
+    run = explore("herbs", *PROBING, "explore.second_pass=false", *only("haste"))
     assert [each.error for each in run.report.findings] == ['A double tap on "Save" made two']
 
 
 def test_a_control_that_was_mapped_after_a_probe_began_is_probed_too(explore, monkeypatch):
     monkeypatch.setattr(Survey, "_first_openers", {})  # as it was before any was tried
-    others = [f"probes.{each}=false" for each in FAMILIES if each != "haste"]
-    run = explore("herbs", "probes.enabled=true", "explore.second_pass=false", *others)
+    run = explore("herbs", "probes.enabled=true", "explore.second_pass=false", *only("haste"))
     assert 'Tap "New herb" twice' in {each.label for each in run.report.probes.values()}
 
 

@@ -321,15 +321,15 @@ class Session:
 
     def _on_response(self, response: Response) -> None:
         request, status = response.request, response.status
-        path = urlsplit(request.url).path
         if request.method not in _READING and self.site.holds(response.url):
-            self._writes.append(WritingRequest(request.method, path, status))
+            self._writes.append(WritingRequest(request.method, urlsplit(request.url).path, status))
         if status >= 500 and self.site.holds(response.url):
             place = self.site.place_of(response.url)
             self.note(faults.of_answer(request.method, place, status, response.status_text))
         elif status >= 400 and self.site.holds(response.url):
             place = self.site.place_of(response.url)
             if len(self._failed_requests) < _MOST_PROBLEMS:
+                path = urlsplit(request.url).path
                 failed = FailedRequest(request.method, place, status, request.resource_type, path)
                 self._failed_requests[failed] = None
         if request.is_navigation_request() and _is_of_tab(request):

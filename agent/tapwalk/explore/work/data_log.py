@@ -236,7 +236,8 @@ class DataLog:
         changes = {change.key: change for change in candidates if change.thing == thing}
         is_changed = any(change.is_of_form for change in changes.values())
         # Searching again stores the new terms under the name of a saved search.
-        is_saved_search = is_named and form.searches and self.is_listed(thing, is_named=True)
+        is_named_search = is_named and form.adds and form.searches
+        is_saved_search = is_named_search and self.is_listed(thing, is_named=True)
         adds = (form.adds and not is_saved_search) or form.is_titled_new(title)
         holds_data = is_foreign or (form.saves and not form.fields)
         is_existing = self.is_protecting and (is_changed or (holds_data and not adds))
