@@ -34,6 +34,7 @@ class DeviceInfo:
     - `shows_hints_as_text`: True if an empty field seems to hold its hint, as before Android 8.
     - `keeps_data`: False for a recording, which cannot keep what is saved, whatever its app did.
     - `secrets`: texts that the device uses to get into the app, which the run must mask.
+    - `activities`: the full names of the activities that the app declares, if they are known.
     - `waits`: the device's own defaults for the `[settle]` settings.
     """
 
@@ -50,6 +51,7 @@ class DeviceInfo:
     shows_hints_as_text: bool = False
     keeps_data: bool = True
     secrets: tuple[str, ...] = field(default=(), repr=False)
+    activities: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
