@@ -110,6 +110,17 @@ def test_a_job_outlives_the_daemon_however_that_ends(start_daemon, tmp_path):
     assert len(Explored(run).inputs) == 25
 
 
+def test_a_frozen_worker_of_a_killed_daemon_is_replaced(start_daemon, tmp_path):
+    daemon = start_daemon("--stuck-seconds=6")
+    number = daemon.submit(tmp_path / "run", CIRCLE, settings=LEISURELY)
+    os.kill(daemon.under_way(number)["pid"], signal.SIGSTOP)
+    daemon.process.kill()
+    daemon.process.wait()
+    daemon.start()
+    assert daemon.ended(number)["result"]["outcome"] == "complete"
+    assert "its earlier worker has not ended, and is killed" in daemon.log.read_text()
+
+
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="only Linux limits another process")
 def test_the_daemon_outlasts_a_queue_that_cannot_be_written(start_daemon, tmp_path):
     with socket.socket() as no_adb_server:

@@ -87,6 +87,11 @@ class Job(BaseModel):
         return Path(self.order.run)
 
     @property
+    def lock_name(self) -> str:
+        """The name of the lock that its worker holds."""
+        return f"job {self.id} of {self.submitted_at} in {self.folder}"
+
+    @property
     def files(self) -> RunFiles:
         return RunFiles(self.folder)
 

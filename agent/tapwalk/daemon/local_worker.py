@@ -2,12 +2,22 @@
 
 from __future__ import annotations
 
+import asyncio
+import logging
+import os
+import signal
+import time
 from contextlib import suppress
 from typing import Any
 
 from tapwalk.daemon.child import Child
 from tapwalk.daemon.jobs import Ending, Job
 from tapwalk.errors import TapwalkError
+from tapwalk.store.locks import holder_of
+
+log = logging.getLogger(__name__)
+
+_POLL_SECONDS = 0.5
 
 
 class LocalWorker(Child):
@@ -51,6 +61,18 @@ class LocalWorker(Child):
             self._settled_at_first = progress["settled"]
         elif progress["settled"] > self._settled_at_first:
             self._job.failures = 0
+
+
+async def end_orphan(job: Job, seconds: float) -> None:
+    """Kill the worker that a dead daemon has left on this job, unless it ends in time by itself."""
+    orphan, kill_at = holder_of(job.lock_name), time.monotonic() + seconds
+    while orphan and holder_of(job.lock_name) == orphan:
+        if time.monotonic() >= kill_at:
+            log.warning("Job %d: its earlier worker has not ended, and is killed", job.id)
+            with suppress(ProcessLookupError):
+                os.kill(orphan, signal.SIGKILL)
+            return
+        await asyncio.sleep(_POLL_SECONDS)
 
 
 def _cut_short(why: str) -> Ending:

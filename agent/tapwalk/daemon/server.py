@@ -17,10 +17,10 @@ from tapwalk.daemon.auth import AuthMiddleware
 from tapwalk.daemon.device_monitor import DeviceMonitor
 from tapwalk.daemon.home import HOST, Home
 from tapwalk.daemon.job_service import JobService
-from tapwalk.daemon.local_worker import LocalWorker
+from tapwalk.daemon.local_worker import LocalWorker, end_orphan
 from tapwalk.daemon.pages.app import pages_app
 from tapwalk.daemon.pages.recordings import Recordings
-from tapwalk.daemon.policy import Policy
+from tapwalk.daemon.policy import GRACE_SECONDS, Policy
 from tapwalk.daemon.queue import Queue
 from tapwalk.daemon.routes import Routes
 from tapwalk.daemon.sessions import Sessions
@@ -52,7 +52,8 @@ def serve(
         port = listener.getsockname()[1]
         monitor = DeviceMonitor()
         start_worker = partial(LocalWorker, stuck_seconds=policy.stuck_seconds)
-        supervisor = Supervisor(queue, monitor, policy, start_worker)
+        end_in_time = partial(end_orphan, seconds=min(GRACE_SECONDS, policy.stuck_seconds))
+        supervisor = Supervisor(queue, monitor, policy, start_worker, end_in_time)
         service = JobService(queue, supervisor, monitor, settings.with_absolute_paths())
         sessions, recordings = Sessions(), Recordings(service.settings)
         api, pages = Routes(service, sessions).app(), pages_app(service, recordings)

@@ -6,7 +6,7 @@ import asyncio
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Protocol
@@ -42,6 +42,7 @@ class Worker(Protocol):
 
 
 StartWorker = Callable[[Job], Worker]
+EndOrphan = Callable[[Job], Coroutine[None, None, None]]
 
 
 @dataclass
@@ -61,8 +62,14 @@ class Supervisor:
     """
 
     def __init__(
-        self, queue: Queue, monitor: DeviceMonitor, policy: Policy, start_worker: StartWorker
+        self,
+        queue: Queue,
+        monitor: DeviceMonitor,
+        policy: Policy,
+        start_worker: StartWorker,
+        end_orphan: EndOrphan,
     ) -> None:
+        self._end_orphan = end_orphan
         self._start_worker = start_worker
         self._queue = queue
         self._monitor = monitor
@@ -74,9 +81,10 @@ class Supervisor:
 
     async def run(self) -> None:
         """Supervise until closed, and then until every worker has ended."""
-        for job in self._queue.unfinished:
-            self._take_over(job)
         async with asyncio.TaskGroup() as workers:
+            for job in self._queue.unfinished:
+                workers.create_task(self._end_orphan(job))
+                self._take_over(job)
             while not self._is_closing:
                 for job in self._startable():
                     workers.create_task(self._see_through(job, self._start(job)))

@@ -47,9 +47,7 @@ def main() -> int:
     try:
         job = Job.model_validate_json(daemon.request)
         # A dead daemon's worker may be about to create the run, or to spend its budget.
-        with api.exclusively(
-            f"job in {job.folder}", f"An earlier worker is still on {job.folder}."
-        ):
+        with api.exclusively(job.lock_name, f"An earlier worker is still on {job.folder}."):
             report = _run(job, api.Watcher(reporter.note, daemon.stop))
         ending = Ending(exit_status=report.exit_status, why=report.why, result=report.summary())
     except api.TapwalkError as error:
