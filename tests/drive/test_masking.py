@@ -1,21 +1,55 @@
 """What is private stays hidden in the forms that logs give it."""
 
 import json
+from functools import partial
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, quote_plus
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tapwalk import api
 from tapwalk.drive.masking import Masker
 from tapwalk.settings.tables import PrivacySettings
 from tests.screens import page, snapshot, text
 
+# As Python, a form and encodeURIComponent do it.
+ESCAPES = [quote, partial(quote_plus, safe="*"), partial(quote, safe="!*'()")]
+
 
 def test_a_secret_is_hidden_in_json_and_in_addresses():
     masker, secret = Masker(PrivacySettings()), 'corr"ect h@rsé9'
     masker.keep_secret(secret)
     assert masker.mask_text(f"{json.dumps(secret)} ?pw={quote(secret)}") == '"•••" ?pw=•••'
+
+
+@given(
+    st.text("ab +%!*~'(/&=é2", min_size=8, max_size=12).filter(lambda s: s == s.strip()),
+    st.lists(st.sampled_from(ESCAPES), min_size=1, max_size=4),
+)
+def test_a_secret_is_hidden_however_often_it_is_escaped(secret, escapes):
+    masker, link = Masker(PrivacySettings()), f"START{secret}END"
+    masker.keep_secret(secret)
+    for escape in escapes:
+        link = escape(link)
+    assert masker.mask_text(link) == "START•••END"
+
+
+def test_an_excerpt_is_short_and_printable_and_splits_no_secret():
+    masker = Masker(PrivacySettings())
+    masker.keep_secret("hunter2secret")
+    excerpt = masker.excerpt("\x1b[2J\0\ud83c\tbad\n" + "-" * 9000 + " hunter2secret" * 30_000)
+    assert excerpt.startswith("\ufffd[2J\ufffd\ufffd\tbad\n") and len(excerpt) < 64_000
+    assert set(excerpt[20:]) == set("- •[…]")
+
+
+def test_a_pattern_that_backtracks_for_ever_is_named(monkeypatch):
+    monkeypatch.setattr("tapwalk.settings.patterns.LONGEST_SEARCH_S", 0.1)
+    masker = Masker(PrivacySettings(mask=[{"pattern": r"(\w+\s?)+@example"}, r"(a|aa)+$"]))
+    assert masker.mask_text("Your order has been sent to the warehouse in Kiel!").endswith("Kiel!")
+    with pytest.raises(api.TapwalkError, match=r"privacy.mask: the pattern \(a\|aa.* took over"):
+        masker.mask_text("a" * 80 + "!")
 
 
 def test_a_number_under_a_masked_id_is_hidden_without_its_words():

@@ -19,7 +19,8 @@ from tapwalk.explore.work.input_values import suited_to
         ("Zip", Demands(r"\d{4}"), "1111"),
         ("AB-12", Demands(r"[A-Z]{2}-\d\d"), "AB-12"),
         ("Item", Demands(r"^[A-Z]{2}-?[5-9]{3,4}\.\d+$"), "AA555.1"),
-        ("Gate", Demands(r"\p{Lu}+"), "test"),
+        ("Gate", Demands(r"\p{Lu}+"), "A"),
+        ("Gate", Demands(r"\q{ab}"), "test"),
         ("Gate", Demands(r"(\w+)+!", shortest=10**9), "test"),
     ],
 )

@@ -1,8 +1,12 @@
 """What is refused before a phone is needed. tests/android has the APKs and mapping files."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 from tapwalk import api
+from tapwalk.flows.csv_file import open_csv
 from tapwalk.flows.driver import StepFailed
 from tapwalk.flows.file import step_from
 from tapwalk.flows.secrets import Secrets
@@ -49,3 +53,38 @@ def test_a_secret_is_never_silently_cut_at_a_hash(tmp_path, line, value):
     else:
         with pytest.raises(StepFailed, match="line 3: its # may be part of the value"):
             secrets.value_of(step)
+
+
+@pytest.mark.parametrize(
+    ("assignment", "message"),
+    [
+        ("plugins.disabled=acessibility", "called acessibility. Did you mean accessibility?"),
+        (
+            f"explore.start=x://{'é' * 1998}a",
+            "--start x://é.*…: a link is one line of at most 4,000",
+        ),
+    ],
+    ids=["plugin", "link"],
+)
+def test_a_run_with_a_wrong_name_or_link_does_not_begin(assignment, message, tmp_path):
+    with pytest.raises(api.InputError, match=message):
+        api.explore(device="virtual:demo", out=tmp_path / "run", settings=settings_with(assignment))
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_csv_file_that_is_one_endless_line_is_refused_unread(tmp_path):
+    (tmp_path / "rows.csv").write_text("Name," + "x," * 2_000_000)
+    with pytest.raises(api.InputError, match="line 1: a line may hold at most 2,000,000"):
+        open_csv(tmp_path / "rows.csv", ["Name"])
+
+
+def test_paths_in_a_settings_file_work_from_wherever_it_is_copied(tmp_path, monkeypatch):
+    shutil.copytree(Path(__file__).parents[2] / "config", tmp_path / "ci")
+    monkeypatch.chdir(tmp_path)
+
+    def before():
+        return settings_with().with_file(Path("ci/sensitive.toml")).given()["explore"]["before"]
+
+    assert before() == ["ci/flows/bank-login.toml", "ci/flows/bank-pin.toml"]
+    shutil.copytree("ci/flows", "flows")  # what the current folder has comes first
+    assert before() == ["flows/bank-login.toml", "flows/bank-pin.toml"]

@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
+from tapwalk.cli.streams import make_streams_lossy, require_output_delivered
 from tapwalk.errors import TapwalkError
 from tapwalk.hooks import loader
-from tapwalk.hooks.watchdog import explained
 
 # With Python's 700, a fifth of the time for loading a long run goes on looking for garbage.
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
@@ -30,22 +30,26 @@ class _Commands(click.Group):
             command = (offer := loader.offered("commands").get(cmd_name)) and offer.thing
         return command if isinstance(command, click.Command) else None
 
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        make_streams_lossy()
+        return super().main(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
+        """Run a command. Status 1 is a verdict on the app, so no error may end with it."""
         try:
-            return super().invoke(ctx)
+            result = super().invoke(ctx)
+            require_output_delivered()  # a command that has a verdict has exited with it by now
+            return result
         except TapwalkError as error:
-            click.echo(f"Error: {error}", err=True)
-            ctx.exit(error.exit_status)
-        except KeyboardInterrupt:
-            click.echo("\nInterrupted.", err=True)
-            ctx.exit(TapwalkError.exit_status)
-        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            message, status = f"Error: {error}", error.exit_status
+        except (KeyboardInterrupt, click.Abort):
+            message, status = "\nInterrupted.", TapwalkError.exit_status
+        except (click.ClickException, click.exceptions.Exit):
             raise
         except Exception as error:
-            if (plugin := loader.blamed_for(error)) is None:
-                raise
-            click.echo(f"Error: The plugin {plugin.name} failed: {explained(error)}", err=True)
-            ctx.exit(TapwalkError.exit_status)
+            message, status = f"Error: {loader.blame(error)}", TapwalkError.exit_status
+        click.echo(message, err=True)
+        raise click.exceptions.Exit(status)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

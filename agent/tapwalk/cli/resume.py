@@ -36,6 +36,7 @@ def resume(
     """Carry on with a run that was stopped or killed.
 
     It keeps its device and settings. A budget that is spent is lifted, unless you give a new one.
+    On a finished run, it applies a new findings.known or [require], and writes the outputs again.
     """
     change = partial(config.apply, **flags)
     report = api.watch_run(

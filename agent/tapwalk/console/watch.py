@@ -93,7 +93,10 @@ def _warnings_on(console: Console, verbose: bool) -> Iterator[None]:
 
 @contextmanager
 def stopping_on_signals(stop: Event) -> Iterator[None]:
-    """The first signal stops at the next step, and a second Ctrl-C at once."""
+    """The first signal stops at the next step, and a second Ctrl-C at once.
+
+    A hangup stops nothing, since the work needs no terminal.
+    """
 
     def on_signal(number: int, frame: object) -> None:
         if stop.is_set() and number == signal.SIGINT:
@@ -103,6 +106,7 @@ def stopping_on_signals(stop: Event) -> Iterator[None]:
     earlier = {
         number: signal.signal(number, on_signal) for number in (signal.SIGINT, signal.SIGTERM)
     }
+    earlier[signal.SIGHUP] = signal.signal(signal.SIGHUP, signal.SIG_IGN)
     try:
         yield
     finally:

@@ -248,7 +248,7 @@ class ManagedDevice(DeviceProxy):
         if not problems:
             return []
         log()  # a finding keeps the app's last lines
-        mask, lines = self.masker.mask_text, "\n".join(self._log)
+        mask, lines = self.masker.excerpt, "\n".join(self._log)
         return [
             replace(
                 found,
@@ -296,7 +296,7 @@ class ManagedDevice(DeviceProxy):
         return Camera(self._bare, self._engine)
 
     def _masked(self, read: Callable[[], Sequence[str]]) -> Callable[[], list[str]]:
-        return cache(lambda: list(map(self.masker.mask_text, read())))
+        return cache(lambda: list(map(self.masker.excerpt, read())))
 
     def _toasts(self) -> list[str]:
         with suppress(DeviceError):  # a failure here must not lose the problems already read

@@ -11,17 +11,22 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any
-from urllib.parse import quote, quote_plus, unquote_plus
+from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
+from tapwalk.settings.patterns import TimedPattern
 from tapwalk.settings.tables import PrivacySettings
 from tapwalk.ui.node import Node
 from tapwalk.ui.snapshot import MASK, Place, Snapshot
+from tapwalk.ui.text import printable
 
 # A CSV can bring a new password in every row, and only the latest can still be on a screen.
 _PASSING_SECRETS = 16
 _SHORTEST_INSIDE_A_WORD = 6
 _REMEMBERED_TEXTS = 256
 _SHORTEST_REMEMBERED = 3
+_DEEPEST_ESCAPING = 8
+_END_OF_AN_EXCERPT = 32_000
+_LONGEST_SECRET = 4000
 _NUMBER = re.compile(r"\d[\d,.]{2,}\d")
 _GAP = r"[\s()./-]"
 _CODE = re.compile(r"[A-Za-z]*\d[A-Za-z\d]*")
@@ -37,7 +42,8 @@ class Masker:
 
     def __init__(self, privacy: PrivacySettings) -> None:
         self._ids = [mask.id for mask in privacy.mask if mask.id]
-        self._patterns = [re.compile(mask.pattern) for mask in privacy.mask if mask.pattern]
+        patterns = (mask.pattern for mask in privacy.mask if mask.pattern)
+        self._patterns = [TimedPattern(pattern, "privacy.mask") for pattern in patterns]
         self._seen_by_id: deque[str] = deque(maxlen=_REMEMBERED_TEXTS)
         self._lasting: set[str] = set()
         self._passing: deque[str] = deque(maxlen=_PASSING_SECRETS)
@@ -71,11 +77,26 @@ class Masker:
         return self._mask_text(text, by_id)
 
     def _mask_text(self, text: str, by_id: re.Pattern[str] | None) -> str:
-        hidden = self._cover(text, by_id)
-        if "%" in hidden:  # an address may hold a secret in escaped form
-            plain = unquote_plus(hidden)
-            return covered if (covered := self._cover(plain, by_id)) != plain else hidden
+        hidden = plain = self._cover(text, by_id)
+        # An address may hold a secret in escaped form, and be escaped again inside another.
+        for _ in range(_DEEPEST_ESCAPING):
+            if "%" not in plain:
+                break
+            spaced, plain = unquote_plus(plain), unquote(plain)
+            for form in (plain, spaced):
+                if (covered := self._cover(form, by_id)) != form:
+                    hidden = plain = covered
+                    break
         return hidden
+
+    def excerpt(self, text: str) -> str:
+        """Return a text masked and fit to print. A long one keeps only its two ends."""
+        if len(text) > 2 * _END_OF_AN_EXCERPT:
+            # A cut may split a secret, so what is next to it is dropped after the masking.
+            head = self.mask_text(text[:_END_OF_AN_EXCERPT])[:-_LONGEST_SECRET]
+            tail = self.mask_text(text[-_END_OF_AN_EXCERPT:])[_LONGEST_SECRET:]
+            return printable(f"{head} […] {tail}")
+        return printable(self.mask_text(text))
 
     def _cover(self, text: str, by_id: re.Pattern[str] | None) -> str:
         # Every pattern searches the original text, since one mask could split another's match.
@@ -150,7 +171,7 @@ class Masker:
             names["drop"] = node.drop._replace(label=label)
         return names
 
-    def _is_in_id(self, pattern: re.Pattern[str], node: Node) -> bool:
+    def _is_in_id(self, pattern: TimedPattern, node: Node) -> bool:
         """Whether a node's id holds private text, as when a page makes an id of an address.
 
         A mask given as a bare word is both an id and a pattern, and must not mask that id itself.
@@ -185,6 +206,7 @@ def _forms_of(secret: str) -> set[str]:
     in_json = (json.dumps(secret, ensure_ascii=is_ascii)[1:-1] for is_ascii in (True, False))
     return {
         secret,
+        secret.replace(" ", "+"),
         quote_plus(secret),
         quote(secret),
         quote(secret, ""),

@@ -8,14 +8,17 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import TextIO
 
 from tapwalk.errors import InputError
 from tapwalk.flows.format import Step
 from tapwalk.ui.text import counted, folded, one_line
 
 LARGEST_FILE = 100 * 2**20
+LONGEST_LINE = 2_000_000
 _ROWS_ABOVE_THE_HEADER = 1000
 _DELIMITERS = ",;\t"
 
@@ -144,15 +147,26 @@ def _lines_of(path: Path, encoding: str) -> Iterator[Iterator[str]]:
         raise InputError(f"--encoding: there is none called {encoding}.") from None
     with file:
         try:
-            first = file.readline().removeprefix("\ufeff")
+            lines = _short_lines(file, path)
+            first = next(lines, "").removeprefix("\ufeff")
             if "\0" in first:
                 raise UnicodeError
-            yield chain([first], file)
+            yield chain([first], lines)
         except UnicodeError:
             line = path.read_bytes().decode(encoding, "replace").partition("\ufffd")[0].count("\n")
             raise InputError(
                 f"{path}: line {line + 1}: it is not {encoding.upper()}. {advice}"
             ) from None
+
+
+def _short_lines(file: TextIO, path: Path) -> Iterator[str]:
+    for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE + 1), ""), start=1):
+        if len(line) > LONGEST_LINE:
+            raise InputError(
+                f"{path}: line {number}: a line may hold at most {LONGEST_LINE:,} characters. "
+                "Each row goes on a line of its own."
+            )
+        yield line
 
 
 def _explained(error: csv.Error) -> str:

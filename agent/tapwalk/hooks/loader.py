@@ -18,7 +18,7 @@ import pluggy
 
 from tapwalk.errors import InputError, PluginError, TapwalkError, suggest
 from tapwalk.hooks import specs
-from tapwalk.hooks.watchdog import watched
+from tapwalk.hooks.watchdog import explained, watched
 
 log = logging.getLogger(__name__)
 
@@ -133,12 +133,17 @@ def can_load(offer: Offered) -> bool:
         return False
 
 
-def blamed_for(error: Exception) -> Plugin | None:
-    """Return the third-party plugin whose code was running when an error was raised."""
+def blame(error: Exception) -> str:
+    """Say whose failure an unexpected error is: a third-party plugin's, or tapwalk's own."""
     others = {p.entry.module.partition(".")[0]: p for p in plugins() if not p.is_built_in}
     frames = reversed([frame for frame, _ in traceback.walk_tb(error.__traceback__)])
     packages = (str(frame.f_globals.get("__name__")).partition(".")[0] for frame in frames)
-    return next((others[package] for package in packages if package in others), None)
+    if plugin := next((others[package] for package in packages if package in others), None):
+        return f"The plugin {plugin.name} failed: {explained(error)}"
+    # Its message is left out, because that may quote a secret.
+    what = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
+    last = traceback.extract_tb(error.__traceback__)[-1]
+    return f"tapwalk itself failed, and not the app: {what} ({last.filename}, line {last.lineno})"
 
 
 def _offers_of(plugin: Plugin, needs_hooks: bool = True) -> list[Offered]:

@@ -30,10 +30,12 @@ from tapwalk.settings.tables import ExploreSettings, PluginSettings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import DeviceRecord, Outcome, Play, Run
+from tapwalk.ui.text import one_line
 
 log = logging.getLogger(__name__)
 
 MOST_DEVICES = 32
+LONGEST_LINK = 4000  # for a phone, whose shell must carry it
 
 
 def explore(
@@ -46,6 +48,8 @@ def explore(
 ) -> Report:
     """Explore an app until its checklist is done. Arguments are as for `tapwalk explore`."""
     settings = settings or registry.default_settings()
+    lifecycle.check_disabled(settings)
+    _check_links(app, settings)
     before = _checked(settings)
     learn_from = settings[ExploreSettings].learn_from
     earlier = read_earlier_run(learn_from) if learn_from else None
@@ -88,10 +92,11 @@ def resume(
         run_record = store.only(Run)
         stored = registry.stored_settings(run_record.settings, folder.database)
         settings = change(_without_spent_budget(stored, run_record)).with_absolute_paths()
+        lifecycle.check_disabled(settings, accepted=stored[PluginSettings].disabled)
         if run_record.outcome is Outcome.COMPLETE:
-            report = report_of(store, folder)
-            write_outputs(report)
-            return report
+            return _judged_again(store, folder, stored, settings)
+        if settings[ExploreSettings].start != stored[ExploreSettings].start:
+            _check_links(run_record.app, settings)
         if list(store.select(Play)):
             return resume_play(store, folder, settings, allow_changed_build, watcher)
         before = _checked(settings)
@@ -100,6 +105,37 @@ def resume(
             devices = [(replace(record, strategy={}), device) for record, device in devices]
         earlier = _earlier_run_again(settings)
         return _carry_on(store, folder, settings, before, earlier, devices, watcher or Watcher())
+
+
+def _judged_again(store: Store, folder: RunFolder, stored: Settings, settings: Settings) -> Report:
+    """Report on a finished run. Of its settings, only those that judge it can still change."""
+    given, kept = settings.given(), stored.given()
+    changed = [
+        (table, key)
+        for table, values in given.items()
+        for key, value in values.items()
+        if value != kept.get(table, {}).get(key)
+    ]
+    for table, key in changed:
+        if table == "require" or (table, key) == ("findings", "known"):
+            kept.setdefault(table, {})[key] = given[table][key]
+        else:
+            log.warning("The run is finished, so %s.%s is not changed.", table, key)
+    if any(table == "require" for table, _ in changed):
+        lifecycle.extensions_for(settings)  # a misspelt check would pass
+    run = store.only(Run)
+    report = report_of(store, folder, replace(run, settings=run.settings | kept))
+    write_outputs(report)
+    store.put(report.run)
+    store.commit()
+    return report
+
+
+def _check_links(app: str | None, settings: Settings) -> None:
+    for link in settings[ExploreSettings].start if "://" not in (app or "") else ():
+        if not link.isprintable() or len(link.encode()) > LONGEST_LINK:
+            fault = f"a link is one line of at most {LONGEST_LINK:,} bytes"
+            raise InputError(f"--start {one_line(link, 40)}: {fault}.")
 
 
 def _checked(settings: Settings) -> BeforeFlows:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import gc
 import logging
 import time
-from collections.abc import Callable
+import traceback
+from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -19,7 +20,6 @@ from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.drive.masking import Masker
 from tapwalk.errors import Busy, InputError, PluginError, TapwalkError, suggest
 from tapwalk.hooks import loader
-from tapwalk.hooks.watchdog import explained
 from tapwalk.report.model import Report
 from tapwalk.report.outputs import write_outputs
 from tapwalk.report.reader import report_of
@@ -78,6 +78,16 @@ def extensions_for(settings: Settings) -> Extensions:
         raise InputError(f"require.checks: no check called {name} is on. {suggest(name, checks)}")
     extensions = [Extension(o.kind, o.name, str(o), o.thing, o.plugin.is_built_in) for o in offers]
     return Extensions(settings, extensions)
+
+
+def check_disabled(settings: Settings, accepted: Collection[str] = ()) -> None:
+    """Refuse a name in `plugins.disabled` that switches nothing off, unless it is `accepted`."""
+    chosen = settings[tables.PluginSettings]
+    plugins = [*loader.plugins(), *(loader.from_file(Path(path)) for path in chosen.files)]
+    offers = (offer for each in plugins for offer in each.offers if offer.kind in Extensions.KINDS)
+    known = {each.name for each in plugins}.union(offer.name for offer in offers)
+    for name in sorted(set(chosen.disabled).difference(known, chosen.required, accepted)):
+        raise InputError(f"plugins.disabled: nothing is called {name}. {suggest(name, known)}")
 
 
 def guard_rules(settings: Settings) -> list[loader.Offered]:
@@ -176,7 +186,7 @@ def run_and_report(
 
     try:
         with logging_to(folder.log):
-            report = written(*_unless_a_plugin_fails(started))
+            report = written(*_unless_it_fails(started, store))
             extensions.note(RunEnded(folder.path, report.run.outcome, report.exit_status))
             try:
                 extensions.tell()
@@ -192,14 +202,17 @@ def run_and_report(
     return report
 
 
-def _unless_a_plugin_fails(work: Callable[[], tuple[Outcome, str]]) -> tuple[Outcome, str]:
+def _unless_it_fails(work: Callable[[], tuple[Outcome, str]], store: Store) -> tuple[Outcome, str]:
+    """Turn a failure of a plugin or of tapwalk itself into an outcome, so that it is reported."""
     try:
         return work()
     except PluginError as error:
         return Outcome.INTERRUPTED, str(error)
+    except TapwalkError:
+        raise
     except Exception as error:
         # A device is not called through the watchdog, since its calls have deadlines of their own.
-        if isinstance(error, TapwalkError) or not (plugin := loader.blamed_for(error)):
-            raise
-        log.info("The plugin %s failed", plugin.name, exc_info=True)
-        return Outcome.INTERRUPTED, f"The plugin {plugin.name} failed: {explained(error)}"
+        why = loader.blame(error)
+        log.info("%s\n%s", why, "".join(traceback.format_tb(error.__traceback__)))
+        store.discard()  # half of a step
+        return Outcome.INTERRUPTED, why

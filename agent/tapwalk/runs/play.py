@@ -14,7 +14,14 @@ from tapwalk.flows.row_runner import RowRunner
 from tapwalk.flows.secrets import Secrets
 from tapwalk.report.model import Report
 from tapwalk.runs import registry
-from tapwalk.runs.lifecycle import extensions_for, manage_device, new_folder, reopen, run_and_report
+from tapwalk.runs.lifecycle import (
+    check_disabled,
+    extensions_for,
+    manage_device,
+    new_folder,
+    reopen,
+    run_and_report,
+)
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import ExploreSettings
 from tapwalk.store.database import Store
@@ -36,6 +43,7 @@ def play(
     """Play a flow once, or once for each row of a CSV file, as `tapwalk play` does."""
     settings = (settings or registry.default_settings()).with_absolute_paths()
     registry.check_ocr_engine(settings)
+    check_disabled(settings)
     secrets = Secrets(settings)
     job = plan_play(Path(flow), Path(csv) if csv else None, encoding, secrets)
     oracles_of(job.file.flow, extensions_for(settings))  # refuse it before a device is touched

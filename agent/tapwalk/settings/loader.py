@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -59,12 +61,15 @@ class Settings:
 
     def with_absolute_paths(self) -> Settings:
         """Make every path absolute, so that a run can be resumed from another folder."""
+        return self._with_paths(_absolute, {n: t.path_keys for n, t in self._tables.items()})
+
+    def _with_paths(self, change: Callable[[str], str], among: Mapping[str, Any]) -> Settings:
         changes: dict[str, dict[str, object]] = {}
         for name, table in self._tables.items():
-            for key in table.path_keys:
+            for key in set(table.path_keys).intersection(among.get(name, ())):
                 if given := getattr(table, key):
                     changes.setdefault(name, {})[key] = (
-                        _absolute(given) if isinstance(given, str) else list(map(_absolute, given))
+                        change(given) if isinstance(given, str) else list(map(change, given))
                     )
         return self.updated(changes)
 
@@ -75,10 +80,13 @@ class Settings:
         ]
 
     def with_file(self, path: Path) -> Settings:
+        """Apply a TOML file. A path in it may start at the current folder, or at the file's."""
         try:
-            return self.updated(tomli.loads(read_text_file(path)), path)
+            document = tomli.loads(read_text_file(path))
+            updated = self.updated(document, path)
         except (tomli.TOMLDecodeError, RecursionError) as error:
             raise InputError(f"{path}: {error}") from error
+        return updated._with_paths(partial(_here_or_in, path.parent), document)
 
     def with_assignments(self, assignments: Iterable[str]) -> Settings:
         """Apply `section.key=value` lines, where the value is TOML or a bare word."""
@@ -127,6 +135,11 @@ def _merged(old: object, new: object) -> object:
 
 def _absolute(path: str) -> str:
     return str(Path(path).expanduser().absolute())
+
+
+def _here_or_in(folder: Path, path: str) -> str:
+    beside = str(folder / path)
+    return beside if os.path.lexists(beside) and not os.path.lexists(path) else path
 
 
 def _toml_or_word(text: str) -> object:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, ClassVar, Literal, Self
 
+import regex
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -25,9 +26,9 @@ Texts = Annotated[tuple[Text, ...], _ONE_OR_MORE]
 
 def _regular(pattern: str) -> str:
     try:
-        if re.fullmatch(pattern, ""):
+        if regex.fullmatch(pattern, ""):
             raise ValueError("this pattern fits an empty text, and so everything")
-    except (re.error, RecursionError, OverflowError) as error:
+    except (regex.error, RecursionError, OverflowError) as error:
         raise ValueError(f"not a regular expression: {error}") from None
     return pattern
 

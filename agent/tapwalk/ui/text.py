@@ -13,6 +13,7 @@ _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _TIME = re.compile(r"\d+:[\d:.]+")
 _WORD = re.compile(r"[^\W_]+")
+_UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]|\r(?!\n)")
 _VIEW_PREFIXES = frozenset(("btn", "bt", "iv", "ib", "img", "ic", "tv", "txt", "et", "ll", "rl"))
 # Thai, kana, Han and Hangul: scripts that do not set words apart, or that glue particles on.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
@@ -37,6 +38,11 @@ def without_times(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def printable(text: str) -> str:
+    """Replace control codes and halves of characters. Tabs and line breaks are kept."""
+    return _UNPRINTABLE.sub("\ufffd", text)
 
 
 def one_line(text: str, limit: int = 60) -> str:

@@ -9,6 +9,7 @@ from tapwalk.device.protocol import Problem
 from tapwalk.drive.masking import Masker
 from tapwalk.drive.oracles.observation import Observation
 from tapwalk.settings.loader import Settings
+from tapwalk.settings.patterns import TimedPattern
 from tapwalk.settings.tables import FindingSettings
 from tapwalk.ui.identity import identify
 from tapwalk.ui.node import Role
@@ -16,7 +17,7 @@ from tapwalk.ui.snapshot import Snapshot
 from tapwalk.ui.text import folded, mentions, without_numbers
 
 _MOST_KINDS_OF_LINE = 50
-_DATA = re.compile(r"[\w-]*\d[\w-]*")
+_DATA = re.compile(r"(?<![\w-])[\w-]*\d[\w-]*")
 
 
 class ListedTexts:
@@ -28,7 +29,9 @@ class ListedTexts:
     def __init__(self, settings: Settings, masker: Masker) -> None:
         self._settings = settings[FindingSettings]
         self._masker = masker
-        self._patterns = list(map(re.compile, self._settings.log_patterns))
+        self._patterns = [
+            TimedPattern(each, "findings.log_patterns") for each in self._settings.log_patterns
+        ]
         self._kinds_of_line: set[tuple[str, ...]] = set()
         self._showing: set[tuple[str, ...]] = set()
 
@@ -54,16 +57,16 @@ class ListedTexts:
 
     def _logged(self, lines: list[str]) -> Iterator[Problem]:
         for line in lines:
-            if match := next(filter(None, (each.search(line) for each in self._patterns)), None):
+            if wanted := next((each for each in self._patterns if each.search(line)), None):
                 # A match can begin or end in the midst of something private.
                 hidden = self._masker.mask_text(line)
-                seen = match.re.search(hidden)
-                what = hidden[seen.start() :] if seen else match.re.pattern
-                cause = ("log", match.re.pattern, " ".join(_DATA.sub("", hidden).split())[:200])
+                seen = wanted.search(hidden)
+                what = hidden[seen.start() :] if seen else wanted.pattern
+                cause = ("log", wanted.pattern, " ".join(_DATA.sub("", hidden).split())[:200])
                 if len(self._kinds_of_line) < _MOST_KINDS_OF_LINE:
                     self._kinds_of_line.add(cause)
                 elif cause not in self._kinds_of_line:  # so many kinds must differ only in data
-                    cause = ("log", match.re.pattern, "")
+                    cause = ("log", wanted.pattern, "")
                 yield Problem("log", f"The app logged: {what}", hidden, cause, is_fault=False)
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
+import regex
+
 from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.drive.extensions import Extensions
 from tapwalk.settings.loader import Settings
@@ -74,7 +76,7 @@ _ATOM = re.compile(r"(\[[^\]]+\]|\\.|[^()^$?*+{])(?:\{(\d\d?)[^}]*\}|([?*+]))?")
 _FIRST_MARK = 50_000  # above the numbers that probes use, which are those of actions
 _LONGEST_GUESS = 16
 _LONGEST_FILLING = 2000
-_LONGEST_TO_MATCH = 22  # A careless pattern takes twice as long for each character more.
+_LONGEST_MATCH_S = 0.05  # A careless pattern takes twice as long for each character more.
 
 
 def value_for(
@@ -177,8 +179,8 @@ def _meets(text: str, demands: Demands) -> bool:
         is_in_range = least <= text <= most and (text[0].isdigit() or least == most)
     if not demands.pattern:
         return is_in_range and len(text) >= demands.shortest
-    with suppress(re.error):  # a page's dialect is not quite Python's
-        fits = len(text) <= _LONGEST_TO_MATCH and re.fullmatch(demands.pattern, text)
+    with suppress(regex.error, TimeoutError):  # a page's dialect is not quite Python's
+        fits = regex.fullmatch(demands.pattern, text, timeout=_LONGEST_MATCH_S)
         return bool(fits) and is_in_range and len(text) >= demands.shortest
     return False
 
