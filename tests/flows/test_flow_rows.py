@@ -4,6 +4,7 @@ import csv
 import subprocess
 import time
 from collections import Counter
+from functools import partial
 
 from lxml import etree
 
@@ -154,6 +155,23 @@ def test_a_late_crash_belongs_to_the_row_that_caused_it(tmp_path):
     report = play_rows(tmp_path, "orders", steps, "Digits\n13\n7\n", loop_start=3)
     assert [row.verdict for row in report.rows] == ["failed", "passed"]
     assert 'value = "13"' in report.findings[0].flow
+
+
+def test_a_late_crash_is_waited_for_before_the_next_row_and_after_the_last(tmp_path):
+    (tmp_path / "in.csv").write_text("Digits\n7\n13\n8\n13\n")
+    digits = {"do": "type", "on": "Digits", "label": "Digits"}
+    steps = [{"do": "launch"}, {"do": "tap", "on": "Picky"}, digits, {"do": "tap", "on": "Send"}]
+    play = partial(
+        api.play,
+        device=f"virtual:{harness.app_path('orders')}",
+        settings=harness.settings_with("settle.late_ms=1000"),
+    )
+    flow = flow_file(tmp_path, *steps, loop_start=3)
+    report = play(flow, csv=tmp_path / "in.csv", out=tmp_path / "run")
+    assert [row.verdict for row in report.rows] == ["passed", "failed", "passed", "failed"]
+    (found,) = report.findings
+    again = play(tmp_path / "run" / "findings" / f"{found.id}.toml", out=tmp_path / "again")
+    assert found.actions == (2, 4) and [each.id for each in again.findings] == [found.id]
 
 
 def test_a_wrong_password_is_tried_twice_and_an_empty_one_gives_none_away(tmp_path):

@@ -53,8 +53,8 @@ from tapwalk.cli.options import (
     "--from",
     "learn_from",
     metavar="RUN",
-    help="Learn from an earlier run: visit its screens first, skip its traps, and leave for last "
-    "the controls that did nothing.",
+    help="Learn from an earlier run: visit its screens first, and leave for last the controls "
+    "that did nothing or were traps.",
 )
 @click.option(
     "--start",

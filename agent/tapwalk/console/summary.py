@@ -37,10 +37,12 @@ _MOST_CHANGES = 5
 
 def print_summary(report: Report, console: Console) -> None:
     outcome = report.outcome if isinstance(report, PlayReport) else report.run.outcome
-    verdict, style = _VERDICTS[outcome]
-    console.print(Text.assemble("\n", (verdict, style), f": {report.why.rstrip('.')}.\n"))
+    (verdict, style), why = _VERDICTS[outcome], report.why
+    if outcome is Outcome.COMPLETE and report.unmet:
+        (verdict, style), why = _VERDICTS["failed"], counted(len(report.unmet), "unmet requirement")
+    console.print(Text.assemble("\n", (verdict, style), f": {why.rstrip('.')}.\n"))
     for name, value in _play_facts(report) if isinstance(report, PlayReport) else _facts(report):
-        console.print(Text.assemble((f"  {name:<10}", "dim"), value))
+        console.print(Text.assemble((f"  {name:<11}", "dim"), value))
     for unmet in report.unmet:
         console.print(Text.assemble(("\n  not met  ", "bold red"), unmet))
     for finding in report.findings:
@@ -78,7 +80,7 @@ def _play_facts(report: PlayReport) -> Iterator[tuple[str, str]]:
     troubled = [row for row in report.rows if row.message]
     for row in troubled[:_MOST_ROWS]:
         place = f"step {row.step}, " if row.step else ""
-        picture = row.picture and f"\n{'':12}{report.folder / row.picture}"
+        picture = row.picture and f"\n{'':13}{report.folder / row.picture}"
         yield f"Row {row.id}", f"{row.verdict}: {place}{row.message}{picture}"
     if len(troubled) > _MOST_ROWS:
         yield "", f"and {len(troubled) - _MOST_ROWS} more rows that did not pass"
@@ -91,6 +93,8 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
     yield "App", f"{run.app} {run.app_version} on {devices}"
     transitions = counted(len(report.transitions), "transition")
     yield "Screens", f"{len(report.screens)}, joined by {transitions}"
+    if report.activity_tally:
+        yield "Activities", report.activity_tally
     yield "Elements", tally(counts)
     skipped = Counter(
         "guarded" if Reason.GUARDED in kind_of(item.reason) else item.reason

@@ -69,6 +69,12 @@ class Settler:
         self._restless: set[str] = set()  # screens and poses that outlasted the deadline
         self._unanswered: tuple[str, float] | None = None  # a pose, and when it was acted on
 
+    @property
+    def late_seconds(self) -> float:
+        """How long after an input a crash may still come of it."""
+        waits = self._settings
+        return (waits.max_quiet_ms if waits.late_ms is None else waits.late_ms) / 1000
+
     def look(self) -> Snapshot:
         """Return the settled screen, when no action has just been sent."""
         asked_at = self._clock.now()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import math
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -26,8 +27,6 @@ from tapwalk.ui.snapshot import Snapshot, WindowKind
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
-
-LATE_CRASH_SECONDS = 1.0
 
 
 class StepFailed(Exception):
@@ -82,6 +81,7 @@ class FlowDriver:
         self._is_guarded, self._answers_permissions = True, False
         self._settler = Settler(device, settings, self.clock)
         self._shown: Snapshot | None = None  # None once it may be out of date
+        self._sent_at = -math.inf
 
     @property
     def shown(self) -> Snapshot:
@@ -108,6 +108,11 @@ class FlowDriver:
     def look(self) -> Snapshot:
         self._record(self._settler.look)
         return self._after_prompts()
+
+    def look_for_late_crash(self, at_least: float = 0) -> None:
+        """Look again once the last input has had time to crash the app. Raises `AppFailed`."""
+        self.sleep(self._sent_at + max(self._settler.late_seconds, at_least) - self.clock.now())
+        self.look()
 
     def sleep(self, seconds: float) -> None:
         until = self.clock.now() + seconds
@@ -170,6 +175,7 @@ class FlowDriver:
             self._wait_out(error)
             self.look()
             return False
+        self._sent_at = self.clock.now()
         self._record(lambda: self._settler.after_action(before, is_launch=verb.starts_app), checked)
         return True
 

@@ -21,7 +21,7 @@ from tapwalk.drive.outage import Outage
 from tapwalk.drive.progress import Progress, Watcher
 from tapwalk.errors import TapwalkError
 from tapwalk.flows.csv_file import DataRow
-from tapwalk.flows.driver import LATE_CRASH_SECONDS, FlowDriver, FlowListener, StepFailed
+from tapwalk.flows.driver import FlowDriver, FlowListener, StepFailed
 from tapwalk.flows.file import flow_text
 from tapwalk.flows.finder import Want
 from tapwalk.flows.format import Launch, Step
@@ -172,8 +172,8 @@ class RowRunner(FlowListener):
                 if index == 0 and is_afresh:
                     self._prepare(step, is_after_trouble)
                 played = self._lockout.play(step, cell)
-                if index + 1 == len(steps) and data.number == self._job.total:
-                    self._last_look(played)
+                if index + 1 == len(steps) and played.verdict is not Verdict.FAILED:
+                    self._driver.look_for_late_crash()  # or the next row would be blamed
             except StepFailed as failure:
                 played = Played(Verdict.FAILED, str(failure))
             except DeviceError as error:
@@ -211,12 +211,6 @@ class RowRunner(FlowListener):
             actions.launch(restart=True)
         elif not (self._driver.screen.in_app or is_ready):
             actions.launch(restart=False)
-
-    def _last_look(self, played: Played) -> None:
-        """Look once more after the last step, since its crash can come a moment late."""
-        if played.verdict is not Verdict.FAILED:
-            self._driver.sleep(0 if self._device.info.is_instant else LATE_CRASH_SECONDS)
-            self._driver.look()
 
     def _cells(self, data: DataRow) -> tuple[str, ...]:
         """Return a row's cells, masked unless their step has been seen to type no secret."""

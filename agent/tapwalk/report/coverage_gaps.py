@@ -14,7 +14,7 @@ _REMEDIES = {
     Reason.STRICT: ("forms and switches, in strict mode", "guard.mode"),
     Reason.EXISTING_DATA: ("data that was there before the run", 'guard.mode = "disposable"'),
     Reason.USER_RULE: ("guarded by your own rules", "[[guard.deny]]"),
-    Reason.EARLIER_TRAP: ("traps of the earlier run", "[[guard.allow]]"),
+    Reason.EARLIER_TRAP: ("traps of the earlier run", "a new run"),
 }
 
 

@@ -54,6 +54,7 @@ def _header(report: Report) -> Iterator[str]:
     facts = {
         "Started": time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(run.started_at)),
         "Total Screens": len(report.screens),
+        **({"Activities Seen": report.activity_tally} if report.activity_tally else {}),
         "Total Elements": total,
         "Completed": f"{counts[Status.DONE]} ({percent(counts[Status.DONE], total)}%)",
         "Skipped": counts[Status.SKIPPED],
@@ -82,6 +83,9 @@ def _header(report: Report) -> Iterator[str]:
         for remark in report.remarks:
             screen = report.screen_names.get(remark.screen, "")
             yield f"- {escape(f'{screen}: {remark.message} ({remark.checker})')}"
+    if report.unseen_activities:
+        yield "\n## Activities Not Seen"
+        yield from (f"- {escape(name)}" for name in report.unseen_activities)
     if report.form_troubles:
         yield "\n## Forms"
         yield from (f"- {escape(trouble)}" for trouble in report.form_troubles)

@@ -54,7 +54,7 @@ class Clicks:
 
     landed: int  # by the node click
     fallback: int  # by the gesture that stands in for it
-    undelivered: int
+    undelivered: int  # or not known to have landed
     stale: int  # held back because the node had moved or gone
 
     @property
@@ -154,6 +154,20 @@ class Report:
             names[screen.id] = f"{screen.name} ({number})" if number > 1 else screen.name
         return names
 
+    @cached_property
+    def unseen_activities(self) -> list[str]:
+        """The activities that the app declares, and that no screen of the map belongs to."""
+        seen = {screen.activity for screen in self.screens.values()}
+        return [name for name in self.run.activities if name not in seen]
+
+    @property
+    def activity_tally(self) -> str:
+        """Such as "7 of 9 declared". It is empty if the app's activities are not known."""
+        declared = len(self.run.activities)
+        return (
+            f"{declared - len(self.unseen_activities)} of {declared} declared" if declared else ""
+        )
+
     def screen_of(self, finding: Finding) -> str | None:
         """Return the name of the screen on which a finding showed, if it showed on one."""
         screen = self.screens.get(finding.screen)
@@ -245,6 +259,11 @@ class Report:
             "transitions": len(self.transitions),
             "elements": {"total": len(self.items)} | {s.value: self.counts[s] for s in Status},
             "probes": {"total": len(self.probes)} | {s.value: self.probe_counts[s] for s in Status},
+            "activities": {
+                "declared": len(self.run.activities) or None,
+                "seen": sorted({screen.activity for screen in self.screens.values()} - {""}),
+                "not_seen": self.unseen_activities,
+            },
             "clicks": vars(self.clicks),
             "rules": self.rule_matches,
             "permissions": self.permissions,

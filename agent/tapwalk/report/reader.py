@@ -38,7 +38,7 @@ def report_of(store: Store, folder: RunFolder, ended: Run | None = None) -> Repo
     taps = Counter(
         dict(
             store.query(
-                "select iif(result = 'not delivered', 'undelivered', "
+                "select iif(result in ('not delivered', 'interrupted'), 'undelivered', "
                 "iif(is_fallback, 'fallback', 'landed')), count(*) "
                 "from actions where verb = 'tap' group by 1"
             )
@@ -61,7 +61,7 @@ def report_of(store: Store, folder: RunFolder, ended: Run | None = None) -> Repo
         clicks=Clicks(taps["landed"], taps["fallback"], taps["undelivered"], run.stale),
         permissions=[note for (note,) in answers],
         logins=list(store.select(records.Login)),
-        requirements=list(requirements_of(store, run, screens)),
+        requirements=list(requirements_of(store, run, screens, items.values())),
         remarks=[*store.select(records.Flaw), *(_remark_of(f) for f in findings if not f.counts)],
         probes={probe.id: probe for probe in store.select(records.Probe)},
         data=DataReport.read(store),

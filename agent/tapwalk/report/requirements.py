@@ -2,14 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from statistics import mode
 
 from tapwalk.errors import closest
 from tapwalk.explore.map.graph import NOWHERE, OPEN
 from tapwalk.settings.tables import ExploreSettings, RequireSettings
 from tapwalk.store.database import Store
-from tapwalk.store.records import FAULTS, Dump, Edge, Login, Outcome, Run, Screen
+from tapwalk.store.records import (
+    FAULTS,
+    Dump,
+    Edge,
+    Item,
+    Login,
+    Outcome,
+    Result,
+    Run,
+    Screen,
+    Status,
+)
 from tapwalk.ui import codec, layout
 from tapwalk.ui.text import counted, folded, mentions
 
@@ -24,13 +37,17 @@ class Requirement:
     lack: str | None  # a whole sentence, if it is not met
 
 
-def requirements_of(store: Store, run: Run, screens: Mapping[str, Screen]) -> Iterator[Requirement]:
+def requirements_of(
+    store: Store, run: Run, screens: Mapping[str, Screen], items: Collection[Item]
+) -> Iterator[Requirement]:
     required = RequireSettings.model_validate(run.settings.get("require", {}))
     if least := required.min_screens:
         lack = f"require.min_screens is {least}, and the run reached {len(screens)}"
         yield Requirement(f"at least {least} screens", lack if len(screens) < least else None)
     elif not screens and run.outcome in (Outcome.COMPLETE, Outcome.BUDGET):
         yield Requirement("a first screen", "the run reached no screen of the app")
+    if screens and run.outcome in (Outcome.COMPLETE, Outcome.BUDGET):
+        yield Requirement("controls that could be tried", _lack_of_work(screens, items))
     missing = _unreached(required.screens, store, screens)
     for name in required.screens:
         near = closest(name, (screen.name for screen in screens.values()))
@@ -57,6 +74,33 @@ def trouble_of(login: Login) -> str | None:
         return f"{login.id} was never seen to get past its screen"
     has_lapsed = any(login.failed_on.count(screen) > 1 for screen in login.passed_on)
     return f"{login.id} stopped working: {login.why}" if has_lapsed else None
+
+
+def _lack_of_work(screens: Mapping[str, Screen], items: Collection[Item]) -> str | None:
+    counts = Counter(item.status for item in items)
+    tried = counts[Status.FAILED] + counts[Status.DONE]
+    if counts[Status.FAILED] > counts[Status.DONE]:
+        why = _commonest_reason(items, Status.FAILED)
+        return f"{counts[Status.FAILED]} of the {tried} controls that were tried failed: {why}"
+    if len(screens) > 1 or counts[Status.PENDING] or any(map(_has_worked, items)):
+        return None
+    (only,) = screens.values()
+    cause = (
+        f"its controls were skipped ({_commonest_reason(items, Status.SKIPPED)})"
+        if counts[Status.SKIPPED]
+        else "it has no control. If that is a splash screen, raise settle.launch_ms"
+    )
+    return f'the run never left its first screen, "{only.name}", and {cause}'
+
+
+def _has_worked(item: Item) -> bool:
+    """A splash screen can be swiped, and its logo can be tapped, to no effect."""
+    is_guess = item.is_by_sight or item.verb.is_scroll
+    return item.status is Status.DONE and not (is_guess and item.result is Result.NO_CHANGE)
+
+
+def _commonest_reason(items: Collection[Item], status: Status) -> str:
+    return mode(item.reason for item in items if item.status is status)
 
 
 def _unreached(names: tuple[str, ...], store: Store, screens: Mapping[str, Screen]) -> set[str]:

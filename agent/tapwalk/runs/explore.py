@@ -175,7 +175,7 @@ def _new_run(devices: list[Device], settings: Settings) -> Run:
     if len(apps) > 1:
         found = ", ".join(" ".join(app) for app in apps)
         raise InputError(f"The devices of one run must have the same app and version: {found}.")
-    return Run(*apps[0], started_at=time.time(), settings=settings.given())
+    return Run(*apps[0], time.time(), settings.given(), activities=devices[0].info.activities)
 
 
 def _without_spent_budget(settings: Settings, run: Run) -> Settings:

@@ -171,6 +171,7 @@ class SettleSettings(Table):
     max_quiet_ms: Milliseconds = 3000
     deadline_ms: Milliseconds = 10_000
     launch_ms: Milliseconds = 30_000
+    late_ms: Milliseconds | None = None
 
     @model_validator(mode="after")
     def _quiet_limits_are_in_order(self) -> Self:

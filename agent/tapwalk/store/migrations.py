@@ -59,6 +59,12 @@ def add_shared_parts_and_refusals(db: Database) -> None:
     _run(db, _PARTS)
 
 
+@migrations()
+def add_activities_and_variants(db: Database) -> None:
+    db.execute("alter table run add activities text not null default '[]'")
+    db.execute("alter table findings add variants text not null default '[]'")
+
+
 def _run(db: Database, script: str) -> None:
     for statement in script.split(";"):
         db.execute(statement)

@@ -48,7 +48,7 @@ class Rank(IntEnum):
     UNLIKELY = 3  # switches, long taps
     LEAVING = 4  # Up, Cancel, the tab that is already open
     SECOND_PASS = 5
-    DUD = 6  # it did nothing in the run that this one learns from, or it destroys data
+    DUD = 6  # it did nothing or was a trap in the earlier run, or it destroys data
 
 
 class Result(StrEnum):
@@ -126,6 +126,7 @@ class Run(Record):
     - `stale`: how many clicks were held back because the node had moved or gone.
     - `outages`: how many times a device stopped answering.
     - `matched_values`: the keys of `inputs.values` that have named a control.
+    - `activities`: those that the app declares, if the device knows them.
     """
 
     table = "run"
@@ -140,6 +141,7 @@ class Run(Record):
     outages: int = 0
     id: int = 1
     matched_values: tuple[str, ...] = ()
+    activities: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from tapwalk.explore.map.graph import Graph
 from tapwalk.explore.map.routes import Hop, Route, Router
 from tapwalk.explore.state.device_group import DeviceSlot
 from tapwalk.explore.work.checklist import Checklist
+from tapwalk.explore.work.earlier_run import Turn
 from tapwalk.settings.loader import Settings
 from tapwalk.store.records import Item, Rank, Result, Screen, Status, View
 
@@ -30,7 +31,8 @@ class Navigator:
         self._goal: Item | str | None = None
         self._ahead: list[Hop] = []
         self._expected = ""
-        self.offers_duds = self.offers_destroying = False
+        self.turn = Turn.FIRST
+        self.offers_destroying = False
 
     def work_on(self, screen: str) -> list[Item]:
         """Return the pending items of a screen that no other device has claimed."""
@@ -38,7 +40,7 @@ class Navigator:
             item
             for item in self.checklist.pending(screen)
             if self._slot.may_take(item.id)
-            and (self.offers_duds or item.rank is not Rank.DUD)
+            and Turn.of(item) <= self.turn
             and (self.offers_destroying or not item.destroys)
         ]
 

@@ -16,6 +16,7 @@ from tapwalk.explore.state.device_group import DeviceSlot
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.strategy import Choice, GoBack, Goto, LookAgain, Try
 from tapwalk.explore.work.checklist import MOST_FAILED_TRIES
+from tapwalk.explore.work.earlier_run import Turn
 from tapwalk.explore.work.planned_action import PlannedAction
 from tapwalk.explore.work.protection import Protection
 from tapwalk.explore.work.revisits import Revisits
@@ -85,8 +86,7 @@ class Planner:
         is_choosing = self._filler.chooser is not None
         if has_text_to_put_back or is_choosing or self._can_reach_work() or self._unopened_start():
             return True
-        if self._checklist.pending_ranks[Rank.DUD] and not self._navigator.offers_duds:
-            self._navigator.offers_duds = True
+        if self._begins(Turn.DUDS):
             return self.has_work()
         # Probes make new states without end, and repeat the controls in them by themselves.
         if self._settings.second_pass and not self._state.second_pass.is_closed:
@@ -96,6 +96,8 @@ class Planner:
             self._state.second_pass.open()
             if self._can_reach_work():
                 return True
+        if self._begins(Turn.TRAPS) or self._begins(Turn.SIGN_OUTS):
+            return self.has_work()
         if self._slot.is_last_at_work():  # until then, another device may yet find a way
             self._skip_all_pending(UNREACHABLE, Hold.SIGHT)
         return False
@@ -188,6 +190,12 @@ class Planner:
             self._state.graph.mark_missed(planned.hop.source, planned.hop.key, planned.hop.target)
         elif planned.action.verb is Verb.OPEN:
             self._state.graph.add(Edge(NOWHERE, planned.key, NOWHERE, 1, via=reason))
+
+    def _begins(self, turn: Turn) -> bool:
+        """Offer the items of a later turn, if there may be any. Return True the first time only."""
+        is_due = self._navigator.turn < turn and self._checklist.pending_ranks[Rank.DUD] > 0
+        self._navigator.turn = turn if is_due else self._navigator.turn
+        return is_due
 
     def _text_to_put_back(self) -> PlannedAction | None:
         """Some forms save as they are typed in, so existing text is put back at once."""

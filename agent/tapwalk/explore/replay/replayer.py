@@ -20,7 +20,7 @@ from tapwalk.explore.map.flow_builder import DraftStep, FlowBuilder, FlowDraft, 
 from tapwalk.explore.probes.restoring import cost_of
 from tapwalk.explore.replay.shrink import OutOfActions, ReplayResult
 from tapwalk.explore.state.run_state import RunState
-from tapwalk.flows.driver import LATE_CRASH_SECONDS, FlowDriver, FlowListener, StepFailed
+from tapwalk.flows.driver import FlowDriver, FlowListener, StepFailed
 from tapwalk.flows.file import step_from
 from tapwalk.flows.format import Flow
 from tapwalk.flows.player import Player
@@ -32,6 +32,7 @@ from tapwalk.ui.action import UNDO, Action, Verb
 from tapwalk.ui.snapshot import Snapshot
 
 _TARGET_SECONDS = 3.0
+_LEAST_LATE_SECONDS = 1.0  # on an instant phone too, whose apps can have real timers
 _INSTANT_LOAD_SECONDS = 3.0
 
 
@@ -120,8 +121,10 @@ class Replayer(FlowListener):
         if is_of_rule:
             return self._proved(len(draft), proof, finding.error)
         with suppress(StepFailed):
-            self._driver.sleep(LATE_CRASH_SECONDS if self._is_late else 0)
-            self._driver.look()
+            if self._is_late:
+                self._driver.look_for_late_crash(at_least=_LEAST_LATE_SECONDS)
+            else:
+                self._driver.look()
         if shown := self._shown(finding):
             return self._proved(len(draft), proof, shown.error)
         is_quiet = not self._driver.problems

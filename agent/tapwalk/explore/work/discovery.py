@@ -10,7 +10,6 @@ from tapwalk.explore.work import parts, ranking
 from tapwalk.explore.work.checklist import MOST_FAILED_TRIES, Checklist, item_id
 from tapwalk.explore.work.earlier_run import EarlierRun
 from tapwalk.explore.work.limits import Limits
-from tapwalk.store.reasons import Reason, kind_of
 from tapwalk.store.records import Hold, Item, Rank, Screen
 from tapwalk.ui import forms
 from tapwalk.ui.action import Verb
@@ -98,6 +97,11 @@ class Discovery:
         element, node = candidate.element, candidate.element.node
         window, address = analysis.snapshot.front, analysis.snapshot.address
         assert window is not None
+        # The user's own rule overrides what the earlier run has learned.
+        trap = (
+            self.earlier and not candidate.decision.rules and self.earlier.trap(screen, element.key)
+        )
+        is_dud = candidate.decision.destroys or trap
         return Item(
             id=item_id(screen.id, element.key),
             screen=screen.id,
@@ -107,7 +111,8 @@ class Discovery:
             kind=node.short_class,
             stable_id=node.stable_id,
             score=node.stability_score,
-            rank=Rank.DUD if candidate.decision.destroys else self._rank(screen, element, window),
+            rank=Rank.DUD if is_dud else self._rank(screen, element, window),
+            reason=trap or "",
             number=len(self.checklist.items),
             series="" if element.verb.is_scroll else element.series,
             commits=forms.commits(element, window),
@@ -130,14 +135,9 @@ class Discovery:
         is_news = rank is Rank.LIKELY and not element.series and earlier.is_new(screen, element.key)
         return Rank.NAVIGATION if is_news else rank
 
-    def _trap(self, item: Item) -> str | None:
-        if self.earlier is None or item.rules:  # the user's own rule overrides it
-            return item.reason if Reason.EARLIER_TRAP in kind_of(item.reason) else None
-        return self.earlier.trap(self.graph.screens[item.screen], item.key)
-
     def _review(self, item: Item, candidate: Candidate, limit: str | None, is_new: bool) -> None:
         """Skip an item that cannot be tried, and reopen one that now can."""
-        obstacle = candidate.obstacle or limit or self._trap(item)
+        obstacle = candidate.obstacle or limit
         if obstacle and (is_new or item.hold is Hold.SIGHT):
             self.checklist.skip([item], obstacle, Hold.SIGHT)
         elif not obstacle and item.hold is Hold.SIGHT and item.stumbles < MOST_FAILED_TRIES:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
 
@@ -22,6 +23,24 @@ _ASKING_PERMISSION = """
     on answer.id = asking.id + 1 where answer.purpose = 'recover' and answer.verb = 'tap'
     and answer.note != ''
 """
+_SIGNED_OUT = "it signed the user out"
+
+
+class Turn(IntEnum):
+    """When an item is offered. Each turn begins once the earlier ones have no work in reach."""
+
+    FIRST = 0
+    DUDS = 1
+    TRAPS = 2
+    SIGN_OUTS = 3  # nothing may be within reach after one
+
+    @classmethod
+    def of(cls, item: Item) -> Turn:
+        if item.rank is not Rank.DUD:
+            return cls.FIRST
+        if Reason.EARLIER_TRAP not in kind_of(item.reason):
+            return cls.DUDS
+        return cls.SIGN_OUTS if item.reason.endswith(_SIGNED_OUT) else cls.TRAPS
 
 
 class EarlierRun:
@@ -98,6 +117,11 @@ def read_earlier_run(run: str) -> EarlierRun:
     return earlier
 
 
+def _enters_text(login: Login) -> bool:
+    """A `--before` flow that only taps closes a popup, and is no sign of being signed out."""
+    return any(step["do"] in ("type", "keypad") for step in login.step.get("then", ()))
+
+
 class _Traps:
     """Finds the controls that signed the user out, left the app, or led to adverts or a maze.
 
@@ -110,7 +134,8 @@ class _Traps:
         self._graph = graph
         self._items = [tries[0] for tries in items.values()]
         self._asks_permission = asking_permission(store)
-        self._logins = {screen for login in store.select(Login) for screen in login.passed_on}
+        logins = (each for each in store.select(Login) if _enters_text(each))
+        self._logins = {screen for login in logins for screen in login.passed_on}
         self._adverts = self._screens_with(Reason.ADVERT)
         self._mazes = {graph.screens[id].family for id in self._screens_with(Reason.BACK_TRAP)}
         # If later launches led to a login and the first did not, the run was signed out.
@@ -129,7 +154,7 @@ class _Traps:
         if target and target != own:
             is_to_login = target.id in self._logins and own.id in self._behind_login
             if is_to_login or (target.id in self._locked_out_on and item.rank is not Rank.LEAVING):
-                return "it signed the user out"
+                return _SIGNED_OUT
             if target.id in self._adverts:
                 return "it opened an advert"
             if target.family in self._mazes and own.family not in self._mazes:
@@ -137,7 +162,7 @@ class _Traps:
         if item.result is Result.NEW_SCREEN:
             return None
         if (harm := harm_in_label(item.label)) and harm.startswith(("signing out", ADVERT)):
-            return harm  # the guard was off
+            return harm if harm.startswith(ADVERT) else _SIGNED_OUT  # the guard was off
         ways = {edge.via for edge in self._edges(item) if edge.count}
         if ways and all(ways) and (item.screen, item.key) not in self._asks_permission:
             return None if ways.intersection(FAULTS) else f"it left the app, for {min(ways)}"

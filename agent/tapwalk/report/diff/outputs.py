@@ -60,7 +60,7 @@ class Diff:
 
     @property
     def traps(self) -> list[str]:
-        """The controls that the new run skipped as traps of its `--from` run."""
+        """The controls that the new run left untried as traps of its `--from` run."""
         items = (i for i in self.new.items.values() if Reason.EARLIER_TRAP in kind_of(i.reason))
         return [f'"{item.label}" on {self.new.screen_names[item.screen]}' for item in items]
 
@@ -80,7 +80,7 @@ class Diff:
             what = f'"{change.name}"{place}{change.detail and ": "}{change.detail}'
             lines.append(f"  {word_for(change):<15}{change.subject:<8} {what}")
         if self.traps:
-            lines.append(f"Skipped as traps, and so not compared: {', '.join(self.traps)}.")
+            lines.append(f"Left untried as traps, and so not compared: {', '.join(self.traps)}.")
         return "\n".join(lines) + "\n"
 
     def page(self) -> str:
