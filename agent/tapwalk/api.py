@@ -11,7 +11,7 @@ from tapwalk.console.options import (
     settings_options,
     verbose_option,
 )
-from tapwalk.device.errors import DeviceError, DeviceTimeout, NotDelivered, ReplyLost
+from tapwalk.device.errors import DeviceError, DeviceTimeout, InputRefused, NotDelivered, ReplyLost
 from tapwalk.device.protocol import (
     Caution,
     Check,
@@ -42,6 +42,7 @@ from tapwalk.ui.layout import row_of
 from tapwalk.ui.node import Demands, Drop, Node, Region, Role
 from tapwalk.ui.snapshot import Owner, Place, Prompt, Snapshot, Window, WindowKind
 from tapwalk.ui.text import Phrases, folded, without_numbers, words
+from tapwalk.ui.touch import Surface
 from tapwalk.vision.engine import OcrEngine, TextLine, Word
 
 if TYPE_CHECKING:
@@ -138,6 +139,7 @@ __all__ = [
     "GoBack",
     "Goto",
     "InputError",
+    "InputRefused",
     "Item",
     "LookAgain",
     "Match",
@@ -174,6 +176,7 @@ __all__ = [
     "Snapshot",
     "State",
     "Strategy",
+    "Surface",
     "Survey",
     "Table",
     "TapwalkError",

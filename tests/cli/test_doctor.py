@@ -19,7 +19,7 @@ def test_the_installation_alone():
     assert (statuses(result)["adb"], result.returncode) == ("fail", 1)
 
 
-@pytest.mark.parametrize("android", [7, 15])
+@pytest.mark.parametrize("android", [7, 16])
 def test_every_assumption_holds_on_the_virtual_phone_and_nothing_is_touched(
     tmp_path, monkeypatch, android
 ):

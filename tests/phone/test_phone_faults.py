@@ -8,6 +8,7 @@ from contextlib import suppress
 import pytest
 from lxml import etree
 
+from tapwalk_plugins.android.adb import AdbServer
 from tapwalk_plugins.phone.options import FAULTS
 
 LAUNCH = "CLASSPATH=/sdcard/u2.jar app_process / com.wetest.uia2.Main -p 9008"
@@ -84,7 +85,7 @@ def struck(boot):
     return strike
 
 
-@pytest.mark.parametrize("kind", ["cable", "adb", "reboot"])
+@pytest.mark.parametrize("kind", ["cable", "adb", "reboot", "forgotten"])
 def test_a_phone_is_out_of_reach_while_its_link_is_down(struck, kind):
     client = struck(kind)
     assert not client.answers("echo here", "here")
@@ -151,6 +152,14 @@ def test_dumps_are_nonsense(struck):
             client.dump()
 
 
+def test_a_blank_server_gives_one_empty_node_until_it_is_replaced(struck):
+    client = struck("blank-dumps", 0.01)
+    assert client.dump().xpath("//node/@package") == ["android"]
+    client.shell("pkill -f uia2")
+    client.start_server()
+    assert client.phone.package in client.dump().xpath("//node/@package")
+
+
 def test_the_screen_goes_off_and_locks(struck):
     state = struck("screen-off").shell("dumpsys power; dumpsys window policy")
     assert "mWakefulness=Asleep" in state and "showing=true" in state
@@ -159,16 +168,22 @@ def test_the_screen_goes_off_and_locks(struck):
 def test_every_fault_passes_and_the_seed_sets_their_order(boot):
     def history(seed):
         phone = boot("demo", faults=["all"], fault_every=2, fault_seconds=0.02, seed=seed)
-        client = Client(phone)
+        client, adb = Client(phone), AdbServer("127.0.0.1", phone.running.adb_port, False)
         client.shell("input keyevent 0")
         while len(client.faults) <= len(FAULTS):
             try:
                 client.post("click", 5, 1200, timeout=0.2)
+                needs_help = [line["fault"] for line in client.faults[-1:]] == ["blank-dumps"]
             except OSError:
+                needs_help = True
+            if needs_help:
+                adb.reconnect(phone.running.serial)
                 with suppress(OSError):
                     client.shell("pkill -f uia2")
                     client.start_server()
-        return [line["fault"] for line in client.faults if line["fault"] != "lost-reply"][:9]
+        return [line["fault"] for line in client.faults if line["fault"] != "lost-reply"][
+            : len(FAULTS) - 1
+        ]
 
     first = history(1)
     assert {*first, "lost-reply"} == set(FAULTS)

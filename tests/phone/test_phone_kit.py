@@ -46,8 +46,8 @@ def test_clocks_traps_and_odd_buttons(phone):
 def test_lists_hold_only_what_is_in_sight(phone):
     phone.press("Lists")
     assert {"Row 0", "Row 20", "Chip 0", "Chip 4"} & set(phone.texts()) == {"Row 0", "Chip 0"}
-    phone.input("swipe 500 2200 500 500")
-    phone.input("swipe 1000 280 50 280")
+    phone.input("swipe 500 2200 500 500 20000")  # too slow to fling
+    phone.input("swipe 1000 280 50 280 20000")
     assert {"Row 0", "Row 20", "Chip 0", "Chip 4"} & set(phone.texts()) == {"Row 20", "Chip 4"}
     assert not phone.dump().xpath("//node[@class='android.widget.ListView']//*[@clickable='true']")
     assert phone.press("Row 20")["effect"] == "row-20"
@@ -88,10 +88,12 @@ def test_crashes_of_every_kind(phone):
     phone.shell("settings delete global hide_error_dialogs")
 
 
-def test_a_frozen_app_takes_no_touches(phone):
+def test_a_frozen_app_takes_no_touches_and_is_reported_only_once_an_input_has_waited(phone):
     assert phone.press("Trouble", "Freeze")["to"] == "anr"
-    phone.press("Wait")
+    assert "ANR in" not in phone.shell("input keyevent WAKEUP; logcat -d")
     assert phone.tap(540, 300)["node"] is None
+    assert phone.press("Wait")["window"] == "dialog"
+    assert "ANR in" in phone.shell("logcat -d")
 
 
 def test_permissions_and_other_apps(phone):

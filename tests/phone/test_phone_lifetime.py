@@ -82,7 +82,7 @@ def test_a_broken_app_is_refused_and_leaves_no_journal(tmp_path, name, content, 
     [
         ("dmeo", {}, "Did you mean demo"),
         ("demo", {"pace": "rael"}, "Did you mean real"),
-        ("demo", {"android": 6}, "Android 7 to 15"),
+        ("demo", {"android": 6}, "Android 7 to 16"),
         ("demo", {"faults": ["cabel"]}, "Did you mean cable"),
         ("demo", {"fault_every": 0}, "at least 1 input apart"),
         ("demo", {"fault_seconds": float("nan")}, "more than 0 seconds"),

@@ -33,26 +33,29 @@ class Verdict:
 def doctor(app: str | None, device: str | None, config: api.SettingsSource, as_json: bool) -> None:
     """Check the installation and a phone, for a bug report.
 
-    With APP, it also checks that this package can be started. Exits with 1 if a check fails.
+    With APP, it also checks that this package can be started. Exits with 1 if a check fails,
+    and with 3 if the phone refuses input.
     """
     if app and api.is_app_file(app):
         raise api.InputError("doctor installs nothing. Give the package name in place of the APK.")
     settings = config.load()
-    verdicts = []
+    verdicts, exit_status = [], 0
     with ExitStack() as stack:
         checks = list(_of_installation())
         if device is not None or app:
             request = api.DeviceRequest(device or "", app, settings)
             checks.append(api.Check("device", lambda: _open(request, stack, checks)))
         for check in checks:
-            verdicts.append(verdict := _run(check))
+            verdict, status = _run(check)
+            verdicts.append(verdict)
+            exit_status = max(exit_status, status)
             if not as_json:
                 _print(verdict)
     if as_json:
         api.print_json(list(map(asdict, verdicts)))
     elif device is None and not app:
         click.echo("\nTo check a phone too, add --device SERIAL. `tapwalk devices` lists them.")
-    sys.exit(any(verdict.status == "fail" for verdict in verdicts))
+    sys.exit(exit_status)
 
 
 def _of_installation() -> Iterator[api.Check]:
@@ -79,15 +82,18 @@ def _open(request: api.DeviceRequest, stack: ExitStack, checks: list[api.Check])
     return device.info.address
 
 
-def _run(check: api.Check) -> Verdict:
-    start = time.perf_counter()
+def _run(check: api.Check) -> tuple[Verdict, int]:
+    """Return the check's verdict, and the exit status that it calls for."""
+    start, exit_status = time.perf_counter(), 0
     try:
         status, detail = "ok", check.run()
     except api.Caution as caution:
         status, detail = "warn", str(caution)
     except api.TapwalkError as error:
         status, detail = "fail", str(error)
-    return Verdict(check.name, status, detail, round((time.perf_counter() - start) * 1000))
+        exit_status = error.exit_status if isinstance(error, api.InputRefused) else 1
+    ms = round((time.perf_counter() - start) * 1000)
+    return Verdict(check.name, status, detail, ms), exit_status
 
 
 def _print(verdict: Verdict) -> None:

@@ -6,15 +6,18 @@ import asyncio
 import json
 import logging
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tapwalk.daemon.jobs import Tables
+from tapwalk.hooks import loader
 from tapwalk.runs import registry
 
 log = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_LOOKS = 1
 _STALE_SECONDS = 2
+_SECONDS_BETWEEN_RECONNECTS = 5
 
 
 @dataclass(frozen=True)
@@ -39,18 +42,37 @@ class DeviceMonitor:
     def __init__(self) -> None:
         self._seen: dict[str, DeviceList] = {}
         self._looking: dict[str, asyncio.Task[DeviceList]] = {}
+        self._reconnecting: dict[tuple[str, str], asyncio.Task[None]] = {}
 
-    def glance(self, tables: Tables) -> DeviceList | None:
-        """Return a recent list if there is one, and refresh it in the background. Never block."""
+    def glance(self, tables: Tables, wanted: Iterable[str] = ()) -> DeviceList | None:
+        """Return a recent list if there is one, and refresh it in the background. Never block.
+
+        Any `wanted` phone that is missing is connected again, if it is one on the network.
+        """
         place = _place(tables)
         seen = self._seen.get(place)
         if place not in self._looking and not (seen and seen.age < _SECONDS_BETWEEN_LOOKS):
             self._looking[place] = asyncio.create_task(self._look(tables))
+        for phone in wanted:
+            is_missing = phone and seen and phone not in seen.phones
+            if is_missing and (place, phone) not in self._reconnecting:
+                task = asyncio.create_task(self._reconnect(tables, phone))
+                self._reconnecting[place, phone] = task
         return seen if seen and seen.age < _STALE_SECONDS else None
 
     async def look(self, tables: Tables) -> DeviceList:
         """Return a recent list, and wait for a poll if there is none."""
         return self.glance(tables) or await asyncio.shield(self._looking[_place(tables)])
+
+    async def _reconnect(self, tables: Tables, phone: str) -> None:
+        """This is apart from the polling, since a phone that is switched off is slow to fail."""
+        try:
+            settings = registry.default_settings().updated(tables)
+            await asyncio.to_thread(loader.offered("devices")[""].thing.reconnect, settings, phone)
+        except Exception as error:  # The poll reports what is wrong with a plugin.
+            log.debug("Could not reconnect %s: %s", phone, error)
+        await asyncio.sleep(_SECONDS_BETWEEN_RECONNECTS)
+        del self._reconnecting[_place(tables), phone]
 
     async def _look(self, tables: Tables) -> DeviceList:
         place = _place(tables)

@@ -1,4 +1,4 @@
-"""Ways in which a device call fails. Unless it is `NotDelivered`, an action may have landed."""
+"""Ways in which a device call fails."""
 
 from tapwalk.errors import TapwalkError
 
@@ -17,3 +17,7 @@ class ReplyLost(DeviceError):
 
 class NotDelivered(DeviceError):
     """A call failed before it could have had any effect, so it is safe to send again."""
+
+
+class InputRefused(TapwalkError):
+    """The device will take no input until its owner allows it. Trying again cannot help."""

@@ -122,7 +122,7 @@ class Device(Protocol):
     def key(self, name: str) -> None:
         """Press a key such as `back`, `enter`, `tab` or `control+a`.
 
-        `wake` turns the screen on, and lifts a lock that has no secret.
+        `wake` turns the screen on, lifts a lock that has no secret, and closes the shade.
         """
 
     def launch(self) -> None:
@@ -182,12 +182,14 @@ class Scheme:
     - `attached`: lists the addresses that are ready now, for a kind whose devices come and go.
     - `portable`: rewrites an address so that it works from any folder.
     - `claims`: says whether an APP that was given with no device is meant for this kind.
+    - `reconnect`: tries to bring back an address that is wanted but not attached.
     """
 
     open: Callable[[DeviceRequest], AbstractContextManager[Device]]
     attached: Callable[[Settings], list[str]] = lambda settings: []
     portable: Callable[[str], str] = lambda address: address
     claims: Callable[[str], bool] = lambda app: False
+    reconnect: Callable[[Settings, str], None] = lambda settings, address: None
 
 
 @dataclass(frozen=True, slots=True)

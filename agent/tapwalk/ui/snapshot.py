@@ -30,8 +30,9 @@ class WindowKind(StrEnum):
     POPUP = "popup"  # a dialog or a menu
     BAR = "bar"  # a status bar, or anything else that lies over the front window
     KEYBOARD = "keyboard"
+    NOTIFICATION = "notification"  # it lies over the top of the front window for a few seconds
     HOME = "home"
-    LOCK = "lock"
+    LOCK = "lock"  # the lock screen or the open shade, which take every touch until `wake`
     PERMISSION = "permission"
     PICKER = "picker"  # a chooser of files or photos, or the camera
     ERROR = "error"  # the system's message that an app crashed or froze

@@ -40,6 +40,8 @@ def blind_spots(snapshot: Snapshot) -> list[Node]:
 
 def _tells(node: Node, window: Node) -> bool:
     fills = node.bounds.area >= _PLAIN_SHARE * window.bounds.area
+    if node.role is Role.UNREAD:  # the device could not get its tree
+        return False
     if node.role is Role.IMAGE:
         return bool(node.wording) or not fills
     if node.role not in (Role.GROUP, Role.WEB):
@@ -86,7 +88,11 @@ def with_texts(snapshot: Snapshot, texts: dict[Node, list[TextLine]]) -> Snapsho
         reaches_bottom = any(node.bounds.bottom > spot.bounds.at(0, 0.85).y for node in seen)
         may_go_on = reaches_bottom and len(seen) >= _LINES_OF_A_FULL_PAGE
         return replace(
-            spot, role=Role.CANVAS, children=seen, scrollable=spot.scrollable or may_go_on
+            spot,
+            role=Role.CANVAS,
+            description="" if spot.role is Role.UNREAD else spot.description,
+            children=seen,
+            scrollable=spot.scrollable or may_go_on,
         )
 
     return _rebuilt(snapshot, {spot: fill(spot) for spot in texts if texts[spot]})

@@ -8,10 +8,13 @@ occasional work, such as listing devices and pushing files.
 from __future__ import annotations
 
 import logging
+import math
 import os
+import re
 import socket
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from types import TracebackType
 from typing import Self
@@ -23,6 +26,8 @@ log = logging.getLogger(__name__)
 
 LARGEST_REPLY = 64 * 2**20
 _POLL_SECONDS = 0.1
+_CONNECT_SECONDS = 10
+_NETWORK_ADDRESS = re.compile(r"\S{1,255}:\d+")
 
 
 @dataclass(frozen=True)
@@ -51,21 +56,37 @@ class AdbServer:
         except OSError as error:
             raise NotDelivered(f"Cannot reach {self}: {error.strerror or error}") from error
 
+    def reconnect(self, serial: str) -> None:
+        """Have the server try to connect to a phone, if its serial is a network address.
+
+        A restarted adb server finds phones on USB by itself, but not those on the network.
+        """
+        if not _NETWORK_ADDRESS.fullmatch(serial):
+            return
+        request = f"host:connect:{serial}"
+        with suppress(DeviceError), Stream(self, [request], _CONNECT_SECONDS) as stream:
+            log.debug("adb: %s", stream.read_to_end()[4:].decode(errors="replace"))
+
+
+class _UnknownPhone(NotDelivered):
+    """The adb server does not list the phone."""
+
 
 class Stream:
     """A connection to one adb service on the phone, such as `shell:ls` or `tcp:9008`."""
 
     def __init__(
-        self, server: AdbServer, serial: str, service: str, timeout: float, name: str
+        self, server: AdbServer, requests: list[str], timeout: float, name: str = ""
     ) -> None:
-        self._service = name or service
+        self._service = name or requests[-1]
+        self._received = bytearray()
         self._timeout = timeout
         self._deadline = time.monotonic() + timeout
         self._socket = server.connect(timeout)
         try:
             self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            self._request(f"host:transport:{serial}")
-            self._request(service)
+            for request in requests:
+                self._request(request)
         except BaseException:
             self.close()
             raise
@@ -77,12 +98,26 @@ class Stream:
             raise DeviceError(f"The phone hung up on `{self._service}`: {error}") from error
 
     def read_to_end(self) -> bytes:
-        received = bytearray()
-        while chunk := self._receive(2**18):
-            received += chunk
-            if len(received) > LARGEST_REPLY:
-                raise DeviceError(f"`{self._service}` sent more than {LARGEST_REPLY:,} bytes")
-        return bytes(received)
+        self.ends_within(math.inf)
+        return self.received
+
+    def ends_within(self, seconds: float) -> bool:
+        """Read into `received` for at most this long, and return whether the stream has ended."""
+        until = min(time.monotonic() + seconds, self._deadline)
+        try:
+            while chunk := self._receive(2**18, until):
+                self._received += chunk
+                if len(self._received) > LARGEST_REPLY:
+                    raise DeviceError(f"`{self._service}` sent more than {LARGEST_REPLY:,} bytes")
+        except DeviceTimeout:
+            if until == self._deadline:
+                raise
+            return False
+        return True
+
+    @property
+    def received(self) -> bytes:
+        return bytes(self._received)
 
     def read_waiting(self) -> bytes | None:
         """Return the bytes that have arrived, without blocking, or None if the stream has ended."""
@@ -110,21 +145,22 @@ class Stream:
         encoded = text.encode()
         self.send(b"%04x%s" % (len(encoded), encoded))
         if self._read_exactly(4) != b"OKAY":
-            reason = self._read_exactly(int(self._read_exactly(4), 16))
-            raise NotDelivered(f"adb refused `{self._service}`: {reason.decode(errors='replace')}")
+            reason = self._read_exactly(int(self._read_exactly(4), 16)).decode(errors="replace")
+            refusal = _UnknownPhone if reason.endswith("not found") else NotDelivered
+            raise refusal(f"adb refused `{self._service}`: {reason}")
 
     def _read_exactly(self, count: int) -> bytes:
         received = b""
         while len(received) < count:
-            chunk = self._receive(count - len(received))
+            chunk = self._receive(count - len(received), self._deadline)
             if not chunk:
                 raise DeviceError(f"adb hung up on `{self._service}`")
             received += chunk
         return received
 
-    def _receive(self, at_most: int) -> bytes:
+    def _receive(self, at_most: int, until: float) -> bytes:
         try:
-            self._socket.settimeout(max(self._deadline - time.monotonic(), 0.001))
+            self._socket.settimeout(max(until - time.monotonic(), 0.001))
             return self._socket.recv(at_most)
         except TimeoutError:
             message = f"The phone did not answer `{self._service}` within {self._timeout:g} s"
@@ -146,7 +182,12 @@ class Link:
 
         Pass `name` if the service string contains typed text. Error messages then show it instead.
         """
-        return Stream(self.server, self.serial, service, timeout or self.timeout, name)
+        requests, timeout = [f"host:transport:{self.serial}", service], timeout or self.timeout
+        try:
+            return Stream(self.server, requests, timeout, name)
+        except _UnknownPhone:
+            self.server.reconnect(self.serial)
+            return Stream(self.server, requests, timeout, name)
 
     def shell(self, command: str, timeout: float | None = None, *, name: str = "") -> str:
         """Run a shell command and return its output.

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import IO, Any
 
 from tapwalk.api import InputError
 
@@ -44,13 +45,18 @@ class ApkSet:
         return self.apks[0].package
 
 
-def read_apk(path: Path, name: str = "", shown_as: str = "") -> Apk:
-    from pyaxmlparser.axmlprinter import AXMLPrinter  # slow to import, and seldom needed
+def read_manifest(apk: Path | IO[bytes]) -> Any:
+    """Return the root element of an APK's manifest. Any exception means that it is unreadable."""
+    from pyaxmlparser.axmlprinter import AXMLPrinter  # slow to import
 
+    with zipfile.ZipFile(apk) as archive, archive.open("AndroidManifest.xml") as manifest:
+        return AXMLPrinter(manifest.read(_LARGEST_MANIFEST)).get_xml_obj()
+
+
+def read_apk(path: Path, name: str = "", shown_as: str = "") -> Apk:
     shown_as = shown_as or str(path)
     try:
-        with zipfile.ZipFile(path) as archive, archive.open("AndroidManifest.xml") as manifest:
-            root = AXMLPrinter(manifest.read(_LARGEST_MANIFEST)).get_xml_obj()
+        root = read_manifest(path)
         return Apk(path, name or path.name, str(root.attrib["package"]), root.get("split", ""))
     except OSError as error:
         raise InputError(f"{shown_as}: {error.strerror or error}") from error

@@ -13,16 +13,17 @@ from typing import TYPE_CHECKING
 
 import adbutils
 
-from tapwalk.api import Caution, Check, Snapshot, TapwalkError, WindowKind
+from tapwalk.api import Caution, Check, Snapshot, TapwalkError
 from tapwalk_plugins.android.adb import Link
 from tapwalk_plugins.android.logcat import parse_lines
 from tapwalk_plugins.android.packages import find_app, find_home
+from tapwalk_plugins.android.preparation import TAGS_WITH_TYPED_TEXT
 from tapwalk_plugins.android.server import PORT, AutomationServer
 
 if TYPE_CHECKING:
     from tapwalk_plugins.android.device import AndroidDevice
 
-_API_LEVELS = range(24, 36)
+_API_LEVELS = range(24, 37)
 _KEYCODE_UNKNOWN = 0
 
 
@@ -58,6 +59,8 @@ class PhoneChecks:
         yield Check("input is accepted", self._input)
         yield Check("screenshot", self._screenshot)
         yield Check("log", self._log)
+        yield Check("typed text is not logged", self._silence)
+        yield Check("accessibility services", self._accessibility)
         yield Check("stay-awake setting", self._stay_awake)
         yield Check("screen lock", self._lock)
         yield Check("network", self._network)
@@ -66,7 +69,7 @@ class PhoneChecks:
         level = self._link.shell("getprop ro.build.version.sdk").strip()
         found = f"{self._device.info.model}, {self._device.info.system} (API {level})"
         if not level.isdecimal() or int(level) not in _API_LEVELS:
-            raise Caution(f"{found}; the driver is written for Android 7 to 15")
+            raise Caution(f"{found}; the driver is written for Android 7 to 16")
         return found
 
     def _shell(self) -> str:
@@ -78,7 +81,8 @@ class PhoneChecks:
     def _packages(self) -> str:
         if self._device.info.app:
             app = find_app(self._link, self._device.info.app)
-            return f"{app.component}, version {app.version}"
+            declared = len(self._device.info.activities) or "an unknown number of"
+            return f"{app.component}, version {app.version}, with {declared} activities"
         if home := find_home(self._link):
             return f"the launcher is {home}"
         raise Caution("no default launcher is set, so leaving the app costs three extra BACKs")
@@ -109,11 +113,8 @@ class PhoneChecks:
         return f"{found} of {len(controls)}, at the bounds in the dump"
 
     def _input(self) -> str:
-        # Some makers' phones refuse input until a second developer option is on.
-        _require(
-            AutomationServer(self._link).call("pressKeyCode", _KEYCODE_UNKNOWN) is True,
-            'refused. Look for "USB debugging (Security settings)" in Developer options',
-        )
+        was_injected = AutomationServer(self._link).call("pressKeyCode", _KEYCODE_UNKNOWN)
+        _require(was_injected is True, "Android did not take a key")
         return "a key that does nothing was injected"
 
     def _screenshot(self) -> str:
@@ -131,6 +132,18 @@ class PhoneChecks:
             raise Caution("it is empty. If logging is off in Developer options, crashes are missed")
         return f"{len(lines)} recent lines were understood"
 
+    def _silence(self) -> str:
+        levels = self._link.shell("; ".join(f"getprop log.tag.{t}" for t in TAGS_WITH_TYPED_TEXT))
+        if levels.split() != ["S"] * len(TAGS_WITH_TYPED_TEXT):
+            raise Caution("the phone will not silence its log, so typed passwords can appear there")
+        return f"{', '.join(TAGS_WITH_TYPED_TEXT)} are silenced for now"
+
+    def _accessibility(self) -> str:
+        enabled = self._link.shell("settings get secure enabled_accessibility_services")
+        if packages := re.findall(r"([\w.]+)/", enabled):
+            raise Caution(f"Android suspends these while a run lasts: {', '.join(packages)}")
+        return "none is on"
+
     def _stay_awake(self) -> str:
         value = self._link.shell("settings get global stay_on_while_plugged_in").strip()
         if value != "7":
@@ -138,7 +151,7 @@ class PhoneChecks:
         return "set for now, and put back at the end"
 
     def _lock(self) -> str:
-        if self._seen.front and self._seen.front.kind is WindowKind.LOCK:
+        if re.search(r"\bshowing=true", self._link.shell("dumpsys window policy")):
             raise Caution("the phone is locked. A run can wake it, but cannot enter a PIN")
         return "unlocked"
 

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import json
 import logging
 import re
 import shlex
-from contextlib import suppress
 
 from tapwalk.api import DeviceError, InputError, Verb, samples
 from tapwalk_plugins.android.adb import Link
 from tapwalk_plugins.android.install import push
+from tapwalk_plugins.android.packages import current_user
+from tapwalk_plugins.android.undo import UndoList
 
 log = logging.getLogger(__name__)
 
-# The commands that undo each change are saved on the phone first, so they survive a kill.
-_NOTE = "/data/local/tmp/tapwalk.undo"
 _OVER_THE_NETWORK = re.compile(r":\d+$|_adb-tls-connect")
 _NETWORK = "dumpsys connectivity | grep 'Active default network'"
 _NETWORK_SECONDS = 20
@@ -25,27 +23,27 @@ _GRANTED = re.compile(r"^\s+([\w.]+): granted=true", re.MULTILINE)
 class Conditions:
     """Begins and ends the conditions of one phone. Each change is read back, as some fail silently.
 
-    Creating it undoes whatever a killed run has left behind.
+    Creating it undoes all that is on the list, which a killed run has left behind.
     """
 
-    def __init__(self, link: Link, package: str, api_level: int, *, is_emulator: bool) -> None:
+    def __init__(
+        self, link: Link, undo: UndoList, package: str, api_level: int, *, is_emulator: bool
+    ) -> None:
         self._link = link
         self._package = shlex.quote(package)
         self._api = api_level
         self._is_emulator = is_emulator
         self._turns = 0
-        self._undoing: dict[str, str] = {}
-        with suppress(ValueError):
-            self._undoing = json.loads(link.shell(f"cat {_NOTE}"))
+        self._undo = undo
         self.end_all()
 
     def __contains__(self, verb: Verb) -> bool:
-        return verb in self._undoing
+        return verb in self._undo
 
     def rotate(self, present_turns: int) -> None:
         if Verb.ROTATE not in self:
             self._turns = 1 - present_turns % 2
-            self._save(
+            self._undo.save(
                 Verb.ROTATE, self._as_it_is("system", "user_rotation", "accelerometer_rotation")
             )
         self._put("accelerometer_rotation", "0")
@@ -58,14 +56,14 @@ class Conditions:
 
     def enlarge_font(self) -> None:
         size = self._get("system", "font_scale")  # deleting this key would not apply the default
-        self._save(Verb.LARGE_FONT, [f"settings put system font_scale {_number(size, '1.0')}"])
+        self._undo.save(Verb.LARGE_FONT, [f"settings put system font_scale {_number(size, '1.0')}"])
         self._put("font_scale", "2.0" if self._api >= 34 else "1.3")
 
     def darken(self) -> None:
         mode = re.search(r"Night mode: (\w+)", self._link.shell("cmd uimode night"))
         if mode is None:
             raise InputError("this version of Android has no dark mode")
-        self._save(Verb.DARK_MODE, [f"cmd uimode night {mode[1]}"])
+        self._undo.save(Verb.DARK_MODE, [f"cmd uimode night {mode[1]}"])
         if "Night mode: yes" not in self._link.shell("cmd uimode night yes"):
             self.end(Verb.DARK_MODE)
             raise InputError("the phone's maker has locked its dark mode")
@@ -87,7 +85,7 @@ class Conditions:
             changes.append((f"{airplane} enable", f"{airplane} disable"))
         if not changes:
             raise InputError("the phone has no network to switch off")
-        self._save(Verb.OFFLINE, [on for _, on in reversed(changes)])
+        self._undo.save(Verb.OFFLINE, [on for _, on in reversed(changes)])
         self._link.shell("; ".join(off for off, _ in changes))
         if not self._link.wait_for(_NETWORK, lambda said: "none" in said, _NETWORK_SECONDS):
             self.end(Verb.OFFLINE)
@@ -95,14 +93,14 @@ class Conditions:
 
     def revoke(self) -> None:
         """Revoke all the runtime permissions. With a part of a group, the app gets it back."""
-        user = _number(self._link.shell("am get-current-user").strip(), "0")
+        user = current_user(self._link)
         facts = self._link.shell(f"dumpsys package {self._package}")
         of_user = re.split(r"\n\s*User \d+:", facts.partition(f"User {user}:")[2])[0]
         names = _GRANTED.findall(of_user.partition("runtime permissions:")[2])
         if not names:
             raise InputError("the app has not been granted any permission")
         whose = f"--user {user} {self._package}"
-        self._save(Verb.REVOKE, [f"pm grant {whose} {name}" for name in names])
+        self._undo.save(Verb.REVOKE, [f"pm grant {whose} {name}" for name in names])
         if "Exception" in self._link.shell("; ".join(f"pm revoke {whose} {n}" for n in names)):
             self.end(Verb.REVOKE)
             raise InputError("the phone refused to revoke a permission")
@@ -114,38 +112,28 @@ class Conditions:
             for each in samples()
         }
         scans = [self._scan(path) for path in paths]
-        self._save(Verb.SAMPLE_FILES, [f"rm -f {' '.join(paths)}", *scans])
+        self._undo.save(Verb.SAMPLE_FILES, [f"rm -f {' '.join(paths)}", *scans])
         for path, sample in paths.items():
             push(self._link, sample.content, path)
         self._link.shell("; ".join(scans))
 
     def end(self, verb: str) -> None:
-        if verb not in self._undoing:
+        if verb not in self._undo:
             return
-        self._link.shell(self._undoing[verb])
+        self._undo.undo(verb)
         if verb == Verb.OFFLINE:
             self._link.wait_for(_NETWORK, lambda said: "none" not in said, _NETWORK_SECONDS)
-        self._write_note({name: undo for name, undo in self._undoing.items() if name != verb})
 
     def end_all(self) -> None:
-        for verb in reversed(list(self._undoing)):
+        for verb in self._undo:
             self.end(verb)
 
     def close(self) -> None:
         try:
             self.end_all()
         except DeviceError:
-            left = ", ".join(self._undoing)
+            left = ", ".join(self._undo)
             log.warning("Not undone: %s. The next run on this phone will undo it.", left)
-
-    def _save(self, verb: Verb, undoing: list[str]) -> None:
-        if verb not in self:
-            self._write_note(self._undoing | {verb: "; ".join(undoing)})
-
-    def _write_note(self, undoing: dict[str, str]) -> None:
-        note = shlex.quote(json.dumps(undoing))
-        self._link.shell(f"echo {note} > {_NOTE}" if undoing else f"rm -f {_NOTE}")
-        self._undoing = undoing
 
     def _as_it_is(self, table: str, *keys: str) -> list[str]:
         values = ((key, _number(self._get(table, key), "")) for key in keys)

@@ -54,4 +54,8 @@ def _ready_phones(settings: Settings) -> list[str]:
     return [phone.serial for phone in phones if not phone.advice]
 
 
-ANDROID = Scheme(open_android, attached=_ready_phones)
+def _reconnect(settings: Settings, serial: str) -> None:
+    AdbServer.of(settings[AndroidSettings]).reconnect(serial)
+
+
+ANDROID = Scheme(open_android, attached=_ready_phones, reconnect=_reconnect)

@@ -26,35 +26,40 @@ from tapwalk.api import (
     Verb,
     Vitals,
 )
+from tapwalk_plugins.android import flutter
+from tapwalk_plugins.android.activities import declared_activities
 from tapwalk_plugins.android.adb import Link
 from tapwalk_plugins.android.app_log import AppLog
-from tapwalk_plugins.android.awake import StayAwake
 from tapwalk_plugins.android.background import kill_in_background, wait_until_stopped
 from tapwalk_plugins.android.battery import parse_vitals
 from tapwalk_plugins.android.checks import PhoneChecks
 from tapwalk_plugins.android.conditions import Conditions
-from tapwalk_plugins.android.dump import DEEPEST, BadDump, parse_dump
+from tapwalk_plugins.android.focus import Focus
+from tapwalk_plugins.android.heads_up import HeadsUpWatch
+from tapwalk_plugins.android.injection import inject
 from tapwalk_plugins.android.install import reason_in
 from tapwalk_plugins.android.keys import key_code
 from tapwalk_plugins.android.mapping import Mapping
 from tapwalk_plugins.android.packages import LAUNCHER_INTENT, App, find_home
+from tapwalk_plugins.android.preparation import prepare
+from tapwalk_plugins.android.reader import ScreenReader
 from tapwalk_plugins.android.recorder import TouchRecorder
-from tapwalk_plugins.android.selector import landmark, selector_for
+from tapwalk_plugins.android.selector import landmark, selector_for, selector_for_focused
 from tapwalk_plugins.android.server import AutomationServer, CallFailed, NodeNotFound
 from tapwalk_plugins.android.settings import AndroidSettings
+from tapwalk_plugins.android.swipes import swipe_call
+from tapwalk_plugins.android.undo import UndoList
 from tapwalk_plugins.android.watch import LogWatch
 from tapwalk_plugins.android.windows import Scene
 
-_FOCUSED_APP = re.compile(r"mFocusedApp=.*?\bu\d+ ([\w.]+/[\w.$]+)")
-_ROTATION = re.compile(r'rotation="([0-3])"')
-_MS_PER_SWIPE_STEP = 5
 _JPEG_QUALITY = 70
 _DOTS_AT_ONE_PIXEL_A_DP = 160
 # NEW_TASK | RESET_TASK_IF_NEEDED, as a launcher sends them, so a running task resumes unchanged.
 _LAUNCH_FLAGS = "0x10200000"
-_FIRST_API_WITH_FOCUS_PER_DISPLAY = 29
+_LIKELIEST_API = 29
 _LONGEST_URI = 4000
 _RESUME_SECONDS = 10
+_START_POLL_SECONDS = 3
 _FIRST_API_WITH_QUICK_INPUT = 31  # before it, each `input` command starts a Java process
 _QUICK_TAP_MS = 10
 _PAUSE_BETWEEN_TAPS_S = 0.05
@@ -96,53 +101,32 @@ class AndroidDevice:
             system=f"Android {properties.get('ro.build.version.release', '')}".strip(),
             app_is_running=app is not None and app.is_running,
             shows_hints_as_text=level.isdecimal() and int(level) < 26,
+            activities=declared_activities(link, app) if app else (),
         )
-        self._api = int(level) if level.isdecimal() else _FIRST_API_WITH_FOCUS_PER_DISPLAY
-        is_old = self._api < _FIRST_API_WITH_FOCUS_PER_DISPLAY
+        self._api = int(level) if level.isdecimal() else _LIKELIEST_API
         is_emulator = "1" in (properties.get("ro.kernel.qemu"), properties.get("ro.boot.qemu"))
-        self._ask_focus = f"dumpsys window {'windows' if is_old else 'displays'} | grep mFocusedApp"
-        display = link.shell("wm size; wm density")  # an override comes last in each
-        sizes = re.findall(r"size: (\d+)x(\d+)", display)
-        dots = re.findall(r"density: ([1-9]\d*)", display)
-        size = (int(sizes[-1][0]), int(sizes[-1][1])) if sizes else None
-        self._scene = Scene(
-            app=self.info.app or None,
-            home=find_home(link),
-            size=size,
-            density=int(dots[-1]) / _DOTS_AT_ONE_PIXEL_A_DP if dots else None,
-            is_emulator=is_emulator,
-        )
+        self._scene = _scene_of(link, self.info.app, is_emulator=is_emulator)
         self._latest = Snapshot(None)
-        self.rotation = 0  # of the latest dump, in quarter turns
         self._log = LogWatch(link, self.info.app, bookmark, mapping)
         self._app_log = AppLog(link, self.info.app, self._log.since, mapping)
         self._may_have_toasted = False  # whether the app was in front since the last `toasts`
         self._server = AutomationServer(link)
-        self._stay_awake = StayAwake(link)
-        self._conditions = Conditions(link, self.info.app, self._api, is_emulator=is_emulator)
+        self._reader = ScreenReader(link, self._server, self._revive, self._api)
+        self._heads_up = HeadsUpWatch()
+        self._undo = UndoList(link)
+        self._conditions = Conditions(
+            link, self._undo, self.info.app, self._api, is_emulator=is_emulator
+        )
+
+    @property
+    def rotation(self) -> int:
+        """The quarter turns of the display in the latest dump."""
+        return self._reader.rotation
 
     def snapshot(self) -> Snapshot:
         self._latest = Snapshot(None)
-        self._revive()
-        try:
-            # A dump does not name the activity, so ask for that in parallel to save time.
-            with self._link.open(f"shell:{self._ask_focus}") as focus:
-                xml = self._server.call("dumpWindowHierarchy", False, DEEPEST - 1, False)
-                focused = _FOCUSED_APP.search(focus.read_to_end().decode(errors="replace"))
-        except DeviceError:
-            self._server.is_sound = False
-            raise
-        turned = _ROTATION.search(str(xml), 0, 200)
-        self.rotation = int(turned[1]) if turned else 0
-        scene = replace(
-            self._scene,
-            component=focused[1] if focused else "",
-            has_samples=Verb.SAMPLE_FILES in self._conditions,
-        )
-        try:
-            self._latest = parse_dump(str(xml).encode(errors="replace"), scene)
-        except BadDump as error:
-            raise DeviceError(f"The phone sent a dump that cannot be read: {error}") from error
+        scene = replace(self._scene, has_samples=Verb.SAMPLE_FILES in self._conditions)
+        self._latest = self._heads_up.review(self._reader.read(scene))
         self._may_have_toasted |= self._latest.in_app
         return self._latest
 
@@ -172,18 +156,27 @@ class AndroidDevice:
 
     def click(self, node: Node, point: Point) -> bool:
         # The server can click a node only by touching the screen.
+        self._heads_up.note_input(point)
         return bool(self._server.call("click", *point))
 
     def gesture(self, path: Sequence[Point], ms: int) -> None:
         start, end = path[0], path[-1]
+        self._heads_up.note_input(start)
         if start == end:
             self._server.call("click", *start, ms)
         else:
-            self._server.call("swipe", *start, *end, max(2, ms // _MS_PER_SWIPE_STEP))
+            method, params = swipe_call(start, end, ms, self._latest)
+            self._server.call(method, *params)
 
     def set_text(self, node: Node, text: str) -> bool:
         try:
-            return bool(self._server.call("setText", self._selector(node), text))
+            if not flutter.needs_focus(node):
+                selector = self._selector(node)
+            elif focused := flutter.focus(self, node, self._latest):
+                selector = selector_for_focused(focused)
+            else:
+                return False
+            return bool(self._server.call("setText", selector, text))
         except NodeNotFound:
             return False
 
@@ -192,11 +185,13 @@ class AndroidDevice:
         if not (text.isascii() and text.isprintable()) or "%s" in text:
             return False
         command = f"input text {shlex.quote(text.replace(' ', '%s'))}"
-        return not self._link.shell(command, name="input text").strip()
+        return not inject(self._link, command, name="input text").strip()
 
     def key(self, name: str) -> None:
+        self._heads_up.note_input()
         if name == "wake":
-            self._link.shell("input keyevent KEYCODE_WAKEUP; wm dismiss-keyguard")
+            lift = "wm dismiss-keyguard; cmd statusbar collapse"
+            inject(self._link, f"input keyevent KEYCODE_WAKEUP; {lift}")
         else:
             self._server.call("pressKeyCode", *key_code(name))
 
@@ -212,7 +207,7 @@ class AndroidDevice:
             case Verb.KILL:
                 kill_in_background(self._link, self.info.app)
             case Verb.RESUME:
-                with suppress(DeviceTimeout):  # for a running task, `am start -W` can wait for ever
+                with suppress(DeviceTimeout):  # settling decides whether it has come back
                     self._start(_RESUME_SECONDS)
             case Verb.ROTATE:
                 conditions.rotate(self.rotation)
@@ -239,22 +234,33 @@ class AndroidDevice:
             return time.monotonic() - lifted_at <= _LONGEST_DOUBLE_TAP_S
         # Unlike the server's touches, these do not wait for the animation that the first starts.
         tap = f"input tap {point.x} {point.y}; date +%s.%N"
-        lifts = re.findall(r"^\d+\.\d+", self._link.shell(f"{tap}; {tap}"), re.MULTILINE)
+        lifts = re.findall(r"^\d+\.\d+", inject(self._link, f"{tap}; {tap}"), re.MULTILINE)
         return len(lifts) == 2 and float(lifts[1]) - float(lifts[0]) <= _LONGEST_DOUBLE_TAP_S
 
     def tap_and_back(self, node: Node, point: Point) -> None:
-        self._link.shell(f"input tap {point.x} {point.y}; input keyevent KEYCODE_BACK")
+        inject(self._link, f"input tap {point.x} {point.y}; input keyevent KEYCODE_BACK")
 
     def _start(self, timeout: float) -> None:
         component = shlex.quote(self._app.component if self._app else "")
-        command = f"am start -W {LAUNCHER_INTENT} -f {_LAUNCH_FLAGS} -n {component}"
-        answer = self._link.shell(command, timeout)
+        answer = self._am_start(f"{LAUNCHER_INTENT} -f {_LAUNCH_FLAGS} -n {component}", timeout)
         # am exits with 0 even when it fails.
         if failure := re.search(
             r"^Error: .*|.*SecurityException.*|.*Can't find service.*", answer, re.MULTILINE
         ):
             raise DeviceError(f"Android would not start {self.info.app}: {failure[0].strip()}")
         self._conditions.keep_rotation()
+
+    def _am_start(self, intent: str, timeout: float) -> str:
+        """Start an activity, and return what `am` has printed once there is a window to look at.
+
+        `am` itself can wait for ever, as it does if the activity only forwards to another.
+        """
+        self._heads_up.note_input()
+        with self._link.open(f"shell:am start -W {intent}", timeout, name="am start") as am:
+            while not am.ends_within(_START_POLL_SECONDS):
+                if Focus.parse(self._link.shell(Focus.command(self._api))).window:
+                    break
+            return am.received.decode(errors="replace")
 
     def open(self, uri: str) -> None:
         """Open a deep link in the app.
@@ -266,8 +272,7 @@ class AndroidDevice:
             raise InputError(f"a link is one line of at most {_LONGEST_URI:,} bytes")
         app = self.info.app
         intent = f"-a android.intent.action.VIEW -d {shlex.quote(uri)} -p {shlex.quote(app)}"
-        timeout = self._settings.launch_timeout_s
-        answer = self._link.shell(f"am start -W {intent}", timeout, name="am start LINK")
+        answer = self._am_start(intent, self._settings.launch_timeout_s)
         answer = re.sub(r"Intent \{.*\}", "", answer)
         if "unable to resolve" in answer:
             raise InputError(f"{app} has no activity that takes this link")
@@ -277,7 +282,9 @@ class AndroidDevice:
             raise DeviceError(f"Android would not open a link in {app}: {failure[0].strip()}")
 
     def clear_data(self) -> None:
-        command = f"pm clear {shlex.quote(self.info.app)}"
+        command = (
+            f"pm clear --user {self._app.user if self._app else 0} {shlex.quote(self.info.app)}"
+        )
         answer = self._link.shell(command, self._settings.launch_timeout_s)
         if "Can't find service" in answer:
             raise DeviceError(f"{self.info.address} is still booting")
@@ -314,9 +321,8 @@ class AndroidDevice:
 
     def close(self) -> None:
         self._log.close()
-        self._conditions.close()
-        self._stay_awake.end()
         self._server.stop()
+        self._conditions.close()
 
     def deeds(self, stop: Event, on_ready: Callable[[], object]) -> Iterator[Deed]:
         recorder = TouchRecorder(self, self._link)
@@ -335,10 +341,24 @@ class AndroidDevice:
         method until it succeeds.
         """
         if not self._server.is_sound:
+            prepare(self._link, self._undo)
             self._server.restart()
-            self._stay_awake.begin()
 
     def _selector(self, node: Node) -> dict[str, object]:
         if self._latest.front is None:
             raise NodeNotFound("nothing is on screen")
         return selector_for(node, self._latest.front)
+
+
+def _scene_of(link: Link, app: str, *, is_emulator: bool) -> Scene:
+    answer = link.shell("wm size; wm density; settings get secure enabled_input_methods")
+    sizes = re.findall(r"size: (\d+)x(\d+)", answer)  # an override comes last in each
+    dots = re.findall(r"density: ([1-9]\d*)", answer)
+    return Scene(
+        app=app or None,
+        home=find_home(link),
+        keyboards=frozenset(re.findall(r"([\w.]+)/", answer)),
+        size=(int(sizes[-1][0]), int(sizes[-1][1])) if sizes else None,
+        density=int(dots[-1]) / _DOTS_AT_ONE_PIXEL_A_DP if dots else None,
+        is_emulator=is_emulator,
+    )

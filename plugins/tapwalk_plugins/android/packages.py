@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from tapwalk.api import DeviceError, InputError, closest
 from tapwalk_plugins.android.adb import Link
+from tapwalk_plugins.android.install import reason_in
 
 _COMPONENT = re.compile(r"^\s*([\w.]+)/([\w.$]+)\s*$", re.MULTILINE)
 LAUNCHER_INTENT = "-a android.intent.action.MAIN -c android.intent.category.LAUNCHER"
@@ -16,16 +17,27 @@ LAUNCHER_INTENT = "-a android.intent.action.MAIN -c android.intent.category.LAUN
 @dataclass(frozen=True)
 class App:
     package: str
+    user: str  # the one in the foreground, whose copy of the app is under test
     component: str
     version: str
     updated: str
     is_running: bool
 
 
+def current_user(link: Link) -> str:
+    answer = link.shell("am get-current-user")
+    if user := re.search(r"^\d+(?=\s*$)", answer, re.MULTILINE):
+        return user[0]
+    raise DeviceError(f"{link.serial} may still be booting: {reason_in(answer)}")
+
+
 def find_app(link: Link, package: str) -> App:
-    installed = re.findall(r"^package:(\S+)", link.shell("pm list packages"), re.MULTILINE)
+    user = current_user(link)
+    # Without a user it lists them all, and fails at one that is closed, such as Secure Folder.
+    listed = link.shell(f"pm list packages --user {user}")
+    installed = re.findall(r"^package:(\S+)", listed, re.MULTILINE)
     if not installed:
-        raise DeviceError(f"{link.serial} lists no packages. It may still be booting.")
+        raise DeviceError(f"{link.serial} lists no packages: {reason_in(listed)}")
     if package not in installed:
         near = closest(package, installed)
         hint = f"Did you mean {near}?" if near else "Install it, or give the path of its APK."
@@ -36,6 +48,7 @@ def find_app(link: Link, package: str) -> App:
     updated = re.search(r"lastUpdateTime=(.*\S)", facts)
     return App(
         package=package,
+        user=user,
         component=_launcher_activity(link, package),
         version=" ".join(filter(None, [name and name[1], code and f"({code[1]})"])),
         updated=updated[1] if updated else "",

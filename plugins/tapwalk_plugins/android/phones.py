@@ -65,6 +65,9 @@ def list_phones(server: AdbServer) -> list[Phone]:
 def choose_phone(server: AdbServer, serial: str) -> Phone:
     """Return the phone with this serial or, if the serial is empty, the only one attached."""
     phones = list_phones(server)
+    if serial and all(phone.serial != serial for phone in phones):
+        server.reconnect(serial)
+        phones = list_phones(server)
     serials = ", ".join(phone.serial for phone in phones)
     fitting = [phone for phone in phones if serial in ("", phone.serial)]
     if not fitting and serial:
@@ -80,16 +83,3 @@ def choose_phone(server: AdbServer, serial: str) -> Phone:
     if phone.advice:
         raise InputError(f"The device {phone.serial} is {phone.state}. {phone.advice}")
     return phone
-
-
-def reconnect(server: AdbServer, serial: str) -> None:
-    """Connect to a network phone again if the adb server no longer lists it.
-
-    A restarted adb server finds phones on USB by itself, but not those on the network.
-    """
-    is_on_network = serial.rpartition(":")[2].isdecimal() and ":" in serial
-    if is_on_network and all(phone.serial != serial for phone in list_phones(server)):
-        try:
-            adb_client(server).connect(serial, timeout=_TIMEOUT)
-        except (adbutils.AdbError, OSError) as error:
-            raise DeviceError(f"Cannot connect to {serial} again: {error}") from error

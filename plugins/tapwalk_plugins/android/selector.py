@@ -8,6 +8,7 @@ _BITS = {
     "text": 0,
     "className": 4,
     "description": 6,
+    "focused": 17,
     "packageName": 19,
     "resourceId": 21,
     "instance": 24,
@@ -28,6 +29,15 @@ def selector_for(node: Node, window: Window) -> dict[str, object]:
         # Always give an instance: setText then does not tap the field, and reports if it worked.
         "instance": sum(wanted.items() <= _traits(other).items() for other in earlier),
     }
+    return _selector(fields)
+
+
+def selector_for_focused(field: Node) -> dict[str, object]:
+    """Return a selector that still finds this field after a keyboard has changed the layout."""
+    return _selector({"className": field.class_name, "focused": True, "instance": 0})
+
+
+def _selector(fields: dict[str, object]) -> dict[str, object]:
     mask = sum(1 << _BITS[name] for name in fields)
     return {"mask": mask, "childOrSibling": [], "childOrSiblingSelector": [], **fields}
 

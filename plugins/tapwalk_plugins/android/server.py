@@ -11,6 +11,7 @@ import json
 import logging
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
@@ -20,13 +21,15 @@ from uiautomator2.exceptions import AccessibilityServiceAlreadyRegisteredError
 
 from tapwalk.api import Busy, DeviceError, DeviceTimeout, ReplyLost
 from tapwalk_plugins.android.adb import Link
-from tapwalk_plugins.android.phones import adb_client, reconnect
+from tapwalk_plugins.android.injection import check_not_refused
+from tapwalk_plugins.android.phones import adb_client
 
 log = logging.getLogger(__name__)
 
 PORT = 9008
 _START_TIMEOUT = 60
 _GRACE_SECONDS = 2
+_SLOW_SECONDS = 5
 _PING = b"GET /ping HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n"
 _SIGNS_OF_DEATH = (b"UiAutomation not connected", b"DeadObjectException", b"DeadSystem")
 _REQUEST = (
@@ -81,7 +84,6 @@ class AutomationServer:
 
     def restart(self) -> None:
         self.stop()
-        reconnect(self._link.server, self._link.serial)
         started: Future[Any] = Future()
         # Start it on a separate thread, which is the only way to put a deadline on uiautomator2.
         threading.Thread(target=self._start, args=[started], daemon=True).start()
@@ -120,10 +122,13 @@ class AutomationServer:
             # The brackets keep the pattern from matching the shell that runs it.
             self._link.shell("pkill -f 'com.wetest.uia2.Mai[n]'", timeout=5)
 
-    def call(self, method: str, *params: object) -> Any:
+    def call(
+        self, method: str, *params: object, when_slow: Callable[[], None] | None = None
+    ) -> Any:
         """Make one JSON-RPC call, without retrying, and return its result.
 
-        The parameters are not logged, because they can contain typed text.
+        `when_slow` is called if the answer takes over 5 s. The parameters are not logged, because
+        they can contain typed text.
         """
         log.debug("rpc %s", method)
         body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode()
@@ -131,6 +136,8 @@ class AutomationServer:
             # Use a new stream and one write. On a reused one, each reply waits 40 ms for an ACK.
             with self._link.open(f"tcp:{PORT}") as stream:
                 stream.send(_REQUEST % (len(body), body))
+                if when_slow and not stream.ends_within(_SLOW_SECONDS):
+                    when_slow()
                 return _result(method, stream.read_to_end())
         except CallFailed:
             raise
@@ -149,6 +156,8 @@ def _result(method: str, response: bytes) -> Any:
         message = str(reply["error"]["message"])
     except (ValueError, KeyError, TypeError):
         raise _NoReply(f"The phone's answer to {method} was lost or cut short") from None
+    if message == "java.lang.SecurityException":
+        check_not_refused(str(reply["error"].get("data")))
     if "UiObjectNotFoundException" in message or "StaleObjectException" in message:
         raise NodeNotFound(message)
     is_dead = any(sign in response for sign in _SIGNS_OF_DEATH)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from tapwalk.api import Node, Owner, Prompt, Rect, Snapshot, Window, WindowKind
+from tapwalk.api import Node, Owner, Prompt, Rect, Role, Snapshot, Window, WindowKind
 from tapwalk_plugins.android.pickers import PICKER, way_to_sample
 
 _SYSTEM = re.compile(
@@ -23,6 +23,7 @@ _ALLOW = (
     "permission_allow_always_button",
     "permission_allow_one_time_button",
     "permission_allow_selected_button",
+    "permission_allow_button_1",  # Xiaomi's
 )
 _DENY = (
     "permission_deny_button",
@@ -31,8 +32,12 @@ _DENY = (
     "permission_no_upgrade_and_dont_ask_again_button",
     "permission_no_upgrade_one_time_button",
     "permission_no_upgrade_one_time_and_dont_ask_again_button",
+    "permission_dont_allow_more_selected_button",
+    "permission_deny_button_1",  # Xiaomi's
 )
-_URGENT = (WindowKind.ERROR, WindowKind.LOCK, WindowKind.PERMISSION)
+# One window holds the lock screen, the shade and heads-up notifications, with the ids of them all.
+_SHADE = re.compile(r"keyguard|^notification_(panel|stack_scroller)$")
+_OVERLAYS = (WindowKind.BAR, WindowKind.KEYBOARD, WindowKind.NOTIFICATION)
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,7 @@ class Scene:
     app: str | None = None
     component: str = ""  # of the focused activity, such as `org.example/.Main`
     home: str | None = None
+    keyboards: frozenset[str] = frozenset()  # the packages of the enabled input methods
     size: tuple[int, int] | None = None
     density: float | None = None
     has_samples: bool = False  # whether pickers are to be answered
@@ -55,9 +61,9 @@ def activity_of(component: str) -> str:
 
 def arrange(roots: list[tuple[Node, str]], scene: Scene, *, is_rotated: bool) -> Snapshot:
     display = _display([root.bounds for root, _ in roots], scene, is_rotated)
-    windows = [_window(root, package, scene, len(roots) > 1) for root, package in roots]
+    windows = [_window(root, package, scene, display, len(roots) > 1) for root, package in roots]
     focused = scene.component.partition("/")[0]
-    content = [w for w in windows if w.kind not in (WindowKind.BAR, WindowKind.KEYBOARD)]
+    content = [w for w in windows if w.kind not in _OVERLAYS]
     front = max(content, key=lambda window: _claim(window, focused, display), default=None)
     overlays = [
         window
@@ -79,33 +85,36 @@ def _display(boxes: list[Rect], scene: Scene, is_rotated: bool) -> Rect:
     return Rect(0, 0, max(width, right), max(height, bottom))
 
 
-def _window(root: Node, package: str, scene: Scene, has_company: bool) -> Window:
-    if package == scene.app or not (scene.app or _SYSTEM.match(package) or _is_keys(root, package)):
+def _window(root: Node, package: str, scene: Scene, display: Rect, has_company: bool) -> Window:
+    is_system, is_keyboard = _SYSTEM.match(package) is not None, _is_keyboard(root, package, scene)
+    if package == scene.app or not (scene.app or is_system or is_keyboard):
         return Window(root, package, Owner.APP, _page_or_popup(root.bounds))
     by_id = {node.id_name: node for node in root.walk() if node.resource_id}
     accept = next((by_id[name] for name in _ALLOW if name in by_id), None)
     decline = next((by_id[name] for name in _DENY if name in by_id), None)
+    if is_system and "continue_button" in by_id:  # the review of an old app's permissions
+        accept, decline = by_id["continue_button"], by_id.get("cancel_button")
     if accept or decline:
-        question = by_id["permission_message"].text if "permission_message" in by_id else ""
-        prompt = Prompt(question, accept, decline)
+        prompt = Prompt(_question(by_id.get("permission_message", root)), accept, decline)
         return Window(root, package, Owner.SYSTEM, WindowKind.PERMISSION, prompt)
     if package == "android" and ("aerr_close" in by_id or "aerr_restart" in by_id):
         prompt = Prompt(
             "", by_id.get("aerr_close") or by_id["aerr_restart"], by_id.get("aerr_wait")
         )
         return Window(root, package, Owner.SYSTEM, WindowKind.ERROR, prompt)
+    if is_system and "immersive_cling_title" in by_id and "ok" in by_id:  # "Viewing full screen"
+        return Window(root, package, Owner.SYSTEM, WindowKind.POPUP, Prompt("", by_id["ok"], None))
     if PICKER.match(package):
         button = way_to_sample(root, may_use_camera=scene.is_emulator)
         offer = Prompt("", button, None) if scene.has_samples else None
         return Window(root, package, Owner.FOREIGN, WindowKind.PICKER, offer)
 
-    is_system = _SYSTEM.match(package) is not None
-    if _is_keys(root, package):
+    if is_keyboard:
         return Window(root, package, Owner.SYSTEM, WindowKind.KEYBOARD)
+    if is_system and any(map(_SHADE.search, by_id)):
+        return Window(root, package, Owner.SYSTEM, _kind_of_shade(root.bounds, display))
     if _is_thin(root.bounds) and (is_system or has_company):
         return Window(root, package, Owner.SYSTEM, WindowKind.BAR)
-    if is_system and any("keyguard" in name for name in by_id):
-        return Window(root, package, Owner.SYSTEM, WindowKind.LOCK)
     if package == scene.home:
         return Window(root, package, Owner.FOREIGN, WindowKind.HOME)
     return Window(
@@ -113,8 +122,24 @@ def _window(root: Node, package: str, scene: Scene, has_company: bool) -> Window
     )
 
 
-def _is_keys(root: Node, package: str) -> bool:
-    return root.bounds.top > 0 and _KEYBOARD.search(package) is not None
+def _question(holder: Node) -> str:
+    return "\n".join(
+        node.text for node in holder.walk() if node.text and node.role is not Role.BUTTON
+    )
+
+
+def _is_keyboard(root: Node, package: str, scene: Scene) -> bool:
+    # An app that offers voice typing has other windows too, but then it has the focused activity.
+    is_enabled = package in scene.keyboards and not scene.component.startswith(f"{package}/")
+    return root.bounds.top > 0 and (is_enabled or _KEYBOARD.search(package) is not None)
+
+
+def _kind_of_shade(bounds: Rect, display: Rect) -> WindowKind:
+    """The window is reported as only as large as what it shows."""
+    if bounds.area * 2 > display.area:
+        return WindowKind.LOCK
+    is_status_bar = bounds.height * 6 < min(display.width, display.height)
+    return WindowKind.BAR if is_status_bar else WindowKind.NOTIFICATION
 
 
 def _is_thin(bounds: Rect) -> bool:
@@ -137,7 +162,7 @@ def _claim(window: Window, focused: str, display: Rect) -> tuple[object, ...]:
     is_large = window.root.bounds.area * 2 > display.area
     is_dialog = any(node.resource_id == "android:id/button1" for node in window.nodes)
     return (
-        window.kind in _URGENT,
+        window.kind is WindowKind.LOCK or (window.owner is Owner.SYSTEM and bool(window.prompt)),
         window.owner is Owner.SYSTEM and has_controls and (is_large or is_dialog),
         window.package == focused,
         window.owner is Owner.APP,
@@ -149,5 +174,4 @@ def _claim(window: Window, focused: str, display: Rect) -> tuple[object, ...]:
 
 
 def _lies_over(window: Window, front: Window) -> bool:
-    is_above = window.kind in (WindowKind.BAR, WindowKind.KEYBOARD)
-    return is_above or window.root.bounds.area < front.root.bounds.area
+    return window.kind in _OVERLAYS or window.root.bounds.area < front.root.bounds.area

@@ -23,17 +23,21 @@ def shipped_apps() -> list[str]:
     return [module.name for module in pkgutil.iter_modules(apps.__path__)]
 
 
-def load_program(app: str) -> Program:
+def load_program(app: str, toolkit: str) -> Program:
     shipped = shipped_apps()
     if app in shipped:
-        return _python_app(importlib.import_module(f"{apps.__name__}.{app}"))
+        return _python_app(importlib.import_module(f"{apps.__name__}.{app}"), toolkit)
     path = Path(app).expanduser()
     if not app or not path.exists():
         raise InputError(
             f"{app!r} is neither the path of a recording or Python app, nor a shipped app."
             f" {suggest(app, shipped)}"
         )
-    return _python_app(_import(path)) if path.suffix == ".py" else _recording(path)
+    if path.suffix == ".py":
+        return _python_app(_import(path), toolkit)
+    if toolkit != "views":
+        raise InputError(f"{path}: a recording keeps its own trees, so it cannot use {toolkit}")
+    return _recording(path)
 
 
 def _recording(path: Path) -> Program:
@@ -43,7 +47,7 @@ def _recording(path: Path) -> Program:
     return Player(load_recording(path))
 
 
-def _python_app(module: ModuleType) -> Program:
+def _python_app(module: ModuleType, toolkit: str) -> Program:
     from tapwalk_plugins.phone.kit import App
     from tapwalk_plugins.phone.kit.runtime import Runtime
 
@@ -52,7 +56,7 @@ def _python_app(module: ModuleType) -> Program:
         raise InputError(f"{module.__file__}: it must define `app = App(...)`")
     if not app.screens:
         raise InputError(f"{module.__file__}: the app has no screens: add one with @app.screen")
-    return Runtime(app)
+    return Runtime(app, toolkit)
 
 
 def _import(path: Path) -> ModuleType:

@@ -13,7 +13,8 @@ import click
 
 from tapwalk.api import TapwalkError
 from tapwalk_plugins.phone.launcher import RunningPhone, start_phone
-from tapwalk_plugins.phone.options import API_LEVELS, FAULTS, MAX_PHONES, PACE_NAMES
+from tapwalk_plugins.phone.makers import MAKERS
+from tapwalk_plugins.phone.options import API_LEVELS, FAULTS, MAX_PHONES, PACE_NAMES, TOOLKITS
 
 _PORT = click.IntRange(0, 65535)
 
@@ -27,6 +28,15 @@ _PORT = click.IntRange(0, 65535)
     type=click.IntRange(min(API_LEVELS), max(API_LEVELS)),
     default=14,
     help="The version of Android to behave like.",
+)
+@click.option(
+    "--maker", type=click.Choice(list(MAKERS)), default="stock", help="Whose habits it has."
+)
+@click.option(
+    "--toolkit",
+    type=click.Choice(TOOLKITS),
+    default="views",
+    help="What an app in Python seems to be built with.",
 )
 @click.option(
     "--journal",

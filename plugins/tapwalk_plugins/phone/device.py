@@ -30,6 +30,8 @@ class PhoneSettings(Table):
     fault_every: Annotated[int, Field(ge=1)] = 20
     fault_seconds: Annotated[float, Field(gt=0, le=3600)] = 0.3
     android: Annotated[int, Field(ge=min(API_LEVELS), le=max(API_LEVELS))] = 14
+    maker: str = "stock"
+    toolkit: Literal["views", "compose", "flutter"] = "views"
 
 
 @contextmanager
@@ -44,6 +46,8 @@ def open_virtual(request: DeviceRequest) -> Iterator[Device]:
         pace=settings.pace,
         seed=request.seed,
         android=settings.android,
+        maker=settings.maker,
+        toolkit=settings.toolkit,
         faults=settings.faults,
         fault_every=settings.fault_every,
         fault_seconds=settings.fault_seconds,

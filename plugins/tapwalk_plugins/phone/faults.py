@@ -36,7 +36,7 @@ async def inject_faults(cable: Cable, hub: Hub, longest_seconds: float) -> None:
                 await _suffer(phone, kind, seconds)
             case "lost-reply":
                 phone.ailments.add(kind)  # The next touch journals the fault and clears it.
-            case "empty-dumps" | "nonsense-dumps":
+            case "empty-dumps" | "nonsense-dumps" | "failing-dumps" | "heads-up":
                 strike()
                 await _suffer(phone, kind, seconds)
             case "reboot":
@@ -46,6 +46,15 @@ async def inject_faults(cable: Cable, hub: Hub, longest_seconds: float) -> None:
                 phone.finish_boot()
             case "screen-off":
                 strike(phone.lock.sleep)
+            case "shade":
+                strike(phone.desktop.open_shade)
+            case "blank-dumps":
+                server = await _running_server(phone)
+                strike()
+                server.is_blank = True
+                await server.ended.wait()
+            case "forgotten":
+                await hub.forget(cable, begin=strike)
 
 
 async def _running_server(phone: Phone) -> AutomationServer:

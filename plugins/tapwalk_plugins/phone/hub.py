@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 
 from tapwalk_plugins.phone.adb_server import AdbServer
+from tapwalk_plugins.phone.system.desktop import POLL_SECONDS
 from tapwalk_plugins.phone.wire.cable import Cable
 
 
@@ -45,6 +46,17 @@ class Hub:
             await asyncio.to_thread(self._adb.disconnect, cable.serial)
             cable.plugged = True
             await asyncio.to_thread(self._adb.connect, cable.serial)
+
+    async def forget(self, cable: Cable, *, begin: Callable[[], object]) -> None:
+        """Have adb drop a phone that is still there, and wait until a client connects it again."""
+        async with self._turn:
+            begin()
+            cable.plugged = False  # A client that is quick to reconnect must not undo this halfway.
+            cable.cut_links()
+            await asyncio.to_thread(self._adb.disconnect, cable.serial)
+            cable.plugged = True
+        while not cable.is_attached:
+            await asyncio.sleep(POLL_SECONDS)
 
     async def kill_server(self, seconds: float, *, begin: Callable[[], object]) -> None:
         async with self._turn:

@@ -17,7 +17,15 @@ from pathlib import Path
 from typing import Self
 
 from tapwalk.api import InputError, TapwalkError, suggest
-from tapwalk_plugins.phone.options import API_LEVELS, FAULTS, MAX_PHONES, PACE_NAMES, Options
+from tapwalk_plugins.phone.makers import MAKERS
+from tapwalk_plugins.phone.options import (
+    API_LEVELS,
+    FAULTS,
+    MAX_PHONES,
+    PACE_NAMES,
+    TOOLKITS,
+    Options,
+)
 
 _STOP_SECONDS = 5
 
@@ -65,6 +73,8 @@ def start_phone(
     pace: str = "instant",
     seed: int = 0,
     android: int = 14,
+    maker: str = "stock",
+    toolkit: str = "views",
     installed: bool = True,
     asleep: bool = False,
     pin: str | None = None,
@@ -131,8 +141,9 @@ def _fault_kinds(names: Sequence[str]) -> list[str]:
 
 
 def _check(options: Options) -> None:
-    if options.pace not in PACE_NAMES:
-        raise InputError(f"There is no pace {options.pace!r}. {suggest(options.pace, PACE_NAMES)}")
+    for option, known in (("pace", PACE_NAMES), ("maker", list(MAKERS)), ("toolkit", TOOLKITS)):
+        if (name := getattr(options, option)) not in known:
+            raise InputError(f"There is no {option} {name!r}. {suggest(name, known)}")
     if options.android not in API_LEVELS:
         span = f"{min(API_LEVELS)} to {max(API_LEVELS)}"
         raise InputError(f"The virtual phone runs Android {span}, not {options.android}.")

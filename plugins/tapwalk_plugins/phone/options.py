@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-API_LEVELS = {7: 24, 8: 26, 9: 28, 10: 29, 11: 30, 12: 31, 13: 33, 14: 34, 15: 35}
+API_LEVELS = {7: 24, 8: 26, 9: 28, 10: 29, 11: 30, 12: 31, 13: 33, 14: 34, 15: 35, 16: 36}
 PACE_NAMES = ("instant", "real", "slow")
+TOOLKITS = ("views", "compose", "flutter")
 FAULTS = (
     "cable",
     "adb",
@@ -17,6 +18,11 @@ FAULTS = (
     "nonsense-dumps",
     "reboot",
     "screen-off",
+    "heads-up",
+    "shade",
+    "blank-dumps",
+    "failing-dumps",
+    "forgotten",
 )
 MAX_PHONES = 64
 
@@ -28,6 +34,8 @@ class Options:
     pace: str
     seed: int
     android: int
+    maker: str
+    toolkit: str
     installed: bool
     asleep: bool
     pin: str | None

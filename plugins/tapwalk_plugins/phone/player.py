@@ -86,6 +86,7 @@ class Player:
         elif to == "crash":
             self._process.crash(error or DEFAULT_ERROR)
         elif to == "anr":
+            self._process.phone.note(to="anr")
             self._process.declare_anr()
         else:
             self._show(to)

@@ -32,7 +32,7 @@ def serve(options: Options, adb: AdbServer, report: Callable[..., None]) -> None
 
 
 def _boot(options: Options, number: int) -> Cable:
-    program = load_program(options.app)
+    program = load_program(options.app, options.toolkit)
     wanted_port = options.port and options.port + number
     try:
         listener = socket.create_server(("127.0.0.1", wanted_port))

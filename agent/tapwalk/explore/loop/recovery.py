@@ -31,6 +31,7 @@ class Recovery:
         self._policy = policy
         self._may_clear = may_clear  # what a probe has saved can make the app die at every launch
         self._taken: list[Verb] = []
+        self._denied: str | None = None  # the latest permission that this attempt has denied
         self.fault: str | None = None  # the app's latest crash or freeze during this attempt
 
     def note_attempt(self, verb: Verb) -> None:
@@ -43,6 +44,8 @@ class Recovery:
         if is_dark and _since(Verb.LAUNCH, self._taken).count(Verb.WAKE) < MOST_WAKES:
             return _plain(Verb.WAKE)
         if kind is WindowKind.LOCK:
+            if Verb.BACK not in _since(Verb.WAKE, self._taken):
+                return _plain(Verb.BACK)  # it may be a shade that nothing else closes
             raise TapwalkError("The phone is locked. Unlock it, and turn its screen lock off.")
         if window and window.prompt and (planned := self._answer(window.kind, window.prompt)):
             return planned
@@ -64,6 +67,7 @@ class Recovery:
             return None
         if kind is WindowKind.PERMISSION:
             answer = permissions.answer(prompt, self._policy)
+            self._denied = self._denied if answer.allows else answer.topic
             return _tap(answer.button, str(answer))
         if kind is WindowKind.PICKER:
             return _tap(prompt.accept, "")
@@ -73,6 +77,11 @@ class Recovery:
     def _why_not(self, snapshot: Snapshot) -> str:
         if self.fault:
             return f"{self._app} dies at every launch ({MOST_LAUNCHES} tries): {self.fault}"
+        if self._denied:
+            return (
+                f"{self._app} does not open, as the policy has denied {self._denied}. If it may "
+                "have that permission, add it to permissions.allow."
+            )
         showing = snapshot.front.package if snapshot.front else "nothing"
         return (
             f"{self._app} does not stay in front after a launch ({MOST_LAUNCHES} tries): "

@@ -115,7 +115,7 @@ def crash(
 
 
 def freeze(seconds: float = math.inf, *, dialog: bool = True) -> Step:
-    """Stop responding for `seconds`. A freeze of over 5 seconds is logged as an ANR.
+    """Stop responding for `seconds`. It is logged as an ANR once an input has waited 5 seconds.
 
     With `dialog=False` the system shows no ANR dialog, so reading the screen keeps hanging.
     """

@@ -39,6 +39,10 @@ class App:
     """Deep links. Each URI prefix maps to the name of the screen that it opens."""
     clearable: bool = True
     """If False, the phone refuses `pm clear`, as a managed phone may."""
+    target_api: int | None = None
+    """Below 23, Android 10 and later have the user review its permissions before it first opens."""
+    reports_launch: bool = True
+    """If False, `am start -W` never returns, as happens when a launcher activity forwards."""
     screens: dict[str, Screen] = field(default_factory=dict)
     """The screen functions, by name. The app starts on the first one."""
 

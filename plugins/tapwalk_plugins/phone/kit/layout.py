@@ -82,6 +82,8 @@ class Layer(ABC):
     package: str | None = None
     """The package that shows it, if that is another app."""
     secure = False
+    immersive = False
+    unreadable = False
 
     @abstractmethod
     def window(self, context: Context, beneath: Window | None) -> Window:

@@ -10,8 +10,8 @@ from tapwalk_plugins.phone.kit.controls import Button, Switch, TextField
 from tapwalk_plugins.phone.kit.labels import Gap, Heading, Picture, Text
 from tapwalk_plugins.phone.kit.layout import Visit
 from tapwalk_plugins.phone.kit.page import Page
-from tapwalk_plugins.phone.system.furniture import RADIOS
 from tapwalk_plugins.phone.system.phone import Phone
+from tapwalk_plugins.phone.system.shade import RADIOS
 
 
 def open_settings() -> Step:

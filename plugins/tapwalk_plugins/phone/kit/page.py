@@ -29,6 +29,8 @@ class Page(Layer):
     - `on_enter` is performed when the page opens, and `on_back` replaces what BACK does.
     - `on_resume` is performed when the app comes back from the background with this page in front.
     - `landscape` turns the display, and `secure` keeps the page out of screenshots.
+    - `immersive` asks for the full screen, which the system explains in a window of its own.
+    - `unreadable` makes every dump fail, as a screen that never idles can.
     - `name` replaces the screen's name in the journal.
     - `package` makes it another app's page within this app's task, as a login page can be.
     """
@@ -51,6 +53,8 @@ class Page(Layer):
         package: str | None = None,
         secure: bool = False,
         on_resume: Action = None,
+        immersive: bool = False,
+        unreadable: bool = False,
     ) -> None:
         self.title = title
         self.body = Column(*body)
@@ -67,6 +71,8 @@ class Page(Layer):
         self.name = name
         self.package = package
         self.secure = secure
+        self.immersive = immersive
+        self.unreadable = unreadable
 
     def window(self, context: Context, beneath: Window | None) -> Window:
         screen = context.display.rect

@@ -12,6 +12,7 @@ from typing import Any
 from tapwalk_plugins.phone.kit.actions import Action, Step, effect
 from tapwalk_plugins.phone.kit.app import App, Ui
 from tapwalk_plugins.phone.kit.layout import PORTRAIT, Context, Layer, PageState, Visit
+from tapwalk_plugins.phone.kit.toolkits import RESTYLERS
 from tapwalk_plugins.phone.screen.geometry import Display
 from tapwalk_plugins.phone.screen.views import Window
 from tapwalk_plugins.phone.system.dialogs import PERMISSIONS, permission_dialog
@@ -27,8 +28,11 @@ class Runtime:
     process: AppProcess
     _window: Window
 
-    def __init__(self, app: App) -> None:
+    def __init__(self, app: App, toolkit: str) -> None:
         self._app = app
+        self._restyle = RESTYLERS.get(toolkit)
+        self.page_turning_share = 0.5 if self._restyle else 0.6
+        """The share of a pager's width that a drag must cover if it does not end in a fling."""
         self._start = next(iter(app.screens))
         self.manifest = Manifest(
             app.package,
@@ -40,6 +44,8 @@ class Runtime:
             version_name=app.version,
             links=tuple(app.links),
             clearable=app.clearable,
+            target_api=app.target_api,
+            reports_launch=app.reports_launch,
         )
         self.data = deepcopy(app.data)
         self.memory: dict[str, Any] = {}
@@ -212,7 +218,10 @@ class Runtime:
             context = Context(self, visit, display, display.rect)
             window = self._window = layer.window(context, window)
             window.secure = secure = secure or layer.secure
+            window.immersive, window.unreadable = layer.immersive, layer.unreadable
             self.state = "/".join([layer.name or visit.name, *context.tabs])
+        if self._restyle and self._window.package == self._app.package:
+            self._window = self._restyle(self._window)
         self._recreate_if_due(visits[0])
 
     def _recreate_if_due(self, visit: Visit) -> None:
@@ -227,6 +236,7 @@ class Runtime:
         return next((to for start, to in self._app.links.items() if uri.startswith(start)), None)
 
     def _activity(self, screen: str) -> str:
+        screen = "main" if self._restyle else screen  # Such an app has a single activity.
         words = "".join(letter if letter.isalnum() else " " for letter in screen).title()
         return f"{self._app.package}/.{words.replace(' ', '')}Activity"
 

@@ -73,7 +73,9 @@ def _scroll(
             views.append(item.place_within(rect.band(start - offset, length), inside))
 
     def drag(touch: Touch) -> None:
-        context.runtime.perform(position.set(offset - (touch.dx if sideways else touch.dy)))
+        moved = touch.dx if sideways else touch.dy
+        flung = touch.fling if moved > 0 else -touch.fling
+        context.runtime.perform(position.set(offset - moved - flung))
 
     kinds = ("scroll_left", "scroll_right") if sideways else ("scroll_up", "scroll_down")
     moves: dict[str, Handler] = dict.fromkeys(kinds, drag) if end > room else {}
@@ -146,10 +148,12 @@ class Carousel(Widget):
 def _pager(
     id: str, page: Widget, pages: int, position: _Position, rect: Rect, context: Context
 ) -> View:
-    moves = {
-        "scroll_left": context.handler(position.set(position.value - 1)),
-        "scroll_right": context.handler(position.set(min(position.value + 1, pages - 1))),
-    }
+    def turn(touch: Touch) -> None:
+        if touch.fling or abs(touch.dx) >= context.runtime.page_turning_share * rect.width:
+            wanted = position.value + (1 if touch.dx < 0 else -1)
+            context.runtime.perform(position.set(min(wanted, pages - 1)))
+
+    moves = dict.fromkeys(("scroll_left", "scroll_right"), turn)
     return context.view(
         "androidx.viewpager.widget.ViewPager",
         rect,

@@ -17,13 +17,17 @@ MASK = "•"
 
 
 class Touch(NamedTuple):
-    """A finished gesture of one finger: its kind, where it landed and how far it travelled."""
+    """A finished gesture of one finger: its kind, where it landed and how far it travelled.
+
+    `fling` is how much further a list would go, because the finger was moving as it lifted.
+    """
 
     kind: str
     x: int
     y: int
     dx: int = 0
     dy: int = 0
+    fling: int = 0
 
 
 Handler = Callable[[Touch], object]
@@ -37,6 +41,8 @@ class Editor:
     write: Callable[[str], object]
     focus: Callable[[], object]
     submit: Callable[[], object] | None = None
+    needs_focus: bool = False
+    """If True, text that is set without the focus changes the dump, and never reaches the app."""
 
 
 @dataclass(eq=False)
@@ -129,6 +135,9 @@ class Window:
     photo: Path | None = None
     secure: bool = False
     """Android's FLAG_SECURE. The window appears in dumps, but not in screenshots."""
+    immersive: bool = False
+    unreadable: bool = False
+    """If True, every dump fails while it is in front."""
     beneath: Window | None = None
     """The window behind a dialog. It appears in screenshots, but not in dumps."""
     views: list[View] = field(init=False)

@@ -30,7 +30,9 @@ async def am(call: Call) -> None:
             if package == call.phone.app.manifest.package and call.phone.app.is_stopped:
                 call.phone.do("kill", call.phone.app.evict)
         case ["get-current-user"]:
-            call.print("0")
+            call.print(str(call.phone.user))
+        case ["switch-user", user] if user.isdecimal():
+            call.phone.user = int(user)
         case ["broadcast", "-a", "android.intent.action.MEDIA_SCANNER_SCAN_FILE", "-d", uri]:
             if call.phone.api <= 29:
                 call.phone.media.scan(uri.removeprefix("file://"))
@@ -71,6 +73,8 @@ async def _start(call: Call) -> None:
     launching = asyncio.shield(_launch(phone, uri))
     if "-W" in options:
         await launching
+        if not app.manifest.reports_launch:
+            await asyncio.Event().wait()
         call.print(*_launch_report(phone, cold=cold))
 
 

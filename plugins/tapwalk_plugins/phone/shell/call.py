@@ -59,6 +59,18 @@ class Call:
         except PermissionError as error:
             raise Exit(f"{self.name}: can't create {path}: {error}") from None
 
+    def denied(self, reason: str) -> Exit:
+        return Exit(
+            f"\nException occurred while executing '{self.args[0]}':\n"
+            f"java.lang.SecurityException: {reason}\n\tat android.os.Binder.execTransact",
+            255,
+        )
+
+    def require(self, permission: str) -> None:
+        """Fail if the phone's maker has taken the permissions that change things from the shell."""
+        if self.phone.maker.refuses_changes:
+            raise self.denied(f"Permission denial: requires android.permission.{permission}")
+
     def unknown(self) -> Exit:
         return Exit(f"Unknown command: {' '.join(self.args)}", 255)
 

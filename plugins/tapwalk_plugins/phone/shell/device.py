@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from tapwalk_plugins.phone.shell.call import Call, Exit
 from tapwalk_plugins.phone.shell.conditions import user_rotation
-from tapwalk_plugins.phone.system.input import KEY_CODES
+from tapwalk_plugins.phone.system.input import KEY_CODES, InjectionRefused
+
+_LONGEST_OLD_PROPERTY = 31
 
 
 async def getprop(call: Call) -> None:
@@ -15,8 +17,20 @@ async def getprop(call: Call) -> None:
         call.print(*(f"[{name}]: [{value}]" for name, value in properties.items()))
 
 
+async def setprop(call: Call) -> None:
+    if len(call.args) != 2:
+        raise Exit("usage: setprop NAME VALUE")
+    name, value = call.args
+    is_too_long = call.phone.api < 26 and len(name) > _LONGEST_OLD_PROPERTY
+    if is_too_long or not name.startswith(("log.tag", "debug.")):
+        raise Exit(f"Failed to set property '{name}' to '{value}'.")
+    call.phone.properties[name] = value
+
+
 async def settings(call: Call) -> None:
     tables = call.phone.settings
+    if call.args[:1] in (["put"], ["delete"]) and call.args[1:2] != ["system"]:
+        call.require("WRITE_SECURE_SETTINGS")
     match call.args:
         case [_, table, *_] if table not in tables:
             raise Exit(f"Invalid namespace '{table}'", 255)
@@ -51,6 +65,17 @@ async def wm(call: Call) -> None:
             raise call.unknown()
 
 
+async def statusbar(call: Call) -> None:
+    phone = call.phone
+    match call.args:
+        case ["expand-notifications"]:
+            phone.do("key", phone.desktop.open_shade, key="expand-notifications")
+        case ["collapse"]:
+            phone.desktop.close_shade()
+        case _:
+            raise call.unknown()
+
+
 async def screencap(call: Call) -> None:
     paths = call.options("pd:")[1]
     picture = await call.phone.desktop.screenshot("PNG")
@@ -64,6 +89,10 @@ async def screencap(call: Call) -> None:
 
 async def send_input(call: Call) -> None:
     device = call.phone.input
+    try:
+        device.check_injection()
+    except InjectionRefused as refusal:
+        raise call.denied(str(refusal)) from None
     match call.args:
         case ["keyevent", *keys] if keys:
             for key in keys:
@@ -75,10 +104,10 @@ async def send_input(call: Call) -> None:
             device.type(text.replace("%s", " "))
         case ["tap", _, _]:
             x, y = _numbers(call)
-            await device.stroke((x, y), (x, y), 0)
+            await device.stroke([(x, y)], 0)
         case ["swipe", _, _, _, _] | ["swipe", _, _, _, _, _]:
             x1, y1, x2, y2, ms, *_ = [*_numbers(call), 300]
-            await device.stroke((x1, y1), (x2, y2), ms)
+            await device.stroke([(x1, y1), (x2, y2)], ms)
         case _:
             raise call.unknown()
 

@@ -63,7 +63,7 @@ def _window_name(title: str) -> str:
 def _activity_record(phone: Phone) -> str:
     activity = phone.desktop.activity_window().activity
     stray_brace = "}" if phone.api == 33 else ""
-    return f"ActivityRecord{{{_token(activity)} u0 {activity}{stray_brace} t285}}"
+    return f"ActivityRecord{{{_token(activity)} u{phone.user} {activity}{stray_brace} t285}}"
 
 
 def _activity(phone: Phone, section: str) -> list[str]:
@@ -106,6 +106,7 @@ def _package(phone: Phone, package: str) -> list[str]:
     if not is_hosted(phone, package):
         return [f"Unable to find package: {package}"]
     app, manifest = phone.app, phone.app.manifest
+    target = manifest.target_api or phone.api
     return [
         "Activity Resolver Table:",
         "  Non-Data Actions:",
@@ -117,11 +118,11 @@ def _package(phone: Phone, package: str) -> list[str]:
         "Packages:",
         f"  Package [{package}] ({_token(package)}):",
         "    userId=10217",
-        f"    versionCode={manifest.version_code} minSdk=24 targetSdk={phone.api}",
+        f"    versionCode={manifest.version_code} minSdk=24 targetSdk={target}",
         f"    versionName={manifest.version_name}",
         f"    firstInstallTime={app.installed_at:%Y-%m-%d %H:%M:%S}",
         f"    lastUpdateTime={app.updated_at:%Y-%m-%d %H:%M:%S}",
-        "    User 0: installed=true hidden=false",
+        f"    User {phone.user}: installed=true hidden=false",
         "      runtime permissions:",
         *(
             f"        {permission}: granted={_java(permission in app.granted)}"

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from tapwalk_plugins.phone.shell import installer
 from tapwalk_plugins.phone.shell.call import Call, Exit
-from tapwalk_plugins.phone.system.furniture import KEYBOARD, LAUNCHER
 from tapwalk_plugins.phone.system.parts import SYSTEM_UI
 from tapwalk_plugins.phone.system.phone import Phone
 
-SYSTEM_PACKAGES = ("android", KEYBOARD, LAUNCHER, "com.android.settings", SYSTEM_UI)
 _HOME = "android.intent.category.HOME"
 
 
@@ -16,31 +14,20 @@ def is_hosted(phone: Phone, package: str) -> bool:
     return package == phone.app.manifest.package and phone.app.installed_at is not None
 
 
+def _system_packages(phone: Phone) -> list[str]:
+    maker = phone.maker
+    return ["android", maker.keyboard, maker.launcher, "com.android.settings", SYSTEM_UI]
+
+
 async def pm(call: Call) -> None:
     phone, app = call.phone, call.phone.app
     match call.args:
         case ["list", "packages", *_]:
             _list(call)
-        case ["path", package]:
-            if is_hosted(phone, package):
-                names = ["base", *(f"split_{split}" for split in app.splits)]
-                call.print(*(f"package:/data/app/{package}-1/{name}.apk" for name in names))
-            elif package in SYSTEM_PACKAGES:
-                call.print(f"package:/system/app/{package}.apk")
-            else:
-                raise Exit
-        case ["clear", package]:
-            if not is_hosted(phone, package):
-                raise Exit("Failed")
-            if not app.manifest.clearable:
-                raise Exit(
-                    "Exception occurred while executing 'clear':\njava.lang.SecurityException:"
-                    f" Cannot clear data for a protected package: {package}\n"
-                    "\tat com.android.server.am.ActivityManagerService.clearApplicationUserData",
-                    255,
-                )
-            phone.do("stop", app.wipe, cleared=True)
-            call.print("Success")
+        case ["path", *_]:
+            _path(call)
+        case ["clear", *_]:
+            _clear(call)
         case ["install", *_]:
             await installer.install(call)
         case ["install-create", *_]:
@@ -65,7 +52,39 @@ async def pm(call: Call) -> None:
             raise call.unknown()
 
 
+def _user_and_package(call: Call) -> tuple[str, str]:
+    """Without `--user`, these commands are for user 0 and not for the current one."""
+    options, (_, *packages) = call.options("", "user=")
+    return dict(options).get("--user", "0"), "".join(packages)
+
+
+def _path(call: Call) -> None:
+    phone, app = call.phone, call.phone.app
+    _, package = _user_and_package(call)
+    if is_hosted(phone, package):
+        splits = (app.apk_path.replace("base.apk", f"split_{name}.apk") for name in app.splits)
+        call.print(*(f"package:{path}" for path in (app.apk_path, *splits)))
+    elif package in _system_packages(phone):
+        call.print(f"package:/system/app/{package}.apk")
+    else:
+        raise Exit
+
+
+def _clear(call: Call) -> None:
+    phone = call.phone
+    user, package = _user_and_package(call)
+    call.require("CLEAR_APP_USER_DATA")
+    if not is_hosted(phone, package):
+        raise Exit("Failed")
+    if not phone.app.manifest.clearable:
+        raise call.denied(f"Cannot clear data for a protected package: {package}")
+    if user == str(phone.user):  # Another user's copy of the app is not simulated.
+        phone.do("stop", phone.app.wipe, cleared=True)
+    call.print("Success")
+
+
 def _change_permission(call: Call) -> None:
+    call.require("GRANT_RUNTIME_PERMISSIONS")
     phone, app = call.phone, call.phone.app
     match call.options("", "user=")[1]:
         case [_, package, name] if not is_hosted(phone, package) or name not in app.permissions:
@@ -86,8 +105,11 @@ def _change_permission(call: Call) -> None:
 
 def _list(call: Call) -> None:
     options, (_, _, *wanted) = call.options("3se", "user=")
-    app, flags = call.phone.app, dict(options)
-    names = [] if "-3" in flags else list(SYSTEM_PACKAGES)
+    app, flags, closed = call.phone.app, dict(options), call.phone.maker.closed_user
+    # From Android 13 it lists every user's packages, unless it is told whose.
+    if closed and call.phone.api >= 33 and "--user" not in flags:
+        raise call.denied(f"Shell does not have permission to access user {closed}")
+    names = [] if "-3" in flags else _system_packages(call.phone)
     if app.installed_at and "-s" not in flags:
         names.append(app.manifest.package)
     call.print(*(f"package:{name}" for name in names if all(part in name for part in wanted)))
@@ -98,7 +120,7 @@ def _resolve(call: Call) -> None:
     flags, manifest = dict(options), call.phone.app.manifest
     package = operands[0] if operands else flags.get("-p", manifest.package)
     if flags.get("-c") == _HOME:
-        component = f"{LAUNCHER}/.Launcher"
+        component = f"{call.phone.maker.launcher}/.Launcher"
     elif is_hosted(call.phone, package):
         component = manifest.launcher
     else:

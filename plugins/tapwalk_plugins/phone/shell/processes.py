@@ -6,7 +6,6 @@ import re
 from typing import NamedTuple
 
 from tapwalk_plugins.phone.shell.call import Call, Exit
-from tapwalk_plugins.phone.system.furniture import LAUNCHER
 from tapwalk_plugins.phone.system.log import SYSTEM_SERVER_PID
 from tapwalk_plugins.phone.system.parts import SYSTEM_UI
 from tapwalk_plugins.phone.system.phone import AutomationServer, Phone
@@ -97,7 +96,7 @@ def _running(phone: Phone) -> list[_Process]:
     processes = [
         _Process("system", SYSTEM_SERVER_PID, "system_server"),
         _Process("u0_a142", 1530, SYSTEM_UI),
-        _Process("u0_a139", 1874, LAUNCHER),
+        _Process("u0_a139", 1874, phone.maker.launcher),
     ]
     if phone.app.pid:
         processes.append(_Process("u0_a217", phone.app.pid, phone.app.manifest.package))

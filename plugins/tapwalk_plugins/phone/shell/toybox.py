@@ -50,6 +50,27 @@ async def cat(call: Call) -> None:
         call.pipes.stdout(data)
 
 
+async def dd(call: Call) -> None:
+    given = dict(operand.partition("=")[::2] for operand in call.args)
+    content = call.read(given.get("if", ""))
+    try:
+        size, skip = int(given.get("bs", 512)), int(given.get("skip", 0))
+        count = int(given.get("count", len(content)))
+    except ValueError:
+        raise Exit("dd: not integer") from None
+    copied = content[size * skip : size * (skip + count)]
+    call.pipes.stdout(copied)
+    call.pipes.stderr(f"{len(copied)} bytes copied\n".encode())
+
+
+async def stat(call: Call) -> None:
+    match call.args:
+        case ["-c", "%s", path]:
+            call.print(str(len(call.read(path))))
+        case _:
+            raise Exit("stat: only -c %s is known")
+
+
 async def ls(call: Call) -> None:
     for path in call.options("1a")[1] or ["/"]:
         names = call.phone.files.listing(path)

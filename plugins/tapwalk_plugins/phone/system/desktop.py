@@ -5,15 +5,20 @@ from __future__ import annotations
 import asyncio
 import time
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from random import Random
 from typing import TYPE_CHECKING
 
 from tapwalk_plugins.phone.screen.dump import hierarchy
 from tapwalk_plugins.phone.screen.geometry import Display
 from tapwalk_plugins.phone.screen.views import View, Window
-from tapwalk_plugins.phone.system import furniture
-from tapwalk_plugins.phone.system.dialogs import ErrorDialog
+from tapwalk_plugins.phone.system import furniture, shade
+from tapwalk_plugins.phone.system.dialogs import (
+    FULL_SCREEN_NOTICE,
+    ErrorDialog,
+    full_screen_notice,
+    permission_review,
+)
 from tapwalk_plugins.phone.system.log import now
 
 if TYPE_CHECKING:
@@ -24,8 +29,11 @@ SPINNER_CHANCE = 1 / 20
 HANG_SECONDS = 10
 """How long reading the screen waits for a frozen app."""
 POLL_SECONDS = 0.02
+_FULL_SCREEN_SETTING = "immersive_mode_confirmations"
+_DUMPER = "AccessibilityNodeInfoDumper"
 
 _status_bar = lru_cache(maxsize=4)(furniture.status_bar)
+_edge_panel = lru_cache(maxsize=4)(furniture.edge_panel)
 _keyboard = lru_cache(maxsize=4)(furniture.keyboard)
 
 
@@ -74,7 +82,16 @@ class Desktop:
     @property
     def covered(self) -> bool:
         """Whether a system window has taken the focus from the activity."""
-        return self._phone.lock.locked or self.shade_open or self.dialog is not None
+        return self._phone.lock.locked or self.shade_open or bool(self.dialog or self.notice)
+
+    @property
+    def notice(self) -> Window | None:
+        """The system's explanation of the full screen, if the app in front has called for it."""
+        phone, window = self._phone, self.activity_window()
+        if not window.immersive or phone.settings["secure"].get(_FULL_SCREEN_SETTING):
+            return None
+        confirm = partial(phone.put_setting, "secure", _FULL_SCREEN_SETTING, "confirmed")
+        return full_screen_notice(window.display, phone.api, confirm)
 
     @property
     def keyboard_shown(self) -> bool:
@@ -93,6 +110,8 @@ class Desktop:
     def activity_window(self) -> Window:
         """Return the window of the app in front, or of the launcher, ignoring any transition."""
         app = self._phone.app
+        if app.is_under_review:
+            return permission_review(app)
         return app.program.window() if app.in_front else furniture.launcher(self._phone)
 
     def content(self) -> list[tuple[object, ...]]:
@@ -103,21 +122,28 @@ class Desktop:
         if self._phone.lock.locked:
             return self._phone.lock.window()
         if self.shade_open:
-            return furniture.shade(self._phone, self.display, self.close_shade)
-        return self.dialog.window if self.dialog else self._activity_now()
+            return shade.open_shade(self._phone, self.display, self.close_shade)
+        return self.dialog.window if self.dialog else self.notice or self._activity_now()
 
     def windows(self) -> dict[str, Window]:
         """Return the windows that can be touched, lowest first."""
         active = self.active()
-        windows = {"active": active}
+        phone, display = self._phone, active.display
+        is_partly_covered = active.title == FULL_SCREEN_NOTICE
+        windows = {"beneath": self._activity_now()} if is_partly_covered else {}
+        windows["active"] = active
         if self.keyboard_shown:
-            windows["keyboard"] = _keyboard(active.display, self._phone.input.append)
+            windows["keyboard"] = _keyboard(phone.maker.keyboard, display, phone.input.append)
+        if phone.maker.edge_panel and not self.covered:
+            windows["edge"] = _edge_panel(phone.maker.edge_panel, display)
         height = active.status_bar_height
         if height is None:
             height = active.display.dp(furniture.STATUS_BAR_DP)
         if height and active.system != "status":
             clock = now().strftime("%H:%M:%S")
             windows["status"] = _status_bar(active.display, height, clock, self.open_shade)
+        if "heads-up" in phone.ailments and active.system != "status":
+            windows["heads-up"] = shade.heads_up(display)
         return windows
 
     async def readable(self, *, active_only: bool = False) -> list[tuple[Window, View]]:
@@ -133,7 +159,8 @@ class Desktop:
             del windows["active"]
         if active_only:
             return [(active, active.main_root)] if (active := windows.get("active")) else []
-        ordered = [windows[name] for name in self._order if name in windows]
+        ordered = [windows.pop(name) for name in self._order if name in windows]
+        ordered += windows.values()
         return [(window, root) for window in ordered for root in window.roots]
 
     async def dump(self, max_depth: int, *, active_only: bool) -> str:
@@ -142,6 +169,10 @@ class Desktop:
         roots = await self.readable(active_only=active_only)
         if phone.pace.dump_comes_empty() or "empty-dumps" in phone.ailments:
             roots = []
+        elif phone.automation and phone.automation.is_blank:
+            blank = furniture.blank(self.display)
+            roots = [(blank, blank.main_root)]
+        self._log_invisible_children(roots)
         rotation = roots[0][0].display.rotation if roots else 0
         xml = hierarchy(roots, rotation, phone.api, max_depth)
         phone.app.dumped()
@@ -185,6 +216,12 @@ class Desktop:
 
     def close_shade(self) -> None:
         self.shade_open = False
+
+    def _log_invisible_children(self, roots: list[tuple[Window, View]]) -> None:
+        if self._phone.log.takes(_DUMPER):
+            for view in (view for _, root in roots for view in root.walk() if view.children):
+                for _ in range((view.children[-1].index or 0) + 1 - len(view.children)):
+                    self._phone.log_from_server(_DUMPER, "Skipping invisible child")
 
     def _activity_now(self) -> Window:
         window = self.activity_window()

@@ -10,7 +10,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from tapwalk_plugins.phone.screen.geometry import Display
 from tapwalk_plugins.phone.screen.ink import Box, Ink
 from tapwalk_plugins.phone.screen.views import View, Window
-from tapwalk_plugins.phone.system.parts import ACCENT, DARK, WHITE, caption, panel, pressable
+from tapwalk_plugins.phone.system.parts import (
+    ACCENT,
+    DARK,
+    SYSTEM_UI,
+    WHITE,
+    caption,
+    panel,
+    pressable,
+)
 
 if TYPE_CHECKING:
     from tapwalk_plugins.phone.system.process import AppProcess
@@ -30,6 +38,7 @@ _REQUESTS = {
     "POST_NOTIFICATIONS": "send you notifications",
 }
 PERMISSIONS = frozenset(_REQUESTS)
+FULL_SCREEN_NOTICE = "ImmersiveModeConfirmation"
 
 
 class _Choice(NamedTuple):
@@ -89,6 +98,8 @@ def permission_dialog(
     question = f"Allow {app.manifest.label} to {_REQUESTS[permission]}?"
     ids = f"com.android.{owner}:id/"
     package = f"com.google.android.{owner}"
+    if makers_own := app.phone.maker.permission_dialogs:
+        ids, package = f"{makers_own}:id/", makers_own
     return Window(
         package,
         beneath.display,
@@ -97,6 +108,47 @@ def permission_dialog(
         system="dialog",
         beneath=beneath,
     )
+
+
+def permission_review(app: AppProcess) -> Window:
+    """Return the page that comes before the first launch of an app that is made for Android 5."""
+    display, ids = app.manifest.display, "com.android.permissioncontroller:id/"
+    choices = [
+        _Choice("cancel_button", "Cancel", app.kill),
+        _Choice("continue_button", "Continue", app.accept_review),
+    ]
+    title = f"Choose what to allow {app.manifest.label} to access"
+    sheet = _sheet(display, ids, "permissions_message", title, choices)
+    dp, names = display.dp, sorted(name.rpartition(".")[2] for name in app.manifest.permissions)
+    rows = [
+        caption(_REQUESTS[name], display.rect.band(dp(48 + 40 * row), dp(40)), dp(15), DARK)
+        for row, name in enumerate(names)
+    ]
+    package = "com.google.android.permissioncontroller"
+    return Window(
+        package,
+        display,
+        [panel(display.rect, WHITE, [*rows, sheet])],
+        activity=f"{package}/com.android.permissioncontroller.permission.ui.ReviewPermissionsActivity",
+        system="dialog",
+    )
+
+
+def full_screen_notice(display: Display, api: int, confirm: Callable[[], object]) -> Window:
+    """Return "Viewing full screen". It has the focus, and does nothing with a key."""
+    dp, package = display.dp, SYSTEM_UI if api >= 35 else "android"
+    rect, ids = display.rect.band(0, dp(240)), f"{package}:id/"
+    title = caption(
+        "Viewing full screen",
+        rect.inset(dp(48)).band(dp(64), dp(40)),
+        dp(22),
+        WHITE,
+        id=ids + "immersive_cling_title",
+    )
+    slot = rect.band(dp(168), dp(48)).strip(rect.width - dp(136), dp(88))
+    button = caption("Got it", slot, dp(15), WHITE, id=ids + "ok", align="center")
+    root = panel(rect, ACCENT, [title, pressable(button, confirm, "android.widget.Button")])
+    return Window(package, display, [root], title=FULL_SCREEN_NOTICE, system="dialog")
 
 
 def _error_window(app: AppProcess, title: str, message: str, choices: list[_Choice]) -> Window:

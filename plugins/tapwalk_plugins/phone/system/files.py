@@ -22,6 +22,10 @@ class Files:
             raise PermissionError("Read-only file system")
         self._contents[path] = content
 
+    def preload(self, path: str, content: bytes) -> None:
+        """Add a file of the system's, which may be outside `FOLDERS`."""
+        self._contents[path] = content
+
     def remove(self, path: str) -> bool:
         return self._contents.pop(_absolute(path), None) is not None
 

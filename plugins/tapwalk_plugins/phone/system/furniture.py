@@ -1,4 +1,4 @@
-"""The system's standard windows: the launcher, status bar, notification shade and keyboard."""
+"""The system's standard windows: the launcher, status bar, edge panel and keyboard."""
 
 from __future__ import annotations
 
@@ -23,15 +23,12 @@ from tapwalk_plugins.phone.system.parts import (
 if TYPE_CHECKING:
     from tapwalk_plugins.phone.system.phone import Phone
 
-LAUNCHER = "com.android.launcher3"
-KEYBOARD = "com.android.inputmethod.latin"
 STATUS_BAR_DP = 24
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm", ", .")
-RADIOS = {"Wi-Fi": "wifi_on", "Bluetooth": "bluetooth_on", "Airplane mode": "airplane_mode_on"}
 
 
 def launcher(phone: Phone) -> Window:
-    manifest = phone.app.manifest
+    manifest, package = phone.app.manifest, phone.maker.launcher
     display, dp = manifest.display, manifest.display.dp
     icons = []
     if phone.app.installed_at:
@@ -44,9 +41,9 @@ def launcher(phone: Phone) -> Window:
             Ink(Words(manifest.label[:1].upper(), dp(26), True, "center"), disc, ACCENT),
         ]
         icons.append(pressable(icon, phone.app.launch))
-    workspace = panel(display.rect, "#27405c", icons, id=f"{LAUNCHER}:id/workspace")
+    workspace = panel(display.rect, "#27405c", icons, id=f"{package}:id/workspace")
     root = View("android.widget.FrameLayout", display.rect, [workspace])
-    return Window(LAUNCHER, display, [root], activity=f"{LAUNCHER}/.Launcher")
+    return Window(package, display, [root], activity=f"{package}/.Launcher")
 
 
 def status_bar(display: Display, height: int, time: str, pull: Callable[[], object]) -> Window:
@@ -64,23 +61,15 @@ def status_bar(display: Display, height: int, time: str, pull: Callable[[], obje
     return Window(SYSTEM_UI, display, [root], system="status")
 
 
-def shade(phone: Phone, display: Display, close: Callable[[], object]) -> Window:
+def edge_panel(package: str, display: Display) -> Window:
     dp = display.dp
-    tiles = []
-    for row, (name, key) in enumerate(RADIOS.items()):
-        on = phone.settings["global"].get(key) == "1"
-        slot = display.rect.inset(dp(16)).band(dp(48 + 72 * row), dp(64))
-        tile = caption(name, slot, dp(16), DARK if on else WHITE, align="center")
-        tile.ink.insert(0, Ink(Box(dp(24)), slot, "#a8c7fa" if on else "#3a3f47"))
-        tile.checkable, tile.checked = True, on
-        flip = partial(phone.put_setting, "global", key, "0" if on else "1")
-        tiles.append(pressable(tile, flip, "android.widget.Switch"))
-    root = panel(display.rect, DARK, tiles, id=f"{SYSTEM_UI}:id/notification_panel")
-    root.moves["scroll_down"] = lambda _: close()
-    return Window(SYSTEM_UI, display, [root], title="NotificationShade", system="status")
+    rect = display.rect.strip(display.width - dp(6), dp(6)).band(display.height // 4, dp(96))
+    handle = panel(rect, "#c4c7cc", [], id=f"{package}:id/trigger_layout")
+    handle.description = "Edge panels"
+    return Window(package, display, [handle], system="status")
 
 
-def keyboard(display: Display, press: Callable[[str], object]) -> Window:
+def keyboard(package: str, display: Display, press: Callable[[str], object]) -> Window:
     dp = display.dp
     height = min(dp(280), display.height * 2 // 5)
     rect = display.rect.band(display.height - height, height)
@@ -98,9 +87,14 @@ def keyboard(display: Display, press: Callable[[str], object]) -> Window:
             ]
             key = View("android.view.View", slot, description=letter.strip() or "Space", ink=ink)
             keys.append(pressable(key, partial(press, letter)))
-    board = panel(rect, "#e6e9ee", keys, id=f"{KEYBOARD}:id/keyboard_view")
+    board = panel(rect, "#e6e9ee", keys, id=f"{package}:id/keyboard_view")
     root = View("android.widget.FrameLayout", rect, [board])
-    return Window(KEYBOARD, display, [root], system="keyboard")
+    return Window(package, display, [root], system="keyboard")
+
+
+def blank(display: Display) -> Window:
+    """Return the one empty node that a broken automation server reports for every screen."""
+    return Window("android", display, [View("android.widget.FrameLayout", display.rect)])
 
 
 def loading(window: Window) -> Window:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import asyncio
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 from tapwalk_plugins.phone.screen.views import MASK, Touch, View, Window
+from tapwalk_plugins.phone.system.motion import fling_distance, speed_at_lift
 
 if TYPE_CHECKING:
     from tapwalk_plugins.phone.system.phone import Phone
@@ -44,6 +45,10 @@ _TOUCH_SLOP_DP = 8
 _DOUBLE_TAP_SECONDS = 0.3
 
 
+class InjectionRefused(Exception):
+    """The phone's maker does not let the shell inject input. The message is Android's."""
+
+
 @dataclass(frozen=True)
 class _Finger:
     """A finger that is down, and what was under it when it landed."""
@@ -69,15 +74,24 @@ class Input:
         self._tapped: tuple[View, float] | None = None  # a view that takes a double tap, and when
         self._pending: tuple[asyncio.TimerHandle, Callable[[], None]] | None = None
 
-    async def stroke(self, start: tuple[int, int], end: tuple[int, int], ms: float) -> None:
-        """Perform a whole gesture from `start` to `end`.
+    def check_injection(self) -> None:
+        """Call this before any input that does not come from a person's finger."""
+        if self._phone.maker.refuses_input:
+            raise InjectionRefused(
+                "Injecting input events requires the caller (or the source of the instrumentation,"
+                " if any) to have the INJECT_EVENTS permission."
+            )
+
+    async def stroke(self, path: Sequence[tuple[int, int]], ms: float) -> None:
+        """Perform a whole gesture along `path`, whose segments all take the same time.
 
         `ms` tells a tap from a long tap at every pace, although the instant pace does not wait for
         it.
         """
-        finger = self._land(*start)
+        self.check_injection()
+        finger = self._land(*path[0])
         await self._phone.pace.spend(max(self._phone.pace.costs.touch, ms / 1000))
-        self._lift(finger, *end, ms)
+        self._lift(finger, *path[-1], ms, speed_at_lift(path, ms))
 
     def down(self, x: int, y: int) -> None:
         self._finger = self._land(x, y)
@@ -100,6 +114,10 @@ class Input:
         """Replace a field's text. Return False if the view cannot be edited."""
         if not (view.editor and view.enabled):
             return False
+        if view.editor.needs_focus and not view.focused:
+            view.text = MASK * len(text) if view.password else text
+            self._phone.desktop.active().dumps.clear()
+            return True
         with self._phone.event("type"):
             self._phone.note(node=view.ordinal, text=MASK * len(text) if view.password else text)
             self._note_label(view)
@@ -145,11 +163,11 @@ class Input:
 
     def _land(self, x: int, y: int) -> _Finger:
         self.catch_up()
-        active, *above = self._phone.desktop.windows().values()
-        window = next((window for window in reversed(above) if window.holds(x, y)), active)
+        lowest, *above = self._phone.desktop.windows().values()
+        window = next((window for window in reversed(above) if window.holds(x, y)), lowest)
         return _Finger(x, y, window, self._phone.place, time.monotonic())
 
-    def _lift(self, finger: _Finger, x: int, y: int, ms: float) -> None:
+    def _lift(self, finger: _Finger, x: int, y: int, ms: float, speed: float = 0) -> None:
         self.touches += 1
         dx, dy = x - finger.x, y - finger.y
         if math.hypot(dx, dy) <= finger.window.display.dp(_TOUCH_SLOP_DP):
@@ -158,9 +176,10 @@ class Input:
             kind = "scroll_down" if dy < 0 else "scroll_up"
         else:
             kind = "scroll_right" if dx < 0 else "scroll_left"
-        deliver = partial(
-            self._deliver, Touch(kind, finger.x, finger.y, dx, dy), finger, time.monotonic()
+        touch = Touch(
+            kind, finger.x, finger.y, dx, dy, fling_distance(speed, finger.window.display)
         )
+        deliver = partial(self._deliver, touch, finger, time.monotonic())
         self._react(partial(self._phone.do, kind, deliver, x=finger.x, y=finger.y))
 
     def _deliver(self, touch: Touch, finger: _Finger, lifted_at: float) -> None:
@@ -169,6 +188,8 @@ class Input:
             return
         # A view that went away while the finger was on it gets a cancel, not a click.
         lost = not window.system and (phone.desktop.unresponsive or finger.place != phone.place)
+        if lost and phone.desktop.unresponsive:
+            phone.app.keep_input_waiting()
         if lost or not phone.lock.awake:
             phone.note(node=None)
             return
@@ -209,15 +230,22 @@ class Input:
             phone.note(window="dialog")
             if desktop.dialog.cancelable:
                 desktop.dialog = None
+        elif desktop.notice:
+            phone.note(window="dialog")
+        elif phone.app.is_under_review:
+            phone.note(window="dialog")
+            phone.app.leave()
         elif desktop.keyboard_shown:
             phone.note(window="keyboard")
             desktop.keyboard_wanted = False
-        elif phone.app.in_front and not phone.app.frozen:
+        elif desktop.unresponsive:
+            phone.app.keep_input_waiting()
+        elif phone.app.in_front:
             phone.app.program.back()
 
     def _press(self, name: str) -> None:
         phone, lock = self._phone, self._phone.lock
-        view = None if phone.desktop.unresponsive else phone.desktop.active().focused_field
+        view = phone.desktop.active().focused_field
         editor = view.editor if view else None
         if name == "sleep" or (name == "power" and lock.awake):
             lock.sleep()
@@ -230,6 +258,8 @@ class Input:
             phone.desktop.close_shade()
             phone.app.leave()
             phone.put_setting("system", "user_rotation", "0")  # The launcher is portrait only.
+        elif phone.desktop.unresponsive:
+            phone.app.keep_input_waiting()
         elif name == "enter" and editor and editor.submit:
             editor.submit()
         elif name == "del" and editor:

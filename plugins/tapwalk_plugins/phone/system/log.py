@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta, timezone
 from typing import NamedTuple
 
@@ -30,11 +30,18 @@ class Entry(NamedTuple):
 class Log:
     """The most recent entries of all buffers. Each new entry is also passed to the `followers`."""
 
-    def __init__(self) -> None:
+    def __init__(self, properties: Mapping[str, str]) -> None:
+        self._properties = properties
         self.entries: deque[Entry] = deque(maxlen=_LINES_KEPT)
         self.followers: list[Callable[[Entry], None]] = []
 
+    def takes(self, tag: str) -> bool:
+        """Return False if the tag's property has silenced it."""
+        return self._properties.get(f"log.tag.{tag}") != "S"
+
     def write(self, buffer: str, pid: int, level: str, tag: str, text: str) -> None:
+        if not self.takes(tag):
+            return
         time = now()
         for line in text.split("\n"):
             entry = Entry(buffer, time, pid, level, tag, line)

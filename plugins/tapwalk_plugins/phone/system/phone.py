@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+from tapwalk_plugins.phone.makers import MAKERS
 from tapwalk_plugins.phone.options import API_LEVELS, Options
 from tapwalk_plugins.phone.system.battery import Battery
 from tapwalk_plugins.phone.system.conditions import Conditions
@@ -39,6 +40,7 @@ _SETTINGS = {
         "window_animation_scale": "1.0",
     },
 }
+_VOICE_TYPING = "com.google.android.tts/.VoiceInputMethodService"
 _TIMEOUTS = {
     "waitForIdleTimeout": 0,
     "waitForSelectorTimeout": 0,
@@ -58,6 +60,7 @@ class AutomationServer:
     timeouts: dict[str, int] = field(default_factory=_TIMEOUTS.copy)
     ended: asyncio.Event = field(default_factory=asyncio.Event)
     hung: bool = False
+    is_blank: bool = False
 
 
 class Phone:
@@ -68,16 +71,22 @@ class Phone:
 
     def __init__(self, program: Program, options: Options, journal: Journal, port: int) -> None:
         self.api = API_LEVELS[options.android]
-        self.properties = _properties(options.android) | {"ro.serialno": f"TAPWALK{port:05}"}
+        self.maker = MAKERS[options.maker]
+        self.user = 0
+        self.properties = _properties(options.android, self.maker.brand)
+        self.properties["ro.serialno"] = f"TAPWALK{port:05}"
         self.settings = {table: dict(values) for table, values in _SETTINGS.items()}
         self.long_press_ms = 400 if self.api >= 34 else 500
         self.settings["secure"]["long_press_timeout"] = str(self.long_press_ms)
+        keyboard = f"{self.maker.keyboard}/.Keyboard"
+        self.settings["secure"]["default_input_method"] = keyboard
+        self.settings["secure"]["enabled_input_methods"] = f"{keyboard};-921088104:{_VOICE_TYPING}"
         self.pace = Pace(options.pace, options.seed)
         self.schedule = Schedule(options.faults, options.fault_every, self.pace.dice("schedule"))
         self.ailments: set[str] = set()
         """The kinds of fault that are active at this moment."""
         self.boots = 1
-        self.log = Log()
+        self.log = Log(self.properties)
         self.files = Files()
         self.media = Media(self.files)
         self.conditions = Conditions(self)
@@ -150,6 +159,10 @@ class Phone:
         else:
             self.settings[table][key] = value
 
+    def log_from_server(self, tag: str, text: str) -> None:
+        if self.automation:
+            self.log.write("main", self.automation.pid, "D", tag, text)
+
     def end_automation(self) -> None:
         if self.automation:
             self.automation.ended.set()
@@ -161,7 +174,8 @@ class Phone:
         Files and settings are kept.
         """
         self.boots += 1
-        del self.properties["sys.boot_completed"]
+        for name in [name for name in self.properties if name.startswith(("sys.", "log."))]:
+            del self.properties[name]
         self.end_automation()
         self.app.kill()
         self.desktop.close_shade()
@@ -179,7 +193,7 @@ class Phone:
         self._journal.close()
 
 
-def _properties(android: int) -> dict[str, str]:
+def _properties(android: int, brand: str) -> dict[str, str]:
     release = f"{android}.0" if android < 9 else str(android)
     return {
         "persist.sys.locale": "en-US",
@@ -188,11 +202,11 @@ def _properties(android: int) -> dict[str, str]:
         "ro.build.version.release": release,
         "ro.build.version.sdk": str(API_LEVELS[android]),
         "ro.kernel.qemu": "1",  # As on an emulator, adb does not depend on the network.
-        "ro.product.brand": "tapwalk",
+        "ro.product.brand": brand,
         "ro.product.cpu.abi": "arm64-v8a",
         "ro.product.cpu.abilist": "arm64-v8a,armeabi-v7a,armeabi",
         "ro.product.device": "virtual",
-        "ro.product.manufacturer": "tapwalk",
+        "ro.product.manufacturer": brand,
         "ro.product.model": "Virtual Phone",
         "ro.product.name": "virtual",
         "sys.boot_completed": "1",

@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from tapwalk_plugins.phone.system import traces
+from tapwalk_plugins.phone.system.apk import build_apk
 from tapwalk_plugins.phone.system.dialogs import anr_dialog, crash_dialog
 from tapwalk_plugins.phone.system.log import SYSTEM_SERVER_PID, ZONE, now
 from tapwalk_plugins.phone.system.program import Program
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 ANR_SECONDS = 5
 _REPEAT_CRASH_SECONDS = 120
 _STOP_SECONDS = 0.6
+_FIRST_API_THAT_ASKS = 23
 # Fixed, so that every fresh phone has the same build of its app.
 _FACTORY_INSTALL = datetime(2024, 1, 15, 9, 30, tzinfo=ZONE)
 
@@ -43,9 +45,15 @@ class AppProcess:
         """Whether it has screens to return to. They can outlive its process."""
         self._stopped_at = math.inf
         self._frozen_until = 0.0
+        self._shows_anr_dialog = True
+        self._is_input_waiting = False
+        self._is_reviewed = False
+        self.is_under_review = False
+        """Whether the page that reviews its permissions is showing in its place."""
         self._last_crash = -math.inf
         self._timers: set[asyncio.TimerHandle] = set()
         self._after_dump: list[Callable[[], object]] = []
+        phone.files.preload(self.apk_path, build_apk(self.manifest))
 
     @property
     def frozen(self) -> bool:
@@ -61,6 +69,10 @@ class AppProcess:
         """The permissions that it has declared or has been granted."""
         return self.manifest.permissions | self.granted
 
+    @property
+    def apk_path(self) -> str:
+        return f"/data/app/~~c3Bz==/{self.manifest.package}-1/base.apk"
+
     def install(self, splits: Sequence[str]) -> None:
         self.splits = splits
         # dumpsys shows whole seconds, and two installs must differ however quick they are.
@@ -68,6 +80,10 @@ class AppProcess:
         self.installed_at = self.installed_at or self.updated_at
 
     def launch(self, uri: str = "") -> None:
+        target = self.manifest.target_api or self.phone.api
+        if target < _FIRST_API_THAT_ASKS and self.phone.api >= 29 and not self._is_reviewed:
+            self.is_under_review = True
+            return
         self.in_front = True
         if self.pid:
             self.program.resume(uri)
@@ -80,11 +96,16 @@ class AppProcess:
         else:
             self.program.start(self, uri)
 
+    def accept_review(self) -> None:
+        self._is_reviewed, self.is_under_review = True, False
+        self.granted |= self.manifest.permissions
+        self.launch()
+
     def leave(self) -> None:
         """Move the app to the background, so that the launcher shows. The process keeps running."""
         if self.in_front:
             self._stopped_at = time.monotonic() + (0 if self.phone.pace.instant else _STOP_SECONDS)
-        self.in_front = False
+        self.in_front = self.is_under_review = False
 
     def evict(self) -> None:
         """End the process as the system does. Its screens are kept only if it had saved them."""
@@ -96,7 +117,7 @@ class AppProcess:
         if self.pid:
             self._log(f"Process {self.manifest.package} (pid {self.pid}) has died")
         self.pid = None
-        self.in_front = self.has_task = False
+        self.in_front = self.has_task = self.is_under_review = self._is_input_waiting = False
         self.phone.input.forget_tap()
         self._frozen_until = 0
         self._after_dump.clear()
@@ -107,6 +128,7 @@ class AppProcess:
     def wipe(self) -> None:
         self.kill()
         self.granted.clear()
+        self._is_reviewed = False
         self.program.wipe()
 
     def later(self, seconds: float, act: Callable[[], object], *, real_time: bool = False) -> None:
@@ -141,7 +163,7 @@ class AppProcess:
         name = self.manifest.package + suffix
         pid = self.phone.new_pid() if suffix else self.pid
         if native:
-            traces.log_native_crash(self.phone.log, name, pid, error)
+            traces.log_native_crash(self.phone.log, name, pid, error, self.phone.api)
         else:
             traces.log_java_crash(self.phone.log, name, pid, error, frames)
         self.phone.note(to="crash", error=error)
@@ -159,25 +181,35 @@ class AppProcess:
         self.phone.log.write("main", self.pid, level, tag, text)
 
     def freeze(self, seconds: float, *, dialog: bool = True) -> None:
-        """Block the main thread. The system declares an ANR if this lasts over `ANR_SECONDS`."""
+        """Block the main thread. The system does not notice until an input has to wait."""
         self._frozen_until = time.monotonic() + seconds
-        if self.phone.pace.instant and seconds > ANR_SECONDS:
-            self.declare_anr(dialog=dialog)
+        self._shows_anr_dialog = dialog
+        if seconds > ANR_SECONDS:
+            self.phone.note(to="anr")
+
+    def keep_input_waiting(self) -> None:
+        """Take an input that cannot be delivered. The instant pace skips a wait that must fail."""
+        if self.phone.pace.instant and self._frozen_until - time.monotonic() > ANR_SECONDS:
+            self.declare_anr(dialog=self._shows_anr_dialog)
         else:
-            self.watch_for_anr(dialog=dialog)
+            self.watch_for_anr()
 
-    def watch_for_anr(self, *, dialog: bool = True) -> None:
+    def watch_for_anr(self) -> None:
+        """Declare an ANR if the app is still frozen after `ANR_SECONDS`."""
+
         def check() -> None:
+            self._is_input_waiting = False
             if self.frozen:
-                self.declare_anr(dialog=dialog)
+                self.declare_anr(dialog=self._shows_anr_dialog)
 
-        self.later(ANR_SECONDS, check, real_time=True)
+        if not self._is_input_waiting:
+            self._is_input_waiting = True
+            self.later(ANR_SECONDS, check, real_time=True)
 
     def declare_anr(self, *, dialog: bool = True) -> None:
         assert self.pid
         activity = self.program.window().activity
         traces.log_anr(self.phone.log, self.manifest.package, self.pid, activity)
-        self.phone.note(to="anr")
         if self._dialogs_hidden:
             self.kill()
         elif dialog:

@@ -26,6 +26,9 @@ class Manifest:
     links: tuple[str, ...] = ()
     """The prefixes of the URIs that the app can open."""
     clearable: bool = True
+    target_api: int | None = None
+    """If this is None, it targets the phone's version of Android."""
+    reports_launch: bool = True
 
 
 class Program(Protocol):

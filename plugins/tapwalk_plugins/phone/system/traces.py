@@ -41,7 +41,7 @@ def log_java_crash(
     _log_crash_event(log, process, pid, f"{exception},{message or 'NULL'},{owner}.kt,{line}")
 
 
-def log_native_crash(log: Log, process: str, pid: int, function: str) -> None:
+def log_native_crash(log: Log, process: str, pid: int, function: str, api: int) -> None:
     signal = "signal 11 (SIGSEGV), code 1 (SEGV_MAPERR), fault addr 0x0"
     name = process[-15:]
     library = f"/data/app/{process.partition(':')[0]}-1/lib/arm64/libnative.so"
@@ -49,10 +49,11 @@ def log_native_crash(log: Log, process: str, pid: int, function: str) -> None:
     log.write(
         "crash", pid, "F", "libc", f"Fatal {signal} in tid {pid} ({name}), pid {pid} ({name})"
     )
+    parent = "ppid: 902, " if api >= 36 else ""
     tombstone = (
         " ".join(["***"] * 16),
         "ABI: 'arm64'",
-        f"pid: {pid}, tid: {pid}, name: {name}  >>> {process} <<<",
+        f"pid: {pid}, {parent}tid: {pid}, name: {name}  >>> {process} <<<",
         signal,
         "Cause: null pointer dereference",
         "backtrace:",

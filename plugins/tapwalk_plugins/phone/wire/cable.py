@@ -27,6 +27,10 @@ class Cable:
     async def listen(self) -> None:
         await asyncio.start_server(self._accept, sock=self._listener)
 
+    @property
+    def is_attached(self) -> bool:
+        return bool(self._links)
+
     def cut_links(self) -> None:
         for link in self._links:
             link.cut()

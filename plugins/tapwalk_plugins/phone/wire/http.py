@@ -84,6 +84,7 @@ async def _read_request(reader: asyncio.StreamReader) -> _Request:
 async def _respond(
     phone: Phone, server: AutomationServer, request: _Request
 ) -> tuple[str, str, bytes]:
+    phone.log_from_server("UIAutomatorStub", f"URI: {request.path}, postData={request.body}")
     if (request.method, request.path) == ("POST", "/jsonrpc/0"):
         return "200 OK", "application/json", await answer(phone, request.body)
     await phone.pace.spend(phone.pace.costs.call)

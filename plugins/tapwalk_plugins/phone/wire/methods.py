@@ -12,7 +12,7 @@ from tapwalk_plugins.phone.screen.views import View
 from tapwalk_plugins.phone.system.desktop import POLL_SECONDS
 from tapwalk_plugins.phone.system.input import KEY_CODES
 from tapwalk_plugins.phone.system.phone import Phone
-from tapwalk_plugins.phone.wire.selector import Selector
+from tapwalk_plugins.phone.wire.selector import JavaException, Selector
 
 Fields = dict[str, Any]
 Method = Callable[..., Awaitable[object]]
@@ -42,6 +42,9 @@ def method(name: str, *types: type) -> Callable[[M], M]:
 @method("dumpWindowHierarchy", bool, int)
 @method("dumpWindowHierarchy", bool, int, bool)
 async def dump(phone: Phone, _compressed: bool, depth: int = 50, active_only: bool = False) -> str:
+    if "failing-dumps" in phone.ailments or phone.desktop.active().unreadable:
+        await phone.pace.spend(phone.pace.dump_seconds())
+        raise JavaException("java.lang.IllegalStateException", "could not get idle state")
     return await phone.desktop.dump(depth, active_only=active_only)
 
 
@@ -90,7 +93,7 @@ async def wait_for_idle(phone: Phone, ms: int) -> None:
 @method("objInfo", dict)
 async def info(phone: Phone, fields: Fields) -> Fields:
     selector = Selector(fields)
-    view = selector.find(await _views(phone))
+    view = await _find(phone, selector)
     flags = "checkable checked clickable enabled focusable focused scrollable selected"
     return {
         "bounds": view.bounds._asdict(),
@@ -108,7 +111,8 @@ async def info(phone: Phone, fields: Fields) -> Fields:
 @method("exist", dict)
 async def exists(phone: Phone, fields: Fields) -> bool:
     selector = Selector(fields)
-    return bool(selector.find_all(await _views(phone), any_instance=not selector.structural))
+    views = await _views(phone, active_only=selector.structural)
+    return bool(selector.find_all(views, any_instance=not selector.structural))
 
 
 @method("count", dict)
@@ -134,7 +138,7 @@ async def wait_until_gone(phone: Phone, fields: Fields, ms: int) -> bool:
 
 @method("getText", dict)
 async def get_text(phone: Phone, fields: Fields) -> str:
-    return Selector(fields).find(await _views(phone)).text
+    return (await _find(phone, Selector(fields))).text
 
 
 @method("setText", dict, str)
@@ -143,7 +147,9 @@ async def set_text(phone: Phone, fields: Fields, text: str) -> bool:
     if not selector.positional:
         await click_on(phone, fields)
     phone.input.catch_up()
-    accepted = phone.input.set_text(selector.find(await _views(phone)), text)
+    view = await _find(phone, selector)
+    phone.log_from_server("UiObject", f"Setting text to '{text}'.")
+    accepted = phone.input.set_text(view, text)
     return accepted or not selector.positional
 
 
@@ -155,7 +161,7 @@ async def clear_text(phone: Phone, fields: Fields) -> None:
 @method("click", dict)
 async def click_on(phone: Phone, fields: Fields) -> bool:
     selector = Selector(fields)
-    tap = click(phone, *selector.find(await _views(phone)).visible.center)
+    tap = click(phone, *(await _find(phone, selector)).visible.center)
     return await (_noticed(phone, tap, 0.5) if selector.positional else tap)
 
 
@@ -167,14 +173,14 @@ async def click_on(phone: Phone, fields: Fields) -> bool:
 async def click(phone: Phone, x: int, y: int, ms: int = 100) -> bool:
     if x < 0 or y < 0:
         return False
-    await phone.input.stroke((x, y), (x, y), ms)
+    await phone.input.stroke([(x, y)], ms)
     return True
 
 
 @method("swipe", int, int, int, int, int)
 @method("drag", int, int, int, int, int)
 async def swipe(phone: Phone, x1: int, y1: int, x2: int, y2: int, steps: int) -> bool:
-    await phone.input.stroke((x1, y1), (x2, y2), steps * _MS_PER_STEP)
+    await phone.input.stroke([(x1, y1), (x2, y2)], steps * _MS_PER_STEP)
     return True
 
 
@@ -183,12 +189,14 @@ async def swipe_points(phone: Phone, numbers: list[float], steps: int) -> bool:
     segments = len(numbers) // 2 - 1
     if segments < 1:
         return False
-    x1, y1, x2, y2 = map(int, numbers[:2] + numbers[-2:])
-    return await swipe(phone, x1, y1, x2, y2, steps * segments)
+    path = [(int(x), int(y)) for x, y in zip(numbers[::2], numbers[1::2], strict=False)]
+    await phone.input.stroke(path, (steps - 1) * segments * _MS_PER_STEP)
+    return True
 
 
 @method("injectInputEvent", int, int, int, int)
 async def inject(phone: Phone, action: int, x: int, y: int, _meta: int) -> bool:
+    phone.input.check_injection()
     if action == 0:
         phone.input.down(x, y)
     elif action == 1:
@@ -200,6 +208,7 @@ async def inject(phone: Phone, action: int, x: int, y: int, _meta: int) -> bool:
 @method("pressKeyCode", int)
 @method("pressKeyCode", int, int)
 async def press_code(phone: Phone, code: int, _meta: int = 0) -> bool:
+    phone.input.check_injection()
     await phone.input.key(code)
     return True
 
@@ -247,8 +256,14 @@ async def configurator(phone: Phone, changes: Fields | None = None) -> dict[str,
     return timeouts
 
 
-async def _views(phone: Phone) -> list[View]:
-    return [view for _, root in await phone.desktop.readable() for view in root.walk()]
+async def _find(phone: Phone, selector: Selector) -> View:
+    # The older finder searches only the window that has the focus.
+    return selector.find(await _views(phone, active_only=selector.positional))
+
+
+async def _views(phone: Phone, *, active_only: bool = False) -> list[View]:
+    roots = await phone.desktop.readable(active_only=active_only)
+    return [view for _, root in roots for view in root.walk()]
 
 
 async def _noticed(phone: Phone, sending: Awaitable[object], seconds: float) -> bool:

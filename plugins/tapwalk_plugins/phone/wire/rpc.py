@@ -7,6 +7,7 @@ import time
 import traceback
 from typing import Any
 
+from tapwalk_plugins.phone.system.input import InjectionRefused
 from tapwalk_plugins.phone.system.phone import Phone
 from tapwalk_plugins.phone.wire.methods import METHODS
 from tapwalk_plugins.phone.wire.nonsense import spoil
@@ -55,6 +56,9 @@ async def _invoke(phone: Phone, name: str, params: Any) -> dict[str, object]:
                 return {"result": await method(phone, *values)}
             except JavaException as error:
                 return _error(-32001, error.class_name, data=error.detail)
+            except InjectionRefused as error:
+                name = "java.lang.SecurityException"
+                return _error(-32001, name, data=f"{name}: {error}")
             except Exception:
                 return _error(-32001, "java.lang.RuntimeException", data=traceback.format_exc())
     return _error(-32602, "method parameters invalid")

@@ -13,6 +13,7 @@ from tapwalk_plugins.phone.wire.adbd import Service, Stream
 from tapwalk_plugins.phone.wire.http import serve_http
 from tapwalk_plugins.phone.wire.sync import serve_sync
 
+_ADBD_PID = 1012
 _FRAME = struct.Struct("<BI")
 _STDIN, _STDOUT, _STDERR, _EXIT, _CLOSE_STDIN = range(5)
 
@@ -21,6 +22,8 @@ def find_service(phone: Phone, name: str) -> Service | None:
     head, _, argument = name.partition(":")
     kind, *flags = head.split(",")
     if kind in ("shell", "exec"):
+        if phone.api >= 35:
+            phone.log.write("main", _ADBD_PID, "I", "adbd", f"adbd service requested '{name}'")
         return partial(_shell_v2 if "v2" in flags else _shell_v1, phone, argument)
     if kind == "sync":
         return partial(serve_sync, phone)
