@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
+from contextlib import suppress
+from ipaddress import IPv6Address
+from unicodedata import normalize
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from tapwalk.api import InputError
@@ -21,6 +23,9 @@ _ROUTE_KEYS = frozenset(
         *("action", "act", "do", "task"),
     )
 )
+_DEFAULT_PORTS = {"http": "80", "https": "443"}
+_PORT = re.compile(r":0*(\d*)$")
+_WILDCARDS = {"*": ".*", "?": "."}
 _NO_PLACES = frozenset((DATA, "first", "last", "next", "prev", "all", "grid", "list", "table"))
 
 
@@ -47,24 +52,36 @@ class Site:
             wrong = f"{start} is not a URL" if start else "The browser needs a URL"
             raise InputError(f"{wrong}. Give one such as http://localhost:8000/.")
         self.start = start
-        self._origin = f"{parts.scheme}://{parts.netloc.lower()}"
+        self._netloc = _as_loaded(parts.scheme, parts.netloc)
+        self.origin = f"{parts.scheme}://{self._netloc}"
         self.host = parts.hostname or "file"
-        self._others = [pattern.rstrip("/").lower() for pattern in origins]
+        own = f"({parts.scheme}|https)://(www\\.)?{re.escape(self._netloc.removeprefix('www.'))}"
+        others = [_pattern_of(origin) for origin in origins]
+        self._others = [re.compile(pattern) for pattern in others]
+        self.origin_pattern = f"^({'|'.join([own, *others])})$"
+        """Matches each origin that the site holds, in JavaScript too."""
 
     def holds(self, url: str) -> bool:
         parts = urlsplit(url.removeprefix("blob:"))
         if self._is_own(parts):
             return True
-        names = (f"{parts.scheme}://{parts.netloc}".lower(), parts.netloc.lower())
-        return any(fnmatchcase(name, pattern) for name in names for pattern in self._others)
+        origin = f"{parts.scheme}://{_as_loaded(parts.scheme, parts.netloc)}"
+        return any(pattern.fullmatch(origin) for pattern in self._others)
+
+    def is_related(self, origin: str) -> bool:
+        """Whether an origin is the site's, or has a host under its domain, as its CDN may."""
+        labels = _PORT.sub("", self._netloc).split(".")
+        domain = ".".join(labels[1:] if len(labels) > 2 else labels)
+        is_under = _PORT.sub("", origin).endswith(f".{domain}") and not labels[-1].isdigit()
+        return is_under or re.match(self.origin_pattern, origin) is not None
 
     def is_own(self, url: str) -> bool:
         return self._is_own(urlsplit(url))
 
     def relative(self, url: str) -> str:
         """Remove the site's own origin from a URL, so that it works on another host or port."""
-        is_own = url.startswith(f"{self._origin}/")
-        return url.removeprefix(self._origin) if is_own else "/" if url == self._origin else url
+        is_own = url.startswith(f"{self.origin}/")
+        return url.removeprefix(self.origin) if is_own else "/" if url == self.origin else url
 
     def place_of(self, url: str, *, is_at_anchor: bool = True) -> str:
         """Return the part of a URL that identifies a screen.
@@ -90,10 +107,32 @@ class Site:
         """
         start = self._start
         if start.scheme == "file":
-            folder = start.path.rpartition("/")[0] + "/"
-            return parts.scheme == "file" and f"{parts.path}/".startswith(folder)
-        hosts = {each.netloc.lower().removeprefix("www.") for each in (parts, start)}
+            folder = unquote(start.path).rpartition("/")[0] + "/"
+            return parts.scheme == "file" and f"{unquote(parts.path)}/".startswith(folder)
+        netlocs = (_as_loaded(parts.scheme, parts.netloc), self._netloc)
+        hosts = {netloc.removeprefix("www.") for netloc in netlocs}
         return len(hosts) == 1 and parts.scheme in (start.scheme, "https")
+
+
+def _as_loaded(scheme: str, netloc: str) -> str:
+    """Write a host and a port as Chromium does: in lower-case ASCII, and with no default port."""
+    host, port, *_ = [*_PORT.split(normalize("NFKC", netloc).lower()), ""]
+    if host.startswith("["):
+        with suppress(ValueError):
+            host = f"[{IPv6Address(host[1:-1])}]"
+    # Python's "idna" codec follows older rules than browsers, which keep an ß.
+    labels = (
+        label if label.isascii() else f"xn--{label.encode('punycode').decode()}"
+        for label in host.split(".")
+    )
+    return ".".join(labels) + ("" if port in ("", _DEFAULT_PORTS.get(scheme)) else f":{port}")
+
+
+def _pattern_of(origin: str) -> str:
+    """Turn an entry of `browser.origins`, whose scheme is optional, into a regular expression."""
+    scheme, _, netloc = origin.rstrip("/").lower().rpartition("://")
+    written = f"{scheme or '*'}://{_as_loaded(scheme, netloc)}"
+    return "".join(_WILDCARDS.get(letter, re.escape(letter)) for letter in written)
 
 
 def _without_data(path: str) -> str:
