@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from tapwalk.api import Caution, Device, DeviceRequest, InputError, Scheme, exclusively
 from tapwalk_plugins.browser.addresses import Site, is_url
@@ -33,21 +32,20 @@ def open_browser(request: DeviceRequest) -> Iterator[Device]:
         raise InputError("A visible browser needs a display, and DISPLAY is not set.")
 
     from tapwalk_plugins.browser.access import read_access
+    from tapwalk_plugins.browser.chromium import Launch
     from tapwalk_plugins.browser.device import BrowserDevice
-    from tapwalk_plugins.browser.session import Launch
 
     access = read_access(request.settings)
     with ExitStack() as stack:
         kept = _portable(request.address or settings.profile or "")
         if kept:
             stack.enter_context(exclusively(kept, f"Another tapwalk is using the profile {kept}."))
-        profile = kept or stack.enter_context(
-            TemporaryDirectory(prefix="tapwalk-browser-", ignore_cleanup_errors=True)
-        )
         has_masks = bool(request.settings.given().get("privacy", {}).get("mask"))
         keeps_downloads = settings.keep_downloads and not has_masks  # a file cannot be masked
         downloads = request.folder / "downloads" if request.folder and keeps_downloads else None
-        launch = Launch(program, Path(profile), is_headless, downloads, settings, access)
+        launch = Launch(
+            program, Path(kept) if kept else None, is_headless, downloads, settings, access
+        )
         device = stack.enter_context(closing(BrowserDevice(site, launch)))
         device.start(address=f"browser:{kept}" if kept else "browser")
         yield device

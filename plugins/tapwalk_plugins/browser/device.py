@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable, Collection, Coroutine, Iterator, Sequence
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from http import HTTPStatus
 from queue import Empty
 from threading import Event, Thread
 from typing import Any, TypeVar
 
-from playwright.async_api import Error, Playwright, async_playwright
+from playwright.async_api import Error
 
 from tapwalk.api import (
     Deed,
@@ -31,8 +33,9 @@ from tapwalk.api import (
     WritingRequest,
 )
 from tapwalk_plugins.browser.addresses import Site
+from tapwalk_plugins.browser.chromium import Launch
 from tapwalk_plugins.browser.recorder import Recorder
-from tapwalk_plugins.browser.session import Launch, Session
+from tapwalk_plugins.browser.session import Session
 from tapwalk_plugins.browser.tab import Tab
 
 log = logging.getLogger(__name__)
@@ -40,7 +43,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _START_SECONDS = 60
-_CLOSE_SECONDS = 10
+_SLACK_SECONDS = 5  # for closing the tab of a page that has hung
 _REMEDIES = {
     "ERR_CERT": "If you trust this site, add --set browser.accept_any_certificate=true",
     "_AUTH_": "Put the right USER:PASSWORD in a variable, and name that in browser.basic_auth",
@@ -50,7 +53,7 @@ _WAITS = {"steady_ms": 30, "min_quiet_ms": 80, "max_quiet_ms": 1000}
 
 
 class BrowserDevice:
-    """Reads and operates Chromium, and restarts it if it dies. Call `start` first.
+    """Reads and operates Chromium, and restarts it if it dies or freezes. Call `start` first.
 
     Playwright runs on a separate thread, so that every call can have a deadline.
     """
@@ -66,32 +69,37 @@ class BrowserDevice:
         self._settings = launch.settings
         self._session = Session(site, launch)
         self._tab = Tab(self._session)
-        self._playwright: Playwright | None = None
+        self._chromium = self._session.chromium
         self._loop = asyncio.new_event_loop()
         Thread(target=self._loop.run_forever, name="playwright", daemon=True).start()
 
     def start(self, address: str) -> None:
         try:
             self._require_open()
-            self.launch()
+            self._run(self._try_site, seconds=self._settings.load_timeout_s)
         except DeviceError as error:
             remedies = (remedy for code, remedy in _REMEDIES.items() if code in str(error))
             raise InputError(". ".join([str(error), *remedies])) from None
-        if self._session.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
-            raise InputError(f"{self._site.start} answers with HTTP {self._session.status}.")
-        self.stop()
-        self.problems()  # discard these, as the run's own launch will cause them again
-        self.failed_requests()
-        self.log()
-        browser = self._session.context.browser
         self.info = DeviceInfo(
             address=address,
             app=self._site.start,
             model="Chromium",
-            system=browser.version if browser else "",
+            system=self._chromium.browser.version,
             waits=_WAITS,
             secrets=self._session.launch.access.secrets,
         )
+
+    async def _try_site(self) -> None:
+        session = self._session
+        if failure := await self._tab.load(self._site.start):
+            raise DeviceError(failure)
+        if (status := session.traffic.status) in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
+            raise InputError(f"{self._site.start} answers with HTTP {status}.")
+        await self._tab.stop()
+        # Discard what went wrong, as the run's own launch will cause it again.
+        session.availability.forget_doubts()
+        session.fault_log.forget_since(0)
+        session.traffic.take_failed_requests()
 
     def snapshot(self) -> Snapshot:
         self._require_open()
@@ -132,7 +140,8 @@ class BrowserDevice:
 
     def open(self, uri: str) -> None:
         self._require_open()
-        self._run(self._tab.open, uri, seconds=self._settings.load_timeout_s + 5)
+        # The page, then the start page, and then the page again may each take their time.
+        self._run(self._tab.open, uri, seconds=self._settings.load_timeout_s * 3)
 
     def stop(self) -> None:
         self._require_open()
@@ -157,25 +166,27 @@ class BrowserDevice:
         self._run(self._tab.click_in_haste, node, Verb.TAP_AND_BACK)
 
     def writes(self) -> list[WritingRequest]:
-        return self._session.take_writes()
+        return self._session.traffic.take_writes()
 
     def failed_requests(self) -> list[FailedRequest]:
-        return self._session.take_failed_requests()
+        return self._session.traffic.take_failed_requests()
 
     def log(self) -> list[str]:
-        return self._session.take_log()
+        return [] if self._session.availability.has_doubts else self._session.fault_log.take_lines()
 
     def problems(self) -> list[Problem]:
-        return self._session.take_problems()
+        """While the site may be down, hold them back, since they may only come from that."""
+        session = self._session
+        return [] if session.availability.has_doubts else session.fault_log.take_problems()
 
     def bookmark(self) -> str:
         return ""  # a browser does not outlive tapwalk, so there is nothing to catch up on
 
     def deeds(self, stop: Event, on_ready: Callable[[], object]) -> Iterator[Deed]:
         recorder = Recorder(self._session, self._tab)
-        self._run(recorder.start, seconds=self._settings.load_timeout_s + 5)
+        self._run(recorder.start, seconds=self._settings.load_timeout_s)
         on_ready()
-        while not stop.is_set() and self._session.is_open and self._session.tabs:
+        while not stop.is_set() and self._chromium.is_running and self._session.tabs:
             with suppress(Empty):
                 yield recorder.deeds.get(timeout=0.1)
         with suppress(DeviceError):
@@ -184,51 +195,59 @@ class BrowserDevice:
             yield recorder.deeds.get()
 
     def close(self) -> None:
-        async def shut() -> None:
-            if self._session.is_open:
-                with suppress(Error):
-                    await self._session.context.close()
-            if self._playwright:
-                await self._playwright.stop()
-
-        with suppress(Exception):  # a dead driver raises no error of Playwright's
-            asyncio.run_coroutine_threadsafe(shut(), self._loop).result(_CLOSE_SECONDS)
+        self._on_loop(self._chromium.close()).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
 
     def _require_open(self) -> None:
-        """Start the browser, or start it again after it has died."""
-
-        async def start() -> None:
-            if self._playwright:  # its driver process may be the part that died
-                with suppress(Exception):
-                    await asyncio.wait_for(self._playwright.stop(), _CLOSE_SECONDS)
-            self._playwright = await async_playwright().start()
-            await self._session.open(self._playwright)
-
-        if not self._session.is_open:
-            try:
-                self._run(start, seconds=_START_SECONDS)
-            except DeviceError as error:
-                raise NotDelivered(f"Chromium did not start. {error}") from None
+        """Start the browser, or start it again after it has died or frozen."""
+        if self._chromium.is_running:
+            return
+        try:
+            self._on_loop(asyncio.wait_for(self._session.open(), _START_SECONDS)).result()
+        except Exception as error:  # a dead driver raises no error of Playwright's
+            log.info("Chromium did not start", exc_info=True)
+            self._end_browser()
+            cause = str(error).partition("\n")[0] or f"It took over {_START_SECONDS} s."
+            raise NotDelivered(f"Chromium did not start. {cause}") from None
 
     def _run(
         self, call: Callable[..., Coroutine[Any, Any, T]], *arguments: object, seconds: float = 0
     ) -> T:
-        name, deadline = call.__name__, seconds or self._settings.call_timeout_s * 2
+        """Run a coroutine. While it is slow, and if it fails, check that the browser answers."""
+        name, patience = call.__name__, self._settings.call_timeout_s
         log.debug("browser %s", name)
-        future = asyncio.run_coroutine_threadsafe(call(*arguments), self._loop)
+        if not self._chromium.is_running:
+            raise NotDelivered("Chromium is not running.")
+        limit = seconds + patience * 2 + _SLACK_SECONDS
+        deadline = time.monotonic() + limit
+        future = self._on_loop(call(*arguments))
         try:
-            return future.result(deadline)
-        except TimeoutError:
-            future.cancel()
-            raise DeviceTimeout(
-                f"The browser did not answer {name} within {deadline:g} s"
-            ) from None
-        except Error as error:
-            raise DeviceError(error.message.partition("\n")[0]) from None
+            while not wait([future], patience).done and time.monotonic() < deadline:
+                self._require_answer()
+            return future.result(timeout=0)
         except TapwalkError:
             raise
-        except Exception as error:  # a dead driver raises no error of Playwright's
-            log.info("The browser failed", exc_info=True)
-            self._session.is_open = False
-            raise DeviceError(f"The browser is gone: {error}") from None
+        except Exception as error:
+            self._require_answer()
+            if isinstance(error, TimeoutError):
+                raise DeviceTimeout(
+                    f"The browser did not answer {name} within {limit:g} s"
+                ) from None
+            if isinstance(error, Error):
+                raise DeviceError(error.message.partition("\n")[0]) from None
+            raise  # the browser works, so this is a fault of the plugin's
+        finally:
+            future.cancel()
+
+    def _require_answer(self) -> None:
+        # This is no `DeviceTimeout`, for which the engine would suspect the app.
+        if not self._on_loop(self._chromium.answers()).result():
+            self._end_browser()
+            raise DeviceError("Chromium has died or frozen, and will be restarted.") from None
+
+    def _end_browser(self) -> None:
+        self._chromium.is_running = False
+        self._on_loop(self._chromium.close()).result()
+
+    def _on_loop(self, work: Coroutine[Any, Any, T]) -> Future[T]:
+        return asyncio.run_coroutine_threadsafe(work, self._loop)

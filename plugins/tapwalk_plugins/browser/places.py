@@ -11,6 +11,7 @@ from tapwalk.api import Node, Place, Role, words
 from tapwalk_plugins.browser.addresses import DATA, Site
 
 _TABS_IN_A_NAME = 2
+_LONGEST_MARK = 2000  # the patterns below take quadratic time
 _NUMBERING = re.compile(r"[\W_]*\d+")
 _SITE_SEPARATOR = re.compile(r"\s[-–—|·]\s")
 _QUOTED = re.compile(r"""["“„«「‘].*?["”“»」’]|\(\d.*?\)|(?<!\w)'.*?'(?!\w)|\S*@\S+""")
@@ -105,4 +106,4 @@ def _names(parent: str, segment: str, heading: str, title: str) -> bool:
 
 
 def _without_data(text: str) -> str:
-    return words(_NUMBERING.sub(" ", _QUOTED.sub("", text)))
+    return words(_NUMBERING.sub(" ", _QUOTED.sub("", text[:_LONGEST_MARK])))

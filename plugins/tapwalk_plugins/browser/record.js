@@ -1,5 +1,6 @@
 // Reports what a person does in this frame to recorder.py. It runs after the scripts in page/.
 (() => {
+  const { Map, Math, Set, performance } = window; // The page may replace these.
   const { read, isField, boxesOf, valueOf, holdsSecret, parentOf, closedRoots, later } = window.__tapwalk.parts;
   const PATIENCE_MS = 500; // how long to wait for a typed value to become readable
   const MODIFIERS = ["Control", "Alt", "Meta", "Shift"];
@@ -24,7 +25,7 @@
     const secrets = [...secretFields].map(valueOf).filter((value) => value?.length >= 4);
     const masked = (key, value) => (typeof value === "string" && SAID.includes(key)
       ? secrets.reduce((text, secret) => text.replaceAll(secret, "•••"), value) : value);
-    window.__tapwalkHears(JSON.stringify(deed, masked));
+    window.__tapwalkHears(window.__tapwalk.toJson(deed, masked));
     if (deed.kind !== "key") unrecordedTabs = 0;
   }
 

@@ -67,7 +67,7 @@ class Recorder:
         async with self._in_order:
             if self._session.dialog is None:
                 return
-            shown, self._session.dialog = await self._tab.snapshot(), None
+            shown, self._session.dialog = await self._tab.read(), None
             for node in shown.nodes:
                 if node.resource_id == "answer" and closed["result"]:
                     self.deeds.put(Deed("type", shown, node, text=closed["userInput"]))
@@ -106,7 +106,7 @@ class Recorder:
             heard, frame = json.loads(message), source["frame"]
             if heard["kind"] == "look" or (heard["kind"] == "type" and "box" in heard):
                 with suppress(Error):
-                    await self._tab.snapshot()
+                    await self._tab.read()
                     self._picture = await self._tab.screenshot()
             if heard["kind"] != "look":
                 self.deeds.put(self._deed(heard, frame, await _offset_of(frame)))

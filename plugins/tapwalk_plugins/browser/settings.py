@@ -30,6 +30,7 @@ class BrowserSettings(Table):
 
     program: str | None = None
     headless: bool | None = None
+    sandbox: bool | None = None
     profile: str | None = None
     origins: tuple[str, ...] = ()
     session: str | None = None

@@ -3,27 +3,26 @@
 from __future__ import annotations
 
 import asyncio
-import json
-import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urljoin
 
 from playwright.async_api import Error, Frame, Page
+from playwright.async_api import TimeoutError as LoadTimeout
 
 from tapwalk.api import DeviceError, InputError, Node, Point, Rect, Role, Snapshot, Verb, WindowKind
 from tapwalk_plugins.browser import faults
 from tapwalk_plugins.browser.conditions import slow_answers
 from tapwalk_plugins.browser.keys import chord_of
-from tapwalk_plugins.browser.session import BLANK, FILE_CHOOSER, Session
-from tapwalk_plugins.browser.tree import Builder, Ref, Scraped, elsewhere, frames_in
+from tapwalk_plugins.browser.reader import PageReader, call
+from tapwalk_plugins.browser.session import Session
+from tapwalk_plugins.browser.tree import Builder, Ref
 
 _TALLEST_PICTURE = 4000
 _JPEG_QUALITY = 70
-_MOST_NESTED_FRAMES = 4
-_FRAME_SECONDS = 1
+_INPUT_SECONDS = 2
 _BREATH_SECONDS = 0.015
 _TAKES_FOCUS = "box => (box.focus(), box.getRootNode().activeElement === box || !box.isConnected)"
 _CHOOSER_SECONDS = 5
@@ -31,7 +30,8 @@ _DRAG_STEPS = 8
 _MOST_NUDGES = 30
 _HOLD_MS = 400
 _HASTE_SECONDS = 0.12
-_LONGEST_CHANGE_OF_PAGE_S = 5
+# A load that ends so has not failed: it is a download, a finding, or a page that redirects.
+_EXPECTED_ENDINGS = ("Download is starting", faults.TOO_MANY_REDIRECTS, "by another navigation")
 
 
 @dataclass(frozen=True)
@@ -51,94 +51,49 @@ class Tab:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._site = session.site
-        self._settings = settings = session.launch.settings
-        self._viewport = Rect(0, 0, settings.width, settings.height)
-        self._shown = self._page = Snapshot(None)  # `_page` omits the browser's own popups
+        self._reader = PageReader(session)
+        self._shown = Snapshot(None)
         self._refs: dict[int, Ref] = {}
         self._select: _OpenSelect | None = None
         self._answer: str | None = None  # typed into a prompt
         self._is_hovering = False
-        self._unreadable_since: float | None = None
 
     async def snapshot(self) -> Snapshot:
+        """Read the tab, but show it as loading while the site may be down."""
+        await self.read()
+        if await self._reader.is_in_doubt():
+            self._shown, self._refs = self._reader.loading(), {}
+        return self._shown
+
+    async def read(self) -> Snapshot:
         if self._shown.is_busy:
             await asyncio.sleep(_BREATH_SECONDS)  # leave the processor to the page
         builder = Builder(self._site)
-        self._shown = await self._read(builder)
+        self._shown = self._popup(builder) or await self._reader.read(builder)
         self._refs = builder.refs
         return self._shown
 
-    async def _read(self, builder: Builder) -> Snapshot:
-        session, page = self._session, await self._session.tab()
-        if dialog := session.dialog:
+    def _popup(self, builder: Builder) -> Snapshot | None:
+        under = self._reader.latest
+        if dialog := self._session.dialog:
             answers = [("OK", True)] + ([] if dialog.type == "alert" else [("Cancel", True)])
             typed = dialog.default_value if self._answer is None else self._answer
             return builder.popup(
-                self._page, dialog.message, answers, typed if dialog.type == "prompt" else None
+                under, dialog.message, answers, typed if dialog.type == "prompt" else None
             )
+        if self._select and self._select.ref.frame.page not in self._session.tabs:
+            self._select = None  # its tab has been closed
         if select := self._select:
             ids = [node.resource_id for node in (select.node, *select.node.ancestors())]
-            return builder.popup(self._page, select.node.label, select.options, None, ids)
-        if session.left_for:
-            kind = WindowKind.PICKER if session.left_for == FILE_CHOOSER else WindowKind.PAGE
-            return elsewhere(session.left_for, self._viewport, kind)
-        if (waiting := session.navigation(page)) and waiting[1] < self._settings.load_timeout_s:
-            await asyncio.sleep(_BREATH_SECONDS)
-            return self._loading(builder)
-        if waiting:
-            place = self._site.place_of(waiting[0].url)
-            session.note(faults.of_silent_server(place, self._settings.load_timeout_s))
-            await session.start_afresh()
-        elif page.url not in ("", BLANK) or len(session.tabs) > 1:
-            return await self._read_page(page, builder)
-        return elsewhere(BLANK, self._viewport, WindowKind.HOME)
-
-    async def _read_page(self, page: Page, builder: Builder) -> Snapshot:
-        session = self._session
-        if status := session.failure_of(page):
-            return elsewhere(f"an error page, HTTP {status}", self._viewport)
-        if page.url not in ("", BLANK) and not self._site.holds(page.url):
-            return elsewhere(page.url.partition(":")[0], self._viewport)
-        try:
-            async with asyncio.timeout(self._settings.call_timeout_s):
-                scraped = await session.unless_interrupted(_scrape(page.main_frame, depth=0))
-        except TimeoutError:
-            if not session.navigation(page):
-                place = self._site.place_of(page.url)
-                session.note(faults.of_hung_page(place, self._settings.call_timeout_s))
-                await session.start_afresh()
-                return elsewhere(BLANK, self._viewport, WindowKind.HOME)
-            scraped = None
-        except Error:
-            # The page was navigating away or, if the errors continue, Playwright has died.
-            self._unreadable_since = self._unreadable_since or time.monotonic()
-            if time.monotonic() - self._unreadable_since > _LONGEST_CHANGE_OF_PAGE_S:
-                session.is_open, self._unreadable_since = False, None
-            if not session.is_open:
-                raise
-            return self._loading(builder)
-        self._unreadable_since = None
-        if scraped is None:
-            return self._loading(builder)
-        self._page = builder.page(scraped, is_busy=session.is_fetching, notice=session.notice)
-        # Opening its address would not bring back a form's answer, or a popup's way to its opener.
-        if self._site.holds(page.url) and not (session.was_posted or scraped.tree["hasOpener"]):
-            self._page = replace(self._page, address=self._site.relative(page.url))
-        return self._page
-
-    def _loading(self, builder: Builder) -> Snapshot:
-        names = ["title", "heading", "kind", "dialog", "isAtAnchor", "marks"]
-        tree: dict[str, Any] = dict.fromkeys(names, "")
-        tree |= {"url": self._site.start, "size": self._viewport[2:], "busy": True}
-        nothing = Scraped(None, tree | {"nodes": [], "fields": []})
-        return replace(builder.page(nothing), is_between_screens=True)
+            return builder.popup(under, select.node.label, select.options, None, ids)
+        return None
 
     async def screenshot(self) -> bytes | None:
         display = self._shown.display
         if self._session.dialog or self._select or display is None:
             return None  # the browser draws these outside the page
-        page = await self._session.tab()
-        if display.height <= self._viewport.height and display.width <= self._viewport.width:
+        page, viewport = await self._session.tab(), self._reader.viewport
+        if display.height <= viewport.height and display.width <= viewport.width:
             shot = page.screenshot(type="jpeg", quality=_JPEG_QUALITY, caret="initial")
         else:
             size = {
@@ -162,14 +117,14 @@ class Tab:
         if ref is None or ref.frame is None or ref.number < 0:
             return node.bounds
         with suppress(Error):
-            return node.bounds if await _call(ref.frame, "isThere", ref.number) else None
+            return node.bounds if await call(ref.frame, "isThere", ref.number) else None
         return None
 
     async def select(self, css: str) -> list[int]:
         fitting = set()
         for frame in {ref.frame for ref in self._refs.values()} - {None}:
             try:
-                fitting |= {Ref(frame, number) for number in await _call(frame, "select", css)}
+                fitting |= {Ref(frame, number) for number in await call(frame, "select", css)}
             except Error as error:
                 if "valid selector" in error.message:
                     raise InputError(f"{css} is not a CSS selector") from None
@@ -177,7 +132,7 @@ class Tab:
 
     async def click(self, node: Node) -> bool:
         ref = self._refs.get(node.index)
-        self._session.notice = ""
+        self._session.downloads.notice = ""
         if self._session.dialog or self._select:
             if ref:
                 await self._close_popup(ref.number)
@@ -186,7 +141,7 @@ class Tab:
             return False
         self._session.has_answered_chooser.clear()
         self._session.wants_sample = _is_file_of_form(node)
-        outcome = await self._input(_call(ref.frame, "click", ref.number))
+        outcome = await self._input(call(ref.frame, "click", ref.number))
         await self._leave_hover()
         if outcome == "file":  # the browser tells of the chooser only some time later
             with suppress(TimeoutError):
@@ -212,11 +167,11 @@ class Tab:
     async def _move_mouse_to(self, page: Page, *points: Point) -> list[tuple[float, float]]:
         """Rest the mouse on the first point, and return where they all are in the viewport."""
         first, frame = points[0], page.main_frame
-        x, y = await _call(frame, "reveal", list(first))
-        await _call(frame, "aim", [[x + each.x - first.x, y + each.y - first.y] for each in points])
+        x, y = await call(frame, "reveal", list(first))
+        await call(frame, "aim", [[x + each.x - first.x, y + each.y - first.y] for each in points])
         self._is_hovering = True
         await self._input(page.mouse.move(x, y))
-        if not (places := await _call(frame, "aimed", None)):
+        if not (places := await call(frame, "aimed", None)):
             if len(points) > 1:
                 raise InputError("it went away as the pointer came")
             return [(x, y)]
@@ -236,7 +191,7 @@ class Tab:
             raise InputError("it is a control of the browser's, and not of the page")
         async with slow_answers(page, self._session.spawn):
             is_double = verb is Verb.DOUBLE_TAP
-            await self._input(_call(ref.frame, "clickTwice" if is_double else "click", ref.number))
+            await self._input(call(ref.frame, "clickTwice" if is_double else "click", ref.number))
             await asyncio.sleep(_HASTE_SECONDS)
             if not is_double:
                 await self.key("back")
@@ -245,7 +200,7 @@ class Tab:
         session, page = self._session, await self._session.tab()
         if session.dialog or self._select:
             raise InputError("a dialog of the browser's is open")
-        if verb is Verb.RELOAD and session.was_posted:
+        if verb is Verb.RELOAD and session.traffic.was_posted:
             raise InputError("reloading this page would send its form again")
         if verb.is_condition:
             session.conditions.add(verb)
@@ -272,7 +227,7 @@ class Tab:
         if start != end:
             await self._scroll(page, under, start, end)
             return
-        x, y = await _call(page.main_frame, "reveal", list(start))
+        x, y = await call(page.main_frame, "reveal", list(start))
         await self._input(page.mouse.click(x, y, delay=ms if ms > _HOLD_MS else 0))
 
     async def _scroll(self, page: Page, under: list[Node], start: Point, end: Point) -> None:
@@ -280,9 +235,9 @@ class Tab:
         scroller = next((node for node in reversed(under) if node.scrollable), None)
         ref = self._refs.get(scroller.index) if scroller else None
         ref = ref or Ref(page.main_frame, -1)
-        has_moved = await _call(ref.frame, "scroll", ref.number, across, down)
+        has_moved = await call(ref.frame, "scroll", ref.number, across, down)
         if not has_moved and any(node.class_name.endswith("Canvas") for node in under):
-            await page.mouse.move(*await _call(page.main_frame, "reveal", list(start)))
+            await page.mouse.move(*await call(page.main_frame, "reveal", list(start)))
             await page.mouse.wheel(start.x - end.x, start.y - end.y)
 
     async def set_text(self, node: Node, text: str) -> bool:
@@ -295,6 +250,7 @@ class Tab:
             return False
         if node.role is Role.SLIDER and not node.class_name.startswith("input"):
             return await self._slide(node, ref, text)
+        self._session.traffic.redirects.clear()
         try:
             found = await ref.frame.evaluate_handle("ref => __tapwalk.boxes(ref)", ref.number)
             boxes = list((await found.get_properties()).values())
@@ -314,12 +270,12 @@ class Tab:
 
     async def _slide(self, slider: Node, ref: Ref, value: str) -> bool:
         """Set a slider that a script has built: roughly by the mouse, and then by arrow keys."""
-        offset = await _call(ref.frame, "offsetOnSlider", ref.number, value) or 0
+        offset = await call(ref.frame, "offsetOnSlider", ref.number, value) or 0
         start = slider.bounds.center
         await self.drag(start, Point(round(slider.bounds.left + offset), start.y))
         keyboard = (await self._session.tab()).keyboard
         for _ in range(_MOST_NUDGES):
-            if not (short := await _call(ref.frame, "shortOf", ref.number, value)):
+            if not (short := await call(ref.frame, "shortOf", ref.number, value)):
                 return True
             await self._input(keyboard.press("ArrowRight" if short > 0 else "ArrowLeft"))
         return False
@@ -327,7 +283,7 @@ class Tab:
     async def type_text(self, text: str) -> bool:
         page = await self._session.tab()
         frames = [frame for frame in page.frames if await _has_focus(frame)] or [page.main_frame]
-        was_pasted = await _call(frames[-1], "paste", text)
+        was_pasted = await call(frames[-1], "paste", text)
         if was_pasted is False:
             await self._input(page.keyboard.insert_text(text))
         return was_pasted is not None
@@ -354,30 +310,35 @@ class Tab:
         ):
             return
         else:
-            session.forget_failure()
+            session.traffic.forget_failure()
             url = page.url
             await self._input(page.go_back(wait_until="commit"))  # the commit may never come
-            if page.url == url and len(session.tabs) > 1 and not session.navigation(page):
+            if page.url == url and len(session.tabs) > 1 and not session.traffic.navigation(page):
                 await page.close()
 
     async def _outlasts_escape(self, page: Page) -> bool:
         await self._input(page.keyboard.press("Escape"))
         await asyncio.sleep(0.3)  # for a closing animation
-        front = (await self.snapshot()).front
+        front = (await self.read()).front
         return front is not None and front.kind is WindowKind.POPUP
 
     async def open(self, url: str) -> None:
-        session = self._session
-        url = urljoin(self._site.start, url)
-        if not self._site.holds(url):
-            raise InputError(f"{url} is outside the site. Add its origin to browser.origins.")
+        """Load a page. If it does not answer, wait to learn whether the whole site is down."""
+        if await self.load(url):
+            while (await self.snapshot()).is_between_screens:
+                pass
+
+    async def load(self, url: str) -> str:
+        """Load a page, and return the reason if its server did not answer."""
+        session, url = self._session, self._within_site(url)
         if session.dialog or self._select:
             await self._close_popup(None)
         session.left_for = ""
         await self._leave_hover()
         for tab in session.tabs[1:]:  # a link would load its page in one of these, out of sight
             await tab.close()
-        page, session.status = await session.tab(), 0
+        page, session.traffic.status = await session.tab(), 0
+        session.traffic.redirects.clear()
         try:
             await session.unless_interrupted(page.goto(url, wait_until="commit"))
         except Error as error:
@@ -385,10 +346,23 @@ class Tab:
                 raise InputError(
                     f"{url} redirects to {session.left_for}. Allow that with browser.origins."
                 ) from None
-            is_expected = session.status >= 500 or Verb.OFFLINE in session.conditions
-            if not ("Download is starting" in error.message or is_expected):
-                cause = error.message.partition("\n")[0].partition(": ")[2].partition(" at ")[0]
-                raise DeviceError(f"{url} does not answer: {cause}") from None
+            is_expected = session.traffic.status >= 500 or Verb.OFFLINE in session.conditions
+            if is_expected or any(ending in error.message for ending in _EXPECTED_ENDINGS):
+                return ""
+            cause = error.message.partition("\n")[0].partition(": ")[2].partition(" at ")[0]
+            if isinstance(error, LoadTimeout) or faults.network_error_in(cause):
+                return f"{url} does not answer: {cause}"
+            raise DeviceError(f"{url} does not answer: {cause}") from None
+        return ""
+
+    def _within_site(self, url: str) -> str:
+        try:
+            url = urljoin(self._site.start, url)
+        except ValueError:
+            raise InputError(f"{url} is not an address.") from None
+        if not self._site.holds(url):
+            raise InputError(f"{url} is outside the site. Add its origin to browser.origins.")
+        return url
 
     async def stop(self) -> None:
         self._select = self._answer = None
@@ -404,40 +378,24 @@ class Tab:
             elif dialog:
                 await dialog.dismiss()
             elif select and choice is not None:
-                await self._input(_call(select.ref.frame, "choose", select.ref.number, choice))
+                await self._input(call(select.ref.frame, "choose", select.ref.number, choice))
 
-    async def _input(self, call: Any) -> Any:
+    async def _input(self, sending: Any) -> Any:
         """Send an input and return its result.
 
         Return None if the call times out, is interrupted by a dialog, or fails while the browser is
         still open. The input then counts as delivered, and the page as too busy with it to answer.
         """
+        self._session.traffic.redirects.clear()
         try:
-            async with asyncio.timeout(_FRAME_SECONDS * 2):
-                return await self._session.unless_interrupted(call)
+            async with asyncio.timeout(_INPUT_SECONDS):
+                return await self._session.unless_interrupted(sending)
         except TimeoutError:
             return None
         except Error:
-            if not self._session.is_open:
+            if not self._session.chromium.is_running:
                 raise
             return None
-
-
-async def _call(frame: Frame, name: str, *arguments: object) -> Any:
-    return await frame.evaluate(f"given => __tapwalk.{name}(...given)", list(arguments))
-
-
-async def _scrape(frame: Frame, depth: int) -> Scraped:
-    scraped = Scraped(frame, json.loads(await _call(frame, "scrape", depth == 0)))
-    for ref in frames_in(scraped.tree["nodes"]) if depth < _MOST_NESTED_FRAMES else ():
-        with suppress(Error, TimeoutError):  # one frame that is not ready must not hide the page
-            async with asyncio.timeout(_FRAME_SECONDS):
-                handle = await frame.evaluate_handle("ref => __tapwalk.element(ref)", ref)
-                element = handle.as_element()
-                if inner := await element.content_frame() if element else None:
-                    scraped.inner[ref] = await _scrape(inner, depth + 1)
-                await handle.dispose()
-    return scraped
 
 
 async def _has_focus(frame: Frame) -> bool:

@@ -14,6 +14,7 @@ from tapwalk_plugins.browser.places import place_of_page, place_of_popup, whole
 Json = Mapping[str, Any]
 
 _ROW = 32
+_LONGEST_MESSAGE = 2000
 
 
 @dataclass
@@ -79,6 +80,8 @@ class Builder:
         the ids of a select and its ancestors, so that masks and rules can match them.
         """
         index, tops = next(self._indexes), count(_ROW, _ROW)
+        title = whole(title[:_LONGEST_MESSAGE])
+        choices = [(whole(label), enabled) for label, enabled in choices]
 
         def line() -> Rect:
             top = next(tops)
@@ -87,7 +90,13 @@ class Builder:
         parts = [self._made_up(Role.TEXT, line(), title)]
         if typed is not None:
             entry = Node(
-                "input", line(), Role.FIELD, "answer", typed, hint=title, index=next(self._indexes)
+                "input",
+                line(),
+                Role.FIELD,
+                "answer",
+                whole(typed),
+                hint=title,
+                index=next(self._indexes),
             )
             parts.append(entry)
         is_list = [label for label, _ in choices] not in (["OK"], ["OK", "Cancel"])
@@ -143,7 +152,7 @@ class Builder:
             text=whole(get("text")),
             description=whole(get("description")),
             hint=whole(get("hint")),
-            link=self._site.relative(given["link"]) if get("link") else "",
+            link=self._site.relative(whole(given["link"])) if get("link") else "",
             submits=bool(get("submits")),
             form=int(get("form") or 0),
             markup=whole(get("markup")),

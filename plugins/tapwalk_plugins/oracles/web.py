@@ -13,7 +13,7 @@ _PARTS = {"script": "script", "stylesheet": "style sheet", "image": "picture", "
 _THROWN = re.compile(r"\b[A-Z]\w*Error: .*")
 _NO_ANSWER = re.compile("Failed to fetch|AbortError")  # also when the user has left the page
 _FRAME = re.compile(r"^\s+at ", re.MULTILINE)
-_DATA = re.compile(r"https?://\S+|\w*\d\w*")
+_DATA = re.compile(r"https?://\S+|\b\w*\d\w*")
 
 
 def dead_link(step: Observation) -> Iterator[Problem | Remark]:
@@ -41,13 +41,14 @@ def dead_link(step: Observation) -> Iterator[Problem | Remark]:
 def console_error(step: Observation) -> Iterator[Problem | Remark]:
     """Report an exception that was caught and logged, as frameworks do with a failed render.
 
-    Any other `console.error` is a remark, and so is an exception that has a good excuse.
+    Any other `console.error` is a remark, and so is an exception that has a good excuse. The
+    browser's driver adds remarks of its own to the log, such as the errors of other sites' scripts.
     """
-    if not is_web(step.after):
-        return
     for line in step.log():
         level, _, text = line.partition(": ")
-        if level != "error" or text.startswith("Failed to load resource"):
+        if level == "remark":
+            yield Remark(text)
+        if level != "error" or not is_web(step.after) or text.startswith("Failed to load resource"):
             continue
         is_cut_off = Verb.OFFLINE in step.conditions or _NO_ANSWER.search(text)
         is_excused = step.odd_input or is_cut_off or step.verb is Verb.TAP_AND_BACK

@@ -1,10 +1,12 @@
-// The commands that tab.py calls to scrape the page and to operate the elements behind its nodes.
+// The commands that the driver calls to scrape the page and to operate the elements behind its nodes.
+
+const MOUSE_POINTER = 1; // Chromium's id for the mouse. A handler that captures any other id throws.
 
 let aims = [];
 
 function press(element) {
   const { x, y, width, height } = element.getBoundingClientRect();
-  const event = { bubbles: true, cancelable: true, composed: true, view: window, clientX: x + width / 2, clientY: y + height / 2, isPrimary: true, pointerType: "mouse", detail: 1 };
+  const event = { bubbles: true, cancelable: true, composed: true, view: window, clientX: x + width / 2, clientY: y + height / 2, pointerId: MOUSE_POINTER, isPrimary: true, pointerType: "mouse", detail: 1 };
   element.dispatchEvent(new PointerEvent("pointerdown", { ...event, buttons: 1 }));
   if (element.dispatchEvent(new MouseEvent("mousedown", { ...event, buttons: 1 }))) {
     document.activeElement?.contains(element) || document.activeElement?.blur();
@@ -20,6 +22,8 @@ function announceChange(element) {
   for (const name of ["input", "change"]) element.dispatchEvent(new Event(name, { bubbles: true, composed: name === "input" }));
 }
 
+const optionsOf = shielded((select) => [...select.options].map((option) => [tidy(option.label), !option.disabled && !option.hidden]));
+
 function focused() {
   let element = document.activeElement;
   while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
@@ -27,23 +31,24 @@ function focused() {
 }
 
 Object.defineProperty(window, "__tapwalk", { value: {
-  parts: { read, isField, boxesOf, valueOf, holdsSecret, parentOf, closedRoots, later }, // for record.js
+  // These are for record.js.
+  parts: { read: shielded(read), boxesOf: shielded(boxesOf), valueOf: shielded(valueOf), isField, holdsSecret, parentOf, closedRoots, later },
 
-  scrape(isTop) {
+  toJson: shielded(JSON.stringify),
+
+  scrape: shielded((isTop) => {
     const { scrape, tree } = read(isTop);
     latest = scrape;
-    return JSON.stringify(tree);
-  },
+    return tree;
+  }),
 
   element: (ref) => latest.elements[ref],
 
-  boxes: (ref) => boxesOf(latest.elements[ref]),
+  boxes: shielded((ref) => boxesOf(latest.elements[ref])),
 
   isThere: (ref) => Boolean(latest.elements[ref]?.isConnected && latest.elements[ref].getClientRects().length),
 
-  select(css) {
-    return latest.elements.flatMap((element, ref) => (element.matches(css) ? [ref] : []));
-  },
+  select: shielded((css) => latest.elements.flatMap((element, ref) => (element.matches(css) ? [ref] : []))),
 
   // Returns true if done, "file" if a file chooser is about to open, false if a real mouse click is
   // needed, or the options of a select.
@@ -51,7 +56,7 @@ Object.defineProperty(window, "__tapwalk", { value: {
     const element = latest.elements[ref];
     if (!element?.isConnected || element.localName === "canvas" || closedRoots.has(element) || element.type === "range") return false;
     element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-    if (element.localName === "select") return [...element.options].map((option) => [tidy(option.label), !option.disabled && !option.hidden]);
+    if (element.localName === "select") return optionsOf(element);
     if (element.localName === "option") {
       element.selected = !(element.closest("select")?.multiple && element.selected);
       announceChange(element.closest("select") || element);
@@ -97,7 +102,7 @@ Object.defineProperty(window, "__tapwalk", { value: {
   },
 
   // Scrolls a point of the page into the viewport, and returns its viewport coordinates.
-  reveal([x, y]) {
+  reveal: shielded(([x, y]) => {
     for (const part of document.elementsFromPoint(x, y).slice(0, 1)) {
       for (let each = part; each; each = parentOf(each)) if (getComputedStyle(each).position === "fixed") return [x, y];
     }
@@ -108,25 +113,25 @@ Object.defineProperty(window, "__tapwalk", { value: {
       behavior: "instant",
     });
     return [x - scrollX, y - scrollY];
-  },
+  }),
 
   // Notes which elements are at some points of the viewport. `aimed` returns where those points
   // have moved to with their elements, as when a hover menu above them closes, or null if one is gone.
-  aim(points) {
+  aim: shielded((points) => {
     aims = points.map(([x, y]) => {
       const element = document.elementFromPoint(x, y) || document.elementFromPoint(...points[0]);
       const { left, top } = element.getBoundingClientRect();
       return { element, across: x - left, down: y - top };
     });
-  },
+  }),
 
-  aimed() {
+  aimed: shielded(() => {
     if (!aims.every(({ element }) => element.getClientRects().length)) return null;
     return aims.map(({ element, across, down }) => {
       const { left, top } = element.getBoundingClientRect();
       return [left + across, top + down];
     });
-  },
+  }),
 
   // Scrolls by most of the visible area. Returns false if neither an element nor the page moved.
   scroll(ref, across, down) {

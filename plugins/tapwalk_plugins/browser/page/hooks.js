@@ -3,6 +3,7 @@
 const PRESSES = new Set(["click", "mousedown", "mouseup", "pointerdown", "pointerup"]);
 const HOVERS = new Set(["mouseenter", "mouseover", "pointerenter"]);
 const DROPS = new Set(["drop", "dragover"]);
+const NAVIGATION = /\blocation(\.href)?\s*=[^=]|\blocation\.(assign|reload|replace)\b/;
 
 const listening = new WeakSet();
 const hoverListeners = new WeakSet();
@@ -30,8 +31,11 @@ const later = window.setTimeout.bind(window);
 intercept(window, "setTimeout", (real, self, args) => {
   const id = Reflect.apply(real, self, args);
   const wait = Number(args[1]) || 0;
-  // A timer set just after an input is a pending reaction, so the page is busy until it fires.
-  if (performance.now() - inputAt < 30 && wait > 20 && wait <= 1000) {
+  // A timer set just after an input is a pending reaction, so the page is busy until it fires. So it is
+  // if it is going to send the tab on as soon as it has loaded.
+  const isReaction = performance.now() - inputAt < 30 && wait > 20 && wait <= 1000;
+  const isRedirect = document.readyState !== "complete" && wait <= 500 && NAVIGATION.test(args[0]);
+  if (isReaction || isRedirect) {
     timers.add(id);
     later(() => timers.delete(id), wait + 5);
   }

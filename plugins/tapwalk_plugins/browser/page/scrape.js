@@ -280,6 +280,7 @@ function read(isTop) {
     size: [Math.max(root?.scrollWidth || 0, innerWidth), Math.max(root?.scrollHeight || 0, innerHeight)],
     dialog: dialog && nodes.length ? around(nodes) : null,
     marks: marksOf(scrape, nodes.length ? dialog : null),
+    sources: sourceOrigins(),
     hasOpener: Boolean(window.opener),
     scrolls: !isTop && root.scrollHeight > innerHeight + 4,
     busy: document.readyState !== "complete" || timers.size > 0,
