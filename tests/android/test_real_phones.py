@@ -83,6 +83,13 @@ def test_the_open_shade_is_closed(tmp_path):
         assert device.snapshot().in_app
 
 
+def test_a_frozen_app_is_sent_a_key_so_that_android_reports_it(explore):
+    run = explore("thinking")
+    # The first release gave this freeze the same fingerprint.
+    assert [(f.kind, f.id) for f in run.report.findings] == [("anr", "7e0a512a12f8")]
+    assert (run.touched().count("Think"), run.effects) == (1, ["waved"])
+
+
 @pytest.mark.parametrize("toolkit", ["flutter", "compose"])
 def test_typed_text_reaches_the_app(tmp_path, toolkit):
     flow = flow_file(
@@ -203,6 +210,27 @@ def test_a_screen_on_which_every_dump_fails_does_not_stop_the_run(explore, monke
     assert set(run.effects) == {"paused", "waved", *["cheered"] * by_sight}
     reasons = [item.reason for item in run.report.items.values()]
     assert any("could not be dumped" in reason for reason in reasons) != by_sight
+
+
+def test_a_reader_that_stays_blank_ends_the_run_and_is_not_the_apps_fault(
+    explore, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("tapwalk_plugins.android.reader.FAILING_FOR_GOOD_S", 0)
+    app = app_file(tmp_path, "Button('Go')")
+    always = "property(lambda server: True, lambda server, value: None)"
+    app.write_text(
+        f"{app.read_text()}from tapwalk_plugins.phone.system import phone\n"
+        f"phone.AutomationServer.is_blank = {always}\n"
+    )
+    report = explore(app, "recovery.outage_s=1").report
+    assert (report.exit_status, report.findings) == (3, [])
+    assert "restart the phone" in report.run.why
+
+
+def test_the_page_behind_flutters_dialog_is_not_read_by_sight(explore, tmp_path):
+    app = app_file(tmp_path, "Text('Far behind'), Button('Ask', Dialog('Sure?'))")
+    run = explore(app, "phone.toolkit=flutter")
+    assert {item.label for item in run.report.items.values()} == {"Ask", "OK", "Dismiss"}
 
 
 def test_a_network_phone_that_adb_has_forgotten_is_connected_at_a_resume(tmp_path):

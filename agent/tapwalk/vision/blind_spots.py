@@ -8,6 +8,7 @@ from itertools import count
 
 from tapwalk.ui.node import SEEN_TEXT, Node, Role
 from tapwalk.ui.snapshot import Snapshot
+from tapwalk.ui.vocabulary import DISMISS
 from tapwalk.vision.chains import chains, is_wrapped
 from tapwalk.vision.engine import TextLine
 
@@ -33,7 +34,9 @@ def blind_spots(snapshot: Snapshot) -> list[Node]:
         if node not in holders and _is_large(node, window, with_images=not telling):
             # A backdrop or a scrim lies behind or over things that the tree does show.
             covered = sum(other.bounds.clip(node.bounds).area for other in telling)
-            if covered <= _MOST_COVERED * node.bounds.area and not _overlaps(node, spots):
+            is_scrim = covered and node.clickable and DISMISS.find(node.wording)
+            is_bare = covered <= _MOST_COVERED * node.bounds.area and not is_scrim
+            if is_bare and not _overlaps(node, spots):
                 spots.append(node)
     return spots
 

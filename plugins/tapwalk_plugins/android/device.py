@@ -258,7 +258,8 @@ class AndroidDevice:
         self._heads_up.note_input()
         with self._link.open(f"shell:am start -W {intent}", timeout, name="am start") as am:
             while not am.ends_within(_START_POLL_SECONDS):
-                if Focus.parse(self._link.shell(Focus.command(self._api))).window:
+                has_begun = b"Starting:" in am.received  # until then, hanging up would cancel it
+                if has_begun and Focus.parse(self._link.shell(Focus.command(self._api))).window:
                     break
             return am.received.decode(errors="replace")
 

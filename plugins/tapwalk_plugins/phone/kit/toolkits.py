@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from tapwalk_plugins.phone.kit.overlays import DRAWER_LAYOUT
 from tapwalk_plugins.phone.screen.geometry import Rect
 from tapwalk_plugins.phone.screen.views import View, Window
 
@@ -24,6 +25,8 @@ def as_compose(window: Window) -> Window:
 
     def convert(view: View) -> View:
         children = list(map(convert, view.children))
+        if _has_open_drawer(view):  # The page stays in the tree, under a scrim.
+            children.insert(-1, _scrim(window, "Close navigation menu"))
         is_known = view.class_name.endswith(_COMPOSE_CLASSES)
         node = replace(
             view,
@@ -32,18 +35,18 @@ def as_compose(window: Window) -> Window:
             children=children,
             hint="",
         )
+        parts = []
         if view.editor:
             node.text = view.text if view.editor.value else ""
-            children += [View("android.widget.TextView", view.bounds, text=view.hint)]
+            parts = [View("android.widget.TextView", view.bounds, text=view.hint)]
         elif view.class_name.endswith("Button"):
             node.text = node.description = ""
             kind = "android.widget.TextView" if view.text else _PLAIN
-            children += [
+            parts = [
                 View(kind, view.bounds, text=view.text, description=view.description),
                 View(_BUTTON, view.bounds),
             ]
-        for part in children[len(view.children) :]:
-            part.clip, part.enabled = view.clip, view.enabled
+        children += [replace(part, clip=view.clip, enabled=view.enabled) for part in parts]
         return node
 
     root = window.main_root
@@ -59,6 +62,10 @@ def as_flutter(window: Window) -> Window:
             return
         merges = view.pressable and not view.scrollable
         children = [node for child in view.children for node in convert(child, is_merged=merges)]
+        if _has_open_drawer(view):  # The page leaves the tree, but is still drawn.
+            scrim = _scrim(window, "Dismiss")
+            scrim.ink = [line for page in children[:-1] for v in page.walk() for line in v.ink]
+            children = [scrim, children[-1]]
         node = replace(view, class_name=_flutter_class(view), resource_id="", children=children)
         if view.editor:
             node.text = view.text if view.editor.value else ""
@@ -75,12 +82,20 @@ def as_flutter(window: Window) -> Window:
 
     screen, layers = window.display.rect, list(convert(window.main_root, is_merged=False))
     if dismiss := window.on_tap_outside:
-        barrier = View(_PLAIN, screen, description="Dismiss", clickable=True, label="Dismiss")
+        barrier = _scrim(window, "Dismiss")
         barrier.moves["tap"] = dismiss
         layers[0].moves.setdefault("tap", lambda _: None)  # The dialog lies over the barrier.
         layers.insert(0, barrier)
     host = View(_FRAME, screen, [View(_PLAIN, screen, layers)], focusable=True)
     return replace(window, roots=[_decor(screen, host)], title="")
+
+
+def _has_open_drawer(view: View) -> bool:
+    return view.class_name == DRAWER_LAYOUT and len(view.children) > 1
+
+
+def _scrim(window: Window, label: str) -> View:
+    return View(_PLAIN, window.display.rect, description=label, clickable=True, label=label)
 
 
 def _flutter_class(view: View) -> str:
