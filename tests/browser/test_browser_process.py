@@ -55,6 +55,22 @@ def test_a_frozen_browser_is_restarted_and_is_no_finding(tmp_path, program, proc
     assert (report.run.outcome, report.findings, survivors(program)) == ("complete", [], [])
 
 
+def test_a_browser_that_dies_between_two_calls_is_an_outage(program):
+    settings = settings_with(f"browser.program={program}")
+    with (
+        serving(lambda *_: "<h1>Home</h1>") as url,
+        api.open_device(api.DeviceRequest("browser", url, settings)) as device,
+    ):
+        os.kill(int(launches(program)[0][0]), signal.SIGKILL)
+        with pytest.raises(api.DeviceError):
+            while True:
+                device.key("enter")
+        with pytest.raises(api.DeviceError, match="has been restarted"):
+            device.snapshot()
+        device.launch()
+        assert device.snapshot().in_app
+
+
 @pytest.mark.parametrize("kill", [os.kill, os.killpg])
 def test_a_kill_leaves_no_secret_no_folder_and_no_process(tmp_path, program, kill):
     is_inside = threading.Event()

@@ -102,7 +102,10 @@ class BrowserDevice:
         session.traffic.take_failed_requests()
 
     def snapshot(self) -> Snapshot:
-        self._require_open()
+        if not self._chromium.is_running:
+            self._require_open()
+            # Or its blank tab would pass for the result of the last action.
+            raise DeviceError("Chromium had ended, and has been restarted.")
         return self._run(self._tab.snapshot)
 
     def screenshot(self) -> bytes | None:
