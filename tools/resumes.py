@@ -57,7 +57,8 @@ def main() -> None:
             stops = range(every, whole.actions, every)
             trials = pool.map(partial(differences, app, has_probes, results_of(whole)), stops)
             flaws = [flaw for trial in trials for flaw in trial]
-            figure = f"{len(stops)} stops in {whole.actions} actions; {'; '.join(flaws) or 'none differs'}"
+            verdict = "; ".join(flaws) or "none differs"
+            figure = f"{len(stops)} stops in {whole.actions} actions; {verdict}"
             targets.check(name, figure, "none differs", not flaws)
     targets.exit()
 

@@ -22,7 +22,7 @@ def changes(old, new):
     return {(change["kind"], change["subject"], change["name"]) for change in found}
 
 
-def test_traps_are_skipped_duds_come_last_and_new_screens_are_found(explore, tmp_path, monkeypatch):
+def test_new_screens_come_first_and_duds_and_traps_last(explore, tmp_path, monkeypatch):
     monkeypatch.setenv("PASSWORD", "sesame-77")
     steps = [{"do": "type", "on": "Password", "env": "PASSWORD"}, {"do": "tap", "on": "Go"}]
     login = f"explore.before='{flow_file(tmp_path, *steps)}'"
@@ -31,9 +31,21 @@ def test_traps_are_skipped_duds_come_last_and_new_screens_are_found(explore, tmp
     monkeypatch.setenv("NEXT_VERSION", "")
     second = explore("second_night", login, ONCE, f"explore.learn_from='{first.folder}'")
     order = list(dict.fromkeys(line["to"] for line in second.journal))
-    assert order == ["login", "home", "hall", "cellar", "annex", "awake"] and not second.effects
-    assert second.item("Bye").reason == "a trap in the earlier run: it signed the user out"
-    assert second.item("Away").reason.startswith("a trap in the earlier run: it left the app")
+    assert order == ["login", "home", "hall", "cellar", "annex", "awake"]
+    last = [line.get("effect") or line["to"] for line in second.journal if line["event"] == "tap"]
+    assert second.effects == ["left", "signed-out"] and last.index("awake") < last.index("left")
+
+
+@pytest.mark.parametrize("closes_popup", [False, True])
+def test_a_trap_that_crashes_in_the_next_build_is_found(
+    explore, tmp_path, monkeypatch, closes_popup
+):
+    flow = flow_file(tmp_path, {"do": "tap", "on": "Not now"})
+    before = [f"explore.before='{flow}'"] * closes_popup
+    first = explore("builds", *before)
+    monkeypatch.setenv("BROKEN", "share orders")
+    second = explore("builds", *before, f"explore.learn_from='{first.folder}'")
+    assert [found.error.split()[-1] for found in second.report.findings] == ["orders", "share"]
 
 
 def test_a_diff_has_the_ten_planted_changes_and_no_other(demo, explore, tmp_path):

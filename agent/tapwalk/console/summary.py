@@ -12,6 +12,7 @@ from rich.text import Text
 
 from tapwalk.drive.progress import duration
 from tapwalk.report.data import sentence_on
+from tapwalk.report.known import fingerprints_to_list
 from tapwalk.report.markdown import tally
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.store.reasons import Reason, kind_of
@@ -33,6 +34,7 @@ _NOT_FRESH = (
 _MOST_REASONS = 4
 _MOST_ROWS = 10
 _MOST_CHANGES = 5
+_MOST_VARIANTS = 5
 
 
 def print_summary(report: Report, console: Console) -> None:
@@ -49,7 +51,10 @@ def print_summary(report: Report, console: Console) -> None:
         is_known = finding.id in report.known
         heading = f"\n  {'known ' if is_known else ''}{finding.kind} ×{len(finding.actions)}  "
         style = "yellow" if is_known else "bold red"
-        console.print(Text.assemble((heading, style), finding.error, (f"  {finding.id}", "dim")))
+        names = " ".join(fingerprints_to_list(finding))
+        console.print(Text.assemble((heading, style), finding.error, (f"  {names}", "dim")))
+        for each in finding.variants[1 : _MOST_VARIANTS + 1]:
+            console.print(Text(f'    also after "{each.trigger}": {each.error}'))
         console.print(Text(f"    {report.folder / 'findings' / finding.id}.md"))
         if finding.flow:
             console.print(Text(f"    {report.verdict_on(finding)}", "dim"))
@@ -60,6 +65,8 @@ def print_summary(report: Report, console: Console) -> None:
     if (page := report.folder / "report.html").exists():
         beside = "results.csv" if isinstance(report, PlayReport) else "checklist.md"
         console.print(Text(f"Open {page}; {beside} is beside it."))
+    if report.run.outcome is Outcome.COMPLETE and report.new_findings:
+        console.print(Text(f"To accept the new findings: {report.accept_command()}"))
     if report.run.outcome is not Outcome.COMPLETE:
         console.print(Text(f"Carry on with: tapwalk resume {quote(str(report.folder))}"))
 

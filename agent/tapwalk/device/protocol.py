@@ -67,6 +67,8 @@ class Problem:
     - `is_vague`: True if `cause` cannot tell two bugs apart, as with a bare HTTP 500. Each kind of
       odd input that provokes it is then a finding of its own.
     - `proof`: steps to end the finding's flow with. The last fails while the bug is there.
+    - `site`: where in this build it was thrown, such as line numbers. It tells apart two bugs that
+      have one `cause`, and is no part of any fingerprint.
 
     The engine adds the rest.
 
@@ -86,6 +88,7 @@ class Problem:
     proof: tuple[dict[str, object], ...] = field(default=(), hash=False)
     oracle: str = ""
     odd_input: str = ""
+    site: str = ""
 
     @property
     def fingerprint(self) -> str:

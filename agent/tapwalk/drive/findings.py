@@ -9,15 +9,18 @@ from dataclasses import replace
 from tapwalk.device.protocol import Problem
 from tapwalk.drive.events import FindingMade
 from tapwalk.drive.extensions import Extensions
+from tapwalk.drive.variants import is_other_bug, likeness, variant_of
 from tapwalk.store.database import Store
-from tapwalk.store.records import Finding, Result
+from tapwalk.store.records import Finding, Result, Variant
 from tapwalk.ui.text import digest, one_line
 
 log = logging.getLogger(__name__)
 
+_MOST_VARIANTS = 100
+
 
 class FindingLog:
-    """The findings of one run. Problems that share a fingerprint are one finding.
+    """The findings of one run. Problems that share a fingerprint are usually one finding.
 
     Exploring and playing both add to it. Changes are staged, and the caller commits them.
     """
@@ -29,17 +32,28 @@ class FindingLog:
         self._announced: set[str] = set()
 
     def add(
-        self, problem: Problem, cause: int, shown_on: str, with_flow: Callable[[Finding], Finding]
+        self,
+        problem: Problem,
+        cause: int,
+        trigger: str,
+        shown_on: str,
+        with_flow: Callable[[Finding], Finding],
     ) -> Finding:
         """Count one occurrence of a problem, and tell the listeners if its finding counts.
 
-        `cause` is the number of the action or the row that led to it, and `shown_on` names its
-        screen. `with_flow` returns the finding with a flow that reproduces it.
+        `cause` is the number of the action or the row that led to it, `trigger` names the
+        control or input, and `shown_on` the screen. `with_flow` returns the finding with a flow
+        that reproduces it.
         """
-        known = (finding for finding in self.by_id.values() if is_same_bug(finding, problem))
-        finding = next(known, None) or self._new(problem, shown_on)
-        if problem.fingerprint not in (finding.id, *finding.aliases) and not problem.is_vague:
+        variant = variant_of(problem, trigger)
+        finding = self._likeliest(problem, variant)
+        if finding is None or is_other_bug(finding, variant):
+            finding = self._new(problem, variant, shown_on)
+        elif problem.fingerprint not in finding.fingerprints and not problem.is_vague:
             finding = replace(finding, aliases=(*finding.aliases, problem.fingerprint))
+        seen = [each.fingerprint for each in finding.variants]
+        if variant and variant.fingerprint not in seen and len(seen) < _MOST_VARIANTS:
+            finding = replace(finding, variants=(*finding.variants, variant))
         finding = with_flow(replace(finding, actions=(*finding.actions, cause)))
         self.by_id[finding.id] = self._store.put(finding)
         if finding.counts:
@@ -58,12 +72,24 @@ class FindingLog:
         """Return the findings that have yet to be replayed or shrunk."""
         return [f for f in self.by_id.values() if f.reproduced is None or not f.is_shrunk]
 
-    def _new(self, problem: Problem, shown_on: str) -> Finding:
-        # The first of several vague problems has the plain fingerprint, and answers to both.
-        names = [
-            problem.fingerprint,
-            *([digest(problem.cause, problem.odd_input)] if problem.is_vague else []),
-        ]
+    def shows(self, finding: Finding, problem: Problem) -> bool:
+        """Whether the problem of a replay is this finding, and no other with its fingerprint."""
+        variant = variant_of(problem, trigger="")
+        likeliest = self._likeliest(problem, variant) or finding
+        is_best = likeness(finding, variant) >= likeness(likeliest, variant)
+        return is_best and _fits(finding, problem)
+
+    def _likeliest(self, problem: Problem, variant: Variant | None) -> Finding | None:
+        fitting = (finding for finding in self.by_id.values() if _fits(finding, problem))
+        return max(fitting, key=lambda finding: likeness(finding, variant), default=None)
+
+    def _new(self, problem: Problem, variant: Variant | None, shown_on: str) -> Finding:
+        # The first of several bugs has the plain fingerprint, and answers to its own name too.
+        names = [problem.fingerprint]
+        if problem.is_vague:
+            names.append(digest(problem.cause, problem.odd_input))
+        elif variant and variant.site:
+            names.append(digest(variant.fingerprint))
         name, *aliases = (name for name in names if name not in self.by_id)
         return Finding(
             *(name, problem.kind, one_line(problem.error, 300), problem.trace, "", (), ()),
@@ -83,9 +109,9 @@ class FindingLog:
         self._extensions.note(FindingMade(finding))
 
 
-def is_same_bug(finding: Finding, problem: Problem) -> bool:
+def _fits(finding: Finding, problem: Problem) -> bool:
     is_kin = bool(finding.kin) and finding.kin == _kin_of(problem)
-    is_alike = is_kin or problem.fingerprint in (finding.id, *finding.aliases)
+    is_alike = is_kin or problem.fingerprint in finding.fingerprints
     # What fails on ordinary input is no other bug when it fails on a slip.
     return is_alike and finding.odd_input in ("", problem.odd_input)
 

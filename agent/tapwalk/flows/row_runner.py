@@ -84,7 +84,7 @@ class RowRunner(FlowListener):
         self._lockout = Lockout(store, most_failures, self._driver, self._player)
         self._row: Row | None = None
         self._is_in_flight = False
-        self._doing = ""
+        self._doing = self._trigger = ""
         self._screen = Snapshot(None)  # the last that was the app's
         device.judge.start_afresh(oracles_of(self._flow, device.extensions))
         # For a finding's flow: what this row has played, after the steps that lead up to the loop.
@@ -235,7 +235,8 @@ class RowRunner(FlowListener):
         for problem in self._driver.take_problems():
             with_flow = partial(self._with_flow, row, played)
             # A play is its own replay, so what its oracles report counts at once.
-            self._findings.add(replace(problem, oracle=""), row.id, self._screen_name, with_flow)
+            counting = replace(problem, oracle="")
+            self._findings.add(counting, row.id, self._trigger, self._screen_name, with_flow)
 
     def _with_flow(self, row: Row, played: Iterable[_StepAndCell], finding: Finding) -> Finding:
         if finding.flow:
@@ -274,6 +275,7 @@ class RowRunner(FlowListener):
 
     def before(self, checked: CheckedInput, label: str) -> None:
         self.on_tick()
+        self._trigger = self._device.masker.mask_text(label) or checked.action.verb.spoken
         if self._is_in_flight or checked.action.verb.is_repeatable:
             return
         assert self._row is not None

@@ -161,6 +161,12 @@ def finding_page(report: Report, finding: Finding) -> str:
     if finding.flow:
         verdict = report.verdict_on(finding)
         lines.append(f"\nIt was {escape(verdict)}.\n\n    {report.replay_command(finding)}")
+    if finding.variants:
+        lines.append("\n## Messages and triggers\n")
+        lines += [
+            f'- `{each.fingerprint}`, after "{escape(each.trigger)}": {escape(each.error)}'
+            for each in finding.variants
+        ]
     picture = report.picture_of(finding)
     if picture.exists():
         lines.append(f"\n![The last screen](../{picture.relative_to(report.folder)})")

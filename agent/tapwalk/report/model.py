@@ -12,6 +12,7 @@ from typing import Any
 from tapwalk.drive.guard.rules import rule_names
 from tapwalk.flows.file import toml_value
 from tapwalk.report.data import DataReport
+from tapwalk.report.known import fingerprints_to_list, known_among
 from tapwalk.report.requirements import Requirement, trouble_of
 from tapwalk.settings.tables import FindingSettings, GuardSettings
 from tapwalk.store import records
@@ -137,8 +138,18 @@ class Report:
     @cached_property
     def known(self) -> frozenset[str]:
         """The fingerprints of the findings that do not fail the run."""
-        given = set(FindingSettings.model_validate(self.run.settings.get("findings", {})).known)
-        return frozenset(given.union(f.id for f in self.findings if given.intersection(f.aliases)))
+        absent = set(self.listed).difference(finding.id for finding in self.findings)
+        return frozenset(known_among(self.findings, self.listed).union(absent))
+
+    @cached_property
+    def listed(self) -> tuple[str, ...]:
+        return FindingSettings.model_validate(self.run.settings.get("findings", {})).known
+
+    def accept_command(self) -> str:
+        """Return the command that accepts the new findings, and keeps the known ones."""
+        new = (name for finding in self.new_findings for name in fingerprints_to_list(finding))
+        names = ",".join(dict.fromkeys([*self.listed, *new]))
+        return shlex.join(["tapwalk", "resume", str(self.folder), f"--set=findings.known={names}"])
 
     @cached_property
     def new_findings(self) -> list[Finding]:
@@ -312,6 +323,10 @@ class Report:
                     "screen": self.screen_of(finding),
                     "fingerprint": finding.id,
                     "known": finding.id in self.known,
+                    "variants": [
+                        {"fingerprint": v.fingerprint, "error": v.error, "trigger": v.trigger}
+                        for v in finding.variants
+                    ],
                     "count": len(finding.actions),
                     "flow": f"findings/{finding.id}.toml" if finding.flow else None,
                     "reproduced": finding.reproduced,

@@ -34,8 +34,11 @@ def _regular(pattern: str) -> str:
 
 
 def _fingerprint(given: str) -> str:
-    if not re.fullmatch(r"[0-9a-f]{12}", given := given.strip().lower()):
-        raise ValueError("a fingerprint is 12 digits and letters from a to f, as the summary shows")
+    if not re.fullmatch(r"[0-9a-f]{12}(\.[0-9a-f]{6})?", given := given.strip().lower()):
+        raise ValueError(
+            "a fingerprint is 12 digits and letters from a to f, and maybe a dot and 6 more, "
+            "as the summary shows"
+        )
     return given
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from tapwalk.ui.action import Verb
 from tapwalk.ui.node import SEEN_TEXT, Region
@@ -442,6 +442,20 @@ class Dump(Record):
     packed: bytes
 
 
+class Variant(NamedTuple):
+    """One way in which a fault has shown: with one message, after one control or input."""
+
+    fingerprint: str  # its problem's, a dot, and a digest of `gist` and `trigger`
+    error: str
+    gist: str  # a digest of the error without its data
+    trigger: str
+    site: str  # a digest of the problem's
+
+    @property
+    def plain_fingerprint(self) -> str:
+        return self.fingerprint.partition(".")[0]
+
+
 @dataclass(frozen=True, slots=True)
 class Finding(Record):
     """One bug, however often it occurred.
@@ -460,6 +474,8 @@ class Finding(Record):
       further ones will share.
     - `on_fresh_data`: whether its flow showed it after the app's data was reset, if that was tried.
     - `is_shrunk`: True once no shorter flow is being looked for.
+    - `variants`: for a crash or a freeze, each distinct message and trigger. Each has an `error`,
+      a `trigger` and an exact `fingerprint`.
     """
 
     table = "findings"
@@ -482,6 +498,12 @@ class Finding(Record):
     proof: tuple[dict[str, Any], ...] = ()
     on_fresh_data: bool | None = None
     is_shrunk: bool = True
+    variants: tuple[Variant, ...] = ()
+
+    @property
+    def fingerprints(self) -> set[str]:
+        """All the plain fingerprints that it answers to. Another finding may share one."""
+        return {self.id, *self.aliases, *(each.plain_fingerprint for each in self.variants)}
 
     @property
     def counts(self) -> bool:

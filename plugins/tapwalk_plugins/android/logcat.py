@@ -19,7 +19,7 @@ _FORMATS = [
     re.compile(rf"(?:{_TIME} )?(?P<level>[A-Z])/(?P<tag>.*?)\s*\(\s*(?P<pid>\d+)\): ?(?P<text>.*)"),
 ]
 _LONGEST_TRACE = 400
-_JAVA_FRAME = re.compile(r"\s+at ([^(\s]+)")
+_JAVA_FRAME = re.compile(r"\s+at ([^(\s]+)(.*)")
 _NATIVE_FRAME = re.compile(
     r"\s*#\d+\s+pc \w+\s+(\S+)(?:.*? \((?!offset|BuildId)(.+?)(?:\+\d+)?\)(?: |$))?"
 )
@@ -111,15 +111,20 @@ def _java_crash(report: list[str]) -> tuple[str, Problem] | None:
     causes = [n for n, text in enumerate(report) if text.startswith("Caused by: ")]
     root = causes[-1] if causes else 2
     exception = report[root].removeprefix("Caused by: ").partition(":")[0]
-    frames = [m[1] for text in report[root:] + report[:root] if (m := _JAVA_FRAME.match(text))]
-    frames = [lasting_name(frame) for frame in frames if not is_bridge(frame)]
+    found = filter(None, map(_JAVA_FRAME.match, report[root:] + report[:root]))
+    placed = [(lasting_name(m[1]), m[2]) for m in found if not is_bridge(m[1])]
+    frames, lines = [frame for frame, _ in placed], dict(reversed(placed))
     own = [frame for frame in frames if not frame.startswith(_PLATFORM)]
     vendor = ".".join(process[1].partition(":")[0].split(".")[:2]) + "."
     callers = [frame for frame in own if frame.startswith(vendor)]
     # Messages contain data and line numbers change, so the type and frames identify a crash. The
     # app's calling frames count too, because one library or helper can throw for many bugs.
-    cause = ("java", lasting_name(exception), *frames[:1], *own[:1], *callers[:2])
-    return process[1], Problem("crash", report[2], "\n".join(report), cause)
+    telling = (*frames[:1], *own[:1], *callers[:2])
+    cause, site = (
+        ("java", lasting_name(exception), *telling),
+        "".join(map(lines.__getitem__, telling)),
+    )
+    return process[1], Problem("crash", report[2], "\n".join(report), cause, site=site)
 
 
 def _native_crash(report: list[str]) -> tuple[str, Problem] | None:

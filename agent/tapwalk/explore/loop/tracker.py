@@ -217,23 +217,36 @@ class Tracker:
         self._state.store.put(self.record)
         self._state.commit()
 
-    def _cause(self) -> int:
-        """Return the number of the action that is blamed for the problems of this look.
+    def _cause(self) -> ActionRecord | None:
+        """Return the action that is blamed for the problems of this look.
 
         At the first look after a kill, that is the action that was in flight. Otherwise it is the
         open move or, if there is none, the last action.
         """
         cut_off = self._state.actions.cut_off.pop(self.record.id, None)
-        cause = cut_off or (self._move.sent if self._move else self._probing or self.last)
-        return cause.id if cause else self._state.actions.count
+        return cut_off or (self._move.sent if self._move else self._probing or self.last)
 
-    def _add_findings(self, problems: list[Problem], cause: int, before: ScreenAnalysis) -> None:
+    def _trigger(self, cause: ActionRecord | None) -> str:
+        """Name an action as another run would, with other data in its lists."""
+        item = cause and self._state.checklist.find(cause.screen, cause.key)
+        if item and item.series:
+            return "a row of a list"
+        return (cause.label or cause.verb.spoken) if cause else Verb.LAUNCH.spoken
+
+    def _add_findings(
+        self, problems: list[Problem], cause: ActionRecord | None, before: ScreenAnalysis
+    ) -> None:
+        number = cause.id if cause else self._state.actions.count
         self.new_findings = []
         for problem in problems:
             # A crash leaves no screen of its own, so it is named for the one that set it off.
             shown = next((a for a in (self.analysis, before) if a.snapshot.in_app), None)
             finding = self._state.findings.add(
-                problem, cause, shown.identity.name if shown else "", self._with_flow
+                problem,
+                number,
+                self._trigger(cause),
+                shown.identity.name if shown else "",
+                self._with_flow,
             )
             self.new_findings += [finding.id] if len(finding.actions) == 1 else []
 

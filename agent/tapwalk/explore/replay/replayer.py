@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import time
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 from tapwalk.device.errors import DeviceError
 from tapwalk.device.protocol import Problem
 from tapwalk.drive.analysis import ScreenAnalysis
-from tapwalk.drive.findings import is_same_bug, result_of
+from tapwalk.drive.findings import result_of
 from tapwalk.drive.inputs import CheckedInput
 from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.drive.outage import Outage
@@ -136,7 +136,9 @@ class Replayer(FlowListener):
         )
 
     def _shown(self, finding: Finding) -> Problem | None:
-        return next((each for each in self._driver.problems if is_same_bug(finding, each)), None)
+        return next(
+            filter(partial(self._state.findings.shows, finding), self._driver.problems), None
+        )
 
     def _proved(self, steps: int, proof: FlowDraft, error: str) -> ReplayResult:
         """A proof is the user's own flow, or a wait. Its last step must fail, and no other."""

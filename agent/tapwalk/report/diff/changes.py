@@ -73,11 +73,11 @@ class _Comparison:
     def findings(self) -> Iterator[Change]:
         old, new = self._old, self._new
         for found in new.report.findings:
-            if found.id not in old.causes:
+            if not any(_is_one_bug(found, other) for other in old.report.findings):
                 ids = (self._back.get(found.screen), found.screen)
                 yield _of_finding(Kind.ADDED, found, new, *ids)
         for found in old.report.findings:
-            if found.id not in new.causes:
+            if not any(_is_one_bug(found, other) for other in new.report.findings):
                 kind = (
                     Kind.GONE
                     if any(map(self._was_redone, old.causes[found.id]))
@@ -203,6 +203,14 @@ class _Comparison:
         if now := after.controls.get(name):
             return not now.is_open
         return was is None or would_have_shown(was, after)
+
+
+def _is_one_bug(one: Finding, other: Finding) -> bool:
+    """Line numbers change between builds, so crashes in one method are told by their messages."""
+    if not all(any(variant.site for variant in each.variants) for each in (one, other)):
+        return one.id == other.id
+    gists = [{(v.plain_fingerprint, v.gist) for v in each.variants} for each in (one, other)]
+    return not gists[0].isdisjoint(gists[1])
 
 
 def _is_told(control: Control) -> bool:
