@@ -1,6 +1,6 @@
 """Stops a run at every fifth action and resumes it: whether its screens and findings are the same.
 
-Usage: python -m tools.resumes [probes]. Without `probes` it only maps. The tests run a slice of it.
+Usage: python -m tools.resumes [CASE]... The tests run a slice of it.
 """
 
 from __future__ import annotations
@@ -8,16 +8,61 @@ from __future__ import annotations
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from threading import Event
 
 from tapwalk import api
+from tapwalk_plugins.phone.launcher import start_phone
 from tools.common import ROOT, Targets
 
-APPS = {"demo": "demo", "stateful": ROOT / "tests" / "apps" / "stateful.py"}
+STATEFUL = str(ROOT / "tests" / "apps" / "stateful.py")
 EVERY = 5
-EVERY_WITH_PROBES = 35
+QUICK = [
+    *(f"settle.{name}_ms=0" for name in ("steady", "min_quiet", "max_quiet")),
+    *("settle.deadline_ms=500", "settle.launch_ms=5000", "explore.screenshots=false"),
+]
+
+
+@dataclass(frozen=True)
+class Case:
+    app: str
+    has_probes: bool
+    keeps_phone: bool  # as a real one is kept. A `virtual:` device is a new phone at each resume.
+
+    def explore(self, stop_at: int | None = None) -> api.Report:
+        stop = Event()
+
+        def on_progress(progress: api.Progress) -> None:
+            if stop_at and progress.actions >= stop_at:
+                stop.set()
+
+        with tempfile.TemporaryDirectory() as run, ExitStack() as stack:
+            app, device = None, f"virtual:{self.app}"
+            chosen = [*QUICK, f"probes.enabled={str(self.has_probes).lower()}"]
+            if self.keeps_phone:
+                phone = stack.enter_context(start_phone(self.app))
+                app, device = phone.package, phone.serial
+                chosen += [f"android.adb_port={phone.adb_port}", "findings.replay=false"]
+            settings = api.default_settings().with_assignments(chosen)
+            watcher = api.Watcher(on_progress, stop)
+            report = api.explore(app, device=device, out=run, settings=settings, watcher=watcher)
+            return api.resume(run) if stop_at else report
+
+    def differences(self, expected: set[str], stop_at: int) -> list[str]:
+        report = self.explore(stop_at)
+        found = results_of(report)
+        flaws = [f"{'has' if each in found else 'lost'} {each}" for each in expected ^ found]
+        flaws += [] if report.run.outcome == "complete" else [report.why]
+        return [f"at {stop_at}: {flaw}" for flaw in flaws]
+
+
+CASES = {
+    "demo": Case("demo", has_probes=False, keeps_phone=False),
+    "stateful": Case(STATEFUL, has_probes=True, keeps_phone=True),
+    "stateful-wiped": Case(STATEFUL, has_probes=True, keeps_phone=False),
+}
 
 
 def results_of(report: api.Report) -> set[str]:
@@ -25,37 +70,13 @@ def results_of(report: api.Report) -> set[str]:
     return screens | {f"{found.error} ({found.id})" for found in report.findings}
 
 
-def explored(app: Path | str, *, has_probes: bool, stop_at: int | None = None) -> api.Report:
-    """Explore an app. Each stop ends its virtual phone too, as it does for a user."""
-    chosen = {"explore": {"screenshots": False}, "probes": {"enabled": has_probes}}
-    stop = Event()
-
-    def on_progress(progress: api.Progress) -> None:
-        if stop_at and progress.actions >= stop_at:
-            stop.set()
-
-    with tempfile.TemporaryDirectory() as run:
-        settings, watcher = api.default_settings().updated(chosen), api.Watcher(on_progress, stop)
-        report = api.explore(device=f"virtual:{app}", out=run, settings=settings, watcher=watcher)
-        return api.resume(run) if stop_at else report
-
-
-def differences(app: Path | str, has_probes: bool, expected: set[str], stop_at: int) -> list[str]:
-    report = explored(app, has_probes=has_probes, stop_at=stop_at)
-    found = results_of(report)
-    flaws = [f"lost {each}" for each in expected - found] + [f"has {e}" for e in found - expected]
-    flaws += [] if report.run.outcome == "complete" else [report.why]
-    return [f"at {stop_at}: {flaw}" for flaw in flaws]
-
-
 def main() -> None:
-    targets, has_probes = Targets(), sys.argv[1:] == ["probes"]
-    every = EVERY_WITH_PROBES if has_probes else EVERY
+    targets = Targets()
     with ProcessPoolExecutor(2) as pool:
-        for name, app in APPS.items():
-            whole = explored(app, has_probes=has_probes)
-            stops = range(every, whole.actions, every)
-            trials = pool.map(partial(differences, app, has_probes, results_of(whole)), stops)
+        for name in sys.argv[1:] or CASES:
+            whole = CASES[name].explore()
+            stops = range(EVERY, whole.actions, EVERY)
+            trials = pool.map(partial(CASES[name].differences, results_of(whole)), stops)
             flaws = [flaw for trial in trials for flaw in trial]
             verdict = "; ".join(flaws) or "none differs"
             figure = f"{len(stops)} stops in {whole.actions} actions; {verdict}"

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -89,7 +90,7 @@ def leftovers(mark: str) -> list[str]:
 
 
 def with_kills(app: Path, out: Path, strategy: str, kills: int, *, outliving: bool) -> Trial:
-    """Kill the engine at random instants: as it starts up, or some way into exploring."""
+    """Kill the engine at random instants, and hang up on it at last. Nobody reads its stderr."""
     luck = Random(out.name)
     mark = f"{out.name}-{os.getpid()}"
     environment = os.environ | {"TAPWALK_SOAK": mark}
@@ -106,13 +107,13 @@ def with_kills(app: Path, out: Path, strategy: str, kills: int, *, outliving: bo
             with subprocess.Popen(
                 [*command, "--json"],
                 stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
                 env=environment,
             ) as engine:
-                if killed < kills:
-                    _wait_for_an_instant(out / "phone.jsonl", engine, luck)
-                    engine.kill()
-                printed = engine.communicate()[0]
+                engine.stderr.close()  # as `2>&1 | head` does
+                _wait_for_an_instant(out / "phone.jsonl", engine, luck)
+                engine.send_signal(signal.SIGKILL if killed < kills else signal.SIGHUP)
+                printed = engine.stdout.read()
             if engine.returncode >= 0:
                 break
             killed += 1
@@ -163,13 +164,13 @@ def main() -> None:
             return strategy, with_faults(app, folder / f"faults{number}", strategy, number)
 
         if sys.argv[1:] != ["faults"]:
-            killed = list(pool.map(kill_trial, range(20)))
-            judge("kills", killed, 200)
+            killed = list(pool.map(kill_trial, range(24)))
+            judge("kills", killed, 240)
             extra = max(len(t.run.actions) / len(calm[name].actions) - 1 for name, t in killed)
             targets.check(
                 "the most that ten kills cost", f"{extra:+.1%} actions", "30%", extra <= 0.3
             )
-        judge("faults", list(pool.map(fault_trial, range(11))), 500)
+        judge("faults", list(pool.map(fault_trial, range(18))), 760)
     targets.exit()
 
 

@@ -89,7 +89,9 @@ class SecondPass:
         # A state that the item itself brought about is no reason to try it again.
         own = (edge.target for view in views for edge in self._graph.edges(view.id, item.key))
         covered |= {self._graph.views[target].state for target in own if target}
-        for view in reversed(views):  # an old state may be gone, if the app remembers a choice
+        # The state that a screen opens in, such as an empty form, is the same whatever the order of
+        # the run. Of the others, an old one may be gone, if the app remembers a choice.
+        for view in (*views[:1], *reversed(views[1:])):
             if view.state not in covered and not self._checklist.find(
                 item.screen, item.key, view.state
             ):
