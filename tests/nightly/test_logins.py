@@ -6,7 +6,7 @@ import pytest
 
 from tapwalk import api
 from tapwalk.flows import finder
-from tapwalk.flows.format import Target
+from tapwalk.flows.target import Target
 from tests.apps import bank
 from tests.daemon.conftest import start_daemon  # noqa: F401
 from tests.harness import files_holding, flow_file, settings_with

@@ -30,3 +30,21 @@ secrets_option = click.option(
 clear_data_option = click.option(
     "--clear-data", is_flag=True, default=None, help="Delete the app's data before starting."
 )
+
+
+def _as_table(
+    _: click.Context, __: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str] | None:
+    if not all("=" in each for each in given):
+        raise click.BadParameter("write it as NAME=VALUE")
+    return {name: value for name, _, value in (each.partition("=") for each in given)} or None
+
+
+variables_option = click.option(
+    "--var",
+    "flows__variables",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_as_table,
+    help="Give a value to a variable of the flows. It is stored with the run. May be repeated.",
+)

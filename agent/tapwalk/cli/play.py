@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from tapwalk import api
-from tapwalk.cli.options import clear_data_option, plugin_option, secrets_option
+from tapwalk.cli.options import clear_data_option, plugin_option, secrets_option, variables_option
 
 csv_option = click.option(
     "--csv",
@@ -37,6 +37,21 @@ encoding_option = click.option(
 @click.option("--app", metavar="APP", help="Play on this app, and not the one that the flow names.")
 @csv_option
 @encoding_option
+@variables_option
+@click.option(
+    "--tag",
+    "flows__tags",
+    multiple=True,
+    metavar="TAG",
+    help="Of a folder, play only the flows with this tag. May be repeated.",
+)
+@click.option(
+    "--skip-tag",
+    "flows__skip_tags",
+    multiple=True,
+    metavar="TAG",
+    help="Of a folder, leave out the flows with this tag. May be repeated.",
+)
 @click.option("--dry-run", is_flag=True, help="Check the files, and show which column goes where.")
 @secrets_option
 @plugin_option
@@ -58,13 +73,21 @@ def play(
     verbose: bool,
     **flags: object,
 ) -> None:
-    """Play a flow, once or for each row of a CSV file."""
+    """Play a flow, once or for each row of a CSV file.
+
+    FLOW can also be a folder. Its flows are then played in turn, into one report.
+    """
     settings = config.load(**flags)
     if dry_run:
-        from tapwalk.flows.job import plan_play
+        from tapwalk.flows.job import load_job
         from tapwalk.flows.secrets import Secrets
 
-        mapping = plan_play(flow, csv, encoding, Secrets(settings)).mapping()
+        job = load_job(flow, csv, encoding, secrets := Secrets(settings))
+        lacking = (use for file in job.files for use in secrets.lacking(file, job.variable_columns))
+        needs = {
+            f"${use.variable.env}" if use.variable.env else f"--var {use.name}" for use in lacking
+        }
+        mapping = job.mapping() | {"needs": sorted(needs)}
         (api.print_json if as_json else _print_mapping)(mapping)
         return
     report = api.watch_run(
@@ -95,7 +118,11 @@ def _print_mapping(mapping: Any) -> None:
         span = f"1 to {rows}" if step["in_loop"] and rows > 1 else "1"
         table.add_row(str(step["step"]), Text(step["what"]), Text(step["source"] or ""), span)
     console = Console(highlight=False)
-    console.print(table)
+    console.print(Text("\n".join(mapping["flows"])) if mapping["flows"] else table)
+    for name, column in mapping["variables"].items():
+        console.print(Text(f"The variable {name} takes column {column}."))
+    if mapping["needs"]:
+        console.print(Text(f"\nTo be played, it needs: {', '.join(mapping['needs'])}", "yellow"))
     if mapping["unused"]:
         console.print(Text(f"\nNo step takes: {', '.join(mapping['unused'])}", "yellow"))
     console.print("\nThe files are in order. No device was touched.")

@@ -73,10 +73,13 @@ def print_summary(report: Report, console: Console) -> None:
 
 def _play_facts(report: PlayReport) -> Iterator[tuple[str, str]]:
     run, play = report.run, report.play
-    yield "Flow", f"{Path(play.flow).name} on {run.app or 'no app'}, {report.device_names}"
+    yield (
+        "Folder" if play.is_of_folder else "Flow",
+        f"{Path(play.flow).name} on {run.app or 'no app'}, {report.device_names}",
+    )
     counts = [f"{count} {verdict}" for verdict, count in report.verdicts.items()]
     counts += [f"{len(report.pending)} pending"] if report.pending else []
-    yield "Rows", f"{play.total}: {', '.join(counts)}"
+    yield f"{report.unit.title()}s", f"{play.total}: {', '.join(counts)}"
     yield "Actions", f"{report.actions} in {duration(run.seconds)}"
     if report.conditionals:
         clicks = sum(step.clicks or 0 for step in report.conditionals)
@@ -88,7 +91,11 @@ def _play_facts(report: PlayReport) -> Iterator[tuple[str, str]]:
     for row in troubled[:_MOST_ROWS]:
         place = f"step {row.step}, " if row.step else ""
         picture = row.picture and f"\n{'':13}{report.folder / row.picture}"
-        yield f"Row {row.id}", f"{row.verdict}: {place}{row.message}{picture}"
+        name = f"{report.name_of(row)} " if play.is_of_folder else ""
+        yield (
+            f"{report.unit.title()} {row.id}",
+            f"{name}{row.verdict}: {place}{row.message}{picture}",
+        )
     if len(troubled) > _MOST_ROWS:
         yield "", f"and {len(troubled) - _MOST_ROWS} more rows that did not pass"
     yield "Findings", _findings(report)

@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
 
+from tapwalk.device.samples import Sample
 from tapwalk.ui.action import Verb
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.node import Node
@@ -216,6 +217,25 @@ class Typist(Protocol):
 
     def type_text(self, text: str) -> bool:
         """Type into whatever has the focus. False means that this text cannot be typed."""
+
+
+@runtime_checkable
+class KeyTyping(Protocol):
+    """A device that can type into a field as a person does. Some fields hear nothing else."""
+
+    def press_keys(self, node: Node, text: str) -> bool:
+        """Replace a field's text, one key at a time. False is as for `set_text`."""
+
+
+@runtime_checkable
+class Uploading(Protocol):
+    """A device that can answer a file chooser with a flow's own file."""
+
+    def offer_file(self, file: Sample | None) -> None:
+        """Have the condition `sample_files` bring this file or, given None, the samples again."""
+
+    def has_handed_over_file(self) -> bool:
+        """Whether a chooser has taken the file since it was offered."""
 
 
 @runtime_checkable

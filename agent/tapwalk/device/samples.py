@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import mimetypes
 from dataclasses import dataclass
 from functools import cache
 from io import BytesIO
+from pathlib import Path
 from typing import ClassVar
 
+from tapwalk.errors import InputError
+
+LARGEST_UPLOAD = 50 * 2**20
 _EXIF, _TAKEN_AT = 0x8769, 0x9003
 
 
@@ -24,6 +29,18 @@ class Sample:
     name: str
     mime_type: str
     content: bytes
+
+
+def read_upload(path: Path) -> Sample:
+    try:
+        if not path.is_file():
+            raise InputError(f"{path}: no such file")
+        if path.stat().st_size > LARGEST_UPLOAD:
+            raise InputError(f"{path}: an upload may hold at most {LARGEST_UPLOAD // 2**20} MB")
+        mime_type = mimetypes.guess_type(path)[0] or "application/octet-stream"
+        return Sample(path.name, mime_type, path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
 
 
 @cache

@@ -51,6 +51,8 @@ class CheckedInput:
     action: Action
     path: tuple[Point, ...] = ()
     is_fallback: bool = False  # it is a touch that stands in for a node click that missed
+    ms: int | None = None  # how long a stroke takes, if not the usual time
+    by_keys: bool = False  # text is to be typed key by key, where the device can
 
 
 def touch_on(button: Node) -> CheckedInput:
@@ -124,17 +126,18 @@ def _send(device: ManagedDevice, checked: CheckedInput) -> None:
         case Verb.TAP | Verb.LONG_TAP:
             device.gesture(checked.path, _TOUCH_MS[verb])
         case Verb.SCROLL_DOWN | Verb.SCROLL_UP | Verb.SCROLL_LEFT | Verb.SCROLL_RIGHT:
-            device.gesture(checked.path, _SWIPE_MS)
+            device.gesture(checked.path, checked.ms or _SWIPE_MS)
         case Verb.HOVER:
             with _refusable():
                 device.hover(checked.path[0])
         case Verb.DRAG:
             with _refusable():
-                device.drag(checked.path, _DRAG_MS)
+                device.drag(checked.path, checked.ms or _DRAG_MS)
         case Verb.TYPE:
             if node is None and not device.type_text(text):
                 raise NotTaken("the device could not type the text")
-            if node is not None and not device.set_text(node, text):
+            fill = device.press_keys if checked.by_keys else device.set_text
+            if node is not None and not fill(node, text):
                 raise NotTaken("the field did not take the text")
         case Verb.KEY | Verb.ENTER | Verb.BACK | Verb.WAKE:
             device.key(text if verb is Verb.KEY else verb)

@@ -13,6 +13,7 @@ from tapwalk.device import protocol
 from tapwalk.device.errors import DeviceError
 from tapwalk.device.protocol import Device, FailedRequest, Problem, Vitals, WritingRequest
 from tapwalk.device.proxy import DeviceProxy
+from tapwalk.device.samples import Sample
 from tapwalk.drive.extensions import Extensions
 from tapwalk.drive.masking import Masker
 from tapwalk.drive.oracles.judge import Judge
@@ -98,6 +99,7 @@ class ManagedDevice(DeviceProxy):
         self._log: deque[str] = deque(maxlen=_LOG_LINES)
         self._latest = Snapshot(None)
         self._step_toasts: Callable[[], list[str]] = list
+        self._late_toasts: list[str] = []
 
     def supports(self, optional: type) -> bool:
         """Return True if the plugin's device has an optional protocol, such as `Opener`."""
@@ -138,6 +140,19 @@ class ManagedDevice(DeviceProxy):
 
     def set_text(self, node: Node, text: str) -> bool:
         return self._device.set_text(self._latest.original(node), text)
+
+    def press_keys(self, node: Node, text: str) -> bool:
+        if not self.supports(protocol.KeyTyping):
+            return self.set_text(node, text)
+        return bool(self._bare.press_keys(self._latest.original(node), text))
+
+    def offer_file(self, file: Sample | None) -> None:
+        if not self.supports(protocol.Uploading):
+            raise InputError("this device cannot upload a file")
+        self._bare.offer_file(file)
+
+    def has_handed_over_file(self) -> bool:
+        return bool(self._bare.has_handed_over_file())
 
     def type_text(self, text: str) -> bool:
         return self.supports(protocol.Typist) and bool(self._bare.type_text(text))
@@ -264,6 +279,11 @@ class ManagedDevice(DeviceProxy):
         """Return the toasts of the step that `problems` was last called for, masked."""
         return self._step_toasts()
 
+    def count_late_toasts(self) -> int:
+        """Return how many of the next step's toasts have been shown already."""
+        self._late_toasts = self._toasts()
+        return len(self._late_toasts)
+
     def writes(self) -> list[WritingRequest]:
         made = self._bare.writes() if self.supports(protocol.Writing) else []
         return [replace(each, path=self.masker.mask_text(each.path)) for each in made]
@@ -299,9 +319,10 @@ class ManagedDevice(DeviceProxy):
         return cache(lambda: list(map(self.masker.excerpt, read())))
 
     def _toasts(self) -> list[str]:
+        toasts, self._late_toasts = self._late_toasts, []
         with suppress(DeviceError):  # a failure here must not lose the problems already read
-            return self._bare.toasts() if self.supports(protocol.Toasting) else []
-        return []
+            toasts += self._bare.toasts() if self.supports(protocol.Toasting) else []
+        return toasts
 
     def _failed_requests(self) -> list[FailedRequest]:
         return self._bare.failed_requests() if self.supports(protocol.Requesting) else []

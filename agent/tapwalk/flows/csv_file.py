@@ -56,6 +56,11 @@ class CsvFile:
             if unclaimed[_plain(label)]
         }
 
+    def column_called(self, label: str) -> int | None:
+        return next(
+            (n for n, name in enumerate(self.header) if _plain(name) == _plain(label)), None
+        )
+
     def rows(self) -> Iterator[DataRow]:
         with _lines_of(self.path, self.encoding) as lines:
             below = islice(lines, self.header_line, None)

@@ -46,6 +46,9 @@ class FlowListener:
     def after(self, snapshot: Snapshot) -> None:
         """Called once the screen has settled after that input."""
 
+    def keep_picture(self, name: str) -> None:
+        """Called for a `screenshot` step."""
+
     def on_tick(self) -> None:
         """Called several times a second during a wait, and before each look."""
 
@@ -78,10 +81,14 @@ class FlowDriver:
         self.clock = clock
         self.problems: list[Problem] = []  # until the owner takes them
         self.inputs = 0
-        self._is_guarded, self._answers_permissions = True, False
+        self.is_guarded, self._answers_permissions = True, False
         self._settler = Settler(device, settings, self.clock)
         self._shown: Snapshot | None = None  # None once it may be out of date
         self._sent_at = -math.inf
+        self.reads_toasts = False  # which costs a call at every look
+        self.expected_toasts: set[str] = set()  # those of `toasts` that a step has asked for
+        self._toasts: list[str] = []
+        self._late_toasts = 0  # how many of them are really the last input's
 
     @property
     def shown(self) -> Snapshot:
@@ -95,7 +102,13 @@ class FlowDriver:
 
     def begin_step(self, *, guarded: bool, answers_permissions: bool) -> None:
         """Set the rules for the inputs of the next step. `Player.play` calls this."""
-        self._is_guarded, self._answers_permissions = guarded, answers_permissions
+        self.is_guarded, self._answers_permissions = guarded, answers_permissions
+
+    def toasts(self) -> list[str]:
+        """Return the toasts since the last input, masked. It needs `reads_toasts`."""
+        if self._shown is None:
+            self.look()
+        return self._toasts[self._late_toasts :]
 
     def take_problems(self) -> list[Problem]:
         taken, self.problems = self.problems, []
@@ -132,7 +145,7 @@ class FlowDriver:
 
     def check(self, action: Action) -> CheckedInput:
         """Choose where to touch, and ask the guard if it applies. Raises `inputs.Refusal`."""
-        if not self._is_guarded:
+        if not self.is_guarded:
             return inputs.check(action, self.screen, guard=None)
         analysis = ScreenAnalysis(self.screen, self.settings, self.device.extensions)
         return inputs.check(action, self.screen, analysis.guard)
@@ -159,6 +172,7 @@ class FlowDriver:
 
     def _deliver(self, checked: CheckedInput, label: str) -> bool:
         before, verb, node = self._shown or Snapshot(None), checked.action.verb, checked.action.node
+        self._late_toasts = self.device.count_late_toasts() if self.reads_toasts else 0
         self.listener.before(checked, label)
         self.inputs += verb.inputs
         self.forget()
@@ -184,6 +198,9 @@ class FlowDriver:
         self._shown = shown = self.retrying(settle)
         problems = self.retrying(self.device.problems)
         self.problems += problems
+        if cause:
+            self._toasts, self.expected_toasts = [], set()
+        self._toasts += self.device.latest_toasts() if self.reads_toasts else []
         if cause:
             self.listener.after(shown)
         if (fault := fault_among(problems)) and (not shown.in_app or fault.kind == "anr"):

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -15,23 +17,28 @@ from pydantic_core import ErrorDetails
 
 from tapwalk.errors import InputError, closest, suggest
 from tapwalk.flows.format import (
+    DEEPEST,
+    MOST_STEPS,
+    AnyStep,
     BaseStep,
+    Block,
     ConditionalDefaults,
     Flow,
-    If,
-    Part,
-    SimpleStep,
+    Run,
     Step,
-    Target,
+    Upload,
+    Variable,
 )
+from tapwalk.flows.target import SIDES, Part, Target
 from tapwalk.settings.loader import read_text_file
 from tapwalk.ui.text import one_line
 
 STEP_KINDS: dict[str, type[BaseStep]] = {
     name: kind
-    for kind in (*get_args(SimpleStep), If)
+    for kind in get_args(AnyStep)
     for name in get_args(kind.model_fields["do"].annotation)
 }
+MOST_STEPS_IN_ALL = 10 * MOST_STEPS
 _STEP_HEADER = re.compile(r"\s*\[\[\s*step\s*\]\]")
 _A_STEP: TypeAdapter[Step] = TypeAdapter(Step)
 
@@ -46,6 +53,9 @@ class FlowError(InputError):
             ": ".join(filter(None, [str(source.path), ", ".join(filter(None, place)), cause]))
         )
         self.step, self.key, self.cause = step, key, cause
+
+
+_Fault = Callable[[str, str], FlowError]
 
 
 @dataclass(frozen=True)
@@ -82,7 +92,50 @@ class FlowFile:
 
 
 def load_flow(path: Path) -> FlowFile:
-    """Read a flow that is ready to be played."""
+    """Read a flow that is ready to be played, with the steps of its subflows in place."""
+    return _Loader().load(path, callers=())
+
+
+class _Loader:
+    """Reads one flow with its subflows, and counts all their steps."""
+
+    def __init__(self) -> None:
+        self._steps = 0
+        self._read = cache(_read_flow)
+
+    def load(self, path: Path, callers: tuple[Path, ...], depth: int = 0) -> FlowFile:
+        file, callers = self._read(path), (*callers, path.resolve())
+        steps = tuple(
+            self._filled(step, partial(FlowError, file.source, index), callers, depth)
+            for index, step in enumerate(file.flow.steps)
+        )
+        return FlowFile(file.source, file.flow.model_copy(update={"steps": steps}))
+
+    def _filled(self, step: Step, fault: _Fault, callers: tuple[Path, ...], depth: int) -> Step:
+        self._steps += 1
+        if depth > DEEPEST or self._steps > MOST_STEPS_IN_ALL:
+            limits = f"{MOST_STEPS_IN_ALL:,} steps, which may be nested {DEEPEST} deep"
+            raise fault("", f"with its subflows, a flow may have {limits}")
+        match step:
+            case Upload():
+                return step.model_copy(update={"file": str(callers[-1].parent / step.file)})
+            case Run(flow=str(name)):
+                path = callers[-1].parent / name
+                if not os.path.isfile(path):  # noqa: PTH113 (Path raises for an overlong name)
+                    raise fault("flow", f"there is no file {one_line(str(path), 300)}")
+                if path.resolve() in callers:
+                    raise fault("flow", f"{name} would run itself for ever")
+                inner = self.load(path, callers, depth + 1).flow
+                variables = inner.variables | step.variables
+                filled = {"flow": str(path.resolve()), "then": inner.steps, "variables": variables}
+                return step.model_copy(update=filled)
+            case Block():
+                then = tuple(self._filled(each, fault, callers, depth + 1) for each in step.then)
+                return step.model_copy(update={"then": then})
+        return step.model_copy()  # a subflow that is run twice must not share its steps
+
+
+def _read_flow(path: Path) -> FlowFile:
     source = Source(path, read_text_file(path))
     flow = parse_flow(source)
     if not flow.steps:
@@ -127,8 +180,12 @@ def _explained(source: Source, fault: ErrorDetails) -> FlowError:
             owner = STEP_KINDS[str(part)]
         elif isinstance(part, str):
             keys.append(part)
-    owners: dict[str, type[Part]] = {"on": Target, "conditional_defaults": ConditionalDefaults}
-    owner = owners.get(keys[-2], owner) if keys[1:] else owner
+    if keys[1:] and keys[-2] in ("on", "to", "inside", "holds", *SIDES):
+        owner = Target
+    elif keys[1:] and keys[-2] == "conditional_defaults":
+        owner = ConditionalDefaults
+    elif keys[2:] and keys[-3] in ("variables", "with"):
+        owner = Variable
     if fault["type"].startswith("union_tag"):
         keys.append("do")
     return FlowError(source, step, ".".join(keys), _cause(fault, owner))
@@ -143,10 +200,11 @@ def _cause(fault: ErrorDetails, owner: type[Part]) -> str:
             known = [field.alias or name for name, field in owner.model_fields.items()]
             meant = closest(key, known)
             return "unknown key. " + (f"Did you mean {meant}?" if meant else suggest(key, known))
-        case "union_tag_invalid" if (name := one_line(fault["ctx"]["tag"])) != "if":
-            return f'unknown step "{name}". {suggest(name, STEP_KINDS)}'
         case "union_tag_invalid":
-            return "an if cannot hold another"
+            name = one_line(fault["ctx"]["tag"])
+            return f'unknown step "{name}". {suggest(name, STEP_KINDS)}'
+        case "recursion_loop":
+            return "it is nested too deeply"
         case "union_tag_not_found" | "missing":
             return "it is missing"
         case "none_required":
@@ -158,7 +216,7 @@ def _cause(fault: ErrorDetails, owner: type[Part]) -> str:
 
 
 def _only_at_the_top() -> set[str]:
-    return Flow.model_fields.keys() - BaseStep.model_fields.keys()
+    return Flow.model_fields.keys() - BaseStep.model_fields.keys() - {"name"}
 
 
 def flow_text(top: Mapping[str, Any], steps: Iterable[BaseStep], heading: str = "") -> str:
@@ -170,13 +228,13 @@ def flow_text(top: Mapping[str, Any], steps: Iterable[BaseStep], heading: str = 
 
 def step_text(written: Mapping[str, Any], table: str = "step") -> str:
     own = "\n".join([f"[[{table}]]", *_lines({k: v for k, v in written.items() if k != "then"})])
-    return "\n\n".join([own, *(step_text(s, "step.then") for s in written.get("then", ()))])
+    return "\n\n".join([own, *(step_text(s, f"{table}.then") for s in written.get("then", ()))])
 
 
 def toml_value(value: object) -> str:
     match value:
         case dict():
-            return "{ " + ", ".join(_lines(value)) + " }"
+            return "{}" if not value else "{ " + ", ".join(_lines(value)) + " }"
         case list():
             return f"[{', '.join(map(toml_value, value))}]"
         case float() if value.is_integer():
@@ -189,4 +247,6 @@ def toml_value(value: object) -> str:
 
 
 def _lines(values: Mapping[str, Any]) -> list[str]:
-    return [f"{key} = {toml_value(value)}" for key, value in values.items()]
+    return [
+        f"{tomlkit.key(key).as_string()} = {toml_value(value)}" for key, value in values.items()
+    ]

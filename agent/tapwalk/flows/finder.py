@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+import math
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from enum import Enum, auto
+from itertools import islice
+from typing import TypeVar
 
 from rapidfuzz import fuzz
 
-from tapwalk.flows.format import Target
+from tapwalk.flows.target import NAMES, SIDES, STATES, Target
+from tapwalk.settings.patterns import TimedPattern
 from tapwalk.ui import layout
+from tapwalk.ui.element import controls_of
 from tapwalk.ui.geometry import Rect
 from tapwalk.ui.node import SCROLLERS, Node, Role
 from tapwalk.ui.snapshot import MASK, Snapshot
 from tapwalk.ui.text import folded, mentions, one_line, without_numbers
 
+T = TypeVar("T")
+Selected = Mapping[str, Collection[int]]  # the indexes of the nodes that each CSS selector matches
+
+_NO_CSS: Selected = {}
+_MOST_ANCHORS = 50
 _NEAREST = 3
 _LONGEST_LABEL = 80
 
@@ -28,15 +38,23 @@ class Want(Enum):
 
 
 def find(
-    target: Target, snapshot: Snapshot, want: Want, selected: Collection[int] = ()
+    target: Target, snapshot: Snapshot, want: Want, selected: Selected = _NO_CSS
 ) -> list[Node]:
-    """Return the nodes that fit best, in document order. `selected` holds the `css` matches."""
+    """Return the nodes that fit best, in document order, or else nearest to their anchor first."""
     if snapshot.front is None or not target.is_named:
         return []
     # What an open drawer shuts off is in the tree, but not on the screen.
-    nodes = [node for node in snapshot.front.active.walk() if _is_placed(node, target, selected)]
+    placed = [node for node in snapshot.front.active.walk() if _is_placed(node, target, selected)]
+    nodes = _related(placed, target, lambda anchor: find(anchor, snapshot, Want.CONTROL, selected))
     if target.text:
-        nodes = _saying(nodes, target.text, want)
+        nodes = _saying(nodes, target, want) or (
+            [] if want is Want.MENTION else _labelled(nodes, target.text, snapshot)
+        )
+    if target.contains or target.pattern:
+        nodes = [node for node in nodes if _has_part(node, target, want)]
+    elif not any(getattr(target, key) for key in NAMES):
+        nodes = [node for node in nodes if node.wording or node.takes_touch or target.holds]
+    nodes = [node for node in nodes if _is_in_state(node, target)]
     preferred = {
         Want.CONTROL: lambda node: control_of(node) is not None,
         Want.FIELD: lambda node: node.role in (Role.FIELD, Role.SLIDER),
@@ -44,7 +62,22 @@ def find(
         Want.MENTION: lambda node: True,
     }[want]
     best = _once_each(list(filter(preferred, nodes)) or nodes)
-    return best if target.nth is None else best[target.nth - 1 : target.nth]
+    return nth_of(best, target.nth)
+
+
+def nth_of(matches: list[T], nth: int | None) -> list[T]:
+    if nth is None:
+        return matches
+    return matches[nth - 1 : nth] if nth > 0 else matches[::-1][-nth - 1 : -nth]
+
+
+def switch_of(node: Node) -> Node | None:
+    """Return what holds the checked state of a control, of its row or of its label."""
+    return next((part for part in (control_of(node) or node).walk() if part.checkable), None)
+
+
+def is_enabled(node: Node) -> bool:
+    return node.enabled and (control_of(node) or node).enabled
 
 
 def control_of(node: Node) -> Node | None:
@@ -56,15 +89,86 @@ def control_of(node: Node) -> Node | None:
     return None
 
 
-def _is_placed(node: Node, target: Target, selected: Collection[int]) -> bool:
+def _is_placed(node: Node, target: Target, selected: Selected) -> bool:
     return (
         (not target.id or target.id in (node.resource_id, node.id_name))
+        and (not target.id_pattern or _fits(target.id_pattern, node.resource_id, node.id_name))
         and (not target.desc or folded(target.desc) == folded(node.description))
-        and (not target.css or node.index in selected)
+        and (not target.css or node.index in selected.get(target.css, ()))
         and (not target.box or Rect(*target.box).contains(node.bounds.center))
         and (not target.row or _is_in_row(node, target.row))
         and node.bounds.area > 0
     )
+
+
+def _is_in_state(node: Node, target: Target) -> bool:
+    if all(getattr(target, key) is None for key in STATES):
+        return True
+    control, switch = control_of(node) or node, switch_of(node)
+    states = {
+        "checked": switch and switch.checked,  # what cannot be checked is not unchecked either
+        "enabled": is_enabled(node),
+        "focused": node.focused or control.focused,
+        "selected": node.selected or control.selected,
+    }
+    return all(getattr(target, key) in (None, state) for key, state in states.items())
+
+
+def _related(nodes: list[Node], target: Target, find: Callable[[Target], list[Node]]) -> list[Node]:
+    if target.inside:
+        inside = {part for frame in find(target.inside) for part in islice(frame.walk(), 1, None)}
+        nodes = [node for node in nodes if node in inside]
+    for part in target.holds:
+        around = {frame for found in find(part) for frame in found.ancestors()}
+        nodes = [node for node in nodes if node in around]
+    if target.holds:  # the whole page holds everything
+        outer = {frame for node in nodes for frame in node.ancestors()}
+        nodes = [node for node in nodes if node not in outer]
+    for side in SIDES:
+        if wanted := getattr(target, side):
+            anchors = find(wanted)[:_MOST_ANCHORS]
+            gaps = {node: gap for node in nodes if (gap := _distance(node, side, anchors))}
+            nodes = sorted(gaps, key=gaps.__getitem__)
+    return nodes
+
+
+def _distance(node: Node, side: str, anchors: list[Node]) -> float:
+    """Return how far a node is from the nearest anchor that has it on this side, or else 0."""
+
+    def is_beyond(anchor: Rect) -> bool:
+        box = node.bounds
+        return {
+            "above": box.center.y < anchor.top,
+            "below": box.center.y >= anchor.bottom,
+            "left_of": box.center.x < anchor.left,
+            "right_of": box.center.x >= anchor.right,
+        }[side]
+
+    beside = (a.bounds for a in anchors if is_beyond(a.bounds) and not a.is_within(node))
+    return min((math.dist(node.bounds.center, box.center) for box in beside), default=0)
+
+
+def _has_part(node: Node, target: Target, want: Want) -> bool:
+    said = [*_said_by(node, want, is_singled_out=False)]
+    if node.role is Role.FIELD and want is not Want.CONTROL and not node.password:
+        said.append(node.content)
+    return any(
+        folded(target.contains or "") in folded(text)
+        and (not target.pattern or _fits(target.pattern, text, " ".join(text.split())))
+        for text in filter(None, said)
+    )
+
+
+def _fits(pattern: str, *texts: str) -> bool:
+    whole = TimedPattern(pattern, "A target of the flow", ignore_case=True)
+    return any(map(whole.is_whole, filter(None, texts)))
+
+
+def _labelled(nodes: list[Node], text: str, snapshot: Snapshot) -> list[Node]:
+    """Return the controls for which tapwalk prints this label, such as "Edit (Rome)"."""
+    among = set(nodes)
+    labelled = (each for each in controls_of(snapshot) if folded(each.label) == folded(text))
+    return [each.node for each in labelled if each.node in among]
 
 
 def _is_in_row(node: Node, title: str) -> bool:
@@ -72,14 +176,17 @@ def _is_in_row(node: Node, title: str) -> bool:
     return row is not None and folded(title) in map(folded, layout.texts_of(row))
 
 
-def _saying(nodes: list[Node], text: str, want: Want) -> list[Node]:
+def _saying(nodes: list[Node], target: Target, want: Want) -> list[Node]:
     """Return the nodes that say exactly this or, if none does, differ only in case or spacing."""
+    text = target.text or ""
     wanted = folded(text)
     tests: list[Callable[[str], bool]] = [
         lambda said: said == text,
         lambda said: wanted in (folded(said), folded(said.partition("\n")[0])),
     ]
-    if want is Want.MENTION:
+    if target.exact:
+        tests[1] = lambda said: folded(said) == wanted
+    elif want is Want.MENTION:
         tests = [lambda said: mentions(said, text)]
     elif want is Want.FIELD:
         tests.append(lambda said: folded(said).rstrip(":* ") == wanted.rstrip(":* "))
@@ -124,7 +231,7 @@ def nearest(target: Target, snapshot: Snapshot, also: Iterable[str] = ()) -> lis
         wanted = target.id.rpartition("/")[2]
         shown = [node.id_name for node in snapshot.nodes if node.takes_touch or node.wording]
     else:
-        wanted = target.text or target.desc or target.row or target.css or ""
+        wanted = target.text or target.contains or target.pattern or target.desc or target.row or ""
         shown = [*(node.wording for node in snapshot.nodes), *also]
     distinct = dict.fromkeys(one_line(text) for text in shown if text.strip())
     return sorted(distinct, key=lambda text: -fuzz.WRatio(folded(wanted), folded(text)))[:_NEAREST]

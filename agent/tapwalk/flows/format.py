@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self
+from pathlib import PurePath
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     AfterValidator,
     AliasChoices,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     Strict,
     model_validator,
 )
 
 from tapwalk.errors import suggest
+from tapwalk.flows.target import Flag, Part, Percent, Target, Whole, Words, Written
 from tapwalk.ui.text import one_line
 
 MOST_STEPS = 5000
+DEEPEST = 20
+VARIABLE_NAME = r"[A-Za-z_][\w.-]*"
 LONGEST_DELAY_S = 3600
 LONGEST_GLOBAL_DELAY_MS = 999_999
 LONGEST_TIMEOUT_S = 86_400
@@ -33,21 +35,15 @@ _KEYS = (
 )
 
 
-def _as_written(value: object) -> object:
-    if isinstance(value, bool) or not isinstance(value, str | int):
-        raise ValueError("put it in quotes, so that it is taken exactly as written")
-    return str(value)
-
-
-def _not_blank(text: str) -> str:
-    if not text.strip():
-        raise ValueError("it is empty")
-    return text
-
-
-def _variable(name: str) -> str:
+def _environment_name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
         raise ValueError("give the name of an environment variable, such as APP_PASSWORD")
+    return name
+
+
+def _variable_name(name: str) -> str:
+    if not re.fullmatch(VARIABLE_NAME, name):
+        raise ValueError("a variable's name is one word, such as CITY")
     return name
 
 
@@ -63,74 +59,34 @@ def _listed(terms: object) -> object:
     return [term.strip() for term in terms.split(",")] if isinstance(terms, str) else terms
 
 
-def _has_area(box: tuple[int, int, int, int]) -> tuple[int, int, int, int]:
-    if box[0] >= box[2] or box[1] >= box[3]:
-        raise ValueError("a box is [left, top, right, bottom]")
-    return box
-
-
-Written = Annotated[str, BeforeValidator(_as_written)]
-Words = Annotated[Written, AfterValidator(_not_blank)]
-Whole = Annotated[int, Strict()]
-Flag = Annotated[bool, Strict()]
-Pixels = Annotated[Whole, Field(ge=0, le=1_000_000)]
 Timeout = Annotated[float, Strict(), Field(ge=0, le=LONGEST_TIMEOUT_S)]
 Terms = Annotated[tuple[Words, ...], BeforeValidator(_listed), Field(min_length=1)]
 Direction = Literal["down", "up", "left", "right"]
+EnvironmentName = Annotated[str, AfterValidator(_environment_name)]
+VariableName = Annotated[str, AfterValidator(_variable_name)]
+Count = Annotated[Whole, Field(ge=1, le=1000)]
 
 
-class Part(BaseModel):
-    """The base of every model in a flow. It is frozen, and refuses unknown keys."""
+class Variable(Part):
+    """Where a variable's value comes from, unless a CSV column or `--var` gives it."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-    def written(self) -> dict[str, Any]:
-        """Return the keys that were given, as they stand in a file."""
-        return self.model_dump(mode="json", exclude_unset=True, exclude_none=True, by_alias=True)
-
-
-class Target(Part):
-    """Something on a screen. Every key that is given must fit, and all text is literal."""
-
-    id: Words | None = None
-    text: Words | None = None
-    desc: Words | None = None
-    css: Words | None = None
-    row: Words | None = None
-    box: Annotated[tuple[Pixels, Pixels, Pixels, Pixels], AfterValidator(_has_area)] | None = None
-    point: tuple[Pixels, Pixels] | None = None
-    nth: Annotated[Whole, Field(ge=1)] | None = None
+    value: Written | None = None
+    env: EnvironmentName | None = None
+    label: Words | None = None  # of its CSV column, if that is not its name
 
     @model_validator(mode="before")
     @classmethod
-    def _takes_bare_text(cls, given: object) -> object:
-        return {"text": given} if isinstance(given, str) else given
+    def _takes_a_bare_value(cls, given: object) -> object:
+        return given if isinstance(given, dict) else {"value": given}
 
     @model_validator(mode="after")
-    def _names_one_thing(self) -> Self:
-        if not (self.is_named or self.box or self.point):
-            raise ValueError("a target needs one of id, text, desc, css, box and point")
-        if self.point and len(self.written()) > 1:
-            raise ValueError("a point stands alone")
+    def _has_one_source(self) -> Self:
+        if self.env and self.value is not None:
+            raise ValueError("give value or env, not both")
         return self
 
-    @property
-    def is_named(self) -> bool:
-        """Whether it can be searched for. A bare box or point cannot."""
-        return bool(self.id or self.text or self.desc or self.css)
 
-    @property
-    def name(self) -> str:
-        """What a person would call it."""
-        return one_line(self.text or self.desc or (self.id or "").rpartition("/")[2] or str(self))
-
-    def __str__(self) -> str:
-        said = {"text": '"{}"', "desc": 'description "{}"', "row": 'in the row "{}"'}
-        said["nth"] = "(number {})"
-        return " ".join(
-            said.get(key, key + " {}").format(one_line(str(value), 80))
-            for key, value in self.written().items()
-        )
+Variables = dict[VariableName, Variable]
 
 
 class Sighting(Part):
@@ -173,7 +129,7 @@ class Valued(BaseStep):
     """A step that can take a value: its own, a variable's, a command's output or a CSV cell."""
 
     value: Written | None = Field(default=None, validation_alias=AliasChoices("value", "option"))
-    env: Annotated[str, AfterValidator(_variable)] | None = None
+    env: EnvironmentName | None = None
     command: Words | Annotated[tuple[Written, ...], Field(min_length=1)] | None = None
 
     @property
@@ -232,9 +188,28 @@ class Launch(Plain):
 
 
 class Stop(Plain):
-    """Ends the app's processes."""
+    """Ends the app's processes and, with `clear_data`, deletes all that it has stored."""
 
-    do: Literal["stop"]
+    do: Literal["stop", "clear_data"]
+
+
+class Wait(Plain):
+    """Waits for the screen to come to rest."""
+
+    do: Literal["wait"]
+
+
+class HideKeyboard(Plain):
+    """Puts the on-screen keyboard away, if it is showing."""
+
+    do: Literal["hide_keyboard"]
+
+
+class Screenshot(Plain):
+    """Saves a picture of the screen with the run."""
+
+    do: Literal["screenshot"]
+    name: Words = "screen"
 
 
 class Back(Plain):
@@ -276,6 +251,7 @@ class Tap(Pointing):
 
     do: Literal["tap", "long_tap", "double_tap", "tap_and_back", "hover", "drag"]
     checked: Flag | None = None
+    hover: Flag | Target = False  # what to rest the pointer on first. True is its own target.
     vision: Sighting | None = None
 
     def __str__(self) -> str:
@@ -285,13 +261,83 @@ class Tap(Pointing):
 
 
 class Type(Valued):
-    """Replaces the text of its target, or of the focused field."""
+    """Replaces the text of its target, or of the focused field, or adds to it."""
 
     do: Literal["type"]
+    append: Flag = False
     vision: Sighting | None = None
 
     def __str__(self) -> str:
         return f"type into {self.on or 'the focused field'}"
+
+
+class TypeRandom(BaseStep):
+    """Adds a text that is new each time to its target, or to the focused field."""
+
+    do: Literal["type_random"]
+    of: Literal["text", "number", "email", "name"] = "text"
+    length: Count = 8
+
+    def __str__(self) -> str:
+        return f"type a random {self.of} into {self.on or 'the focused field'}"
+
+
+class Erase(BaseStep):
+    """Deletes the last characters of its target, or of the focused field."""
+
+    do: Literal["erase"]
+    characters: Annotated[Whole, Field(ge=1)] | None = None  # all of them, if it is not given
+
+
+class Copy(BaseStep):
+    """Keeps the text of its target in a variable."""
+
+    do: Literal["copy"]
+    on: Target
+    into: VariableName = "copied"
+
+    def __str__(self) -> str:
+        return f"copy {self.on} into {self.into}"
+
+
+class Upload(BaseStep):
+    """Taps its target, and answers the file chooser with a file."""
+
+    do: Literal["upload"]
+    on: Target
+    file: Words
+
+    def __str__(self) -> str:
+        return f"upload a file with {self.on}"
+
+
+class Swipe(BaseStep):
+    """Moves a finger from its target, or from the middle, to another target or in a direction."""
+
+    do: Literal["swipe"]
+    to: Target | None = None
+    direction: Direction | None = None  # of the finger
+    duration_ms: Annotated[Whole, Field(ge=1, le=15_000)] = 400
+
+    @model_validator(mode="after")
+    def _has_one_end(self) -> Self:
+        if (self.to is None) == (self.direction is None):
+            raise ValueError("a swipe needs either to or direction")
+        return self
+
+    def __str__(self) -> str:
+        return f"{super().__str__()} {self.direction or f'to {self.to}'}"
+
+
+class Slide(BaseStep):
+    """Drags a slider to a share of its length."""
+
+    do: Literal["slide"]
+    on: Target
+    percent: Percent
+
+    def __str__(self) -> str:
+        return f"slide {self.on} to {self.percent:g}%"
 
 
 class Keypad(Valued):
@@ -331,7 +377,7 @@ class Scroll(BaseStep):
 
     do: Literal["scroll"]
     direction: Direction = "down"
-    times: Annotated[Whole, Field(ge=1, le=1000)] = 1
+    times: Count = 1
 
     def __str__(self) -> str:
         return f"scroll {self.direction} {self.on or ''}".strip()
@@ -342,7 +388,7 @@ class ScrollTo(Pointing):
 
     do: Literal["scroll_to"]
     direction: Direction = "down"
-    max_scrolls: Annotated[Whole, Field(ge=1, le=1000)] = 30
+    max_scrolls: Count = 30
 
 
 class Expect(Pointing):
@@ -350,6 +396,7 @@ class Expect(Pointing):
 
     do: Literal["expect"]
     absent: Flag = False
+    exact: Flag = False
     screen: Words | None = None
     loaded: Flag = False
 
@@ -389,37 +436,93 @@ class ConditionalClick(Valued):
         return f"conditional {self.interaction} on {', '.join(self.terms or ['the default terms'])}"
 
 
-SimpleStep = (
-    (Launch | Stop | Back | Key | Tap | Type | Dropdown | Scroll | ScrollTo | Expect)
-    | ConditionalClick
-    | Keypad
-    | Open
-    | Background
-    | Condition
-)
+class Block(BaseStep):
+    """A step that holds others."""
 
-
-class If(BaseStep):
-    """Plays its inner steps only if its target shows."""
-
-    do: Literal["if"]
-    on: Target
-    then: Annotated[
-        tuple[Annotated[SimpleStep, Field(discriminator="do")], ...],
-        Field(min_length=1, max_length=MOST_STEPS),
-    ]
+    then: Annotated[tuple[Step, ...], Field(min_length=1, max_length=MOST_STEPS)]
 
     @model_validator(mode="after")
     def _needs_no_column(self) -> Self:
         if any(isinstance(s, Valued) and s.takes_value and not s.has_value for s in self.then):
-            raise ValueError("a step inside an if takes no CSV column, so it needs a value")
+            raise ValueError(
+                f"a step inside {self.a_kind} takes no CSV column, so it needs a value"
+            )
+        return self
+
+    @property
+    def a_kind(self) -> str:
+        return "an if" if self.do == "if" else f"a {self.do}"
+
+
+class If(Block):
+    """Plays its inner steps only if its target shows or, with `absent`, if it does not."""
+
+    do: Literal["if"]
+    on: Target
+    absent: Flag = False
+
+    def __str__(self) -> str:
+        shows = "does not show" if self.absent else "shows"
+        return f"if {self.on} {shows}, {len(self.then)} more steps"
+
+
+class Repeat(Block):
+    """Plays its inner steps so many times, or while its target shows, whichever ends first."""
+
+    do: Literal["repeat"]
+    times: Count | None = None
+    absent: Flag = False
+
+    @model_validator(mode="after")
+    def _has_an_end(self) -> Self:
+        if not (self.times or self.on):
+            raise ValueError("a repeat needs times, or a target that keeps it going")
         return self
 
     def __str__(self) -> str:
-        return f"if {self.on} shows, {len(self.then)} more steps"
+        times = f" {self.times} times" if self.times else ""
+        shows = f" {'until' if self.absent else 'while'} {self.on} shows" if self.on else ""
+        return f"repeat {len(self.then)} steps{times}{shows}"
 
 
-Step = Annotated[SimpleStep | If, Field(discriminator="do")]
+class Run(Block):
+    """Plays another file's flow, or its own inner steps. `load_flow` puts the first into `then`."""
+
+    do: Literal["run"]
+    on: None = None
+    flow: Words | None = None
+    then: Annotated[tuple[Step, ...], Field(max_length=MOST_STEPS)] = ()
+    given: Variables = Field(default={}, alias="with")
+    variables: Variables = Field(default={})  # for those that the outer flow does not have
+    retries: Annotated[Whole, Field(ge=0, le=10)] = 0
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if bool(self.flow) == bool(self.then):
+            raise ValueError("a run needs either a flow, or steps of its own")
+        return self
+
+    def __str__(self) -> str:
+        return (
+            f"run {one_line(PurePath(self.flow).name)}"
+            if self.flow
+            else f"run {len(self.then)} steps"
+        )
+
+
+AnyStep = (
+    (Launch | Stop | Back | Key | Tap | Type | Dropdown | Scroll | ScrollTo | Expect)
+    | (ConditionalClick | Keypad | Open | Background | Condition | Wait | HideKeyboard)
+    | (Screenshot | TypeRandom | Erase | Copy | Upload | Swipe | Slide | If | Repeat | Run)
+)
+Step = Annotated[AnyStep, Field(discriminator="do")]
+
+
+def within(step: Step) -> Iterator[Step]:
+    """Yield a step, and all the steps inside it."""
+    yield step
+    for inner in step.then if isinstance(step, Block) else ():
+        yield from within(inner)
 
 
 class ConditionalDefaults(Part):
@@ -433,7 +536,10 @@ class Flow(Part):
     """A whole flow: its settings and its steps."""
 
     version: Literal[1] = 1
+    name: Words | None = None
+    tags: Annotated[tuple[Words, ...], BeforeValidator(_listed)] = ()
     app: Words | None = None
+    variables: Variables = Field(default={})
     global_delay_ms: Annotated[Whole, Field(ge=0, le=LONGEST_GLOBAL_DELAY_MS)] = 0
     loop_start: Annotated[Whole, Field(ge=1)] = 1
     timeout_seconds: Timeout | None = None
@@ -446,8 +552,5 @@ class Flow(Part):
     )
 
     def all_steps(self) -> Iterator[tuple[int, Step]]:
-        """Yield each step with its index. Those inside an `if` have the index of the `if`."""
-        for index, step in enumerate(self.steps):
-            yield index, step
-            if isinstance(step, If):
-                yield from ((index, inner) for inner in step.then)
+        """Yield each step with its index. One inside another has the index of the outermost."""
+        return ((index, each) for index, step in enumerate(self.steps) for each in within(step))

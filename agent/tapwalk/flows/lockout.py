@@ -14,6 +14,8 @@ from tapwalk.store.records import Play
 from tapwalk.ui.identity import identify
 from tapwalk.ui.snapshot import WindowKind
 
+_INPUTS_OF_A_LOGIN = 2  # after its secret, such as a tick and a tap
+
 
 class Lockout:
     """Counts the rows that fail to log in, and stops the play before an account is locked.
@@ -73,8 +75,15 @@ class Lockout:
         if failures != self._play.failed_logins:
             self._play = self._store.put(replace(self._play, failed_logins=failures))
 
+    def _is_far_past_secret(self) -> bool:
+        """Each flow of a folder has its own reasons to fail, once it is some way past its login."""
+        since = self._driver.inputs - (self._player.secret_typed_at or 0)
+        return self._play.is_of_folder and since > _INPUTS_OF_A_LOGIN
+
     def _was_turned_down(self) -> bool:
         screen, is_dialog = self._place()
+        if self._is_far_past_secret():
+            return screen == self._login_screen
         is_in_doubt = is_dialog or screen == self._login_screen or not self._has_own_data
         return self._player.has_submitted_secret and is_in_doubt
 

@@ -3,26 +3,32 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import assert_never
 
 from tapwalk.flows import format as steps
 from tapwalk.flows.driver import AppFailed, FlowDriver, StepFailed
 from tapwalk.flows.finder import Want
-from tapwalk.flows.format import Flow, Step, Target
+from tapwalk.flows.format import Flow, Step
+from tapwalk.flows.random_text import random_text
 from tapwalk.flows.secrets import Secrets
-from tapwalk.flows.step_actions import StepActions, StepInput
-from tapwalk.flows.target_waiter import Missing
+from tapwalk.flows.step_actions import StepActions
+from tapwalk.flows.target import Target
+from tapwalk.flows.target_waiter import Missing, StepInput
 from tapwalk.flows.text_entry import names_a_secret
+from tapwalk.flows.variables import Binding, Scope
 from tapwalk.settings.tables import FlowSettings
 from tapwalk.store.records import Verdict
 from tapwalk.ui.action import UNDO, Verb, leaving_and_returning
 from tapwalk.ui.node import Role
-from tapwalk.ui.text import without_times
+from tapwalk.ui.text import counted, without_times
 from tapwalk.vision.polling import ClickResult, keep_clicking
 
 log = logging.getLogger(__name__)
+
+_MOST_ROUNDS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +38,7 @@ class Played:
     verdict: Verdict = Verdict.PASSED
     note: str = ""
     clicks: ClickResult | None = None
+    is_apps_fault: bool = False  # it crashed or froze
 
 
 class Player:
@@ -43,12 +50,21 @@ class Player:
 
     def __init__(self, driver: FlowDriver, flow: Flow, secrets: Secrets) -> None:
         self._driver = driver
-        self._flow = flow
         self._secrets = secrets
         self.actions = StepActions(driver)
         self._waiter = self.actions.waiter
-        self.public: set[int] = set()  # by id(): steps whose value has proved to be no secret
+        self.public: dict[int, str] = {}
+        """The values that have proved to be no secret, by the id() of their step or variable."""
+        self._copied: dict[str, str] = {}
+        self.begin(flow)
         self.secret_typed_at: int | None = None  # the driver's count of inputs at that moment
+
+    def begin(self, flow: Flow, cells: Mapping[str, str] | None = None) -> None:
+        """Get ready for a flow, or for its next row. `cells` gives values to its variables."""
+        self._flow = flow
+        outside = {**self._secrets.given, **(cells or {})}
+        self._scope = Scope(flow, outside, self._secrets.of, self._copied)
+        self._driver.reads_toasts = any(isinstance(s, steps.Expect) for _, s in flow.all_steps())
 
     @property
     def has_submitted_secret(self) -> bool:
@@ -73,7 +89,8 @@ class Player:
             if not step.delay_seconds:
                 self._driver.sleep(self._flow.global_delay_ms / 1000)
         except StepFailed as failure:
-            return Played(Verdict.FAILED, str(failure))
+            note = self._driver.masker.mask_text(str(failure))
+            return Played(Verdict.FAILED, note, is_apps_fault=isinstance(failure, AppFailed))
         return played
 
     def timeout_of(self, step: Step) -> float:
@@ -82,28 +99,38 @@ class Player:
         settings = self._driver.settings[FlowSettings]
         usual = self._flow.timeout_seconds
         usual = settings.timeout_s if usual is None else usual
-        is_in_doubt = step.optional or isinstance(step, steps.If)
+        is_in_doubt = step.optional or isinstance(step, steps.If | steps.Repeat)
         return min(usual, settings.optional_timeout_s) if is_in_doubt else usual
 
     def _attempt(self, step: Step, cell: str | None) -> Played:
-        masker = self._driver.masker
+        masker, used = self._driver.masker, list[Binding]()
         try:
-            value = self._value_of(step, cell)
-            played = self._perform(step, StepInput(value, self.timeout_of(step)))
+            bound = self._scope.bound(step, used)
+            value = self._value_of(bound, cell)
+            if not isinstance(step, steps.Type | steps.Keypad):  # only a field can reveal a secret
+                self._note_use(used, value)
+            played = self._perform(bound, StepInput(value, self.timeout_of(step)))
         except StepFailed as failure:
             if isinstance(failure, AppFailed) or not step.optional:
                 raise
-            return Played(Verdict.SKIPPED, str(failure))
-        if masker.is_secret(value):
-            self.public.discard(id(step))
-            if self.secret_typed_at is None:
-                # The last key of a keypad submits, with no button.
-                self.secret_typed_at = self._driver.inputs - isinstance(step, steps.Keypad)
-        elif masker.mask_text(value) != value:
-            self.public.discard(id(step))
+            return Played(Verdict.SKIPPED, masker.mask_text(str(failure)))
+        if masker.is_secret(value) and self.secret_typed_at is None:
+            # The last key of a keypad submits, with no button.
+            self.secret_typed_at = self._driver.inputs - isinstance(step, steps.Keypad)
+        if masker.mask_text(value) != value:
+            self.public.pop(id(step), None)
         elif value.strip():  # an empty one proves nothing
-            self.public.add(id(step))
+            self.public[id(step)] = value
+        self._note_use(used, value)
         return played
+
+    def _note_use(self, used: list[Binding], value: str) -> None:
+        mask = self._driver.masker.mask_text
+        for each in (binding for binding in used if binding.variable and binding.value is not None):
+            if (mask(value), mask(each.value or "")) == (value, each.value):
+                self.public[id(each.variable)] = each.value or ""
+            else:
+                self.public.pop(id(each.variable), None)
 
     def _value_of(self, step: Step, cell: str | None) -> str:
         if not (isinstance(step, steps.Valued) and step.takes_value):
@@ -122,7 +149,13 @@ class Player:
             case steps.Launch():
                 actions.launch(restart=step.restart)
             case steps.Stop() | steps.Back():
-                self._driver.command(Verb(step.do))
+                self._driver.command(Verb.CLEAR if step.do == "clear_data" else Verb(step.do))
+            case steps.Wait():
+                self._driver.look()
+            case steps.HideKeyboard():
+                actions.hide_keyboard()
+            case steps.Screenshot():
+                self._driver.listener.keep_picture(step.name)
             case steps.Background():
                 for action in leaving_and_returning(step.do):
                     self._driver.command(action.verb, action.text)
@@ -133,7 +166,20 @@ class Player:
             case steps.Tap():
                 actions.tap(step, given)
             case steps.Type():
-                actions.text_entry.type(step.on, given.value, given.timeout)
+                enter = actions.text_entry.append if step.append else actions.text_entry.type
+                enter(step.on, given.value, given.timeout)
+            case steps.TypeRandom():
+                actions.text_entry.append(step.on, random_text(step), given.timeout)
+            case steps.Erase():
+                actions.text_entry.erase(step.on, step.characters, given.timeout)
+            case steps.Copy():
+                self._copied[step.into] = actions.expectations.text_of(step.on, given.timeout)
+            case steps.Upload():
+                actions.upload(step, given)
+            case steps.Swipe():
+                actions.swipes.swipe(step, given)
+            case steps.Slide():
+                actions.swipes.slide(step, given)
             case steps.Keypad():
                 actions.keypad(step, given)
             case steps.Open():
@@ -141,28 +187,71 @@ class Player:
             case steps.Dropdown():
                 actions.choose(step.on, given)
             case steps.Scroll():
-                actions.scroll(step, given)
+                actions.swipes.scroll(step, given)
             case steps.ScrollTo():
-                actions.scroll_to(step, given)
+                actions.swipes.scroll_to(step, given)
             case steps.Expect():
-                actions.expect(step, given)
+                actions.expectations.expect(step, given)
             case steps.ConditionalClick():
                 return self._click_while_shown(step, given)
             case steps.If():
                 return self._if(step, given)
+            case steps.Repeat():
+                return self._repeat(step, given)
+            case steps.Run():
+                return self._run(step)
             case _:
                 assert_never(step)
         return Played()
 
     def _if(self, step: steps.If, given: StepInput) -> Played:
-        try:
-            self._waiter.wait_for(step.on, Want.CONTROL, given.timeout)
-        except Missing:
-            return Played(Verdict.SKIPPED, f"{step.on} did not show")
-        for number, inner in enumerate(step.then, start=1):
-            if (played := self._play(inner)).verdict is Verdict.FAILED:
-                raise StepFailed(f"its step {number}, {inner}: {played.note}")
+        if not self._holds(step.on, given, is_absent=step.absent):
+            return Played(
+                Verdict.SKIPPED, f"{step.on} {'showed' if step.absent else 'did not show'}"
+            )
+        self._play_inner(step)
         return Played()
+
+    def _repeat(self, step: steps.Repeat, given: StepInput) -> Played:
+        for rounds in range(step.times or _MOST_ROUNDS):
+            if step.on and not self._holds(step.on, given, is_absent=step.absent):
+                return Played(note=f"repeated {counted(rounds, 'time')}")
+            self._play_inner(step, f"in round {rounds + 1}, ")
+        if step.times is None:
+            raise StepFailed(f"it had not ended after {_MOST_ROUNDS} rounds. Give times for more")
+        return Played()
+
+    def _run(self, step: steps.Run) -> Played:
+        was_logged_in = self.has_submitted_secret
+        for retry in count():
+            try:
+                with self._scope.inside(step):
+                    self._play_inner(step)
+                break
+            except StepFailed as failure:
+                # Another try at a login could lock the account.
+                has_tried_login = self.has_submitted_secret and not was_logged_in
+                if retry == step.retries or isinstance(failure, AppFailed) or has_tried_login:
+                    raise
+                log.info("Trying again, since %s", failure)
+        return Played(note=f"passed at try {retry + 1}" if retry else "")
+
+    def _holds(self, condition: Target, given: StepInput, *, is_absent: bool) -> bool:
+        """Wait for a target to show. One that is to be absent is given no time to come or to go."""
+        if is_absent:
+            return self._waiter.now(condition, Want.CONTROL) is None
+        try:
+            self._waiter.wait_for(condition, Want.CONTROL, given.timeout)
+        except Missing:
+            return False
+        return True
+
+    def _play_inner(self, step: steps.Block, when: str = "") -> None:
+        for number, inner in enumerate(step.then, start=1):
+            self._driver.listener.on_tick()
+            if (played := self._play(inner)).verdict is Verdict.FAILED:
+                failure = AppFailed if played.is_apps_fault else StepFailed
+                raise failure(f"{when}its step {number}, {inner}: {played.note}")
 
     def _click_while_shown(self, step: steps.ConditionalClick, given: StepInput) -> Played:
         defaults = self._flow.conditional_defaults

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import logging
+import re
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -24,11 +25,13 @@ from tapwalk.flows.csv_file import DataRow
 from tapwalk.flows.driver import FlowDriver, FlowListener, StepFailed
 from tapwalk.flows.file import flow_text
 from tapwalk.flows.finder import Want
-from tapwalk.flows.format import Launch, Step
+from tapwalk.flows.format import Flow, Launch, Step
+from tapwalk.flows.format import Run as Subflow
 from tapwalk.flows.job import PlayJob, oracles_of
 from tapwalk.flows.lockout import Lockout
 from tapwalk.flows.player import Played, Player
-from tapwalk.flows.secrets import Secrets, fit_to_store
+from tapwalk.flows.secrets import Secrets, fit_to_store, variables_to_store
+from tapwalk.flows.variables import declared_in
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import ExploreSettings, FlowSettings, RecoverySettings
 from tapwalk.store.database import Store, StoreError
@@ -41,6 +44,7 @@ from tapwalk.ui.text import one_line
 
 log = logging.getLogger(__name__)
 
+_LONGEST_NAME = 60
 _StepAndCell = tuple[Step, str | None]
 
 
@@ -86,7 +90,7 @@ class RowRunner(FlowListener):
         self._is_in_flight = False
         self._doing = self._trigger = ""
         self._screen = Snapshot(None)  # the last that was the app's
-        device.judge.start_afresh(oracles_of(self._flow, device.extensions))
+        self._begin_flow(self._flow)
         # For a finding's flow: what this row has played, after the steps that lead up to the loop.
         self._trail: deque[_StepAndCell] = deque()
 
@@ -112,8 +116,19 @@ class RowRunner(FlowListener):
         is_afresh = True
         for data in islice(self._job.rows(), self._done, None):
             self._lockout.raise_if_stopped()
-            is_afresh = self._play_row(data, is_afresh=is_afresh).verdict is not Verdict.PASSED
+            if self._job.suite:
+                self._begin_flow(self._job.flow_for(data))
+            row = self._play_row(data, is_afresh=is_afresh)
+            is_afresh = row.verdict is not Verdict.PASSED or self._job.suite is not None
         return Outcome.COMPLETE, "every row has a result"
+
+    def _begin_flow(self, flow: Flow) -> None:
+        """Leave nothing of an earlier flow of the folder in force."""
+        self._flow = flow
+        self._device.judge.start_afresh(oracles_of(flow, self._device.extensions))
+        for verb in reversed(list(self._device.conditions)):
+            self._driver.retrying(partial(self._device.undo, verb))
+            self._driver.forget()
 
     def _play_row(self, data: DataRow, *, is_afresh: bool) -> Row:
         began = time.monotonic()
@@ -122,6 +137,8 @@ class RowRunner(FlowListener):
         last_row, last_trail = self._row, self._trail.copy()
         self._row = row = Row(data.number, data.line, cells=self._cells(data))
         self._lockout.begin_row()
+        columns = self._job.variable_columns
+        self._player.begin(self._flow, {name: data.cells[n] for name, n in columns.items()})
         while len(self._trail) > first:
             self._trail.pop()
         results = []
@@ -142,8 +159,9 @@ class RowRunner(FlowListener):
             return self._play_row(data, is_afresh=True)
         self._lockout.end_row(has_passed=row.verdict is Verdict.PASSED)
         if row.verdict is not Verdict.PASSED:
-            row = replace(row, picture=self._keep_picture())
+            row = replace(row, picture=self._picture_of_failure())
             place = f"Row {row.id}, step" if self._job.csv_file else "Step"
+            place = f"{data.cells[0]}, step" if self._job.suite else place
             log.warning("%s %d %s. %s", place, row.step, row.verdict, row.message)
         self._note_problems(row, self._trail)
         for played in results:
@@ -203,7 +221,9 @@ class RowRunner(FlowListener):
             self._driver.look()
         if self._done:  # any problem so far was caused by the row before
             self._note_problems(Row(self._done, 0), [(step, None) for step in self._flow.steps])
-        if isinstance(first, Launch) or not self._device.info.app:
+        while isinstance(first, Subflow):
+            first = first.then[0]
+        if isinstance(first, Launch) or first.do == "clear_data" or not self._device.info.app:
             return
         actions = self._player.actions
         is_ready = first.on and actions.waiter.now(first.on, Want.CONTROL, by_sight=False)
@@ -214,15 +234,30 @@ class RowRunner(FlowListener):
 
     def _cells(self, data: DataRow) -> tuple[str, ...]:
         """Return a row's cells, masked unless their step has been seen to type no secret."""
-        steps, public, masker = self._flow.steps, self._player.public, self._device.masker
+        if self._job.suite:
+            return tuple(data.cells)
+        steps, public, mask = self._flow.steps, self._player.public, self._device.masker.mask_text
+        proven = {name for name, variable in declared_in(self._flow) if id(variable) in public}
+        are_public = [id(steps[index]) in public for index in self._job.columns]
+        are_public += [name in proven for name in self._job.variable_columns]
+        cells = (data.cells[column] for column in self._job.taken)
         return tuple(
-            masker.mask_text(data.cells[column])
-            if id(steps[index]) in public
-            else data.cells[column] and MASK
-            for index, column in self._job.columns.items()
+            mask(cell) if is_public else cell and MASK
+            for cell, is_public in zip(cells, are_public, strict=True)
         )
 
-    def _keep_picture(self) -> str:
+    def keep_picture(self, name: str) -> None:
+        assert self._row is not None
+        if not self._explore.screenshots:
+            return
+        self._driver.look()
+        if not (picture := self._driver.retrying(self._device.screenshot)):
+            raise StepFailed("the device gave no screenshot, as happens on a secure screen")
+        plain = re.sub(r"[^\w-]+", "-", self._device.masker.mask_text(name))[:_LONGEST_NAME]
+        stem = f"{plain}-{self._row.id}" if self._job.total > 1 else plain
+        self._folder.write(self._folder.screenshot(stem), picture)
+
+    def _picture_of_failure(self) -> str:
         with suppress(DeviceError):
             if self._explore.screenshots and (picture := self._device.screenshot()):
                 path = self._folder.screenshot(hashlib.sha256(picture).hexdigest()[:12])
@@ -244,7 +279,9 @@ class RowRunner(FlowListener):
         steps = [fit_to_store(step, self._player.public, cell) for step, cell in played]
         if not isinstance(steps[0], Launch):
             steps = [Launch(do="launch"), *steps]
-        top = {k: v for k, v in self._flow.written().items() if k not in ("step", "loop_start")}
+        variables = variables_to_store(self._flow.variables, self._player.public)
+        stored = self._flow.model_copy(update={"variables": variables or None}).written()
+        top = {k: v for k, v in stored.items() if k not in ("step", "loop_start", "tags")}
         return replace(
             finding,
             screen=row.picture.rpartition("/")[2].removesuffix(".jpg"),
@@ -290,12 +327,16 @@ class RowRunner(FlowListener):
             self._screen = snapshot
 
     @property
+    def _has_rows(self) -> bool:
+        return bool(self._job.csv_file or self._job.suite)
+
+    @property
     def _screen_name(self) -> str:
         return identify(self._screen).name if self._screen.in_app else ""
 
     def on_tick(self) -> None:
         # A row that has begun is played to its end, since it cannot be resumed.
-        if self._watcher.stop.is_set() and not (self._is_in_flight and self._job.csv_file):
+        if self._watcher.stop.is_set() and not (self._is_in_flight and self._has_rows):
             raise _Stopped("it was asked to stop")
         self._report_progress()
 

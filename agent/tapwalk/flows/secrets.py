@@ -18,7 +18,9 @@ from tapwalk.drive.masking import Masker
 from tapwalk.errors import InputError
 from tapwalk.flows.driver import StepFailed
 from tapwalk.flows.file import FlowError, FlowFile, load_flow
-from tapwalk.flows.format import BaseStep, If, Valued
+from tapwalk.flows.format import BaseStep, Block, Run, Valued, Variable, Variables
+from tapwalk.flows.text_entry import names_a_secret
+from tapwalk.flows.variables import REFERENCE, Use, escaped, uses_in
 from tapwalk.settings.loader import Settings, read_text_file
 from tapwalk.settings.tables import ExploreSettings, FlowSettings, PrivacySettings
 from tapwalk.ui.text import words
@@ -34,11 +36,47 @@ class Secrets:
 
     def __init__(self, settings: Settings) -> None:
         self.masker = Masker(settings[PrivacySettings])
-        self._settings = settings[FlowSettings]
+        self.settings = settings[FlowSettings]
         self._logins = settings[ExploreSettings].before
 
-    def require(self, file: FlowFile, has_column: Container[int] = ()) -> None:
-        """Check that every step has its value, and mask the secret ones from now on."""
+    @property
+    def given(self) -> Mapping[str, str]:
+        """The values that `--var` gives to the variables of flows."""
+        return self.settings.variables
+
+    def require(self, file: FlowFile, has_column: Container[int | str] = ()) -> None:
+        """Check that every step and variable has its value, and mask the secret ones from now on.
+
+        `has_column` holds the index of each step and the name of each variable that a CSV gives.
+        """
+        for use in self.lacking(file, has_column):
+            how = f"Give it with --var {use.name}=VALUE, or in a CSV column"
+            lack = self._lack(use.variable.env) if use.variable.env else how
+            raise FlowError(file.source, use.index, "", f"{use.name} has no value: {lack}")
+        self.require_of_steps(file, has_column)
+
+    def lacking(self, file: FlowFile, has_column: Container[int | str]) -> list[Use]:
+        """Return the uses of variables that nothing gives a value."""
+        lacking = []
+        for use in uses_in(file):
+            if use.name in self.given and (use.variable.env or names_a_secret(use.name)):
+                cause = f"--var is stored with the run, so it cannot give the secret {use.name}"
+                raise FlowError(file.source, use.index, "", f'{cause}. Use env = "NAME"')
+            is_given = use.name in has_column or use.name in self.given
+            if not (is_given or use.variable.value is not None or self._has(use.variable.env)):
+                lacking.append(use)
+        return lacking
+
+    def of(self, env: str) -> str:
+        """Return the secret in an environment variable, and mask it from now on."""
+        secret = self.value_of(Valued(do="type", env=env))
+        self.masker.keep_secret(secret, for_good=True)
+        return secret
+
+    def _has(self, env: str | None) -> bool:
+        return bool(env and self._variables().get(env) and self.of(env))
+
+    def require_of_steps(self, file: FlowFile, has_column: Container[int | str]) -> None:
         variables = cache(self._variables)
         for index, step in _in_need(file, has_column):
             if not step.has_value:
@@ -81,7 +119,7 @@ class Secrets:
         except InputError as error:
             raise StepFailed(str(error)) from None
         if step.command:
-            return _output_of(step.command, variables, self._settings.command_timeout_s)
+            return _output_of(step.command, variables, self.settings.command_timeout_s)
         if not (secret := variables.get(step.env or "")):
             raise StepFailed(self._lack(step.env))
         return secret
@@ -92,13 +130,13 @@ class Secrets:
         return secret
 
     def _variables(self) -> dict[str, str]:
-        file = self._settings.secrets
+        file = self.settings.secrets
         return {**os.environ, **(_read_secrets(Path(file)) if file else {})}
 
     def _lack(self, name: str | None) -> str:
         lack = f"the environment variable {name} is not set, or is empty"
         return (
-            f"{lack}, and {file} has no value for it" if (file := self._settings.secrets) else lack
+            f"{lack}, and {file} has no value for it" if (file := self.settings.secrets) else lack
         )
 
 
@@ -162,25 +200,44 @@ def _output_of(command: str | Sequence[str], variables: Mapping[str, str], timeo
     return lines[0]
 
 
-def _in_need(file: FlowFile, has_column: Container[int]) -> Iterator[tuple[int, Valued]]:
+def _in_need(file: FlowFile, has_column: Container[int | str]) -> Iterator[tuple[int, Valued]]:
     for index, step in file.flow.all_steps():
         if isinstance(step, Valued) and step.takes_value and index not in has_column:
             yield index, step
 
 
-def fit_to_store(step: BaseStep, public: Container[int], cell: str | None = None) -> BaseStep:
-    """Return a step that is safe to store.
+def fit_to_store(step: BaseStep, public: Mapping[int, str], cell: str | None = None) -> BaseStep:
+    """Return a step that is safe to store, and that needs no other flow.
 
     Its value is written in if it is known to be no secret, and is otherwise read from a variable.
+    `public` holds the values that are known to be so, by the id() of their step or variable.
     """
-    if isinstance(step, If):
-        return step.model_copy(update={"then": tuple(fit_to_store(s, public) for s in step.then)})
+    if isinstance(step, Block):
+        changes: dict[str, object] = {"then": tuple(fit_to_store(s, public) for s in step.then)}
+        if isinstance(step, Run):
+            tables = {"given": step.given, "variables": step.variables}
+            changes |= {key: variables_to_store(v, public) for key, v in tables.items() if v}
+            changes["flow"] = None
+        return step.model_copy(update=changes)
+    if isinstance(step, Valued) and cell is None and REFERENCE.fullmatch(step.value or ""):
+        return step
     if not (isinstance(step, Valued) and step.takes_value) or (step.env and cell is None):
         return step
     bare = {"value": None, "env": None, "command": None}  # a command can hold a key
     if id(step) in public or (step.value if cell is None else cell) == "":
         return step if cell is None else step.model_copy(update=bare | {"value": cell})
     return step.model_copy(update=bare | {"env": _variable_of(step)})
+
+
+def variables_to_store(variables: Variables, public: Mapping[int, str]) -> Variables:
+    def stored(name: str, variable: Variable) -> Variable:
+        if REFERENCE.fullmatch(variable.value or ""):
+            return variable
+        if id(variable) in public:
+            return Variable(value=escaped(public[id(variable)]))
+        return Variable(env=variable.env or variable_for(name))
+
+    return {name: stored(name, variable) for name, variable in variables.items()}
 
 
 def _variable_of(step: Valued) -> str:

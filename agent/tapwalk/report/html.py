@@ -79,7 +79,7 @@ class Page:
         report = self.report
         counts = {"new finding": len(report.new_findings), "unmet requirement": len(report.unmet)}
         if isinstance(report, PlayReport):
-            counts = {f"{v} row": report.verdicts[v] for v in report.TROUBLES} | counts
+            counts = {f"{v} {report.unit}": report.verdicts[v] for v in report.TROUBLES} | counts
         troubles = ", ".join(counted(n, noun) for noun, n in counts.items() if n)
         if report.run.outcome is Outcome.RUNNING:
             return f"Still running{troubles and ': '}{troubles}", "info"

@@ -88,6 +88,6 @@ def _rows(report: PlayReport) -> Iterator[_Case]:
     for row in report.rows:
         message = f"step {row.step}, {row.message}" if row.step else row.message
         mark = _ROW_MARKS.get(row.verdict, "error")
-        yield _Case(group, f"row {row.id}", mark, message, row.picture, row.seconds)
+        yield _Case(group, report.name_of(row), mark, message, row.picture, row.seconds)
     for number in report.pending:
-        yield _Case(group, f"row {number}", "skipped", "not played yet")
+        yield _Case(group, f"{report.unit} {number}", "skipped", "not played yet")

@@ -359,6 +359,14 @@ class PlayReport(Report):
     def pending(self) -> range:
         return range(len(self.rows) + 1, self.play.total + 1)
 
+    @property
+    def unit(self) -> str:
+        """What each row stands for."""
+        return "flow" if self.play.is_of_folder else "row"
+
+    def name_of(self, row: records.Row) -> str:
+        return row.cells[0] if self.play.is_of_folder else f"row {row.id}"
+
     @cached_property
     def verdicts(self) -> Counter[Verdict]:
         return Counter(row.verdict for row in self.rows)
@@ -376,9 +384,9 @@ class PlayReport(Report):
         if self.run.outcome is not Outcome.COMPLETE:
             return self.run.why
         if passed < total:
-            rows = f"{total - passed:,} of {counted(total, 'row')}"
-            return f"{rows if self.play.csv else 'a step'} did not pass"
-        whole = f"every {'row' if self.play.csv else 'step'} was played to its end"
+            rows = f"{total - passed:,} of {counted(total, self.unit)}"
+            return f"{rows if self.play.columns else 'a step'} did not pass"
+        whole = f"every {self.unit if self.play.columns else 'step'} was played to its end"
         return f"{whole}, but there is a new finding" if self.new_findings else whole
 
     @property
@@ -397,6 +405,7 @@ class PlayReport(Report):
             },
             "results": [
                 {"row": row.id, "result": row.verdict}
+                | ({"flow": self.name_of(row)} if self.play.is_of_folder else {})
                 | ({"step": row.step, "message": row.message} if row.message else {})
                 | ({"screenshot": row.picture} if row.picture else {})
                 for row in self.rows

@@ -11,7 +11,7 @@ from tapwalk.explore.map.flow_builder import FlowBuilder
 from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, Graph
 from tapwalk.explore.work.earlier_run import asking_permission
 from tapwalk.flows import finder
-from tapwalk.flows.format import Target
+from tapwalk.flows.target import Target
 from tapwalk.report.model import Report
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder

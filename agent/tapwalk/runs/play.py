@@ -40,16 +40,18 @@ def play(
     settings: Settings | None = None,
     watcher: Watcher | None = None,
 ) -> Report:
-    """Play a flow once, or once for each row of a CSV file, as `tapwalk play` does."""
+    """Play a flow, once or for each row of a CSV file, or a folder of flows, as `play` does."""
     settings = (settings or registry.default_settings()).with_absolute_paths()
     registry.check_ocr_engine(settings)
     check_disabled(settings)
     secrets = Secrets(settings)
     job = plan_play(Path(flow), Path(csv) if csv else None, encoding, secrets)
-    oracles_of(job.file.flow, extensions_for(settings))  # refuse it before a device is touched
+    extensions = extensions_for(settings)
+    for file in job.files:
+        oracles_of(file.flow, extensions)  # refuse it before a device is touched
     folder = new_folder(out)
     seed = settings[ExploreSettings].seed
-    request = DeviceRequest(device, app or job.file.flow.app, settings, folder.path, seed)
+    request = DeviceRequest(device, app or job.app(secrets), settings, folder.path, seed)
     with registry.open_device(request) as opened, folder.owned():
         folder.require_unused()
         info = opened.info
@@ -74,6 +76,8 @@ def resume_play(
         Path(before.flow), Path(before.csv) if before.csv else None, before.encoding, secrets
     )
     now = job.record()
+    if now.fingerprint != before.fingerprint and before.is_of_folder:
+        raise InputError(f"{before.flow} no longer has the flows that this run began with.")
     if now.fingerprint != before.fingerprint:
         raise InputError(
             f"{before.csv} has changed since this run began, so its rows are no longer the ones "

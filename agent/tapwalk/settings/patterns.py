@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import regex
 
 from tapwalk.errors import TapwalkError
@@ -16,20 +19,30 @@ class TooSlow(TapwalkError):
 class TimedPattern:
     """A pattern whose searches have a time limit. `source` names the setting that holds it."""
 
-    def __init__(self, pattern: str, source: str) -> None:
+    def __init__(self, pattern: str, source: str, *, ignore_case: bool = False) -> None:
         self.pattern = pattern
         self._source = source
-        self._compiled = regex.compile(pattern)
+        self._compiled = regex.compile(pattern, regex.I | regex.S if ignore_case else 0)
 
     def finditer(self, text: str) -> list[regex.Match[str]]:
-        try:
+        with self._in_time(text):
             return list(self._compiled.finditer(text, timeout=LONGEST_SEARCH_S))
+
+    def search(self, text: str) -> regex.Match[str] | None:
+        with self._in_time(text):
+            return self._compiled.search(text, timeout=LONGEST_SEARCH_S)
+
+    def is_whole(self, text: str) -> bool:
+        with self._in_time(text):
+            return self._compiled.fullmatch(text, timeout=LONGEST_SEARCH_S) is not None
+
+    @contextmanager
+    def _in_time(self, text: str) -> Iterator[None]:
+        try:
+            yield
         except TimeoutError:
             raise TooSlow(
                 f"{self._source}: the pattern {self.pattern} took over {LONGEST_SEARCH_S} s on a "
                 f"text of {len(text):,} characters. A repeat inside a repeat, such as (a+)+, does "
                 "that. Give a simpler pattern"
             ) from None
-
-    def search(self, text: str) -> regex.Match[str] | None:
-        return next(iter(self.finditer(text)), None)

@@ -114,6 +114,9 @@ class FlowSettings(Table):
     timeout_s: Seconds = 10
     optional_timeout_s: Seconds = 2
     failed_logins: Count = 2
+    variables: dict[Text, str] = {}
+    tags: Texts = ()
+    skip_tags: Texts = ()
 
 
 class FindingSettings(Table):

@@ -559,6 +559,11 @@ class Play(Record):
     failed_logins: int = 0  # how many rows in a row have failed to log in
     id: int = 1
 
+    @property
+    def is_of_folder(self) -> bool:
+        """If so, `flow` is a folder, and each row is one of its flows, named by its only cell."""
+        return bool(self.columns) and not self.csv
+
 
 @dataclass(frozen=True, slots=True)
 class Row(Record):

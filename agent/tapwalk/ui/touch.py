@@ -54,7 +54,7 @@ class Surface:
         under = [node for node, box in self._targets.items() if box.contains(point)]
         # A switch that is only flagged checkable passes the touch on to its row.
         touchable = [node for node in under if node.takes_touch] or under
-        return max(touchable, key=_paint_order, default=None)
+        return max(touchable, key=paint_order, default=None)
 
     def swipes(self, node: Node, verb: Verb) -> Iterator[tuple[Point, Point]]:
         """Yield strokes that scroll this node, best first.
@@ -98,11 +98,11 @@ def drop_of(node: Node) -> Point:
 
 def _covers(other: Node, node: Node) -> bool:
     is_inert_part = not other.takes_touch and other.is_within(node)
-    return not is_inert_part and _paint_order(other) > _paint_order(node)
+    return not is_inert_part and paint_order(other) > paint_order(node)
 
 
 @once_per_node
-def _paint_order(node: Node) -> list[tuple[bool, int, int]]:
+def paint_order(node: Node) -> list[tuple[bool, int, int]]:
     if is_in_browser(node):  # there a node's layer already allows for its ancestors
         return [(False, node.layer, node.index)]
     lineage = reversed([node, *node.ancestors()])

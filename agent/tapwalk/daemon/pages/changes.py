@@ -22,7 +22,7 @@ from tapwalk.daemon.pages.step_forms import ADDABLE, DELAY, GLOBAL_DELAY, SETTIN
 from tapwalk.errors import InputError
 from tapwalk.flows.editing import FlowText
 from tapwalk.flows.file import STEP_KINDS, FlowError, Source, parse_flow
-from tapwalk.flows.format import Part
+from tapwalk.flows.target import Part
 
 _NOT_SAVED = "Nothing was saved, and what you typed is still here."
 _NO_TARGET = "Say what to look for: a text, an id, or one of the other options."
@@ -182,7 +182,7 @@ def _filled(
     read = read_all(changed, typed)
     for place, value in (values | {f.key or f.name: read[f.name] for f in changed}).items():
         outer, _, key = place.rpartition(".")
-        if isinstance(result.get(outer), str):  # on = "OK"
+        if isinstance(result.get(outer), str):  # on = "OK", or to = "OK"
             result[outer] = {"text": result[outer]}
         table = result.setdefault(outer, {}) if outer else result
         key = key if outer else _spelling(key, written)

@@ -14,17 +14,24 @@ from tapwalk.errors import InputError
 from tapwalk.flows.file import FlowFile
 from tapwalk.flows.format import (
     BaseStep,
+    Block,
     ConditionalClick,
+    Copy,
     Expect,
     Flow,
-    If,
     Key,
     Launch,
     Open,
+    Repeat,
+    Run,
+    Screenshot,
     Scroll,
     Sighting,
+    Slide,
+    Swipe,
     Tap,
     Type,
+    Upload,
     Valued,
 )
 from tapwalk.flows.job import PlayJob, with_rows
@@ -74,6 +81,14 @@ class StepView:
                 return one_line(address, 80)
             case Expect(on=None, screen=str(screen)):
                 return f"the screen {screen}"
+            case Run():
+                return step.flow or ""
+            case Screenshot():
+                return step.name
+            case Repeat() | Swipe() | Slide() | Copy():
+                return str(step).partition(" ")[2]
+            case Upload():
+                return step.file
         return step.label or (step.on.name if step.on else "")
 
     @property
@@ -96,7 +111,7 @@ class StepView:
 
     @property
     def inner(self) -> list[StepView]:
-        return [StepView(s, 0) for s in self.step.then] if isinstance(self.step, If) else []
+        return [StepView(s, 0) for s in self.step.then] if isinstance(self.step, Block) else []
 
     @property
     def vision(self) -> Sighting | None:

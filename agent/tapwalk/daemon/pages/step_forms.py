@@ -45,9 +45,21 @@ TITLES = {
     "forward": "Forward",
     "launch": "Launch",
     "stop": "Stop",
+    "clear_data": "Clear Data",
+    "run": "Run Subflow",
+    "copy": "Copy Text",
+    "type_random": "Type Random",
+    "erase": "Erase",
+    "hide_keyboard": "Hide Keyboard",
+    "swipe": "Swipe",
+    "slide": "Slide",
+    "upload": "Upload",
+    "screenshot": "Screenshot",
+    "wait": "Wait",
+    "repeat": "Repeat",
     "if": "If",
 }
-ADDABLE = {kind: title for kind, title in TITLES.items() if kind != "if"}
+ADDABLE = {kind: title for kind, title in TITLES.items() if kind not in ("if", "repeat")}
 
 GLOBAL_DELAY = Field("global_delay_ms", "Delay:", "whole", limits=(0, LONGEST_GLOBAL_DELAY_MS))
 DELAY = Field(
@@ -65,13 +77,23 @@ _LABEL = Field("label", "Label", help="The step takes the CSV column of this nam
 _ENV = Field("env", "Secret", help="An environment variable, in place of a value", hint="PASSWORD")
 _NOTE = Field("note", "Note", "lines", is_extra=True)
 
+
+def _state(key: str, yes: str, no: str) -> Field:
+    options = (("", "Either"), ("true", yes), ("false", no))
+    return Field(f"on.{key}", f"Target is {key}", "choice", choices=options, is_extra=True)
+
+
 _TARGET = (
     Field("on.text", "Target text", help="The whole label, description or hint"),
     Field("on.id", "Target id"),
+    Field("on.contains", "Part of its text", is_extra=True),
+    Field("on.pattern", "Pattern of its text", help="A regular expression", is_extra=True),
     Field("on.desc", "Target description", is_extra=True),
     Field("on.css", "CSS selector", is_extra=True),
     Field("on.row", "In the row that says", is_extra=True),
-    Field("on.nth", "Number among equals", "whole", limits=(1, 1_000_000), is_extra=True),
+    _state("checked", "Checked", "Not checked"),
+    _state("enabled", "Enabled", "Disabled"),
+    Field("on.nth", "Number among equals", "whole", limits=(-1_000_000, 1_000_000), is_extra=True),
     Field("on.box", "Box", "pixels", hint="left, top, right, bottom", is_extra=True),
     Field("on.point", "Point", "pixels", hint="x, y", is_extra=True),
 )
@@ -90,6 +112,20 @@ _OF_SOME_KINDS = (
     Field("max_scrolls", "Scroll limit", "whole", default="30", limits=(1, 1000)),
     Field("screen", "Screen", help="By its name or id", is_extra=True),
     Field("loaded", "Wait for the screen to load", "flag", default="false", is_extra=True),
+    Field("exact", "The whole text, and no more", "flag", default="false", is_extra=True),
+    Field("append", "Add to what it holds", "flag", default="false", is_extra=True),
+    Field("flow", "Flow", help="Its path from this flow's folder", hint="login.toml"),
+    Field("retries", "Retries", "whole", default="0", limits=(0, 10), is_extra=True),
+    Field("into", "Variable", help="Later steps use it as ${NAME}", default="copied"),
+    Field(
+        "of", "Kind", "choice", default="text", choices=choices("text", "number", "email", "name")
+    ),
+    Field("length", "Length", "whole", default="8", limits=(1, 1000)),
+    Field("characters", "Characters", "whole", "Leave it empty for all", limits=(1, 1_000_000)),
+    Field("file", "File", help="Its path from this flow's folder", is_required=True),
+    Field("percent", "Position", "number", limits=(0, 100), unit="%", is_required=True),
+    Field("name", "Name", default="screen"),
+    Field("duration_ms", "Duration", "whole", default="400", limits=(1, 15_000), unit="ms"),
     Field("undo", "Put it back as it was", "flag", default="false"),
     Field("absent", "Wait for it to go", "flag", default="false"),
     Field(
@@ -100,6 +136,19 @@ _OF_SOME_KINDS = (
         is_extra=True,
     ),
 )
+_DIRECTION_OF_A_FINGER = (("", "To a target"), *choices("up", "down", "left", "right"))
+_IN_PLACE_OF_THOSE = {
+    "swipe": (
+        Field("direction", "The finger moves", "choice", choices=_DIRECTION_OF_A_FINGER),
+        Field("to.text", "To the text"),
+        Field("to.point", "To the point", "pixels", hint="x, y"),
+    ),
+    "if": (Field("absent", "Only if it does not show", "flag", default="false"),),
+    "repeat": (
+        Field("times", "Times", "whole", limits=(1, 1000)),
+        Field("absent", "Until the target shows", "flag", default="false"),
+    ),
+}
 _OF_ALL_KINDS = (
     replace(_TIMEOUT, help="How long its target is waited for", is_extra=True),
     Field("optional", "Skip it if it cannot be done", "flag", default="false", is_extra=True),
@@ -108,6 +157,7 @@ _OF_ALL_KINDS = (
 
 SETTINGS = (
     Field("app", "App", help="A package, an APK or a URL"),
+    Field("tags", "Tags", "terms", "For playing a part of a folder"),
     replace(_TIMEOUT, help="How long a step's target is waited for", hint="10"),
     replace(
         _TERMS,
@@ -139,8 +189,10 @@ def fields_of(kind: str, flow: Flow) -> tuple[Field, ...]:
         value = tuple(replace(field, is_extra=True) for field in _VALUE)
     elif kind == "open":
         value = (Field("url", "Address", hint="/path, or a whole URL"), _LABEL, _ENV)
-    own = (field for field in _OF_SOME_KINDS if field.name in keys)
-    return (*target, *value, *own, *_OF_ALL_KINDS)
+    special = _IN_PLACE_OF_THOSE.get(kind, ())
+    usual = keys.keys() - {field.name for field in special}
+    own = (field for field in _OF_SOME_KINDS if field.name in usual)
+    return (*target, *value, *special, *own, *_OF_ALL_KINDS)
 
 
 def _conditional(flow: Flow) -> tuple[Field, ...]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Container, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
@@ -15,8 +15,9 @@ from tapwalk.flows import finder
 from tapwalk.flows import format as steps
 from tapwalk.flows.file import FlowError, FlowFile, load_flow
 from tapwalk.flows.finder import Want
-from tapwalk.flows.format import Flow, Step, Target
-from tapwalk.flows.secrets import Secrets, fit_to_store
+from tapwalk.flows.format import Flow, Step
+from tapwalk.flows.secrets import Secrets, fit_to_store, variables_to_store
+from tapwalk.flows.target import Target
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import CareSettings, FlowSettings
 from tapwalk.store.database import Store
@@ -69,16 +70,13 @@ class BeforeFlow:
         found = (finder.find(on, snapshot.unmasked or snapshot, Want.FIELD) for on in fields)
         return any(node.role is Role.FIELD for nodes in found for node in nodes)
 
-    def as_one_step(self, public: Container[int]) -> dict[str, Any]:
+    def as_one_step(self, public: Mapping[int, str]) -> dict[str, Any]:
         """Write the whole flow as one `if` step with no secret in it, for a finding's flow."""
-        inner = (fit_to_store(step, public).written() for step in self.steps)
-        # An `if` cannot hold another, so the steps of one become optional.
-        flat = [
-            each
-            for step in inner
-            for each in ([s | {"optional": True} for s in step.get("then", ())] or [step])
-        ]
-        return {"do": "if", "on": self.targets[0][0].written(), "then": flat}
+        inner = [fit_to_store(step, public).written() for step in self.steps]
+        if variables := variables_to_store(self.flow.variables, public):
+            written = {name: variable.written() for name, variable in variables.items()}
+            inner = [{"do": "run", "variables": written, "then": inner}]
+        return {"do": "if", "on": self.targets[0][0].written(), "then": inner}
 
 
 @dataclass(frozen=True)
@@ -140,7 +138,7 @@ class Logins:
             if login.id not in self.flows:
                 store.remove(self.records.pop(login.id))
         for name, flow in self.flows.items():
-            known = self.records.get(name) or Login(name, flow.as_one_step(public=()))
+            known = self.records.get(name) or Login(name, flow.as_one_step(public={}))
             self.records[name] = store.put(replace(known, is_barred=False))
 
     def due_on(self, snapshot: Snapshot, identity: Identity) -> DueFlow | None:

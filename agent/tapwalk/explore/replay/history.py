@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from tapwalk.explore.map.flow_builder import DraftStep, FlowBuilder, FlowDraft, opening_step
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.work.planned_action import PUT_KEYBOARD_AWAY
-from tapwalk.flows.format import Target
+from tapwalk.flows.target import Target
 from tapwalk.store.records import FAULTS, ActionRecord, Item, Rank
 from tapwalk.ui.action import UNDO, Verb
 
