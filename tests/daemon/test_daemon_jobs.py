@@ -165,6 +165,15 @@ def test_jobs_wait_for_a_phone_and_take_it_in_turn(start_daemon, tmp_path):
     assert f"The phone {phone.serial} is attached" in daemon.log.read_text()
 
 
+def test_a_job_gets_a_network_phone_that_adb_has_forgotten(start_daemon, tmp_path):
+    with attached(tmp_path, "circle") as phone:
+        subprocess.run([phone.adb_path, "-P", str(phone.adb_port), "disconnect"], check=True)
+        daemon = start_daemon(*phone.options)
+        settings = {"explore": {"max_actions": 3}}
+        job = daemon.submit(tmp_path / "run", phone.serial, app=phone.package, settings=settings)
+        assert daemon.ended(job)["state"] == "done"
+
+
 def test_a_flow_can_be_submitted(start_daemon, tmp_path):
     daemon = start_daemon()
     options = [

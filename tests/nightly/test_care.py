@@ -55,7 +55,7 @@ def test_a_run_pauses_until_the_phone_is_well(shelf, caplog, state, complaint):
         time.sleep(0.2)
         during = shelf.inputs
         shelf.shell("dumpsys battery reset")
-    assert (during, shelf.visited, run.result().exit_status) == ([], {"pin"}, 0)
+    assert (during, shelf.visited, run.result().run.outcome) == ([], {"pin"}, "complete")
 
 
 def test_a_night_that_was_all_pause_is_red(shelf):
@@ -69,4 +69,4 @@ def test_a_phone_that_stays_hot_ends_the_run_so_that_it_can_be_resumed(shelf):
     report = shelf.explore("care.longest_pause_minutes=0.002")
     assert (report.exit_status, shelf.inputs, "50 °C" in report.run.why) == (3, [], True)
     shelf.shell("dumpsys battery set present 0")  # then its figures mean nothing
-    assert api.resume(shelf.folder).exit_status == 0
+    assert api.resume(shelf.folder).run.outcome == "complete"

@@ -84,10 +84,9 @@ def test_a_capture_that_fails_now_and_then_changes_nothing(explore, monkeypatch)
 
 def test_without_its_engine_a_run_goes_on_from_the_tree(explore):
     run = explore("game", "vision.engine=tesseract", "tesseract.program=nowhere")
-    assert (run.report.exit_status, "was not found" in run.item("an area with no tree").reason) == (
-        0,
-        True,
-    )
+    assert run.report.run.outcome == "complete"
+    assert "was not found" in run.item("an area with no tree").reason
+    assert "was not found" in run.report.unmet[0]  # the tree has nothing else, so nothing was tried
 
 
 def test_numbered_levels_are_screens_a_score_is_not_and_a_wrapped_harm_is_guarded(explore):

@@ -138,7 +138,8 @@ class Supervisor:
         startable = []
         for job in jobs:
             # Poll for running jobs too, so that the log says when their phones come and go.
-            seen = self._monitor.glance(job.device_settings) if job.phones else DeviceList([])
+            glance = self._monitor.glance
+            seen = glance(job.device_settings, job.phones) if job.phones else DeviceList([])
             if job.state is not JobState.WAITING or not (seen and self._finds_phones(job, seen)):
                 continue
             # A job claims its phones even while it waits, so that later jobs cannot starve it.

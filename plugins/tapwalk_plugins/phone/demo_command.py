@@ -38,3 +38,4 @@ def demo(out: Path | None, config: api.SettingsSource, as_json: bool, verbose: b
             "To stay short, the demo leaves out four families of probes. To run them all:\n"
             "tapwalk explore --device virtual:demo"
         )
+    sys.exit(0)  # as a verdict, which holds even if the summary could not be printed
