@@ -26,6 +26,7 @@ _ROUTE_KEYS = frozenset(
 _DEFAULT_PORTS = {"http": "80", "https": "443"}
 _PORT = re.compile(r":0*(\d*)$")
 _WILDCARDS = {"*": ".*", "?": "."}
+_PART_OF_GLOB = re.compile(r"\[(?P<unless>!)?(?P<choices>(\w(-\w)?)+)\]|.")
 _NO_PLACES = frozenset((DATA, "first", "last", "next", "prev", "all", "grid", "list", "table"))
 
 
@@ -57,7 +58,10 @@ class Site:
         self.host = parts.hostname or "file"
         own = f"({parts.scheme}|https)://(www\\.)?{re.escape(self._netloc.removeprefix('www.'))}"
         others = [_pattern_of(origin) for origin in origins]
-        self._others = [re.compile(pattern) for pattern in others]
+        try:
+            self._others = [re.compile(pattern) for pattern in others]
+        except re.error as error:
+            raise InputError(f"browser.origins: {error.msg}.") from None
         self.origin_pattern = f"^({'|'.join([own, *others])})$"
         """Matches each origin that the site holds, in JavaScript too."""
 
@@ -131,8 +135,21 @@ def _as_loaded(scheme: str, netloc: str) -> str:
 def _pattern_of(origin: str) -> str:
     """Turn an entry of `browser.origins`, whose scheme is optional, into a regular expression."""
     scheme, _, netloc = origin.rstrip("/").lower().rpartition("://")
-    written = f"{scheme or '*'}://{_as_loaded(scheme, netloc)}"
-    return "".join(_WILDCARDS.get(letter, re.escape(letter)) for letter in written)
+    glob = _as_loaded(scheme, netloc)
+    if not scheme:
+        return f"(.*://)?{_translated(glob)}"
+    return _translated(f"{scheme}://{glob}")
+
+
+def _translated(glob: str) -> str:
+    """Do as `fnmatch.translate` does, whose result JavaScript cannot read."""
+
+    def translate(part: re.Match[str]) -> str:
+        if part["choices"]:
+            return f"[{'^' if part['unless'] else ''}{part['choices']}]"
+        return _WILDCARDS.get(part[0], re.escape(part[0]))
+
+    return _PART_OF_GLOB.sub(translate, glob)
 
 
 def _without_data(path: str) -> str:
