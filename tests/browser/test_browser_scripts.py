@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from tapwalk import api
+from tapwalk_plugins.browser import reader
 from tapwalk_plugins.browser.addresses import Site
 from tapwalk_plugins.browser.faults import of_exception
 from tapwalk_plugins.browser.tree import Builder
@@ -39,6 +40,7 @@ def test_only_the_apps_own_exceptions_are_findings(tmp_path):
         "/ad": f"""<script>{logged}; Promise.reject('Rejected'); throw new Error('In a frame')
             </script><script>not a script</script>""",
         "/chat.js": script(f"{logged}; setTimeout(() => {{ throw new Error('In a widget') }})"),
+        "/late.js": script("onclick = () => { throw new Error('In a handler') }"),
         "/plain.js": script("throw 'With no stack'"),
     }
     bundle = {"/app.js": script("setTimeout(() => { throw new Error('In the bundle') })")}
@@ -48,7 +50,7 @@ def test_only_the_apps_own_exceptions_are_findings(tmp_path):
         UnsteadySite(bundle) as cdn,
         UnsteadySite(partner) as listed,
     ):
-        page = f"""<h1>Home</h1>
+        page = f"""<h1>Home</h1><button>Go</button><script async src={other.url}late.js></script>
             <iframe src={other.url}ad></iframe><iframe src={listed.url}></iframe>
             <script defer src={cdn.url}app.js></script>
             <script async src={other.url}chat.js></script>
@@ -56,6 +58,7 @@ def test_only_the_apps_own_exceptions_are_findings(tmp_path):
         report = explored(lambda *_: page, tmp_path, ONCE, f"browser.origins=['{listed.url}']")
     assert set(other.asked) == set(others)
     assert errors_in(report) == [
+        "Uncaught Error: In a handler",
         "Uncaught Error: In a listed frame",
         "Uncaught Error: In the bundle",
     ]
@@ -83,6 +86,17 @@ def test_a_page_may_replace_built_ins_and_keeps_its_own(tmp_path):
     report = explored(answer, tmp_path, ONCE)
     assert (report.run.outcome, report.findings) == ("complete", [])
     assert {"/[1,2]", "/milk"} <= set(asked)
+
+
+def test_a_page_that_cannot_be_read_is_a_remark(tmp_path, monkeypatch):
+    monkeypatch.setattr(reader, "_LONGEST_CHANGE_OF_PAGE_S", 1)
+    pages = {
+        "/": "<h1>Home</h1><a href=/shut>Shut</a>",
+        "/shut": "<script>Document.prototype.querySelectorAll = null</script>",
+    }
+    report = explored(lambda path, _: pages[path], tmp_path, ONCE)
+    assert (report.run.outcome, report.run.outages, report.findings) == ("complete", 0, [])
+    assert "The page /shut could not be read" in (tmp_path / "report.html").read_text()
 
 
 def test_a_fault_of_the_plugin_is_not_called_a_dead_browser(monkeypatch):
@@ -146,6 +160,24 @@ def test_an_origin_holds_chromiums_form_of_itself(typed, loaded):
     assert Site(typed, []).holds(loaded) and Site(typed, []).relative(f"{loaded}tea") == "/tea"
     assert Site("http://other.test/", [typed]).holds(loaded) and Site(loaded, []).holds(typed)
     assert not Site("http://shop.test:443/", []).holds(loaded)
+
+
+@pytest.mark.parametrize(
+    ("glob", "held", "foreign"),
+    [
+        ("localhost:300[0-5]", "http://localhost:3004/", "http://localhost:3006/"),
+        ("https://id?.test", "https://id2.test/", "http://id2.test/"),
+        ("https*", "https://any.test/", "http://any.test/"),
+    ],
+)
+def test_other_origins_are_given_as_globs(glob, held, foreign):
+    site = Site("http://shop.test/", [glob])
+    assert site.holds(held) and not site.holds(foreign)
+
+
+def test_a_host_under_the_sites_domain_is_related():
+    site = Site("https://www.shop.test/", [])
+    assert site.is_related("https://cdn.shop.test") and not site.is_related("https://myshop.test")
 
 
 def test_a_folder_of_files_holds_chromiums_form_of_itself():

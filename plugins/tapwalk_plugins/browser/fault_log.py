@@ -20,7 +20,7 @@ _MOST_LINES = 2000
 _LONGEST_LINE = 10_000
 _ORIGIN_OF_FRAME = re.compile(r"^ +at (?:.*?[( ])??(?:blob:)?(https?://[^/\s]+)", re.MULTILINE)
 _ORIGIN = re.compile(r"https?://[^/]+")
-_OWN_PRESS = "at press (<anonymous>"  # the function in page/commands.js that clicks
+_OWN_PRESS = re.compile(r"at press \((<anonymous>)?:")  # the function of ours that clicks
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,6 @@ class FaultLog:
 
 def _origins_in(stack: str, script: str) -> frozenset[str]:
     """Return the origins of the scripts on a stack, or none if they were handling a click."""
-    if _OWN_PRESS in stack:
+    if _OWN_PRESS.search(stack):
         return frozenset()
     return frozenset([*_ORIGIN_OF_FRAME.findall(stack), *_ORIGIN.findall(script)[:1]])
