@@ -43,4 +43,4 @@ def test_rules_hold_its_screen_ids(site, tmp_path):
     }
     new = api.explore(old.run.app, out=tmp_path / "new", settings=settings_with().updated(rules))
     assert "/about" in heard and "/team" not in heard
-    assert [each.lack for each in new.requirements] == [None] * 3
+    assert [each.lack for each in new.requirements] == [None] * 4
