@@ -1,5 +1,6 @@
 """A site that is down loses no page, and a page that is broken by itself is a finding."""
 
+import time
 from collections import defaultdict
 
 import pytest
@@ -132,6 +133,25 @@ def test_pages_that_fail_on_a_working_site_are_findings(tmp_path):
     assert not list(tmp_path.glob("downloads/*"))
     log = (tmp_path / "tapwalk.log").read_text().splitlines()
     assert any("WARNING" in line and "ledger.csv" in line for line in log)
+
+
+def test_a_tab_is_closed_even_while_it_redirects():
+    with (
+        UnsteadySite(
+            {"/": "<h1>Home</h1>", "/again": "<meta http-equiv=refresh content=0>"}
+        ) as site,
+        api.open_device(api.DeviceRequest("browser", site.url, quick())) as device,
+    ):
+        for _ in range(5):  # Chromium forgets about every second request to close such a tab
+            device.open("/again")
+            time.sleep(0.2)
+            device.stop()
+        for _ in range(30):
+            site.asked.clear()
+            time.sleep(0.5)
+            if not site.asked:
+                break
+        assert not site.asked
 
 
 def test_a_download_that_does_not_end_is_named_and_not_kept(tmp_path):

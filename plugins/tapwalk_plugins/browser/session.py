@@ -47,6 +47,7 @@ _PAGE_SCRIPTS = (
 )
 _MOST_TABS = 10
 _CLOSING_SECONDS = 1
+_BETWEEN_CLOSINGS_S = 0.7  # Chromium gives a page half a second to unload
 
 
 def script(name: str) -> str:
@@ -156,7 +157,7 @@ class Session:
             old, self.tabs = self.tabs, []
             self.dialog, self.left_for = None, ""
             await self.context.new_page()
-        if closing := [self.spawn(page.close()) for page in old]:
+        if closing := [self.spawn(self._close(page)) for page in old]:
             await asyncio.wait(closing, timeout=_CLOSING_SECONDS)  # a hung page may never answer
         self.traffic.forget_pending()
 
@@ -167,6 +168,16 @@ class Session:
         await tab.send("Storage.clearDataForOrigin", everything)
         await self.launch.access.restore_session(self.context)
 
+    async def _close(self, page: Page) -> None:
+        """Close a tab. Chromium forgets to if the tab moves to another page meanwhile."""
+        self.traffic.ignore(page)
+        closing = self.spawn(page.close())
+        while (await asyncio.wait([closing], timeout=_BETWEEN_CLOSINGS_S))[1]:
+            with suppress(Error):  # Playwright asks only once
+                tab = await self.context.new_cdp_session(page)
+                target = (await tab.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
+                await self.chromium.protocol.send("Target.closeTarget", {"targetId": target})
+
     def _add_tab(self, page: Page) -> None:
         self.tabs.append(page)
         page.on("close", self._drop_tab)
@@ -176,11 +187,11 @@ class Session:
         if self.conditions:
             self.spawn(self.conditions.apply(page))
         if len(self.tabs) > _MOST_TABS:
-            self.spawn(self.tabs.pop(1).close())
+            self.spawn(self._close(self.tabs.pop(1)))
 
     def _drop_tab(self, page: Page) -> None:
         self.tabs = [tab for tab in self.tabs if tab is not page]
-        self.traffic.forget_pending(page)
+        self.traffic.ignore(page)
         if self.dialog and self.dialog.page is page:
             self.dialog = None
 

@@ -7,6 +7,7 @@ from collections import deque
 from contextlib import suppress
 from functools import partial
 from urllib.parse import urldefrag, urlsplit
+from weakref import WeakSet
 
 from playwright.async_api import BrowserContext, Error, Page, Request, Response
 
@@ -40,6 +41,7 @@ class Traffic:
         self._fault_log = fault_log
         self._availability = availability
         self._pending: dict[Request, float] = {}
+        self._ignored: WeakSet[Page] = WeakSet()
         self._writes: deque[WritingRequest] = deque(maxlen=_MOST_WRITES)
         self._failed_requests: dict[FailedRequest, None] = {}
         self._failed_pages: dict[str, int] = {}  # by address, where the last answer was a 5xx
@@ -86,15 +88,15 @@ class Traffic:
     def forget_failure(self) -> None:
         self._failed_pages = {}
 
-    def forget_pending(self, page: Page | None = None) -> None:
-        """Forget the requests of a closed tab, or of all tabs, since they get no end event."""
-        if page is None:
-            self._pending.clear()
-            self.redirects.clear()
-        for request in list(self._pending):
-            with suppress(Error):  # a worker's request has no frame
-                if request.frame.page is page:
-                    del self._pending[request]
+    def forget_pending(self) -> None:
+        self._pending.clear()
+        self.redirects.clear()
+
+    def ignore(self, page: Page) -> None:
+        """Stop waiting for a tab that is closing, whose requests get no end event."""
+        self._ignored.add(page)
+        for request in list(filter(self._is_ignored, self._pending)):
+            del self._pending[request]
 
     def take_failed_requests(self) -> list[FailedRequest]:
         taken, self._failed_requests = self._failed_requests, {}
@@ -104,6 +106,8 @@ class Traffic:
         return [self._writes.popleft() for _ in range(len(self._writes))]
 
     def _on_request(self, request: Request) -> None:
+        if self._is_ignored(request):
+            return
         if request.resource_type in _AWAITED:
             self._pending[request] = time.monotonic()
         if _is_page(request) and request.redirected_from is None:
@@ -167,6 +171,11 @@ class Traffic:
                 is_outage=is_refused,
             )
         )
+
+    def _is_ignored(self, request: Request) -> bool:
+        with suppress(Error):  # a worker's request has no frame
+            return request.frame.page in self._ignored
+        return False
 
     def _subject(self, request: Request) -> str:
         return f"{request.method} {self._site.place_of(request.url)}"
