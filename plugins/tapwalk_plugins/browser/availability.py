@@ -111,8 +111,6 @@ class Availability:
     def _begin_check(self) -> None:
         if self._check is None:
             self._check = asyncio.ensure_future(self._settle(dict(self._doubts)))
-            # Mark its exception as retrieved, or asyncio logs it if the run ends first.
-            self._check.add_done_callback(lambda done: done.cancelled() or done.exception())
 
     async def _settle(self, doubts: dict[tuple[str, str], Doubt]) -> None:
         # With the user's cookies, the check could take the message that a slow form is to show.

@@ -71,6 +71,8 @@ class BrowserDevice:
         self._tab = Tab(self._session)
         self._chromium = self._session.chromium
         self._loop = asyncio.new_event_loop()
+        # Work that nobody awaits fails whenever its tab or the driver ends, which is no news.
+        self._loop.set_exception_handler(lambda _, event: log.debug("%s", event["message"]))
         Thread(target=self._loop.run_forever, name="playwright", daemon=True).start()
 
     def start(self, address: str) -> None:

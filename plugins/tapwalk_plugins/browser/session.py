@@ -141,14 +141,9 @@ class Session:
         return calling.result() if calling.done() else None
 
     def spawn(self, work: Awaitable[T]) -> asyncio.Future[T]:
-        def forget(done: asyncio.Future[T]) -> None:
-            self._work.discard(done)
-            if not done.cancelled():
-                done.exception()  # mark it as retrieved, so that asyncio does not log it
-
         future = asyncio.ensure_future(work)
         self._work.add(future)
-        future.add_done_callback(forget)
+        future.add_done_callback(self._work.discard)
         return future
 
     async def start_afresh(self) -> None:
