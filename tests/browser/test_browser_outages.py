@@ -92,6 +92,25 @@ def test_a_row_does_not_pass_if_the_site_goes_down_for_good(tmp_path):
     assert report.summary()["rows"]["passed"] == 0
 
 
+def test_a_row_does_not_pass_if_the_site_comes_back_without_its_form(tmp_path):
+    form = "<form method=post action=/save><input placeholder=Note><button>Save</button></form>"
+    typing = {"do": "type", "on": "Note", "label": "Note"}
+    flow = flow_file(tmp_path, {"do": "launch"}, typing, {"do": "tap", "on": "Save"})
+    (rows := tmp_path / "rows.csv").write_text("Note\ntea\nmilk\n")
+    with UnsteadySite({"/": form, "/save": "<h1>Saved</h1>"}) as site:
+
+        def on_request(request):
+            if site.trouble and request.path == "/":  # it is down for one check, and then back
+                site.trouble = fail_once
+            elif site.asked.count("/save") == 1 and request.path == "/save":
+                site.trouble = bad_gateway
+
+        site.on_request = on_request
+        report = api.play(flow, csv=rows, app=site.url, out=tmp_path / "run", settings=quick())
+    assert [row["result"] for row in report.summary()["results"]] == ["uncertain", "passed"]
+    assert site.asked.count("/save") == 2 and report.exit_status == 1
+
+
 def redirect(to):
     return lambda request: send(request, "", 302, Location=to)
 

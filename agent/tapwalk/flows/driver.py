@@ -82,6 +82,8 @@ class FlowDriver:
         self._settler = Settler(device, settings, self.clock)
         self._shown: Snapshot | None = None  # None once it may be out of date
         self._sent_at = -math.inf
+        self._outages = 0
+        self._was_in_app = False  # at the latest look
 
     @property
     def shown(self) -> Snapshot:
@@ -181,15 +183,22 @@ class FlowDriver:
 
     def _record(self, settle: Callable[[], Snapshot], cause: CheckedInput | None = None) -> None:
         self.listener.on_tick()
+        outages = self._outages
         self._shown = shown = self.retrying(settle)
+        needs_app = not cause.action.verb.is_repeatable if cause else self._was_in_app
+        self._was_in_app = shown.in_app
         problems = self.retrying(self.device.problems)
         self.problems += problems
         if cause:
             self.listener.after(shown)
         if (fault := fault_among(problems)) and (not shown.in_app or fault.kind == "anr"):
             raise AppFailed(f"the app {_fate(fault)}")
+        is_at_home = shown.front is not None and shown.front.kind is WindowKind.HOME
+        if needs_app and is_at_home and self._outages > outages:
+            raise DeviceError("An outage closed the app before the result was seen.")
 
     def _wait_out(self, error: DeviceError) -> None:
+        self._outages += 1
         self.forget()
         if problems := self.listener.wait_out(error):
             self.problems += problems

@@ -133,6 +133,7 @@ class Chromium:
             env={**os.environ, "BREAKPAD_DUMP_LOCATION": str(temporary / "crashes")},
             handle_sigint=False,
             handle_sigterm=False,
+            handle_sighup=False,
             **options,
         )
         try:

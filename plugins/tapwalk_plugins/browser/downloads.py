@@ -50,7 +50,6 @@ class Downloads:
                     await _save(download, self._folder / name)
                     self.notice = f"Downloaded {name}"
                 elif download in self._awaited:
-                    log.warning("The download of %s was cut off, so it was not kept.", name)
                     problem = faults.of_cut_download(name)
                     self._availability.note(Doubt(name, "cut off", began, problem))
         finally:
@@ -63,7 +62,6 @@ class Downloads:
             f"The download of {name} had not ended after {self._patience:g} s. It is kept only if "
             "it arrives whole before the run ends."
         )
-        log.warning("%s", said)
         self._fault_log.remark(said)
 
 
@@ -74,6 +72,7 @@ async def _save(download: Download, path: Path) -> None:
         await download.save_as(partial)
         partial.replace(path)
     except (Error, OSError) as error:
-        log.warning("The download of %s could not be saved: %s", path.name, error)
+        cause = getattr(error, "strerror", "the browser lost it")  # its name may hold a secret
+        log.warning("A download could not be saved: %s", cause)
         with suppress(OSError):
             partial.unlink()
