@@ -1,5 +1,6 @@
 """A site that is down loses no page, and a page that is broken by itself is a finding."""
 
+import time
 from collections import defaultdict
 
 import pytest
@@ -91,6 +92,25 @@ def test_a_row_does_not_pass_if_the_site_goes_down_for_good(tmp_path):
     assert report.summary()["rows"]["passed"] == 0
 
 
+def test_a_row_does_not_pass_if_the_site_comes_back_without_its_form(tmp_path):
+    form = "<form method=post action=/save><input placeholder=Note><button>Save</button></form>"
+    typing = {"do": "type", "on": "Note", "label": "Note"}
+    flow = flow_file(tmp_path, {"do": "launch"}, typing, {"do": "tap", "on": "Save"})
+    (rows := tmp_path / "rows.csv").write_text("Note\ntea\nmilk\n")
+    with UnsteadySite({"/": form, "/save": "<h1>Saved</h1>"}) as site:
+
+        def on_request(request):
+            if site.trouble and request.path == "/":  # it is down for one check, and then back
+                site.trouble = fail_once
+            elif site.asked.count("/save") == 1 and request.path == "/save":
+                site.trouble = bad_gateway
+
+        site.on_request = on_request
+        report = api.play(flow, csv=rows, app=site.url, out=tmp_path / "run", settings=quick())
+    assert [row["result"] for row in report.summary()["results"]] == ["uncertain", "passed"]
+    assert site.asked.count("/save") == 2 and report.exit_status == 1
+
+
 def redirect(to):
     return lambda request: send(request, "", 302, Location=to)
 
@@ -132,6 +152,25 @@ def test_pages_that_fail_on_a_working_site_are_findings(tmp_path):
     assert not list(tmp_path.glob("downloads/*"))
     log = (tmp_path / "tapwalk.log").read_text().splitlines()
     assert any("WARNING" in line and "ledger.csv" in line for line in log)
+
+
+def test_a_tab_is_closed_even_while_it_redirects():
+    with (
+        UnsteadySite(
+            {"/": "<h1>Home</h1>", "/again": "<meta http-equiv=refresh content=0>"}
+        ) as site,
+        api.open_device(api.DeviceRequest("browser", site.url, quick())) as device,
+    ):
+        for _ in range(5):  # Chromium forgets about every second request to close such a tab
+            device.open("/again")
+            time.sleep(0.2)
+            device.stop()
+        for _ in range(30):
+            site.asked.clear()
+            time.sleep(0.5)
+            if not site.asked:
+                break
+        assert not site.asked
 
 
 def test_a_download_that_does_not_end_is_named_and_not_kept(tmp_path):

@@ -89,6 +89,8 @@ class FlowDriver:
         self.expected_toasts: set[str] = set()  # those of `toasts` that a step has asked for
         self._toasts: list[str] = []
         self._late_toasts = 0  # how many of them are really the last input's
+        self._outages = 0
+        self._was_in_app = False  # at the latest look
 
     @property
     def shown(self) -> Snapshot:
@@ -195,7 +197,10 @@ class FlowDriver:
 
     def _record(self, settle: Callable[[], Snapshot], cause: CheckedInput | None = None) -> None:
         self.listener.on_tick()
+        outages = self._outages
         self._shown = shown = self.retrying(settle)
+        needs_app = not cause.action.verb.is_repeatable if cause else self._was_in_app
+        self._was_in_app = shown.in_app
         problems = self.retrying(self.device.problems)
         self.problems += problems
         if cause:
@@ -205,8 +210,12 @@ class FlowDriver:
             self.listener.after(shown)
         if (fault := fault_among(problems)) and (not shown.in_app or fault.kind == "anr"):
             raise AppFailed(f"the app {_fate(fault)}")
+        is_at_home = shown.front is not None and shown.front.kind is WindowKind.HOME
+        if needs_app and is_at_home and self._outages > outages:
+            raise DeviceError("An outage closed the app before the result was seen.")
 
     def _wait_out(self, error: DeviceError) -> None:
+        self._outages += 1
         self.forget()
         if problems := self.listener.wait_out(error):
             self.problems += problems
