@@ -108,6 +108,6 @@ def form(ui):
         TextField("Name"),
         TextField("Password", password=True),
         Button("Send", send),
-        Button("Attach", pick_file(lambda file: effect(f"attached {file.name}"))),
+        Button("Attach", pick_file(lambda name: effect(f"attached {name}"))),
         Text("Sent before") if ui.data.get("sent") else None,
     )

@@ -192,6 +192,7 @@ def test_ui_is_the_daemon_until_ctrl_c(phone, flows, tmp_path):
 def test_each_kind_of_step_is_added_and_saved_again_unchanged(visitor, flows):
     (flows / "a.toml").write_text("")
     typed = {"on.text": "OK", "value": "1", "key": "Enter", "url": "/a", "terms": "Yes"}
+    typed |= {"flow": "b.toml", "file": "cv.pdf", "percent": "40", "direction": "up"}
     for kind in ADDABLE:
         assert visitor.ask(f"flow/dialogs/add?name=a.toml&kind={kind}").status == 200
         form = {"kind": kind, "timeout_seconds": "1", **typed}

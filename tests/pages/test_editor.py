@@ -340,3 +340,51 @@ def test_record_set_loop_start_attach_csv_play_and_read_the_results(page, flows,
     results.get_by_role("link", name="Job").click()
     expect(page.locator("#findings")).to_contain_text("no such order")
     expect(page.locator("#played-steps")).to_contain_text("Steps of row 3")
+
+
+NEWER_KINDS = """tags = ["smoke"]
+[variables]
+CITY = "Rome"  # a default
+PIN = { env = "PIN" }
+
+[[step]]
+do = "run"
+flow = "parts/login.toml"
+with = { USER = "ann" }
+
+[[step]]
+do = "repeat"
+times = 2
+
+[[step.then]]
+do = "if"
+on = { pattern = 'More.*', below = { text = "${CITY}", exact = true } }
+
+[[step.then.then]]  # the innermost
+do = "tap"
+on = "More"
+hover = true
+
+[[step]]
+do = "swipe"
+on = { percent = [50, 80] }
+to = { percent = [50, 20.5] }
+
+[[step]]
+do = "expect"
+on = { contains = "Dark", checked = true, holds = ["a", { id_pattern = "b.*" }], nth = -1 }
+exact = true
+"""
+
+
+def test_subflows_blocks_and_relative_targets_are_shown_kept_and_saved(edit):
+    editor = edit(NEWER_KINDS)
+    shown = ["parts/login.toml", "2 times", "percent [50.0, 20.5]", "(checked)"]
+    expect(editor.steps).to_contain_text(shown)
+    wanted = tomli.loads(NEWER_KINDS)
+    for number, step in enumerate(wanted["step"], start=1):
+        editor.choose(number, "Edit")
+        editor.dialog.locator("summary").click()
+        editor.field("Note").fill(step.setdefault("note", f"Step {number}"))
+        editor.save()
+    assert editor.saved == wanted and "# the innermost" in editor.text

@@ -77,6 +77,9 @@ class StepActions:
 
     def upload(self, step: steps.Upload, given: StepInput) -> None:
         driver = self._driver
+        had_samples = Verb.SAMPLE_FILES in driver.device.conditions
+        if had_samples:
+            driver.command(Verb.SAMPLE_FILES, UNDO)
         try:
             driver.device.offer_file(read_upload(Path(step.file)))
         except InputError as error:
@@ -91,6 +94,8 @@ class StepActions:
         finally:
             driver.device.offer_file(None)
             driver.command(Verb.SAMPLE_FILES, UNDO)
+        if had_samples:
+            driver.command(Verb.SAMPLE_FILES)
 
     def keypad(self, step: steps.Keypad, given: StepInput) -> None:
         """Tap a secret on a keypad. Each key is searched for afresh, since some pads shuffle.

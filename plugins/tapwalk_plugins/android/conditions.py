@@ -6,7 +6,7 @@ import logging
 import re
 import shlex
 
-from tapwalk.api import DeviceError, InputError, Verb, samples
+from tapwalk.api import DeviceError, InputError, Sample, Verb, samples
 from tapwalk_plugins.android.adb import Link
 from tapwalk_plugins.android.install import push
 from tapwalk_plugins.android.packages import current_user
@@ -105,12 +105,16 @@ class Conditions:
             self.end(Verb.REVOKE)
             raise InputError("the phone refused to revoke a permission")
 
-    def bring_samples(self) -> None:
+    def bring_samples(self, upload: Sample | None) -> None:
+        """Copy the samples, or else a flow's own file under a name that marks it as one."""
         paths = {
             f"/sdcard/{'Pictures' if each.mime_type.startswith('image/') else 'Download'}/"
             f"{each.name}": each
             for each in samples()
         }
+        if upload:
+            plain = re.sub(r"[^\w.-]", "_", upload.name, flags=re.ASCII)  # it goes into commands
+            paths = {f"/sdcard/Download/{Sample.STEM}-{plain}": upload}
         scans = [self._scan(path) for path in paths]
         self._undo.save(Verb.SAMPLE_FILES, [f"rm -f {' '.join(paths)}", *scans])
         for path, sample in paths.items():

@@ -22,6 +22,7 @@ from tapwalk.api import (
     Point,
     Problem,
     Rect,
+    Sample,
     Snapshot,
     Verb,
     Vitals,
@@ -113,6 +114,7 @@ class AndroidDevice:
         self._server = AutomationServer(link)
         self._reader = ScreenReader(link, self._server, self._revive, self._api)
         self._heads_up = HeadsUpWatch()
+        self.offer_file(None)
         self._undo = UndoList(link)
         self._conditions = Conditions(
             link, self._undo, self.info.app, self._api, is_emulator=is_emulator
@@ -157,6 +159,7 @@ class AndroidDevice:
     def click(self, node: Node, point: Point) -> bool:
         # The server can click a node only by touching the screen.
         self._heads_up.note_input(point)
+        self._has_picked_file |= any(part.text.startswith(Sample.STEM) for part in node.walk())
         return bool(self._server.call("click", *point))
 
     def gesture(self, path: Sequence[Point], ms: int) -> None:
@@ -186,6 +189,12 @@ class AndroidDevice:
             return False
         command = f"input text {shlex.quote(text.replace(' ', '%s'))}"
         return not inject(self._link, command, name="input text").strip()
+
+    def offer_file(self, file: Sample | None) -> None:
+        self._upload, self._has_picked_file = file, False
+
+    def has_handed_over_file(self) -> bool:
+        return self._has_picked_file and self._latest.in_app
 
     def key(self, name: str) -> None:
         self._heads_up.note_input()
@@ -220,7 +229,7 @@ class AndroidDevice:
             case Verb.REVOKE:
                 conditions.revoke()
             case Verb.SAMPLE_FILES:
-                conditions.bring_samples()
+                conditions.bring_samples(self._upload)
 
     def undo(self, verb: Verb) -> None:
         self._conditions.end(verb)

@@ -21,6 +21,17 @@ class Conditions(set[Verb]):
     def __init__(self, settings: BrowserSettings) -> None:
         super().__init__()
         self._settings = settings
+        self.offer(None)
+
+    def offer(self, file: Sample | None) -> None:
+        self._offered, self.has_handed_over_file = file, False
+
+    async def answer(self, chooser: FileChooser) -> None:
+        file = self._offered or await _sample_for(chooser)
+        await chooser.set_files(
+            {"name": file.name, "mimeType": file.mime_type, "buffer": file.content}
+        )
+        self.has_handed_over_file = True
 
     async def apply(self, page: Page) -> None:
         width = _NARROW_WIDTH if Verb.NARROW_WINDOW in self else self._settings.width
@@ -44,15 +55,12 @@ async def slow_answers(
         spawn(protocol.detach())  # it would not return while the page shows an alert
 
 
-async def choose_sample(chooser: FileChooser) -> None:
-    """Hand over the first sample of a type that the field accepts."""
+async def _sample_for(chooser: FileChooser) -> Sample:
+    """Return the first sample of a type that the field accepts."""
     accepted = (await chooser.element.get_attribute("accept") or "").lower().split(",")
 
     def fits(sample: Sample) -> bool:
         kinds = filter(None, map(str.strip, accepted))
         return any(sample.name.endswith(k) or fnmatchcase(sample.mime_type, k) for k in kinds)
 
-    sample = next(filter(fits, samples()), samples()[0])
-    await chooser.set_files(
-        {"name": sample.name, "mimeType": sample.mime_type, "buffer": sample.content}
-    )
+    return next(filter(fits, samples()), samples()[0])

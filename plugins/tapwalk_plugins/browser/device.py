@@ -27,6 +27,7 @@ from tapwalk.api import (
     Point,
     Problem,
     Rect,
+    Sample,
     Snapshot,
     TapwalkError,
     Verb,
@@ -133,6 +134,15 @@ class BrowserDevice:
 
     def set_text(self, node: Node, text: str) -> bool:
         return self._run(self._tab.set_text, node, text)
+
+    def press_keys(self, node: Node, text: str) -> bool:
+        return self._run(self._tab.set_text, node, text, True)
+
+    def offer_file(self, file: Sample | None) -> None:
+        self._session.conditions.offer(file)
+
+    def has_handed_over_file(self) -> bool:
+        return self._session.conditions.has_handed_over_file
 
     def type_text(self, text: str) -> bool:
         return self._run(self._tab.type_text, text)

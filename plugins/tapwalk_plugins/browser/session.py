@@ -26,7 +26,7 @@ from tapwalk_plugins.browser.addresses import Site
 from tapwalk_plugins.browser.availability import Availability
 from tapwalk_plugins.browser.boundary import Boundary
 from tapwalk_plugins.browser.chromium import Chromium, Launch
-from tapwalk_plugins.browser.conditions import Conditions, choose_sample
+from tapwalk_plugins.browser.conditions import Conditions
 from tapwalk_plugins.browser.downloads import Downloads
 from tapwalk_plugins.browser.fault_log import FaultLog
 from tapwalk_plugins.browser.traffic import Traffic
@@ -223,7 +223,7 @@ class Session:
         if self.wants_sample or Verb.SAMPLE_FILES in self.conditions:
             self._is_choosing_file = True
             with suppress(Error):
-                await choose_sample(chooser)
+                await self.conditions.answer(chooser)
             self._is_choosing_file = False
         else:
             self.left_for = FILE_CHOOSER

@@ -25,6 +25,8 @@ _JPEG_QUALITY = 70
 _INPUT_SECONDS = 2
 _BREATH_SECONDS = 0.015
 _TAKES_FOCUS = "box => (box.focus(), box.getRootNode().activeElement === box || !box.isConnected)"
+_TAKES_KEYS = "box => !/^(date|time|month|week|color|range)/.test(box.type)"
+_MOST_KEYS = 200
 _CHOOSER_SECONDS = 5
 _DRAG_STEPS = 8
 _MOST_NUDGES = 30
@@ -240,7 +242,7 @@ class Tab:
             await page.mouse.move(*await call(page.main_frame, "reveal", list(start)))
             await page.mouse.wheel(start.x - end.x, start.y - end.y)
 
-    async def set_text(self, node: Node, text: str) -> bool:
+    async def set_text(self, node: Node, text: str, by_keys: bool = False) -> bool:
         if self._session.dialog:
             self._answer = text
             return True
@@ -261,11 +263,16 @@ class Tab:
                 # `fill` types into whatever has the focus, which may be another field.
                 if await self._session.unless_interrupted(box.evaluate(_TAKES_FOCUS)) is False:
                     return False
-                await self._session.unless_interrupted(box.fill(part, force=True))
+                has_keys = by_keys and _can_be_keyed(part) and await box.evaluate(_TAKES_KEYS)
+                await self._session.unless_interrupted(
+                    box.fill("" if has_keys else part, force=True)
+                )
+                if has_keys:
+                    await self._session.unless_interrupted(ref.frame.page.keyboard.type(part))
         except Error:  # such as letters in a number field; its message would quote the text
             return False
-        # `fill` sends no key events, and many search boxes wait for a keyup.
-        self._session.spawn(box.dispatch_event("keyup", {"key": text[-1:] or "Backspace"}))
+        if not has_keys:  # `fill` sends no key events, and many search boxes wait for a keyup
+            self._session.spawn(box.dispatch_event("keyup", {"key": text[-1:] or "Backspace"}))
         return True
 
     async def _slide(self, slider: Node, ref: Ref, value: str) -> bool:
@@ -406,6 +413,11 @@ async def _has_focus(frame: Frame) -> bool:
 
 async def _scroll_to(page: Page, x: float, y: float) -> None:
     await page.evaluate("([left, top]) => scrollTo({left, top, behavior: 'instant'})", [x, y])
+
+
+def _can_be_keyed(text: str) -> bool:
+    """The keys for a line break or a tab would send the form or leave the field."""
+    return 0 < len(text) <= _MOST_KEYS and text.isprintable()
 
 
 def _is_file_of_form(node: Node) -> bool:
