@@ -106,6 +106,8 @@ class Player:
         masker, used = self._driver.masker, list[Binding]()
         try:
             bound = self._scope.bound(step, used)
+            if any(isinstance(part, Target) and part.has_blank for _, part in bound):
+                raise StepFailed("a variable in its target is empty")
             value = self._value_of(bound, cell)
             if not isinstance(step, steps.Type | steps.Keypad):  # only a field can reveal a secret
                 self._note_use(used, value)

@@ -143,6 +143,12 @@ class Target(Part):
         return any(getattr(self, key) for key in NAMES) or bool(self.anchors) or is_of_focus
 
     @property
+    def has_blank(self) -> bool:
+        """Whether a variable has left a key empty, so that it would fit anything."""
+        given = (getattr(each, key) for each in self.with_anchors() for key in (*NAMES, "row"))
+        return any(text is not None and not text.strip() for text in given)
+
+    @property
     def name(self) -> str:
         """What a person would call it."""
         said = self.text or self.contains or self.desc
