@@ -149,14 +149,17 @@ def _distance(node: Node, side: str, anchors: list[Node]) -> float:
 
 
 def _has_part(node: Node, target: Target, want: Want) -> bool:
-    said = [*_said_by(node, want, is_singled_out=False)]
-    if node.role is Role.FIELD and want is not Want.CONTROL and not node.password:
-        said.append(node.content)
+    said = [*_said_by(node, want, is_singled_out=False), _content_of(node, want)]
     return any(
         folded(target.contains or "") in folded(text)
         and (not target.pattern or _fits(target.pattern, text, " ".join(text.split())))
         for text in filter(None, said)
     )
+
+
+def _content_of(node: Node, want: Want) -> str:
+    is_readable = node.role is Role.FIELD and want is not Want.CONTROL and not node.password
+    return node.content if is_readable else ""
 
 
 def _fits(pattern: str, *texts: str) -> bool:
@@ -199,6 +202,8 @@ def _saying(nodes: list[Node], target: Target, want: Want) -> list[Node]:
         ):
             return found
         fallback = fallback or found
+    if target.exact and not fallback:  # like `contains` and `pattern`, it also reads fields
+        return [node for node in nodes if wanted and folded(_content_of(node, want)) == wanted]
     return fallback
 
 
