@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+from keyword import iskeyword
 from pkgutil import resolve_name
 from typing import Any
 
@@ -14,7 +15,7 @@ from tapwalk.hooks import loader
 
 # With Python's 700, a fifth of the time for loading a long run goes on looking for garbage.
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
-_RUN_COMMANDS = ("explore", "resume", "play", "record", "goto", "report", "diff")
+_RUN_COMMANDS = ("explore", "resume", "play", "record", "import", "goto", "report", "diff")
 _DAEMON_COMMANDS = ("daemon", "submit", "status", "stop", "ui")
 _OWN_COMMANDS = (*_RUN_COMMANDS, "inspect", "ocr", "doctor", "plugins", *_DAEMON_COMMANDS)
 
@@ -25,7 +26,8 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in _OWN_COMMANDS:
-            command = resolve_name(f"tapwalk.cli.{cmd_name}:{cmd_name}")
+            name = f"{cmd_name}_" if iskeyword(cmd_name) else cmd_name
+            command = resolve_name(f"tapwalk.cli.{name}:{name}")
         else:
             command = (offer := loader.offered("commands").get(cmd_name)) and offer.thing
         return command if isinstance(command, click.Command) else None
