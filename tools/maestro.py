@@ -18,6 +18,7 @@ from tempfile import TemporaryDirectory
 from click.testing import CliRunner
 
 from tapwalk.cli.main import main as tapwalk
+from tapwalk.errors import InputError
 from tapwalk.flows.maestro.importer import ImportedFlow, import_maestro
 from tapwalk.flows.maestro.remarks import Kind
 from tools.common import Targets
@@ -65,7 +66,10 @@ def share(results: list[set[tuple[str, str]]]) -> str:
 def main() -> None:
     if not (folders := list(map(Path, sys.argv[1:]))):
         sys.exit(__doc__)
-    results = [result for folder in folders for result in measure(folder)]
+    try:
+        results = [result for folder in folders for result in measure(folder)]
+    except InputError as error:
+        sys.exit(str(error))
     print("\nFlows that each command holds back. A flow can count for several.")
     for (command, kind), count in Counter(c for each in results for c in each).most_common():
         print(f"{count:5} {command} ({kind})")

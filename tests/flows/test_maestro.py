@@ -67,7 +67,8 @@ STEPS = {
     "launchApp: org.example": [LAUNCH],
     "launchApp: {clearState: true, clearKeychain: true}": [do("clear_data"), LAUNCH],
     "launchApp: {stopApp: no}": [do("launch", restart=False)],
-    "launchApp: {permissions: {all: deny}}": [do("launch", restart=False), do("revoke"), LAUNCH],
+    "launchApp: {permissions: {all: deny}}": [
+        do("launch", restart=False), do("revoke", optional=True), LAUNCH],
     "stopApp": [do("stop")],
     "killApp": [do("kill")],
     "clearState": [do("clear_data")],
@@ -92,6 +93,7 @@ STEPS = {
     "waitForAnimationToEnd": [do("wait")],
     **{f"inputText: {text}": [typed(text)] for text in ("on", "no", "007", "1.10", "1:30", "1e3")},
     "inputRandomNumber: {length: 4}": [do("type_random", of="number", length=4)],
+    r'inputText: "\ud83c\udf89"': [typed("🎉")],
     "inputRandomEmail": [do("type_random", of="email")],
     "eraseText": [do("erase", characters=50)],
     "eraseText: 3": [do("erase", characters=3)],
@@ -187,6 +189,7 @@ def test_a_text_matches_as_it_does_in_maestro(tmp_path, selector, fits, misses):
         ("tapOn: {text: A, point: '90%,50%'}", "unsupported", "point within"),
         ("tapOn: {text: A, index: '${N}'}", "unsupported", "variable"),
         ("assertVisible: {point: '1,2'}", "unsupported", "a target needs"),
+        ("tapOn: '((a{999}){999}){999}'", "unsupported", "100,000 at most"),
         ("pressKey: Volume Up", "unsupported", "only these"),
         ("repeat: {times: 5000, commands: [back]}", "unsupported", "1000"),
         ("repeat: {commands: [back]}", "unsupported", "needs times"),
@@ -226,10 +229,18 @@ def test_the_header_its_hooks_and_comments(tmp_path):
     result, flow = imported(tmp_path, body, textwrap.dedent(header), app="appId: ${APP_ID}")
     assert [step["do"] for step in flow.pop("step")] == ["launch", "type", "back", "back", "stop"]
     assert flow == {
-        **{"version": 1, "name": "Order", "tags": ["smoke"], "app": "${APP_ID}"},
-        **{"timeout_seconds": 17, "answer_permissions": True},
+        "version": 1,
+        "name": "Order",
+        "tags": ["smoke"],
+        "app": "${APP_ID}",
+        "timeout_seconds": 17,
+        "answer_permissions": True,
         "variables": {
-            **{"CITY": "Rome", "USER": "ann", "WHO": {}, "GREETING": "Hi ${WHO}", "APP_ID": {}},
+            "CITY": "Rome",
+            "USER": "ann",
+            "WHO": {},
+            "GREETING": "Hi ${WHO}",
+            "APP_ID": {},
             "APP_PASSWORD": {"env": "APP_PASSWORD"},
         },
     }
@@ -239,6 +250,11 @@ def test_the_header_its_hooks_and_comments(tmp_path):
     text = result.flows[0].text
     assert text.startswith("# the title\n")
     assert '# Log in.\n# a secret\n[[step]]\ndo = "type"' in text
+
+
+def test_a_constant_cannot_use_one_below_it(tmp_path):
+    result, _ = imported(tmp_path, "- inputText: ${A}", "env:\n  A: ${B}\n  B: b")
+    assert [(gap.line, gap.command) for gap in result.flows[0].gaps] == [(4, "env")]
 
 
 def test_a_web_flow_takes_the_branch_for_the_web(tmp_path):
@@ -314,7 +330,7 @@ def test_a_bad_file_is_refused(tmp_path, case):
 
 
 def test_a_chain_of_subflows_ends_where_play_would_refuse_it(tmp_path):
-    for n in range(40):
+    for n in range(16):
         body = f"- runFlow: {{when: {{visible: A}}, file: {n + 1}.yaml}}" if n < 15 else "- back"
         yaml_file(tmp_path, body, name=f"{n}.yaml")
     result = import_maestro(tmp_path / "0.yaml", tmp_path / "out" / "0.toml")
@@ -323,8 +339,16 @@ def test_a_chain_of_subflows_ends_where_play_would_refuse_it(tmp_path):
 
 NAMES = st.sampled_from([*commands.RULES, "runFlow", "retry", "repeat"])
 KEYS = st.sampled_from(
-    sorted({key for rule in commands.RULES.values() for key in rule.options})
-    + [*selectors.SELECTOR_KEYS, "commands", "when", "while", "env", "times", "file"]
+    [
+        *sorted({key for rule in commands.RULES.values() for key in rule.options}),
+        *selectors.SELECTOR_KEYS,
+        "commands",
+        "when",
+        "while",
+        "env",
+        "times",
+        "file",
+    ]
 )
 TEXTS = st.lists(
     st.sampled_from([*"aA1 -.,%$*?()[]{}|\\\"'#\n😀", "${A}", '${A || "b"}', "true", "up"]),

@@ -90,7 +90,9 @@ def _launch(command: Command, flow: Context) -> list[Draft]:
     revokes = flow.platform == "android" and _revokes_permissions(command, flow)
     if command.flag("clearState"):  # which also revokes them
         return [step("clear_data"), launch]
-    return [step("launch", restart=False), step("revoke"), launch] if revokes else [launch]
+    if revokes:  # a revoke needs the app in front, and fails if nothing was granted
+        return [step("launch", restart=False), step("revoke", optional=True), launch]
+    return [launch]
 
 
 def _revokes_permissions(command: Command, flow: Context) -> bool:

@@ -152,7 +152,9 @@ class _Reader:
         self._text_ends |= {n: len(self._lines[n - 1]) for n in range(first, last)}
         self._text_ends[last] = event.end_mark.column
         is_null = not (event.style or event.tag) and event.value in _NULLS
-        return Node(None if is_null else event.value, first, last)
+        # An emoji may be written as two escapes, one for each half.
+        text = event.value.encode("utf-16", "surrogatepass").decode("utf-16")
+        return Node(None if is_null else text, first, last)
 
     def _count_all(self, node: Node, depth: int) -> None:
         self._count(node.value if isinstance(node.value, str) else "", depth)

@@ -48,8 +48,11 @@ class Env:
             self.text(node)  # a parameter, and perhaps its default
             return
         value = self._value(name, node)
-        if name in _names_in(value):
-            raise Unsupported(node.line, "a variable cannot be made from its own earlier value")
+        if any(name in _names_in(each) for each in (value, *self.constants.values())):
+            raise Unsupported(node.line, f"{name} is both used and set in this header")
+        if self.constants.keys() & _names_in(value):
+            text = "it uses a constant above it, where Maestro would use the caller's value"
+            self._remarks.differs(node.line, text)
         self.declared.pop(name, None)  # it must stand after those that it uses
         self.declared[name] = self.constants[name] = value
 

@@ -6,6 +6,8 @@ import re
 
 import regex
 
+from tapwalk.flows.target import is_too_large
+
 _SPECIAL = re.compile(r"[\\.^$*+?()[\]{}|]")
 _LITERAL = re.compile(r"(?:[^\\.^$*+?()[\]{}|]|\\\W)+")
 _AROUND = re.compile(r"\.\*(.+)\.\*", re.DOTALL)
@@ -48,6 +50,8 @@ def for_id(source: str) -> tuple[str, str]:
 def _pattern(source: str) -> str | None:
     """Turn Java's syntax into Python's. Maestro takes a text that is no pattern as written."""
     pattern = _QUOTED.sub(lambda quoted: _escaped(quoted[1]), _DEFAULT_FLAGS.sub("", source))
+    if is_too_large(pattern):
+        return pattern  # for the target to refuse
     try:
         regex.compile(pattern)
     except (regex.error, RecursionError, OverflowError, ValueError):
