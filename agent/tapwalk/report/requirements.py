@@ -46,7 +46,7 @@ def requirements_of(
         yield Requirement(f"at least {least} screens", lack if len(screens) < least else None)
     elif not screens and run.outcome in (Outcome.COMPLETE, Outcome.BUDGET):
         yield Requirement("a first screen", "the run reached no screen of the app")
-    if screens and run.outcome in (Outcome.COMPLETE, Outcome.BUDGET):
+    if len(screens) >= max(least, 1) and run.outcome in (Outcome.COMPLETE, Outcome.BUDGET):
         yield Requirement("controls that could be tried", _lack_of_work(screens, items))
     missing = _unreached(required.screens, store, screens)
     for name in required.screens:
