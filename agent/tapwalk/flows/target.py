@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from typing import Annotated, Any, Self
 
-import regex
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -17,13 +15,12 @@ from pydantic import (
     model_validator,
 )
 
+from tapwalk.settings.patterns import checked_pattern
 from tapwalk.ui.text import one_line
 
 NAMES = ("id", "id_pattern", "text", "contains", "pattern", "desc", "css")
 SIDES = ("above", "below", "left_of", "right_of")
 STATES = ("checked", "enabled", "focused", "selected")
-_COUNTED = regex.compile(r"(\)?)\{0*(\d{1,10})[,}]")  # and whether it repeats a group
-_MOST_REPEATS = 100_000
 _IN_WORDS = {
     "text": '"{}"',
     "contains": 'a text with "{}"',
@@ -52,23 +49,6 @@ def _has_area(box: tuple[int, int, int, int]) -> tuple[int, int, int, int]:
     return box
 
 
-def is_too_large(pattern: str) -> bool:
-    """Compiling writes out each counted repeat, so a few nested ones would use up the memory."""
-    counts = [(after, int(count) or 1) for after, count in _COUNTED.findall(pattern)]
-    size = max((count for after, count in counts if not after), default=1)
-    return size * math.prod(count for after, count in counts if after) > _MOST_REPEATS
-
-
-def _regular(pattern: str) -> str:
-    if is_too_large(pattern):
-        raise ValueError(f"its counts in braces, multiplied, may come to {_MOST_REPEATS:,} at most")
-    try:
-        regex.compile(pattern)
-    except (regex.error, RecursionError, OverflowError) as error:
-        raise ValueError(f"not a regular expression: {error}") from None
-    return pattern
-
-
 def _not_zero(nth: int) -> int:
     if not nth:
         raise ValueError("count from 1, or from -1 for the last")
@@ -81,7 +61,7 @@ Whole = Annotated[int, Strict()]
 Flag = Annotated[bool, Strict()]
 Pixels = Annotated[Whole, Field(ge=0, le=1_000_000)]
 Percent = Annotated[float, Strict(), Field(ge=0, le=100)]
-Pattern = Annotated[Words, AfterValidator(_regular)]
+Pattern = Annotated[Words, AfterValidator(checked_pattern)]
 
 
 class Part(BaseModel):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,6 +11,26 @@ import regex
 from tapwalk.errors import TapwalkError
 
 LONGEST_SEARCH_S = 2
+_COUNTED = regex.compile(r"(\)?)\{0*(\d{1,10})[,}]")  # and whether it repeats a group
+_MOST_REPEATS = 100_000
+
+
+def is_too_large(pattern: str) -> bool:
+    """Compiling writes out each counted repeat, so a few nested ones would use up the memory."""
+    counts = [(after, int(count) or 1) for after, count in _COUNTED.findall(pattern)]
+    size = max((count for after, count in counts if not after), default=1)
+    return size * math.prod(count for after, count in counts if after) > _MOST_REPEATS
+
+
+def checked_pattern(pattern: str) -> str:
+    """Return a pattern that can be compiled, or raise `ValueError` with the reason."""
+    if is_too_large(pattern):
+        raise ValueError(f"its counts in braces, multiplied, may come to {_MOST_REPEATS:,} at most")
+    try:
+        regex.compile(pattern)
+    except (regex.error, RecursionError, OverflowError) as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+    return pattern
 
 
 class TooSlow(TapwalkError):

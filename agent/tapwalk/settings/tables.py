@@ -16,6 +16,8 @@ from pydantic import (
     model_validator,
 )
 
+from tapwalk.settings.patterns import checked_pattern
+
 Count = Annotated[int, Field(ge=1)]
 Milliseconds = Annotated[int, Field(ge=0, le=600_000)]
 Seconds = Annotated[float, Field(ge=0, le=86_400)]
@@ -25,11 +27,8 @@ Texts = Annotated[tuple[Text, ...], _ONE_OR_MORE]
 
 
 def _regular(pattern: str) -> str:
-    try:
-        if regex.fullmatch(pattern, ""):
-            raise ValueError("this pattern fits an empty text, and so everything")
-    except (regex.error, RecursionError, OverflowError) as error:
-        raise ValueError(f"not a regular expression: {error}") from None
+    if regex.fullmatch(checked_pattern(pattern), ""):
+        raise ValueError("this pattern fits an empty text, and so everything")
     return pattern
 
 

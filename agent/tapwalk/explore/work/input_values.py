@@ -10,6 +10,7 @@ import regex
 from tapwalk.drive.analysis import ScreenAnalysis
 from tapwalk.drive.extensions import Extensions
 from tapwalk.settings.loader import Settings
+from tapwalk.settings.patterns import checked_pattern
 from tapwalk.settings.tables import InputSettings
 from tapwalk.ui.layout import purpose_of
 from tapwalk.ui.node import Demands, Node
@@ -179,8 +180,8 @@ def _meets(text: str, demands: Demands) -> bool:
         is_in_range = least <= text <= most and (text[0].isdigit() or least == most)
     if not demands.pattern:
         return is_in_range and len(text) >= demands.shortest
-    with suppress(regex.error, TimeoutError):  # a page's dialect is not quite Python's
-        fits = regex.fullmatch(demands.pattern, text, timeout=_LONGEST_MATCH_S)
+    with suppress(ValueError, TimeoutError):  # a page's dialect is not quite Python's
+        fits = regex.fullmatch(checked_pattern(demands.pattern), text, timeout=_LONGEST_MATCH_S)
         return bool(fits) and is_in_range and len(text) >= demands.shortest
     return False
 

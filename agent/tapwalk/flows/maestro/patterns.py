@@ -6,7 +6,7 @@ import re
 
 import regex
 
-from tapwalk.flows.target import is_too_large
+from tapwalk.settings.patterns import is_too_large
 
 _SPECIAL = re.compile(r"[\\.^$*+?()[\]{}|]")
 _LITERAL = re.compile(r"(?:[^\\.^$*+?()[\]{}|]|\\\W)+")
