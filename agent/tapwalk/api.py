@@ -29,9 +29,27 @@ from tapwalk.device.protocol import (
 )
 from tapwalk.device.samples import Sample, samples
 from tapwalk.errors import Busy, InputError, TapwalkError, closest, describe_invalid, suggest
-from tapwalk.explore.strategy import Choice, Finish, GoBack, Goto, LookAgain, Strategy, Survey, Try
+from tapwalk.explore.strategy import (
+    Choice,
+    Finish,
+    GoBack,
+    Goto,
+    LookAgain,
+    PastAction,
+    Repeat,
+    Strategy,
+    Survey,
+    Try,
+    TypeText,
+)
 from tapwalk.hooks.specs import Offer, hookimpl
-from tapwalk.runs.registry import default_settings, open_device, read_screens, strategy_names
+from tapwalk.runs.registry import (
+    default_settings,
+    open_device,
+    read_screens,
+    strategy_class,
+    strategy_names,
+)
 from tapwalk.store.locks import exclusively
 from tapwalk.store.records import Finding, Item, Rank, Result, Screen
 from tapwalk.ui.action import Action, Verb
@@ -150,6 +168,7 @@ __all__ = [
     "OcrEngine",
     "Offer",
     "Owner",
+    "PastAction",
     "Phrases",
     "Place",
     "Point",
@@ -160,6 +179,7 @@ __all__ = [
     "Rect",
     "Region",
     "Remark",
+    "Repeat",
     "ReplyLost",
     "Report",
     "Result",
@@ -182,6 +202,7 @@ __all__ = [
     "TapwalkError",
     "TextLine",
     "Try",
+    "TypeText",
     "Verb",
     "Vision",
     "VisionSettings",
@@ -220,6 +241,7 @@ __all__ = [
     "rule",
     "samples",
     "settings_options",
+    "strategy_class",
     "strategy_names",
     "suggest",
     "verbose_option",

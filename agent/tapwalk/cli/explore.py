@@ -14,6 +14,7 @@ from tapwalk.cli.options import (
     max_minutes_option,
     plugin_option,
     secrets_option,
+    variables_option,
 )
 
 
@@ -45,8 +46,22 @@ from tapwalk.cli.options import (
     "--before",
     multiple=True,
     metavar="FLOW",
-    help="Play this flow, such as a login, whenever its first target shows. May be repeated.",
+    help="Log in with this flow whenever its first target shows. May be repeated.",
 )
+@click.option(
+    "--handler",
+    "handlers",
+    multiple=True,
+    metavar="FLOW",
+    help="Close a popup with this flow whenever its first target shows. May be repeated.",
+)
+@click.option(
+    "--setup",
+    multiple=True,
+    metavar="FLOW",
+    help="Play this flow once at the start, and explore its screens too. May be repeated.",
+)
+@variables_option
 @secrets_option
 @plugin_option
 @click.option(
@@ -55,6 +70,12 @@ from tapwalk.cli.options import (
     metavar="RUN",
     help="Learn from an earlier run: visit its screens first, and leave for last the controls "
     "that did nothing or were traps.",
+)
+@click.option(
+    "--from-here",
+    is_flag=True,
+    default=None,
+    help="Begin on the screen that the app is showing, without restarting it first.",
 )
 @click.option(
     "--start",

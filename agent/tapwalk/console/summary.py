@@ -148,6 +148,13 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
         yield "Outages", f"a device failed {counted(run.outages, 'time')}; see tapwalk.log"
     for place, login in enumerate(report.logins):
         yield "" if place else "Before", f"{login.id}: passed {counted(login.passes, 'time')}"
+    for place, handler in enumerate(report.handlers):
+        trouble = handler.why and f"; it has failed: {handler.why}"
+        played = f"played {counted(handler.plays, 'time')}{trouble}"
+        yield "" if place else "Handlers", f"{handler.id}: {played}"
+    for place, setup in enumerate(report.setups):
+        has_passed = setup.passed_on and not setup.why
+        yield "" if place else "Set-up", f"{setup.id}: {'passed' if has_passed else 'did not pass'}"
     for place, (rule, count) in enumerate(report.rule_matches.items()):
         yield "" if place else "Rules", f"{rule}: matched {count or 'nothing'}"
     yield "Findings", _findings(report)

@@ -8,7 +8,7 @@ from tapwalk.daemon.jobs import Job, JobRequest, Tables
 from tapwalk.daemon.run_files import RunFiles
 from tapwalk.device.protocol import is_app_file
 from tapwalk.errors import InputError
-from tapwalk.explore.login.flows import load_before
+from tapwalk.explore.user_flows.loading import load_user_flows
 from tapwalk.flows.job import plan_play
 from tapwalk.flows.secrets import Secrets
 from tapwalk.runs import registry
@@ -91,7 +91,7 @@ def _laid_over(settings: Settings, request: JobRequest) -> Settings:
     registry.find_strategy(settings[ExploreSettings].strategy)
     for path in settings.paths():
         _require_absolute(path)
-    load_before(settings[ExploreSettings].before, Secrets(settings))
+    load_user_flows(settings, Secrets(settings))
     return settings
 
 

@@ -84,8 +84,10 @@ class ManagedDevice(DeviceProxy):
         self.extensions = extensions
         self.throttle = Throttle(settings[CareSettings], self.vitals)
         self.may_be_running = device.info.app_is_running
+        self.selectors: Collection[str] = ()  # each snapshot says what these match
         self.conditions: list[Verb] = []  # those that are in force, oldest first
-        is_ours = device.info.is_disposable or settings[FindingSettings].clear_data
+        is_disposable = device.info.is_disposable and not settings[ExploreSettings].from_here
+        is_ours = is_disposable or settings[FindingSettings].clear_data
         self.may_clear = is_ours and isinstance(device, protocol.Clearable)
         """Whether the app's data is the run's own, so that the run may clear it."""
         self._bare: Any = device  # `supports` says which optional methods it has
@@ -112,6 +114,9 @@ class ManagedDevice(DeviceProxy):
 
     def snapshot(self) -> Snapshot:
         self._latest = self.masker.mask_snapshot(self._device.snapshot())
+        if self.selectors and self.is_web and self._latest.in_app:
+            selected = {css: frozenset(self.select(css)) for css in self.selectors}
+            self._latest = replace(self._latest, selected=selected)
         return self._latest
 
     def screenshot(self) -> bytes | None:

@@ -9,6 +9,8 @@ from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from tapwalk.store.records import Item, Rank, Result, Screen
+from tapwalk.ui.action import Verb
+from tapwalk.ui.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from tapwalk.settings.loader import Settings
@@ -17,6 +19,21 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, slots=True)
 class Try:
     """Try `item` or, if it is not within reach, make one hop toward it."""
+
+    item: Item
+
+
+@dataclass(frozen=True, slots=True)
+class TypeText:
+    """Replace the text of a field of `Survey.controls` with `text`, a line of printable text."""
+
+    item: Item
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Repeat:
+    """Operate an item of `Survey.controls` now, even if it was tried, and fill no field first."""
 
     item: Item
 
@@ -45,7 +62,22 @@ class Finish:
     reason: str = "the strategy finished"
 
 
-Choice = Try | Goto | GoBack | LookAgain | Finish
+Choice = Try | TypeText | Repeat | Goto | GoBack | LookAgain | Finish
+
+
+@dataclass(frozen=True, slots=True)
+class PastAction:
+    """An action of this device: its `number` in the run, and what it did on which `screen`.
+
+    `text` is what it typed. It is empty for a password, and for all that the user's flows type.
+    """
+
+    number: int
+    verb: Verb
+    label: str
+    text: str
+    screen: str
+    result: Result
 
 
 class Survey(Protocol):
@@ -58,6 +90,25 @@ class Survey(Protocol):
     @property
     def here(self) -> list[Item]:
         """The pending items that can be tried at once, in the order they were found."""
+
+    @property
+    def controls(self) -> list[Item]:
+        """The items within reach that `TypeText` and `Repeat` may name, whether tried or not."""
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """What the device is showing, with private text masked."""
+
+    @property
+    def toasts(self) -> list[str]:
+        """The toasts that followed the last action, masked."""
+
+    @property
+    def recent_actions(self) -> list[PastAction]:
+        """The last 20 actions of this device, oldest first."""
+
+    def screenshot(self) -> bytes | None:
+        """Take a JPEG with private text painted over. Return None if none can be had."""
 
     @property
     def best_rank(self) -> Rank:
@@ -110,3 +161,7 @@ class Strategy(ABC):
 
     @abstractmethod
     def choose(self, survey: Survey) -> Choice: ...
+
+    def choose_when_stuck(self, survey: Survey) -> Choice | None:
+        """Called in place of `choose` once no pending item has a route. None lets mapping end."""
+        return None

@@ -13,7 +13,7 @@ from tapwalk.drive.guard.rules import rule_names
 from tapwalk.flows.file import toml_value
 from tapwalk.report.data import DataReport
 from tapwalk.report.known import fingerprints_to_list, known_among
-from tapwalk.report.requirements import Requirement, trouble_of
+from tapwalk.report.requirements import Requirement, trouble_of, trouble_of_setup
 from tapwalk.settings.tables import FindingSettings, GuardSettings
 from tapwalk.store import records
 from tapwalk.store.folder import RunFolder
@@ -25,7 +25,8 @@ _NEVER_ENABLED = "the button stayed disabled"
 _NEEDED_TO_REPLAY = [
     *(("findings", key) for key in ("texts", "toasts", "log_patterns")),
     *(("flows", "secrets"), ("explore", "companions"), ("privacy", "mask")),
-    *(("explore", "before"), ("android", "mapping"), ("plugins", "files")),
+    *(("explore", key) for key in ("before", "handlers", "setup")),
+    *(("android", "mapping"), ("plugins", "files")),
     *(("browser", key) for key in ("session", "headers", "basic_auth", "accept_any_certificate")),
 ]
 
@@ -78,6 +79,7 @@ class Report:
     - `actions`, `clicks`: how many inputs were sent, and how the taps among them were delivered.
     - `permissions`: how each request for a permission was answered.
     - `logins`: each `--before` flow, with its `id`, its `passes` and its `refusals`.
+    - `handlers`, `setups`: each `--handler` flow with its `plays`, and each `--setup` flow.
     - `requirements`: each has a `name`, and a `lack` that is None if it was met.
     - `remarks`: what the screen checks found, and what an oracle saw that no replay confirmed. Each
       has a `screen`, `checker` and `message`.
@@ -103,6 +105,8 @@ class Report:
     remarks: list[records.Flaw]
     probes: dict[str, records.Probe] = field(default_factory=dict, kw_only=True)
     data: DataReport = field(default_factory=DataReport, kw_only=True)
+    handlers: list[records.Handler] = field(default_factory=list, kw_only=True)
+    setups: list[records.Setup] = field(default_factory=list, kw_only=True)
     suspected: int = field(default=0, kw_only=True)
 
     @cached_property
@@ -126,7 +130,8 @@ class Report:
     @property
     def exit_status(self) -> int:
         is_barred = any(login.is_barred for login in self.logins)
-        if self.run.outcome is Outcome.INTERRUPTED and not is_barred:
+        has_failed = is_barred or any(setup.why for setup in self.setups)
+        if self.run.outcome is Outcome.INTERRUPTED and not has_failed:
             return 3
         return 1 if self.new_findings or self.unmet else 0
 
@@ -281,6 +286,14 @@ class Report:
             "before": [
                 {"flow": login.id, "passed": login.passes, "trouble": trouble_of(login)}
                 for login in self.logins
+            ],
+            "handlers": [
+                {"flow": handler.id, "played": handler.plays, "trouble": handler.why or None}
+                for handler in self.handlers
+            ],
+            "setup": [
+                {"flow": each.id, "passed": bool(each.passed_on), "trouble": trouble_of_setup(each)}
+                for each in self.setups
             ],
             "unmet": self.unmet,
             "unread_languages": self.unread_languages,

@@ -13,6 +13,7 @@ from tapwalk.store import records
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Item, Outcome, Run, Verdict
+from tapwalk.ui.action import Verb
 
 
 def read_report(path: Path | str) -> Report:
@@ -65,6 +66,8 @@ def report_of(store: Store, folder: RunFolder, ended: Run | None = None) -> Repo
         remarks=[*store.select(records.Flaw), *(_remark_of(f) for f in findings if not f.counts)],
         probes={probe.id: probe for probe in store.select(records.Probe)},
         data=DataReport.read(store),
+        handlers=list(store.select(records.Handler)),
+        setups=list(store.select(records.Setup)),
         suspected=sum(not each.counts and each.reproduced is None for each in findings),
     )
     for play in store.select(records.Play):
@@ -96,11 +99,12 @@ def _transitions(store: Store, items: dict[str, Item]) -> list[Transition]:
         else:
             stays.add((source, edge.key))
     labels = {name: i.label for i in items.values() if (name := (i.screen, i.key)) in outcomes}
+    labels |= {(stage.screen, stage.id): stage.setup for stage in store.select(records.Stage)}
     return [
         Transition(
             source,
             target,
-            key.partition(" ")[0],
+            Verb.FLOW.value if key.startswith(records.STAGE) else key.partition(" ")[0],
             labels.get((source, key), ""),
             count,
             len(led) > 1 or (source, key) in stays,

@@ -11,16 +11,19 @@ from tapwalk.errors import closest
 from tapwalk.explore.map.graph import NOWHERE, OPEN
 from tapwalk.settings.tables import ExploreSettings, RequireSettings
 from tapwalk.store.database import Store
+from tapwalk.store.reasons import BEGUN_ON
 from tapwalk.store.records import (
     FAULTS,
     Dump,
     Edge,
+    Finding,
     Item,
     Login,
     Outcome,
     Result,
     Run,
     Screen,
+    Setup,
     Status,
 )
 from tapwalk.ui import codec, layout
@@ -60,6 +63,11 @@ def requirements_of(
         yield Requirement(f"the check {check}", lack if remarks else None)
     for login in store.select(Login):
         yield Requirement(f"the flow {login.id}", trouble_of(login))
+    for setup in store.select(Setup):
+        yield Requirement(f"the set-up {setup.id}", trouble_of_setup(setup))
+    for finding in store.select(Finding):
+        if not finding.counts and any(step.startswith(BEGUN_ON) for step in finding.steps):
+            yield Requirement(f"a replay of {finding.id}", _lack_of_route(finding))
     for uri in ExploreSettings.model_validate(run.settings.get("explore", {})).start:
         edges = list(store.select(Edge, "source = ? and key = ?", NOWHERE, OPEN + uri))
         yield Requirement(f"the link {uri}", _lack_of_link(uri, edges))
@@ -69,11 +77,27 @@ def trouble_of(login: Login) -> str | None:
     if login.is_barred or (login.why and not login.passes):
         return f"{login.id} kept failing: {login.why or 'it was cut off'}"
     if not (login.passes or login.in_doubt):
-        return f"{login.id} never ran: its first target was on no screen"
+        return (
+            f"{login.id} never ran: its first target was on no screen. If it closes a popup that "
+            "need not show, give it with --handler"
+        )
     if not login.passes:
         return f"{login.id} was never seen to get past its screen"
     has_lapsed = any(login.failed_on.count(screen) > 1 for screen in login.passed_on)
     return f"{login.id} stopped working: {login.why}" if has_lapsed else None
+
+
+def trouble_of_setup(setup: Setup) -> str | None:
+    if setup.why:
+        return f"the set-up {setup.id} failed at {setup.why}"
+    return None if setup.passed_on else f"the set-up {setup.id} was not played to its end"
+
+
+def _lack_of_route(finding: Finding) -> str:
+    return (
+        f'"{finding.error}" may be a bug, but no replay could tell, as no way is known from a '
+        "launch to where the run began. Give that way with --setup, in place of --from-here"
+    )
 
 
 def _lack_of_work(screens: Mapping[str, Screen], items: Collection[Item]) -> str | None:

@@ -11,11 +11,12 @@ from tapwalk.explore.map.flow_builder import FlowBuilder
 from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, Graph
 from tapwalk.explore.work.earlier_run import asking_permission
 from tapwalk.flows import finder
-from tapwalk.flows.target import Target
+from tapwalk.flows.file import step_from
+from tapwalk.flows.format import within
 from tapwalk.report.model import Report
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import FAULTS, Dump, Edge, Login, Result, Screen
+from tapwalk.store.records import FAULTS, STAGE, Dump, Edge, Login, Result, Screen, Stage
 from tapwalk.ui import codec
 from tapwalk.ui.action import Verb
 from tapwalk.ui.element import elements_of
@@ -67,7 +68,8 @@ class _Machine:
 
     def __init__(self, report: Report, store: Store) -> None:
         self._graph = Graph(store)
-        self._logins = {login.id: login for login in store.select(Login)}
+        self._flows = {login.id: login.step for login in store.select(Login)}
+        self._flows |= {stage.id: stage.step for stage in store.select(Stage)}
         self._asks_permission = asking_permission(store)
         builder = FlowBuilder(store, self._graph)
         self._errors = {
@@ -101,6 +103,8 @@ class _Machine:
     def states(self) -> list[State]:
         launches = (edge.target for edge in self._graph.edges(NOWHERE, LAUNCH))
         start = next(filter(None, map(self._stand_in, launches)), None)
+        # A run that began where the app stood may have had no launch.
+        start = start or next(filter(None, map(self._stand_in, self._graph.views)), None)
         if start is None:
             return []
         edges = list(self._edges())
@@ -190,16 +194,18 @@ class _Machine:
 
     def _place(self, view: str, key: str) -> tuple[Verb, Node | None] | None:
         verb, _, name = key.partition(" ")
-        if verb == Verb.FLOW:
-            return self._last_tap_of(name, self._states[view].snapshot)
+        if verb == Verb.FLOW or key.startswith(STAGE):
+            return self._last_tap_of(
+                name if verb == Verb.FLOW else key, self._states[view].snapshot
+            )
         if verb == Verb.BACK:
             return Verb.BACK, None
         node = self._nodes[view].get(key)
         return (Verb(verb), node) if node and verb != Verb.ENTER else None
 
-    def _last_tap_of(self, login: str, shown: Snapshot) -> tuple[Verb, Node] | None:
-        steps = self._logins[login].step["then"] if login in self._logins else ()
-        taps = (Target.model_validate(s["on"]) for s in steps if s["do"] == "tap" and "on" in s)
+    def _last_tap_of(self, flow: str, shown: Snapshot) -> tuple[Verb, Node] | None:
+        steps = within(step_from(self._flows[flow])) if self._flows.get(flow) else ()
+        taps = (step.on for step in steps if step.do == "tap" and step.on)
         nodes = [n for on in taps for n in finder.find(on, shown, finder.Want.CONTROL)[:1]]
         return (Verb.TAP, finder.control_of(nodes[-1]) or nodes[-1]) if nodes else None
 

@@ -13,9 +13,9 @@ from pathlib import Path
 from tapwalk.device.protocol import Device
 from tapwalk.drive.progress import Watcher
 from tapwalk.errors import InputError
-from tapwalk.explore.login.flows import BeforeFlows, load_before
 from tapwalk.explore.run import run_exploration
 from tapwalk.explore.state.run_state import RunState
+from tapwalk.explore.user_flows.loading import UserFlows, load_user_flows
 from tapwalk.explore.work.earlier_run import EarlierRun, read_earlier_run
 from tapwalk.flows.file import load_flow
 from tapwalk.flows.secrets import Secrets
@@ -23,7 +23,7 @@ from tapwalk.hooks import loader
 from tapwalk.report.model import Report
 from tapwalk.report.outputs import write_outputs
 from tapwalk.report.reader import report_of
-from tapwalk.runs import lifecycle, registry
+from tapwalk.runs import borrowing, lifecycle, registry
 from tapwalk.runs.play import resume_play
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import ExploreSettings, PluginSettings
@@ -41,28 +41,38 @@ LONGEST_LINK = 4000  # for a phone, whose shell must carry it
 def explore(
     app: str | None = None,
     *,
-    device: str | Sequence[str] = "",
+    device: str | Device | Sequence[str | Device] = "",
     out: Path | str | None = None,
     settings: Settings | None = None,
     watcher: Watcher | None = None,
+    from_here: bool = False,
 ) -> Report:
-    """Explore an app until its checklist is done. Arguments are as for `tapwalk explore`."""
+    """Explore an app until its checklist is done. Arguments are as for `tapwalk explore`.
+
+    A `device` that is already open keeps its app and its data, and is left open.
+    """
     settings = settings or registry.default_settings()
+    if from_here:
+        settings = settings.updated({"explore": {"from_here": True}})
+    given = [device] if isinstance(device, str) or not isinstance(device, Sequence) else device
+    for each in given:
+        borrowing.check_app(each, app)
     lifecycle.check_disabled(settings)
     _check_links(app, settings)
-    before = _checked(settings)
+    flows = _checked(settings, borrowing.secrets_for(given, settings))
     learn_from = settings[ExploreSettings].learn_from
     earlier = read_earlier_run(learn_from) if learn_from else None
     settings = _keeping_guard_rules(settings.with_absolute_paths())
-    addresses = [device] if isinstance(device, str) else list(device) or [""]
-    if len(addresses) > MOST_DEVICES:
+    wanted = list(given) or [""]
+    if len(wanted) > MOST_DEVICES:
         raise InputError(f"A run can have at most {MOST_DEVICES} devices.")
     folder = lifecycle.new_folder(out)
     with ExitStack() as stack:
         devices = []
-        for number, address in enumerate(addresses, start=1):
-            request = lifecycle.request_for(address, app, settings, folder, number, len(addresses))
-            opened = stack.enter_context(registry.open_device(request))
+        for number, each in enumerate(wanted, start=1):
+            address = borrowing.address_of(each)
+            request = lifecycle.request_for(address, app, settings, folder, number, len(wanted))
+            opened = stack.enter_context(borrowing.open_or_borrow(each, request))
             info = opened.info
             record = DeviceRecord(number, info.address, info.model, info.system, info.build)
             devices.append((record, opened))
@@ -75,7 +85,7 @@ def explore(
         folder.require_unused()
         folder.create(run, *(record for record, _ in devices))
         store = stack.enter_context(folder.open())
-        return _carry_on(store, folder, settings, before, earlier, devices, watcher or Watcher())
+        return _carry_on(store, folder, settings, flows, earlier, devices, watcher or Watcher())
 
 
 def resume(
@@ -99,12 +109,12 @@ def resume(
             _check_links(run_record.app, settings)
         if list(store.select(Play)):
             return resume_play(store, folder, settings, allow_changed_build, watcher)
-        before = _checked(settings)
+        flows = _checked(settings, Secrets(settings))
         devices = lifecycle.reopen(store, folder, settings, stack, allow_changed_build)
         if settings[ExploreSettings].strategy != stored[ExploreSettings].strategy:
             devices = [(replace(record, strategy={}), device) for record, device in devices]
         earlier = _earlier_run_again(settings)
-        return _carry_on(store, folder, settings, before, earlier, devices, watcher or Watcher())
+        return _carry_on(store, folder, settings, flows, earlier, devices, watcher or Watcher())
 
 
 def _judged_again(store: Store, folder: RunFolder, stored: Settings, settings: Settings) -> Report:
@@ -138,16 +148,18 @@ def _check_links(app: str | None, settings: Settings) -> None:
             raise InputError(f"--start {one_line(link, 40)}: {fault}.")
 
 
-def _checked(settings: Settings) -> BeforeFlows:
-    """Refuse wrong settings before any device is touched, and load the `--before` flows."""
+def _checked(settings: Settings, secrets: Secrets) -> UserFlows:
+    """Refuse wrong settings before any device is touched, and load the user's flows."""
     registry.find_strategy(settings[ExploreSettings].strategy)
     registry.check_ocr_engine(settings)
     chosen = settings[ExploreSettings]
     if chosen.keep_going and chosen.max_actions is None and chosen.max_minutes is None:
         raise InputError("--keep-going spends a budget. Give --max-actions or --max-minutes.")
+    if chosen.from_here and chosen.clear_data:
+        raise InputError("--clear-data would lose the place that --from-here begins at. Give one.")
     for rule in lifecycle.extensions_for(settings).named("flow_rules").values():
         Secrets(settings).require(load_flow(rule.call.flow))
-    return load_before(settings[ExploreSettings].before, Secrets(settings))
+    return load_user_flows(settings, secrets)
 
 
 def _keeping_guard_rules(settings: Settings) -> Settings:
@@ -190,7 +202,7 @@ def _carry_on(
     store: Store,
     folder: RunFolder,
     settings: Settings,
-    before: BeforeFlows,
+    flows: UserFlows,
     earlier: EarlierRun | None,
     devices: list[tuple[DeviceRecord, Device]],
     watcher: Watcher,
@@ -203,10 +215,12 @@ def _carry_on(
     depth = strategy.thing.default_max_depth if chosen.max_depth is None else chosen.max_depth
 
     def work() -> tuple[Outcome, str]:
-        state = RunState(store, folder, settings, depth, before, earlier, extensions, watcher)
-        masker = before.secrets.masker
+        state = RunState(store, folder, settings, depth, flows, earlier, extensions, watcher)
+        masker = flows.secrets.masker
         manage = partial(lifecycle.manage_device, settings=settings, masker=masker)
         managed = [(record, manage(device, extensions=extensions)) for record, device in devices]
+        for _, device in managed:
+            device.selectors = flows.selectors
         return run_exploration(state, managed, strategy)
 
     return lifecycle.run_and_report(store, folder, extensions, work)

@@ -13,6 +13,7 @@ from tapwalk.explore.map.graph import Graph
 from tapwalk.flows.driver import FlowDriver, FlowListener
 from tapwalk.flows.file import FlowFile, Source, parse_flow
 from tapwalk.flows.format import Expect, If
+from tapwalk.flows.format import Run as Subflow
 from tapwalk.flows.player import Player
 from tapwalk.flows.secrets import Secrets
 from tapwalk.runs import registry
@@ -74,7 +75,8 @@ def travel(trip: Trip, address: str, settings: Settings) -> tuple[FlowFile, str 
 
 def _failures(file: FlowFile, player: Player) -> Iterator[str]:
     for number, step in enumerate(file.flow.steps, start=1):
-        played = player.play(step, guarded=not isinstance(step, If))  # the user wrote the login
+        is_users = isinstance(step, If | Subflow)  # a login, a handler or a part of a set-up
+        played = player.play(step, guarded=not is_users)
         if played.verdict is Verdict.FAILED:
             yield f"step {number}, {step}: {played.note}"
 

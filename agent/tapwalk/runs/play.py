@@ -13,7 +13,7 @@ from tapwalk.flows.job import PlayJob, oracles_of, plan_play
 from tapwalk.flows.row_runner import RowRunner
 from tapwalk.flows.secrets import Secrets
 from tapwalk.report.model import Report
-from tapwalk.runs import registry
+from tapwalk.runs import borrowing, registry
 from tapwalk.runs.lifecycle import (
     check_disabled,
     extensions_for,
@@ -33,26 +33,32 @@ def play(
     flow: Path | str,
     *,
     app: str | None = None,
-    device: str = "",
+    device: str | Device = "",
     csv: Path | str | None = None,
     encoding: str = "utf-8",
     out: Path | str | None = None,
     settings: Settings | None = None,
     watcher: Watcher | None = None,
 ) -> Report:
-    """Play a flow, once or for each row of a CSV file, or a folder of flows, as `play` does."""
+    """Play a flow, once or for each row of a CSV file, or a folder of flows, as `play` does.
+
+    A `device` that is already open keeps its app and its state, and is left open.
+    """
     settings = (settings or registry.default_settings()).with_absolute_paths()
     registry.check_ocr_engine(settings)
     check_disabled(settings)
-    secrets = Secrets(settings)
+    borrowing.check_app(device, app)
+    secrets = borrowing.secrets_for([device], settings)
     job = plan_play(Path(flow), Path(csv) if csv else None, encoding, secrets)
     extensions = extensions_for(settings)
     for file in job.files:
         oracles_of(file.flow, extensions)  # refuse it before a device is touched
     folder = new_folder(out)
     seed = settings[ExploreSettings].seed
-    request = DeviceRequest(device, app or job.app(secrets), settings, folder.path, seed)
-    with registry.open_device(request) as opened, folder.owned():
+    request = DeviceRequest(
+        borrowing.address_of(device), app or job.app(secrets), settings, folder.path, seed
+    )
+    with borrowing.open_or_borrow(device, request) as opened, folder.owned():
         folder.require_unused()
         info = opened.info
         run = Run(info.app, info.app_version, time.time(), settings.given())
@@ -101,4 +107,6 @@ def _carry_on(
 ) -> Report:
     device = manage_device(device, settings, secrets.masker)
     runner = RowRunner(job, device, store, folder, settings, secrets, watcher or Watcher())
-    return run_and_report(store, folder, device.extensions, runner.run)
+    report = run_and_report(store, folder, device.extensions, runner.run)
+    borrowing.end_conditions(device)
+    return report

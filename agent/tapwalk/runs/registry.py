@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from tapwalk.device.protocol import Device, DeviceRequest
+    from tapwalk.explore.strategy import Strategy
     from tapwalk.settings.loader import Settings
     from tapwalk.ui.snapshot import Snapshot
     from tapwalk.vision.engine import OcrEngine
@@ -50,6 +51,11 @@ def find_strategy(name: str) -> Offered:
     if not isinstance(offer.thing.default_max_depth, int | None):
         raise PluginError(f"{offer} must have a whole number or None as its default_max_depth.")
     return offer
+
+
+def strategy_class(name: str) -> type[Strategy]:
+    """Return an installed strategy, such as "frontier", for another to defer to."""
+    return cast("type[Strategy]", find_strategy(name).thing)
 
 
 def default_settings() -> Settings:

@@ -63,7 +63,7 @@ class Table(BaseModel):
 
 
 class ExploreSettings(Table):
-    path_keys = ("before", "learn_from")
+    path_keys = ("before", "handlers", "setup", "learn_from")
 
     strategy: str = "frontier"
     seed: int = 0
@@ -73,6 +73,9 @@ class ExploreSettings(Table):
     second_pass: bool = True
     screenshots: bool = True
     before: Texts = ()
+    handlers: Texts = ()
+    setup: Texts = ()
+    from_here: bool = False
     start: Texts = ()
     companions: Texts = ()
     clear_data: bool = False

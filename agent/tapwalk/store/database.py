@@ -79,6 +79,15 @@ class Store:
         identity = mapping.identity(record)
         self._staged[identity] = (mapping.delete, identity[1:])
 
+    def keep_only(self, kind: type[R], wanted: Sequence[R]) -> dict[str, R]:
+        """Stage the wanted records that are missing, remove all others, and return them by id."""
+        mapping = _mapping(kind)
+        stored = {mapping.identity(record): record for record in self.select(kind)}
+        kept = [stored.pop(mapping.identity(each), None) or self.put(each) for each in wanted]
+        for record in stored.values():
+            self.remove(record)
+        return {str(mapping.identity(record)[-1]): record for record in kept}
+
     def commit(self) -> None:
         """Write all that is staged in one transaction."""
         try:

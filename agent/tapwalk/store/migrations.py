@@ -65,6 +65,11 @@ def add_activities_and_variants(db: Database) -> None:
     db.execute("alter table findings add variants text not null default '[]'")
 
 
+@migrations()
+def add_handlers_and_setups(db: Database) -> None:
+    _run(db, _HANDLERS_AND_SETUPS)
+
+
 def _run(db: Database, script: str) -> None:
     for statement in script.split(";"):
         db.execute(statement)
@@ -207,5 +212,18 @@ alter table items add refusal text not null default '';
 alter table run add matched_values text not null default '[]';
 update run set matched_values = (
     select json_group_array(key) from json_each(settings, '$.inputs.values')
+)
+"""
+
+_HANDLERS_AND_SETUPS = """
+create table handlers (
+    id text primary key, step text not null, plays integer not null, why text not null,
+    given_up_on text not null
+);
+create table setups (id text primary key, passed_on text not null, why text not null);
+create table stages (
+    id text primary key, setup text not null, outline text not null, screen text not null,
+    paths text not null, step text not null, objection text not null,
+    has_secret integer not null, misses integer not null
 )
 """

@@ -27,6 +27,8 @@ BACK_TRAP = "one of many look-alike pages that ignore BACK"
 EARLIER_TRAP = "a trap in the earlier run: "
 TRIED_AGAIN = "tried again after an interruption"
 CHECKLIST_DONE = "every item on the checklist has an outcome"  # why a whole run ended
+CHOSEN_TEXT = "as the strategy chose"  # the note of an action
+BEGUN_ON = "Go by yourself to where the run began, on "  # a step of a finding with no known route
 
 _NAMED_SETTING = re.compile(r"(.*) \((\w+\.\w+|--[\w-]+)\)")
 

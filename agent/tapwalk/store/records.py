@@ -544,6 +544,58 @@ class Login(Record):
 
 
 @dataclass(frozen=True, slots=True)
+class Handler(Record):
+    """One of the flows given with `--handler`, and how it has fared."""
+
+    table = "handlers"
+
+    id: str  # the name of its file
+    step: dict[str, Any]  # the whole flow as one `if` step, with no secret in it
+    plays: int = 0
+    why: str = ""  # the latest failure
+    given_up_on: tuple[str, ...] = ()  # the screens that it could not get rid of
+
+
+@dataclass(frozen=True, slots=True)
+class Setup(Record):
+    """One of the flows given with `--setup`."""
+
+    table = "setups"
+
+    id: str  # the name of its file
+    passed_on: tuple[int, ...] = ()  # devices
+    why: str = ""  # the failure that has stopped the run
+
+
+STAGE = "stage "  # the key of a stage's edge is this and a number
+
+
+@dataclass(frozen=True, slots=True)
+class Stage(Record):
+    """The steps that a set-up played on one screen. They are one edge of the map.
+
+    - `id`, `screen`: the key of that edge, and the screen that it starts from.
+    - `setup`, `outline`: the name of the flow, and a digest of its steps as they then were.
+    - `paths`: the place of each step in that flow, such as "2.1".
+    - `step`: all of them as one `run` step, with no secret in it.
+    - `objection`: what the guard has against one of them, so that no route may repeat it.
+    - `has_secret`, `misses`: whether it enters one, and how often in a row it has led elsewhere.
+    """
+
+    table = "stages"
+
+    id: str
+    setup: str
+    outline: str
+    screen: str
+    paths: tuple[str, ...] = ()
+    step: dict[str, Any] = field(default_factory=dict)
+    objection: str = ""
+    has_secret: bool = False
+    misses: int = 0
+
+
+@dataclass(frozen=True, slots=True)
 class Play(Record):
     """What a run of `tapwalk play` plays. Its files are not copied, as they can hold secrets."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -129,6 +129,7 @@ class Snapshot:
     - `address`: what `Opener.open` would take to come here, on a device that knows it.
     - `icons`: what wordless controls depict, such as "bin", by the `index` of their nodes.
     - `text_links`: where the links within a text are drawn, by the `index` of its node.
+    - `selected`: the `index` of each node that a CSS selector matches, for the run's own selectors.
     """
 
     front: Window | None
@@ -141,6 +142,7 @@ class Snapshot:
     address: str = ""
     icons: Mapping[int, str] = field(default_factory=dict)
     text_links: Mapping[int, tuple[Rect, ...]] = field(default_factory=dict)
+    selected: Mapping[str, Collection[int]] = field(default_factory=dict)
 
     def original(self, node: Node) -> Node:
         """Return one of this snapshot's nodes as the device gave it, before masking."""

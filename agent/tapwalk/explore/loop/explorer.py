@@ -18,11 +18,14 @@ from tapwalk.drive.outage import Outage
 from tapwalk.drive.progress import TICK_SECONDS
 from tapwalk.drive.settle import Settler
 from tapwalk.errors import TapwalkError
+from tapwalk.explore.loop.flow_runner import FlowRunner, HandlerRunner
 from tapwalk.explore.loop.login_runner import LoginRunner
 from tapwalk.explore.loop.machine import Loop, State, Trigger
 from tapwalk.explore.loop.planner import Planner
 from tapwalk.explore.loop.prober import Prober
 from tapwalk.explore.loop.recovery import Recovery
+from tapwalk.explore.loop.setup_runner import SetupRunner
+from tapwalk.explore.loop.stage_runner import StageRunner
 from tapwalk.explore.loop.tracker import Tracker
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.strategy import Choice, Finish, LookAgain
@@ -62,14 +65,24 @@ class Explorer:
     ) -> None:
         self._slot = state.group.join()
         self._bookmark = device.bookmark
+        locking = device
         self._device = device = state.group.releasing_lock(device)
         self._clock = clock = state.group.releasing_lock(CLOCK)
         self._state = state
         self._settings = state.settings[ExploreSettings]
         self._settler = Settler(device, state.settings, clock)
         self._tracker = Tracker(state, record, app_is_down=not device.info.app_is_running)
-        self._planner = Planner(state, self._tracker, strategy, self._slot)
+        self._planner = Planner(locking, state, self._tracker, strategy, self._slot)
         self._login_runner = LoginRunner(device, state, self._tracker)
+        self._handler_runner = HandlerRunner(device, state, self._tracker)
+        self._setup_runner = SetupRunner(device, state, self._tracker)
+        self._stage_runner = StageRunner(device, state, self._tracker)
+        self._runners = (
+            self._login_runner,
+            self._handler_runner,
+            self._setup_runner,
+            self._stage_runner,
+        )
         self._prober = Prober(device, state, self._tracker, self._slot)
         if device.info.shows_hints_as_text:
             state.data.without_hints.add(record.id)
@@ -77,12 +90,17 @@ class Explorer:
         self._recovery = self._new_recovery()
         # STOP or CLEAR, if one must be sent first. A device's first look follows a fresh launch.
         self._due_reset: Verb | None = None
-        if not record.trail and (self._settings.clear_data or device.info.app_is_running):
-            self._due_reset = Verb.CLEAR if self._settings.clear_data else Verb.STOP
+        is_starting = not record.trail or state.setups.due_for(record.id)
+        if self._settings.clear_data and not record.trail:
+            self._due_reset = Verb.CLEAR
+        elif is_starting and device.info.app_is_running and not self._settings.from_here:
+            self._due_reset = Verb.STOP
+        self._is_first_look = self._slot.is_first and not record.trail
         # One state hands these to the next.
         self._is_fresh = False  # nothing was sent since the latest snapshot, so scrape can reuse it
         self._choice: Choice | PlannedAction = LookAgain()  # where the back state is to travel
         self._pending: PendingInput | None = None
+        self._runner: FlowRunner = self._login_runner  # what the flow state is to advance
         self._error: DeviceError | None = None  # what the recover state is to wait out
         self._has_looked_twice = False
         self._is_tidying = False
@@ -132,6 +150,7 @@ class Explorer:
         """Have the next `run` explore again, from a fresh launch, after findings were replayed."""
         self._is_tidying, self._is_fresh, self._due_reset = False, False, Verb.STOP
         self._planner.start_over()
+        self._setup_runner.start_over()
         self._prober.abandon()
 
     def plan_probes(self) -> None:
@@ -149,14 +168,21 @@ class Explorer:
         if not self._is_fresh:
             self._observe(self._settler.look())
         self._is_fresh = False
-        if not (self._analysis.snapshot.in_app or self._prober.stays_outside):
+        is_in_app = self._analysis.snapshot.in_app
+        if (is_in_app and self._tracker.handler) or not (is_in_app or self._prober.stays_outside):
             return Trigger.TROUBLE
         self._recovery = self._new_recovery()
+        self._handler_runner.note_progress()
+        if self._is_first_look:
+            self._is_first_look = False
+            self._state.logins.warn_of_absent(self._analysis.snapshot, self._analysis.identity)
         return Trigger.SETTLED
 
     def _select(self) -> Trigger:
         if self._is_tidying and not self._prober.is_at_work:
             return self._finish(Outcome.COMPLETE, "")
+        if not self._is_tidying and (planned := self._setup_runner.next_action()):
+            return self._set_up(planned)
         if not self._prober.is_at_work:
             has_work = self._has_mapping_work()
             if not self._prober.choose(is_mapping_done=not has_work) and not has_work:
@@ -179,6 +205,14 @@ class Explorer:
         if isinstance(choice, PlannedAction) and choice.purpose is not Purpose.ROUTE:
             return self._take(choice)
         return Trigger.TRAVEL
+
+    def _set_up(self, planned: PlannedAction) -> Trigger:
+        """Go on with a set-up, after any login that is due."""
+        if reason := self._reason_to_stop():
+            return self._finish(*reason)
+        self._slot.is_at_work = True
+        login = self._setup_runner.gives_way_to_login(self._analysis) and self._planner.due_flow()
+        return self._take(login or planned)
 
     def _has_mapping_work(self) -> bool:
         if not self._tracker.is_on_map:
@@ -252,7 +286,7 @@ class Explorer:
         """Play one step of the user's flow."""
         self._has_looked_twice = False
         self._state.report_progress(f"playing {self._input.planned.label}")
-        return Trigger.SENT if self._login_runner.advance() else Trigger.PLAY
+        return Trigger.SENT if self._runner.advance() else Trigger.PLAY
 
     def _probe(self) -> Trigger:
         """Take the next action of the current probe."""
@@ -281,6 +315,8 @@ class Explorer:
             return Trigger.LOOK_AGAIN
         if self._due_reset:
             return self._take(PlannedAction(Action(self._due_reset), Purpose.RECOVER))
+        if handler := self._tracker.handler:
+            return self._take(PlannedAction(Action(Verb.FLOW), Purpose.FLOW, handler))
         if due := self._analysis.due:  # a login page can belong to another app
             return self._take(PlannedAction(Action(Verb.FLOW), Purpose.FLOW, due.name))
         planned = self._recovery.next_step(self._analysis.snapshot)
@@ -329,8 +365,8 @@ class Explorer:
         self._state.note_writes(self._device.writes())
         problems = self._device.problems()
         self._outage.note_answer()
-        earlier = self._login_runner.take_problems() + self._prober.take_problems()
-        self._record(snapshot, earlier + problems)
+        earlier = [problem for runner in self._runners for problem in runner.take_problems()]
+        self._record(snapshot, earlier + self._prober.take_problems() + problems)
 
     def _record(self, snapshot: Snapshot, problems: list[Problem]) -> None:
         if fault := fault_among(problems):
@@ -339,13 +375,14 @@ class Explorer:
         self._tracker.observe(snapshot, problems)
         self._tracker.note_remarks(self._device.judge.take_remarks())
         self._login_runner.observe()
+        self._stage_runner.observe()
         self._tracker.commit()
         place = self._analysis.identity.name if snapshot.in_app else "outside the app"
         self._state.report_progress(place)
         if snapshot.in_app and self._settings.screenshots:
             for finding in self._tracker.new_findings:
                 self._keep_screenshot(self._state.folder.picture_of(finding))
-            if self._tracker.is_on_map:
+            if self._tracker.is_on_map and self._tracker.screen:
                 self._keep_screenshot(self._state.folder.screenshot(self._analysis.identity.id))
 
     def _keep_screenshot(self, path: Path) -> None:
@@ -379,14 +416,28 @@ class Explorer:
         return Trigger.CLICK if planned.action.verb is Verb.TAP and is_in_tree else Trigger.SEND
 
     def _begin_flow(self, planned: PlannedAction) -> Trigger:
+        if planned.key in self._state.setups.stages:
+            if objection := self._state.setups.objection_to(planned.key):
+                return self._fail(planned, objection)
+            self._runner = self._stage_runner
+        elif planned.label in self._state.setups.flows:
+            self._runner = self._setup_runner
+        elif planned.label in self._state.handlers.records:
+            self._runner = self._handler_runner
+        elif self._may_log_in(planned):
+            self._runner = self._login_runner
+        else:
+            self._clock.sleep(_IDLE_SECONDS)
+            self._planner.wait()
+            return Trigger.LOOK_AGAIN
+        self._runner.begin(planned)
+        return Trigger.PLAY
+
+    def _may_log_in(self, planned: PlannedAction) -> bool:
         if wait := self._state.logins.until_next_try(planned.label):
             log.warning("Pausing for %.0f minutes to keep to care.logins_per_hour.", wait / 60)
             self._device.throttle.hold(wait, "keeping to care.logins_per_hour")
-        elif self._login_runner.begin(planned):
-            return Trigger.PLAY
-        self._clock.sleep(_IDLE_SECONDS)  # the cap holds it back, or another device is logging in
-        self._planner.wait()
-        return Trigger.LOOK_AGAIN
+        return not (wait or self._login_runner.must_wait)
 
     def _put_keyboard_away(self, blocked: PlannedAction) -> Trigger:
         """Press BACK to close the keyboard, but never twice in a row."""

@@ -135,6 +135,9 @@ class FormFiller:
         if element.verb is not Verb.TYPE:
             return ""
         self._handled.add(element.key)
+        chosen = self._state.chosen_text(analysis, element.key)
+        if chosen is not None:
+            return chosen
         return self._corrected.get(element.key, self._value(element.node, analysis))
 
     def _lessons_of(self, submit: Item) -> _Lessons:

@@ -4,35 +4,23 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from tapwalk.device.clock import CLOCK
-from tapwalk.device.protocol import Problem
 from tapwalk.drive.inputs import CheckedInput
 from tapwalk.drive.managed_device import ManagedDevice
-from tapwalk.explore.login.attempt import LoginAttempt
-from tapwalk.explore.login.flows import TRIES_ON_A_SCREEN
+from tapwalk.explore.loop.flow_runner import BudgetSpent, FlowRunner, flow_input
 from tapwalk.explore.loop.tracker import Tracker
 from tapwalk.explore.state.run_state import RunState
+from tapwalk.explore.user_flows.login_attempt import LoginAttempt
+from tapwalk.explore.user_flows.logins import TRIES_ON_A_SCREEN
 from tapwalk.explore.work.planned_action import PlannedAction
-from tapwalk.flows.driver import FlowDriver, FlowListener
-from tapwalk.store.records import Purpose, Status
-from tapwalk.ui.snapshot import Snapshot
+from tapwalk.store.records import Status
 
 
-class _BudgetSpent(Exception):
-    """Aborts a login when the run's budget is spent."""
-
-
-class LoginRunner(FlowListener):
-    """Plays `--before` flows on one device. A whole flow is recorded as one edge of the map.
-
-    `Explorer` calls `begin`, then `advance` until the flow ends, and `observe` after every look.
-    """
+class LoginRunner(FlowRunner):
+    """Plays `--before` flows on one device. A whole flow is recorded as one edge of the map."""
 
     def __init__(self, device: ManagedDevice, state: RunState, tracker: Tracker) -> None:
-        self._state = state
+        super().__init__(device, state, tracker)
         self._logins = state.logins
-        self._tracker = tracker
-        self._driver = FlowDriver(device, state.settings, self, state.group.releasing_lock(CLOCK))
         self._move: tuple[PlannedAction, LoginAttempt] | None = None
         self._unproven: LoginAttempt | None = None  # it ended well, but is not confirmed yet
         self._has_sent = False
@@ -46,23 +34,24 @@ class LoginRunner(FlowListener):
         needed, self._may_have_left_digits = self._may_have_left_digits, False
         return needed
 
-    def begin(self, planned: PlannedAction) -> bool:
-        """Begin a flow. Return False if another device is logging in."""
-        if self._logins.holder not in (None, self):
-            return False
-        self._driver.forget()
-        self._move = (planned, LoginAttempt(self._logins, planned.label, self._driver))
+    @property
+    def must_wait(self) -> bool:
+        """Whether another device is logging in."""
+        return self._logins.holder not in (None, self)
+
+    def begin(self, planned: PlannedAction) -> None:
+        super().begin(planned)
+        attempt = LoginAttempt(self._logins, planned.label, self._driver, self._popups)
+        self._move = (planned, attempt)
         self._logins.holder, self._unproven, self._has_sent = self, None, False
-        return True
 
     def advance(self) -> bool:
-        """Play one step. Return True once the flow has ended."""
         assert self._move is not None
         planned, attempt = self._move
         try:
             if not attempt.advance():
                 return False
-        except _BudgetSpent:
+        except BudgetSpent:
             pass
         else:
             self._unproven = None if attempt.failure else attempt
@@ -83,23 +72,15 @@ class LoginRunner(FlowListener):
         if self._unproven and self._unproven.confirm(self._tracker.analysis.snapshot):
             self._unproven = None
 
-    def take_problems(self) -> list[Problem]:
-        return self._driver.take_problems()
-
-    def before(self, checked: CheckedInput, label: str) -> None:
+    def _own_input(self, checked: CheckedInput, label: str) -> PlannedAction:
         assert self._move is not None
-        if self._state.budget.spent():
-            raise _BudgetSpent
         whole, attempt = self._move
         attempt.note_input(checked.action.verb)
-        planned = PlannedAction(checked.action, Purpose.FLOW, label, note=f"for {attempt.name}")
+        planned = flow_input(checked, label, attempt.name)
         if not self._has_sent:  # its first input stands for the whole flow on the map
             planned = replace(planned, key=whole.key, item=whole.item, hop=whole.hop)
         self._has_sent = True
-        self._tracker.begin(planned, checked)
-
-    def after(self, snapshot: Snapshot) -> None:
-        self._tracker.close_flow_input()
+        return planned
 
     def _note_failure(self, planned: PlannedAction, why: str | None) -> None:
         if self._has_sent and planned.item:

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from copy import copy
-from functools import cached_property
 from itertools import tee
-from random import Random
 
 from tapwalk.explore.map.graph import Graph
 from tapwalk.explore.map.routes import Hop, Route, Router
 from tapwalk.explore.state.device_group import DeviceSlot
 from tapwalk.explore.work.checklist import Checklist
 from tapwalk.explore.work.earlier_run import Turn
-from tapwalk.settings.loader import Settings
-from tapwalk.store.records import Item, Rank, Result, Screen, Status, View
+from tapwalk.store.records import Item, Status, View
 
 
 class Navigator:
@@ -100,59 +97,3 @@ class Navigator:
         hop = self._ahead.pop(0)
         self._expected = hop.target
         return hop
-
-
-class RunSurvey:
-    """The `Survey` that a strategy is given. It is valid for one choice."""
-
-    def __init__(self, navigator: Navigator, seed: str, settings: Settings) -> None:
-        self.settings = settings
-        self._navigator = navigator
-        self._checklist = navigator.checklist
-        self._view = navigator.view
-        self._seed = seed
-
-    @property
-    def screen(self) -> Screen:
-        return self._navigator.graph.screens[self._view.screen]
-
-    @property
-    def here(self) -> list[Item]:
-        return sorted(self._navigator.work_in(self._view), key=_in_order_found)
-
-    @property
-    def best_rank(self) -> Rank:
-        return min(+self._checklist.pending_ranks, default=Rank.SECOND_PASS)
-
-    @property
-    def heading(self) -> Item | None:
-        return self._navigator.heading()
-
-    @cached_property
-    def random(self) -> Random:
-        return Random(self._seed)
-
-    def pending(self, screen: str) -> list[Item]:
-        return sorted(self._navigator.work_on(screen), key=_in_order_found)
-
-    def nearby(self) -> Iterator[tuple[float, Item]]:
-        offered: set[str] = set()
-        for route in self._navigator.routes():
-            for item in sorted(self._navigator.work_in(route.view), key=_in_order_found):
-                if item.id not in offered:
-                    offered.add(item.id)
-                    yield route.cost, item
-
-    def is_taken(self, screen: str) -> bool:
-        return self._navigator.is_taken(screen)
-
-    def yield_of(self, screen: str) -> tuple[int, int]:
-        results = self._checklist.results[screen]
-        return results[True], results[False]
-
-    def kin_results(self, item: Item) -> Mapping[Result, int]:
-        return self._checklist.kin_results(item)
-
-
-def _in_order_found(item: Item) -> int:
-    return item.number

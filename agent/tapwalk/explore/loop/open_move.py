@@ -61,6 +61,7 @@ class OpenMove:
     is_surprise: bool = False  # it was a hop of a route, and ended somewhere else
     had_outage: bool = False  # the device has failed since it was sent
     may_not_have_landed: bool = False
+    has_shown_popup: bool = False  # one that a handler closes
 
     def __post_init__(self) -> None:
         self.source = self.before.view.id if self.before else NOWHERE
@@ -90,6 +91,8 @@ class OpenMove:
         result = compare(self.before, now, self._discovered)
         if self._via and result in (Result.NO_CHANGE, Result.CHANGED):
             result = Result.OUTSIDE
+        elif self.has_shown_popup and result is Result.NO_CHANGE:
+            result = Result.CHANGED
         result = fault or result
         self.sent = self.actions.record(self.sent, result, now)
         self._connect(target, fault, now)
@@ -121,7 +124,7 @@ class OpenMove:
                 self.graph.mark_missed(hop.source, hop.key, hop.target)
         self._edge = Edge(self.source, key, target, 1, fault or self._via, self.detour)
         self.graph.add(self._edge)
-        if verb.is_scroll and target not in (NOWHERE, self.source):
+        if verb.is_scroll and key.startswith(verb) and target not in (NOWHERE, self.source):
             way_back = key.replace(verb, verb.opposite, 1)
             if not self.graph.edges(target, way_back):
                 self.graph.add(Edge(target, way_back, self.source))

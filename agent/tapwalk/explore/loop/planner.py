@@ -6,15 +6,17 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.explore.loop.form_filler import FormFiller
-from tapwalk.explore.loop.navigator import Navigator, RunSurvey
+from tapwalk.explore.loop.navigator import Navigator
+from tapwalk.explore.loop.run_survey import RunSurvey
 from tapwalk.explore.loop.strategy_runner import StrategyRunner
 from tapwalk.explore.loop.tracker import Tracker
 from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, OPEN
 from tapwalk.explore.map.routes import Hop
 from tapwalk.explore.state.device_group import DeviceSlot
 from tapwalk.explore.state.run_state import RunState
-from tapwalk.explore.strategy import Choice, GoBack, Goto, LookAgain, Try
+from tapwalk.explore.strategy import Choice, GoBack, Goto, LookAgain, Repeat, Try, TypeText
 from tapwalk.explore.work.checklist import MOST_FAILED_TRIES
 from tapwalk.explore.work.earlier_run import Turn
 from tapwalk.explore.work.planned_action import PlannedAction
@@ -22,6 +24,7 @@ from tapwalk.explore.work.protection import Protection
 from tapwalk.explore.work.revisits import Revisits
 from tapwalk.hooks.loader import Offered
 from tapwalk.settings.tables import ExploreSettings, PluginSettings
+from tapwalk.store.reasons import CHOSEN_TEXT
 from tapwalk.store.records import Edge, Hold, Item, Purpose, Rank, Status
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.element import Element
@@ -46,8 +49,14 @@ class Planner:
     """
 
     def __init__(
-        self, state: RunState, tracker: Tracker, strategy: Offered, slot: DeviceSlot
+        self,
+        device: ManagedDevice,
+        state: RunState,
+        tracker: Tracker,
+        strategy: Offered,
+        slot: DeviceSlot,
     ) -> None:
+        self._device = device
         self._slot = slot
         self._state = state
         self._checklist = state.checklist
@@ -65,6 +74,9 @@ class Planner:
             state.store, state.checklist, state.graph, state.denied, tracker.record.id
         )
         self._revisit: Hop | None = None
+        self._last_resort: Choice | None = None  # what the strategy chose when it was stuck
+        self._resigned_at = -1  # the progress at which it last had no such choice
+        self._is_launch_due = self._has_launched = False
         self._start_tries: Counter[str] = Counter()
 
     def review(self, toasts: Callable[[], Sequence[str]]) -> None:
@@ -78,7 +90,7 @@ class Planner:
         The second pass opens once the first is done.
         """
         self._slot.claim(None)
-        self._revisit = None
+        self._revisit, self._last_resort, self._is_launch_due = None, None, False
         self._navigator.search_from(self._tracker.trail)
         discoveries = len(self._state.graph.screens) + len(self._state.findings.by_id)
         self._state.second_pass.note_progress(discoveries, self._state.actions.count)
@@ -96,8 +108,12 @@ class Planner:
             self._state.second_pass.open()
             if self._can_reach_work():
                 return True
+        if self._has_last_resort():
+            return True
         if self._begins(Turn.TRAPS) or self._begins(Turn.SIGN_OUTS):
             return self.has_work()
+        if self._owes_launch():
+            return True
         if self._slot.is_last_at_work():  # until then, another device may yet find a way
             self._skip_all_pending(UNREACHABLE, Hold.SIGHT)
         return False
@@ -128,9 +144,12 @@ class Planner:
             self._deep_link,
             self._tour_hop,
             self._revisit_hop,
+            self._first_launch,
             self._strategy_choice,
         )
         choice = next(filter(None, (source() for source in sources)))
+        if isinstance(choice, TypeText | Repeat):
+            return self._exactly(choice)
         return (isinstance(choice, Try) and self._action_here(choice.item)) or choice
 
     def hop_toward(self, choice: Choice) -> PlannedAction | None:
@@ -186,8 +205,7 @@ class Planner:
         """Note that an action could not be sent, so that no route relies on it again."""
         self._navigator.forget_route()
         if planned.hop:
-            self._tracker.surprises += 1
-            self._state.graph.mark_missed(planned.hop.source, planned.hop.key, planned.hop.target)
+            self._tracker.note_missed(planned.hop)
         elif planned.action.verb is Verb.OPEN:
             self._state.graph.add(Edge(NOWHERE, planned.key, NOWHERE, 1, via=reason))
 
@@ -219,6 +237,17 @@ class Planner:
 
     def _revisit_hop(self) -> PlannedAction | None:
         return self._follow(self._revisit) if self._revisit else None
+
+    def _owes_launch(self) -> bool:
+        """A run that began in the middle of the app may yet need the way there from a launch."""
+        is_needed = self.may_have_work() or bool(self._state.findings.by_id)
+        is_unknown = not (self._has_launched or self._state.graph.edges(NOWHERE, LAUNCH))
+        self._is_launch_due = self._settings.from_here and is_needed and is_unknown
+        return self._is_launch_due
+
+    def _first_launch(self) -> PlannedAction | None:
+        self._has_launched |= self._is_launch_due
+        return _RESTART if self._is_launch_due else None
 
     def _first_login(self) -> PlannedAction | None:
         """Until a login has passed once, nothing else on its screen is tried."""
@@ -253,16 +282,36 @@ class Planner:
         if self._idle_choices > _MOST_CHOICES:
             raise self._strategy.fault(f"made {_MOST_CHOICES} choices without trying anything")
         survey = self._survey()
-        if self._state.limits.suspects_trap(survey.screen):
-            return GoBack()
-        submit = self._filler.unfinished(self._navigator.work_in(self._tracker.analysis.view))
-        if not submit and (step := self._filler.step_to_enable(self._tracker.analysis)):
-            return self._operate(step, Purpose.FILL)
-        choice = Try(submit) if submit else self._strategy.choose(survey)
+        choice = self._last_resort
+        if choice is None:
+            if self._state.limits.suspects_trap(survey.screen):
+                return GoBack()
+            submit = self._filler.unfinished(self._navigator.work_in(self._tracker.analysis.view))
+            if not submit and (step := self._filler.step_to_enable(self._tracker.analysis)):
+                return self._operate(step, Purpose.FILL)
+            choice = Try(submit) if submit else self._strategy.choose(survey)
         if isinstance(choice, Try):
             self._slot.claim(choice.item.id)
         self._tracker.record = replace(self._tracker.record, strategy=self._strategy.memory)
         return choice
+
+    def _has_last_resort(self) -> bool:
+        """Ask a strategy that is stuck. If it has no idea, ask again only after some progress."""
+        if self._resigned_at != self._checklist.attempts:
+            self._last_resort = self._strategy.choose_when_stuck(self._survey())
+            self._tracker.record = replace(self._tracker.record, strategy=self._strategy.memory)
+            self._resigned_at = -1 if self._last_resort else self._checklist.attempts
+        return self._last_resort is not None
+
+    def _exactly(self, choice: TypeText | Repeat) -> PlannedAction:
+        """Return the very action that the strategy asks for, with no form filled before it."""
+        self._navigator.forget_route()
+        item = choice.item
+        element = self._tracker.analysis.candidates[item.key].element
+        if isinstance(choice, Repeat):
+            return self._operate(element, Purpose.TRY, item)
+        self._state.chosen_texts[self._state.atlas.place(item.screen), item.key] = choice.text
+        return replace(self._operate(element, Purpose.TRY, item), note=CHOSEN_TEXT)
 
     def _action_here(self, item: Item) -> PlannedAction | None:
         """Return the action that tries an item or fills its form, if the item is within reach."""
@@ -296,6 +345,9 @@ class Planner:
             return _GO_BACK
         if hop.key == LAUNCH:
             return _RESTART
+        if stage := self._state.setups.stages.get(hop.key):
+            self._filler.forget()
+            return PlannedAction(Action(Verb.FLOW), Purpose.FLOW, stage.setup, hop.key)
         if hop.source == NOWHERE:
             address = hop.key.removeprefix(OPEN)
             self._state.graph.arrivals.pop(address, None)  # until it is seen to lead there again
@@ -316,8 +368,7 @@ class Planner:
         return PlannedAction(action, purpose, element.label, element.key, item)
 
     def _survey(self) -> RunSurvey:
-        seed = f"{self._settings.seed} {self._state.actions.count}"
-        return RunSurvey(self._navigator, seed, self._state.settings)
+        return RunSurvey(self._navigator, self._state, self._tracker, self._device)
 
     def _can_reach_work(self) -> bool:
         survey = self._survey()

@@ -8,17 +8,31 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from tapwalk.errors import PluginError
+from tapwalk.explore.loop.run_survey import RunSurvey
 from tapwalk.explore.map.graph import Graph
-from tapwalk.explore.strategy import Choice, Finish, GoBack, Goto, LookAgain, Strategy, Survey, Try
+from tapwalk.explore.strategy import (
+    Choice,
+    Finish,
+    GoBack,
+    Goto,
+    LookAgain,
+    Repeat,
+    Strategy,
+    Survey,
+    Try,
+    TypeText,
+)
 from tapwalk.explore.work.checklist import Checklist
 from tapwalk.hooks.loader import Offered
 from tapwalk.hooks.watchdog import watched
 from tapwalk.store.records import Item, Status
+from tapwalk.ui.action import Verb
 from tapwalk.ui.text import one_line
 
 T = TypeVar("T")
 
 LARGEST_MEMORY = 1_000_000
+LONGEST_TEXT = 1000
 
 
 class StrategyRunner:
@@ -39,11 +53,21 @@ class StrategyRunner:
         self._timeout = timeout
         self._checklist = checklist
         self._graph = graph
-        self.memory = memory  # as it was after the strategy's last valid choice
+        self.memory = memory  # as it was after the strategy's last answer
         self._strategy: Strategy = self._call(offer.thing, json.loads(json.dumps(memory)))
 
-    def choose(self, survey: Survey) -> Choice:
-        choice = self._checked(self._call(self._strategy.choose, survey))
+    def choose(self, survey: RunSurvey) -> Choice:
+        return self._checked(self._ask(self._strategy.choose, survey), survey)
+
+    def choose_when_stuck(self, survey: RunSurvey) -> Choice | None:
+        choice = self._ask(self._strategy.choose_when_stuck, survey)
+        return None if choice is None else self._checked(choice, survey)
+
+    def _ask(self, method: Callable[[Survey], object], survey: RunSurvey) -> object:
+        try:
+            choice = self._call(method, survey)
+        finally:
+            survey.close()
         try:
             written = json.dumps(self._strategy.memory)
         except (AttributeError, TypeError, ValueError, RecursionError) as error:
@@ -56,7 +80,7 @@ class StrategyRunner:
     def fault(self, what: str) -> PluginError:
         return _with_way_out(f"{self._who} {what}")
 
-    def _checked(self, choice: object) -> Choice:
+    def _checked(self, choice: object, survey: Survey) -> Choice:
         """Look an item up by its id, so that a forged copy cannot get past the guard or a limit."""
         match choice:
             case Try(Item(id=str(name))) if item := self._checklist.items.get(name):
@@ -64,6 +88,15 @@ class StrategyRunner:
                     standing = ": ".join(filter(None, [item.status, item.reason]))
                     raise self.fault(f'chose "{item.label}", which is {standing}')
                 return Try(item)
+            case Repeat(Item(id=str(name))) if name in self._checklist.items:
+                return Repeat(self._control(name, survey))
+            case TypeText(Item(id=str(name)), str(text)) if name in self._checklist.items:
+                field = self._control(name, survey)
+                if field.verb is not Verb.TYPE:
+                    raise self.fault(f'chose a text for "{field.label}", whose verb is not type')
+                if not text.isprintable() or len(text) > LONGEST_TEXT:
+                    raise self.fault(f"must type one line of up to {LONGEST_TEXT:,} characters")
+                return TypeText(field, text)
             case Goto(str(screen)) if screen in self._graph.screens:
                 return choice
             case Finish(str(reason)):
@@ -72,6 +105,13 @@ class StrategyRunner:
                 return choice
         said = reprlib.repr(choice)
         raise self.fault(f"gave {said}, which is no choice or names nothing in this run")
+
+    def _control(self, name: str, survey: Survey) -> Item:
+        item = self._checklist.items[name]
+        if item not in survey.controls:
+            reason = item.reason and f": {item.reason}"
+            raise self.fault(f'chose "{item.label}", which is not in survey.controls{reason}')
+        return item
 
     def _call(self, call: Callable[..., T], argument: object) -> T:
         try:

@@ -21,7 +21,9 @@ from tapwalk.explore.replay.drafts import first_draft
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.work.discovery import Discovered
 from tapwalk.explore.work.planned_action import ActionKind, PlannedAction, action_kind
+from tapwalk.flows.format import Step
 from tapwalk.flows.transcript import transcribe
+from tapwalk.settings.tables import ExploreSettings
 from tapwalk.store.records import ActionRecord, DeviceRecord, Finding, Flaw, Purpose, Result, Status
 from tapwalk.ui.action import Verb
 from tapwalk.ui.snapshot import Snapshot, WindowKind
@@ -52,6 +54,8 @@ class Tracker:
         self.faults = self.picks = 0  # how often the app has failed, and a picker was answered
         self.last_of_probe = 0  # the number of the latest action that a script chose
         self.new_findings: list[str] = []  # those of the latest look that had not been seen before
+        self.handler: str | None = None  # one whose popup is showing, which is kept off the map
+        self.awaited: Step | None = None  # the next step of a set-up, which no handler may rob
         self._probing: ActionRecord | None = None  # an action of the kind PROBE, while it is blamed
         self._restart: Hop | None = None  # the hop that the next launch completes
         self._move: OpenMove | None = None
@@ -64,7 +68,7 @@ class Tracker:
     @property
     def screen(self) -> str:
         """The id of the current screen or, off the map, of the place that it is most like."""
-        if not self.analysis.snapshot.in_app:
+        if self.handler or not self.analysis.snapshot.in_app:
             return NOWHERE
         return (
             self.analysis.identity.id
@@ -145,6 +149,11 @@ class Tracker:
             self._state.store.put(replace(self._side_action, result=Result.CHANGED))
             self._side_action = None
 
+    def note_missed(self, hop: Hop) -> None:
+        """Note that a hop could not even be begun, so that no route relies on it again."""
+        self.surprises += 1
+        self._graph.mark_missed(hop.source, hop.key, hop.target)
+
     def withhold_item(self) -> None:
         """Keep the open move from settling its item, because the move has failed."""
         if self._move:
@@ -174,7 +183,10 @@ class Tracker:
         """Stage all that a settled snapshot and its problems say about the actions before it."""
         before, self.analysis = self.analysis, self._state.analyse(snapshot, self.record.id)
         self._state.data.note_look(self.record.id, self.analysis)
-        discovered = self._discover(before) if snapshot.in_app and self.is_on_map else Discovered()
+        handler = self._state.handlers.due_on(snapshot, self.awaited)
+        self.handler = handler.name if handler else None
+        is_mapping = bool(self.screen) and self.is_on_map
+        discovered = self._discover(before) if is_mapping else Discovered()
         cause, fault = self._cause(), result_of(problems)
         if self._side_action:
             result = fault or compare(before, self.analysis, discovered)
@@ -184,12 +196,14 @@ class Tracker:
             self._state.actions.record(self._probing, Result.OUTSIDE, self.analysis, self.screen)
         self._side_action = None
         trail = self.trail
-        if (move := self._move) and (fault or self._is_result_of(move)):
+        if self._move and handler and not fault:
+            self._move.has_shown_popup = True  # it ends where the handler leaves it
+        elif (move := self._move) and (fault or self._is_result_of(move)):
             move.conclude(self.analysis, discovered, fault)
             if tried := self._state.checklist.find(move.sent.screen, move.sent.key):
                 self._state.denied.note_tried(replace(tried, led_to=move.sent.led_to))
             trail = move.trail[:-1] if move.planned.key == BACK else move.trail
-        if snapshot.in_app and self.is_on_map:
+        if is_mapping:
             self._state.shared.review(self.analysis.view)
         self._add_findings(problems, cause, before)
         if fault:
@@ -321,7 +335,12 @@ class Tracker:
             move.sent.verb.starts_app or bool(move.planned.item and move.planned.item.link)
         )
         is_new_address = before.snapshot.address not in ("", snapshot.address)
-        if snapshot.address and not snapshot.is_popup and (has_loaded or is_new_address):
+        is_start = not self.trail and self._state.settings[ExploreSettings].from_here
+        if (
+            snapshot.address
+            and not snapshot.is_popup
+            and (has_loaded or is_new_address or is_start)
+        ):
             self._graph.note_arrival(snapshot.address, view.id)
         source = self._graph.screen_of(move.source if move else next(reversed(self.trail), NOWHERE))
         if move and move.is_shortcut:  # which says nothing of how deep a screen lies

@@ -14,7 +14,20 @@ from tapwalk.explore.map.routes import Commits, Hop
 from tapwalk.flows.file import flow_text, step_from
 from tapwalk.flows.format import Step
 from tapwalk.store.database import Store
-from tapwalk.store.records import FAULTS, ActionRecord, Finding, Item, Login, Purpose, Result, Run
+from tapwalk.store.reasons import BEGUN_ON, CHOSEN_TEXT
+from tapwalk.store.records import (
+    FAULTS,
+    STAGE,
+    ActionRecord,
+    Finding,
+    Handler,
+    Item,
+    Login,
+    Purpose,
+    Result,
+    Run,
+    Stage,
+)
 from tapwalk.ui.action import Verb
 from tapwalk.ui.slips import slip_in
 from tapwalk.ui.text import one_line
@@ -64,6 +77,14 @@ class DraftStep:
         verb, _, name = self.key.partition(" ")
         return name if verb == Verb.FLOW else None
 
+    @property
+    def is_stage(self) -> bool:
+        return self.key.startswith(STAGE)
+
+    @property
+    def is_start(self) -> bool:
+        return self.sentence.startswith(BEGUN_ON)
+
     def switched(self, is_on: bool) -> DraftStep:
         return replace(self, written={**self.written, "checked": is_on})
 
@@ -78,6 +99,16 @@ def opening_step(address: str, led_to: str) -> DraftStep:
     return DraftStep(written, f"Open {address}", led_to=led_to, address=address)
 
 
+def _needs_wrapping(step: DraftStep) -> bool:
+    return step.is_first_run and not (step.login or step.is_stage)
+
+
+def _sentence_of(stage: Stage) -> str:
+    first, last = stage.paths[0], stage.paths[-1]
+    steps = f"step {first}" if len(stage.paths) == 1 else f"steps {first} to {last}"
+    return f"Play {steps} of {stage.setup}"
+
+
 class FlowBuilder:
     """Builds drafts of flows from the map and the history of actions, and writes them as TOML.
 
@@ -89,7 +120,8 @@ class FlowBuilder:
         self._store = store
         self._place = place
         self._graph = graph
-        self._app = store.only(Run).app
+        run = store.only(Run)
+        self._app, self._is_from_here = run.app, run.settings.get("explore", {}).get("from_here")
         self.launch = DraftStep({"do": "launch"}, f"Launch {self._app}")
 
     def occurrences(self, finding: Finding) -> list[ActionRecord]:
@@ -144,8 +176,25 @@ class FlowBuilder:
                 draft.append(step)
         starts = [place for place, step in enumerate(draft) if step.written == self.launch.written]
         if not starts:
-            return [self.launch, *draft]
+            return [self.launch, *self.start(draft[0].screen if draft else last.led_to), *draft]
         return self.with_first_run(draft[starts[-launches:][0] :])
+
+    def start(self, screen: str) -> FlowDraft:
+        """Return the step that stands for the unknown way to where `--from-here` began."""
+        first = next(iter(self._graph.screens.values()), None)
+        if not (self._is_from_here and first and first.id == screen):
+            return []
+        written = {"do": "expect", "screen": screen}
+        return [DraftStep(written, f"{BEGUN_ON}{first.name}", led_to=screen)]
+
+    def after_setups(self, draft: FlowDraft, last: ActionRecord) -> FlowDraft | None:
+        """Return a draft with the set-ups in front, since what they did may not show anywhere."""
+        firsts = (
+            "select min(id) from actions where key like ? and device = ? and id < ? group by key"
+        )
+        sent = self._actions(f"id in ({firsts})", f"{STAGE}%", last.device, last.id)
+        rest = [step for step in draft if step.login or not step.is_first_run]
+        return [*self.history(sent[-1], launches=LONGEST_HISTORY), *rest] if sent else None
 
     def without_idle_loops(self, draft: FlowDraft, commits: Commits) -> FlowDraft:
         """Drop each stretch that returns to its view without touching a switch or a form."""
@@ -156,7 +205,9 @@ class FlowBuilder:
             if step.view and step.view in views:
                 del kept[fixed + views.index(step.view) :]
             kept.append(step)
-            if step.written.get("do") in ("type", "launch", "if") or commits(step.screen, step.key):
+            if step.written.get("do") in ("type", "launch", "if", "run") or commits(
+                step.screen, step.key
+            ):
                 fixed = len(kept)
         return kept
 
@@ -189,11 +240,22 @@ class FlowBuilder:
     def steps(self, draft: FlowDraft) -> list[Step]:
         """Convert a draft to steps.
 
-        Those that only a fresh install needs are wrapped in an `if`.
+        Those that only a fresh install needs are wrapped in an `if`. A popup can come at any time,
+        so each step is followed by the handlers that the run has had to play.
         """
+        if any(step.is_start for step in draft[1:2]):
+            draft = [replace(draft[0], written={"do": "launch", "restart": False}), *draft[1:]]
         written: list[Mapping[str, Any]] = []
-        for is_wrapped, steps in groupby(draft, lambda step: step.is_first_run and not step.login):
-            run = [{**step.written, "note": step.sentence} for step in steps]
+        handlers = [
+            handler.step | {"optional": True, "timeout_seconds": 0, "note": f"Play {handler.id}"}
+            for handler in self._store.select(Handler, "plays > 0")
+        ]
+        for is_wrapped, steps in groupby(draft, _needs_wrapping):
+            run: list[Mapping[str, Any]] = []
+            for step in steps:
+                doubt = {"optional": True} if step.is_stage and step.is_first_run else {}
+                run.append({**step.written, **doubt, "note": step.sentence})
+                run += handlers if step.verb != "expect" else ()
             trigger = run[0].get("on", {})
             if is_wrapped and trigger and "point" not in trigger:
                 run = [{"do": "if", "on": trigger, "note": "On a first run only", "then": run}]
@@ -302,7 +364,9 @@ class FlowBuilder:
             if is_goal(view):
                 return hops
             reached.add(view)
-            for key in (*self._graph.views[view].keys, BACK):
+            known = self._graph.sources(self._graph.screen_of(view))
+            stages = (key for key in known if key.startswith(STAGE))
+            for key in (*self._graph.views[view].keys, *stages, BACK):
                 edges = [edge for edge in self._graph.edges(view, key) if edge.count]
                 for edge in edges:
                     if edge.target and edge.target not in reached:
@@ -316,6 +380,8 @@ class FlowBuilder:
         where = "view = ? and key = ? and result != 'not delivered'"
         tries = self._actions(where, hop.source, hop.key)
         goal = self._graph.screen_of(hop.target)
+        # As on the run's own routes, a field gets the text that the strategy last chose for it.
+        tries = [sent for sent in tries if sent.note == CHOSEN_TEXT][-1:] or tries
         if sent := min(tries, key=lambda sent: sent.led_to != goal, default=None):
             where = "id > ? and id < ? and device = ?"
             after = self._actions(where, sent.id, sent.id + 50, sent.device)
@@ -344,6 +410,9 @@ class FlowBuilder:
             logins = self._store.select(Login, "id = ?", step.login)
             played = (replace(step, written=x.step, sentence=f"Play {x.id}") for x in logins)
             return next(played, None)
+        for stage in self._store.select(Stage, "id = ?", sent.key) if step.is_stage else ():
+            if stage.paths:
+                return replace(step, written=stage.step, sentence=_sentence_of(stage))
         return step if sent.step else None
 
     def _sentence(self, sent: ActionRecord, is_on: bool | None = None) -> str:

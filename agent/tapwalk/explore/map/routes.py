@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, OPEN, Graph
-from tapwalk.store.records import FAULTS, Edge, View
+from tapwalk.store.records import FAULTS, STAGE, Edge, View
 
 # Costs are in actions. BACK wins a tie, because it changes nothing in the app.
 _BACK_COST = 0.95
@@ -136,6 +136,7 @@ class Router:
         """
         known = self._graph.sources(view.screen)
         keys = [key for key in view.keys if key in known]
+        keys += [key for key in known if key.startswith(STAGE)]
         # Where BACK leads depends on the way in, so its record counts only where the trail failed.
         if BACK in known and self._graph.screens[view.screen].back_strays and not is_fresh:
             keys.append(BACK)

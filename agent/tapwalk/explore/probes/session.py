@@ -159,6 +159,9 @@ class Session:
         return all(protection.may_probe(each, key) for each in own)
 
     def usual_value(self, field: Node) -> str:
+        keys = (e.key for e in self.analysis.elements if e.node is field and e.verb is Verb.TYPE)
+        if (chosen := self.state.chosen_text(self.analysis, next(keys, ""))) is not None:
+            return chosen
         return value_for(field, self.analysis, self.state.settings, self.state.extensions)
 
     def unique_value(self, field: Node) -> str:

@@ -116,8 +116,8 @@ def _use_and_return(session: Session, place: str, item: Item) -> Script[bool]:
 
 
 def _may_clear(session: Session) -> bool:
-    """Clearing a browser would leave the data that its site keeps."""
-    return session.device.may_clear and not session.is_web
+    """Clearing a browser would leave the data that its site keeps, and a set-up would be lost."""
+    return session.device.may_clear and not (session.is_web or session.state.setups.flows)
 
 
 class _Trip:
@@ -175,6 +175,11 @@ class _Trip:
             login = Action(Verb.FLOW, due.element.node)
             yield PlannedAction(login, Purpose.FLOW, due.name, leg.key)
             return True
+        if stage := session.state.setups.stages.get(leg.key):
+            is_allowed = session.state.setups.objection_to(leg.key) is None
+            if is_allowed:
+                yield PlannedAction(Action(Verb.FLOW), Purpose.FLOW, stage.setup, leg.key)
+            return is_allowed
         item = session.survey.item(leg.source, leg.key) or self._atlas.item(leg.source, leg.key)
         return item is not None and (yield from self._use(item, leg))
 

@@ -20,6 +20,7 @@ from tapwalk.ui.action import Verb
 
 _BY_ROUTE = "by the shortest route"
 _BY_SETTINGS = "once switches were set"
+_BY_SETUP = "after the set-up"
 _BY_HISTORY = "by a longer history, as the shortest route did not"
 _MOST_OCCURRENCES = 6
 _LIKELY_ERRANDS = 5
@@ -118,6 +119,8 @@ class Occurrence:
         builder = self.joiner.builder
         kinds = self._errands.likeliest_first(self._tail) if self._tail else []
         yield self.with_errands((), _BY_ROUTE)
+        if prepared := builder.after_setups(self.with_errands((), _BY_ROUTE).draft, self.last):
+            yield Proposal(self, prepared, _BY_SETUP)
         if self._changed_settings:
             yield self.with_errands(self._changed_settings, _BY_SETTINGS)
         if edits := self._errands.through_rows_of(self._with_their_makers(self._tail)):

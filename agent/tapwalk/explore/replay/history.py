@@ -75,9 +75,11 @@ class _Visit:
 def read_history(state: RunState, builder: FlowBuilder, last: ActionRecord) -> list[Deed]:
     """Return the deeds of a device up to the action `last`, since its data was last cleared."""
     actions = state.store.select(ActionRecord, _SINCE_THE_LAST_CLEAR, last.id, last.device)
-    return list(
-        _Reader(state, builder.logged_in(last.id)).read(list(_with_steps(actions, builder)))
-    )
+    needed = list(_with_steps(actions, builder))
+    reader = _Reader(state, builder.logged_in(last.id))
+    if needed and (start := builder.start(needed[0][0].screen)):
+        reader.begin_on(Stop(start[0].led_to, (builder.launch, *start)))
+    return list(reader.read(needed))
 
 
 def _with_steps(
@@ -112,13 +114,18 @@ class _Reader:
         self._visits = [_Visit()]
         self._conditions: set[Verb] = set()  # those in force that move controls out of sight
 
+    def begin_on(self, stop: Stop) -> None:
+        """Give the first stop of a run that began without a launch."""
+        self._way = (stop,)
+
     def read(self, actions: list[tuple[ActionRecord, list[DraftStep]]]) -> Iterator[Deed]:
         # An action ends where the next one starts, since its screen may have moved on by itself.
         ends = [sent.screen for sent, _ in actions[1:]] + [""]
         for (sent, steps), end in zip(actions, ends, strict=True):
             target = self._atlas.place(end or (sent.led_to if sent.led_to in self._screens else ""))
             item, visit = self._atlas.item(sent.screen, sent.key), self._visits[-1]
-            is_along_list = sent.verb.is_scroll and not (item and item.rank is Rank.SECOND_PASS)
+            is_scroll = sent.verb.is_scroll and not steps[0].is_stage
+            is_along_list = is_scroll and not (item and item.rank is Rank.SECOND_PASS)
             if is_along_list and target == self._atlas.place(sent.screen) and end:
                 visit.scrolled = "right" if sent.verb.is_sideways else "down"
                 continue

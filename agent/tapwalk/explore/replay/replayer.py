@@ -15,11 +15,12 @@ from tapwalk.drive.inputs import CheckedInput
 from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.drive.outage import Outage
 from tapwalk.errors import TapwalkError
-from tapwalk.explore.login.attempt import LoginAttempt
 from tapwalk.explore.map.flow_builder import DraftStep, FlowBuilder, FlowDraft, Switches
 from tapwalk.explore.probes.restoring import cost_of
 from tapwalk.explore.replay.shrink import OutOfActions, ReplayResult
 from tapwalk.explore.state.run_state import RunState
+from tapwalk.explore.user_flows.handlers import HandlerPlayer
+from tapwalk.explore.user_flows.login_attempt import LoginAttempt
 from tapwalk.flows.driver import FlowDriver, FlowListener, StepFailed
 from tapwalk.flows.file import step_from
 from tapwalk.flows.format import Flow
@@ -62,6 +63,8 @@ class Replayer(FlowListener):
         timeout = 0.0 if device.info.is_instant else _TARGET_SECONDS
         flow = Flow(answer_permissions=True, timeout_seconds=timeout)
         self._player = Player(self._driver, flow, state.logins.secrets)
+        self._popups = HandlerPlayer(state.handlers, self._driver)
+        self._is_in_stage = False
         self._allowances: dict[str, int] = {}  # the actions that each finding has left
         self._finding = ""
         self._is_late = False  # whether the current finding shows only a while after its last step
@@ -187,17 +190,42 @@ class Replayer(FlowListener):
         self._changed.update(self._builder.switches(only=sets))
 
     def _play(self, step: DraftStep) -> str | None:
-        """Play one step. If it fails, return it with its failure."""
-        if step.login:
-            self._log_in(step.login)
-            return None
-        doubt = {"optional": True, "timeout_seconds": 0} if step.is_first_run else {}
-        played = self._player.play(step_from({**step.written, **doubt}), guarded=True)
-        return (
-            f"{step.sentence}: {played.note.rstrip('.')}"
-            if played.verdict is Verdict.FAILED
-            else None
-        )
+        """Play one step, and close any popup that follows. If it fails, say so and why."""
+        try:
+            if step.login:
+                self._log_in(step.login)
+            elif step.is_stage:
+                self._play_stage(step)
+            else:
+                doubt = {"optional": True, "timeout_seconds": 0} if step.is_first_run else {}
+                played = self._player.play(step_from({**step.written, **doubt}), guarded=True)
+                if played.verdict is Verdict.FAILED:
+                    raise StepFailed(played.note)
+            self._popups.note_progress()
+            self._popups.close_popups()
+        except StepFailed as failure:
+            return f"{step.sentence}: {str(failure).rstrip('.')}"
+        return None
+
+    def _play_stage(self, step: DraftStep) -> None:
+        state = self._state
+        if not state.atlas.are_namesakes(self._place, step.screen):
+            if step.is_first_run:
+                return
+            raise StepFailed("its screen was not showing")
+        if objection := state.setups.objection_to(step.key, is_data_fresh=self.is_fresh):
+            raise StepFailed(objection)
+        self._is_in_stage = True
+        try:
+            for _ in state.setups.play_again(step.key, self._driver, self._popups):
+                pass
+        finally:
+            self._is_in_stage = False
+        state.note_stage_played(step.key, self._place)
+
+    @property
+    def _place(self) -> str:
+        return self._state.atlas.place_of(self._state.analyse(self._driver.shown))
 
     def _log_in(self, name: str) -> None:
         logins = self._state.logins
@@ -205,7 +233,7 @@ class Replayer(FlowListener):
             return
         if logins.until_next_try(name):
             raise _Halted("it would need more logins than care.logins_per_hour allows")
-        self._login = attempt = LoginAttempt(logins, name, self._driver)
+        self._login = attempt = LoginAttempt(logins, name, self._driver, self._popups)
         try:
             while not attempt.advance():
                 pass
@@ -238,12 +266,13 @@ class Replayer(FlowListener):
             undoing = len(conditions) + action.verb.is_condition
             restoring = 0 if self.can_reset else cost_of(state.data.owed(self._number))
             self._raise_if_stopped(undoing + restoring + action.verb.inputs - 1)
-        if self._login or self.can_reset:
+        if self._login or self._is_in_stage or self._popups.playing or self.can_reset:
             state.data.forget_look(self._number)
         else:
             self._protect_data(action)
         if self._login:  # a login that was cut short would count as failed
-            self._login.note_input(checked.action.verb)
+            if not self._popups.playing:
+                self._login.note_input(checked.action.verb)
         elif self._finding:
             if self._allowances[self._finding] <= 0:
                 most = self._settings.replay_actions

@@ -13,11 +13,14 @@ from tapwalk.drive.analysis import Restraint, ScreenAnalysis
 from tapwalk.drive.extensions import Extensions
 from tapwalk.drive.findings import FindingLog
 from tapwalk.drive.progress import Progress, Watcher
-from tapwalk.explore.login.flows import BeforeFlows, Logins
 from tapwalk.explore.map.graph import Graph
 from tapwalk.explore.state.action_log import ActionLog
 from tapwalk.explore.state.budget import Budget
 from tapwalk.explore.state.device_group import DeviceGroup
+from tapwalk.explore.user_flows.handlers import Handlers
+from tapwalk.explore.user_flows.loading import UserFlows
+from tapwalk.explore.user_flows.logins import Logins
+from tapwalk.explore.user_flows.setups import Setups
 from tapwalk.explore.work.atlas import Atlas
 from tapwalk.explore.work.checklist import Checklist
 from tapwalk.explore.work.data_log import DataLog
@@ -36,7 +39,8 @@ from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import GuardSettings, InputSettings, LimitSettings
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Run, Status, Write
+from tapwalk.store.reasons import CHOSEN_TEXT
+from tapwalk.store.records import ActionRecord, Run, Status, Write
 from tapwalk.ui.node import Role
 from tapwalk.ui.snapshot import Snapshot
 from tapwalk.ui.text import digest
@@ -55,7 +59,7 @@ class RunState:
         folder: RunFolder,
         settings: Settings,
         max_depth: int | None,
-        before: BeforeFlows,
+        flows: UserFlows,
         earlier: EarlierRun | None,
         extensions: Extensions,
         watcher: Watcher,
@@ -80,13 +84,18 @@ class RunState:
         self.second_pass = SecondPass(
             self.checklist, self.graph, settings[LimitSettings].idle_repeats
         )
-        self.logins = Logins(before, store, settings)
+        self.logins = Logins(flows, store, settings)
+        self.handlers = Handlers(flows, store)
+        self.setups = Setups(flows, store, settings)
         self.group = DeviceGroup()
         self.findings = FindingLog(store, extensions)
         self.actions = ActionLog(store, self.checklist, extensions, self.group)
-        login_steps = sum(len(flow.steps) for flow in before.flows)
+        login_steps = sum(len(flow.steps) for flow in flows.logins)
         self.budget = Budget(settings, self.run.seconds, self.actions, self.findings, login_steps)
         self.screenshot_tries: Counter[str] = Counter()  # by screen
+        typed = store.select(ActionRecord, "note = ?", CHOSEN_TEXT)
+        self.chosen_texts = {(self.atlas.place(t.screen), t.key): t.text for t in typed}
+        """What the strategy last typed, by place and key. Routes type it again."""
         self.commits = 0
         self.latest_screen = ""  # the last screen that any device was on
 
@@ -104,6 +113,15 @@ class RunState:
             restrain if device else None,
             self.graph.screens,
         )
+
+    def chosen_text(self, analysis: ScreenAnalysis, key: str) -> str | None:
+        texts = self.chosen_texts
+        return texts.get((self.atlas.place_of(analysis), key)) if texts else None
+
+    def note_stage_played(self, key: str, reached: str) -> None:
+        """Note whether a stage has led on, so that a secret that is turned down is given up."""
+        has_stayed = self.atlas.are_namesakes(self.setups.stages[key].screen, reached)
+        self.setups.note_outcome(key, has_arrived=not (has_stayed or self.atlas.is_popup(reached)))
 
     def note_writes(self, requests: Iterable[WritingRequest]) -> None:
         number = self.actions.count

@@ -12,6 +12,8 @@ from tapwalk.drive.guard.harms import ADVERT
 from tapwalk.drive.guard.matching import harm_in_label
 from tapwalk.errors import InputError
 from tapwalk.explore.map.graph import LAUNCH, NOWHERE, Graph
+from tapwalk.flows.file import step_from
+from tapwalk.flows.format import within
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.reasons import EARLIER_TRAP, Reason, kind_of
@@ -119,7 +121,7 @@ def read_earlier_run(run: str) -> EarlierRun:
 
 def _enters_text(login: Login) -> bool:
     """A `--before` flow that only taps closes a popup, and is no sign of being signed out."""
-    return any(step["do"] in ("type", "keypad") for step in login.step.get("then", ()))
+    return any(step.do in ("type", "keypad") for step in within(step_from(login.step)))
 
 
 class _Traps:

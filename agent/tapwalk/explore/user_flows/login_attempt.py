@@ -7,10 +7,11 @@ from collections import deque
 
 from tapwalk.drive.guard import harms
 from tapwalk.drive.guard.dialogs import DialogContext
-from tapwalk.explore.login.flows import Logins
+from tapwalk.explore.user_flows.handlers import HandlerPlayer
+from tapwalk.explore.user_flows.logins import Logins
 from tapwalk.flows import format as steps
 from tapwalk.flows.driver import FlowDriver, StepFailed
-from tapwalk.flows.player import Player
+from tapwalk.flows.player import Played, Player
 from tapwalk.store.records import Verdict
 from tapwalk.ui import layout, vocabulary
 from tapwalk.ui.action import Verb
@@ -30,7 +31,9 @@ class LoginAttempt:
     then, they call `confirm` on the screens that follow.
     """
 
-    def __init__(self, logins: Logins, name: str, driver: FlowDriver) -> None:
+    def __init__(
+        self, logins: Logins, name: str, driver: FlowDriver, popups: HandlerPlayer
+    ) -> None:
         """Begin a try. Raises `Barred` if the flow has failed too often."""
         logins.require_unbarred(name)
         logins.note_try(name)
@@ -39,6 +42,7 @@ class LoginAttempt:
         self.failure: str | None = None
         self._logins = logins
         self._driver = driver
+        self._popups = popups
         self._before = before = logins.flows[name]
         self._player = Player(driver, before.flow, logins.secrets)
         self._ahead = deque(before.steps)
@@ -54,7 +58,7 @@ class LoginAttempt:
     def advance(self) -> bool:
         """Play the next step. Return True once the flow has ended, whether or not it passed."""
         step = self._ahead.popleft()
-        played = self._player.play(step, guarded=False)
+        played = self._play(step)
         if played.verdict is Verdict.FAILED:
             number = len(self._before.flow.steps) - len(self._ahead)
             self._fail(f"step {number}, {step}: {played.note.rstrip('.')}")
@@ -77,7 +81,7 @@ class LoginAttempt:
         front, login = shown.front, self._logins.records[self.name]
         if not shown.in_app or front is None or self._is_still_due(shown):
             return False
-        is_vouched_for = trusting or isinstance(self._before.steps[-1], steps.Expect)
+        is_vouched_for = trusting or self._before.ends_in_expect
         if front.kind is WindowKind.POPUP and not is_vouched_for:
             return False
         self._logins.update(
@@ -89,11 +93,19 @@ class LoginAttempt:
         )
         return True
 
+    def _play(self, step: steps.Step) -> Played:
+        try:
+            self._popups.close_popups(step)
+        except StepFailed as failure:
+            return Played(Verdict.FAILED, str(failure))
+        self._popups.note_progress()
+        return self._player.play(step, guarded=False)
+
     def _refusal(self, last: steps.Step) -> str | None:
         try:
             for _ in self._player.actions.waiter.looks(self._player.timeout_of(last)):
                 if not self._is_still_due(self._driver.shown):
-                    is_vouched_for = isinstance(last, steps.Expect)
+                    is_vouched_for = self._before.ends_in_expect
                     return None if is_vouched_for else _turned_down(self._driver.shown)
         except StepFailed as failure:
             return str(failure)
@@ -102,9 +114,8 @@ class LoginAttempt:
         )
 
     def _is_still_due(self, shown: Snapshot) -> bool:
-        is_vouched_for = isinstance(self._before.steps[-1], steps.Expect)
         return len(self._before.showing(shown)) >= self._together or (
-            not is_vouched_for and self._before.asks_for_secret(shown)
+            not self._before.ends_in_expect and self._before.asks_for_secret(shown)
         )
 
     def _count(self) -> None:

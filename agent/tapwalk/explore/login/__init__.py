@@ -1,1 +1,0 @@
-"""The `--before` flows: loading them, and judging each attempt to log in."""

@@ -1,0 +1,1 @@
+"""Fixtures with which a pytest suite plays flows and explores. See docs/pytest.md."""
