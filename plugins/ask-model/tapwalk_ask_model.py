@@ -15,7 +15,7 @@ from typing import Any
 from urllib.request import Request, urlopen
 
 from tapwalk import api
-from tapwalk.api import Choice, Goto, Item, Repeat, Survey, TypeText, Verb
+from tapwalk.api import Choice, Goto, Item, LookAgain, Repeat, Survey, TypeText, Verb
 
 log = logging.getLogger("tapwalk.ask_model")
 
@@ -23,7 +23,7 @@ TASK = """You are testing an app, and want to get past the screen below. Choose 
 to type into it, and the button to press then. Answer with one JSON object and nothing else, \
 such as {"field": 1, "text": "hello", "button": 2}."""
 MOST_HOPS = 30
-MOST_FAILURES = 3
+MOST_FAILURES = 6  # in a row
 LONGEST_TEXT = 200
 LARGEST_REPLY = 100_000
 
@@ -49,15 +49,16 @@ class AskModel(api.Strategy):
         if press := self._press_button(survey):
             return press
         asked, most = self.memory["asked"], survey.settings[ModelSettings].questions_per_screen
-        for screen in asked:
-            while asked[screen] < most and self._failures < MOST_FAILURES:
-                if screen != survey.screen.id and self.memory["hops"] < MOST_HOPS:
-                    self.memory["hops"] += 1
-                    return Goto(screen)
-                asked[screen], self.memory["hops"] = asked[screen] + 1, 0
-                if screen == survey.screen.id and (typing := self._ask(survey)):
-                    return typing
-        return None
+        screen = next((screen for screen in asked if asked[screen] < most), None)
+        if screen is None or self._failures >= MOST_FAILURES:
+            return None
+        if screen != survey.screen.id and self.memory["hops"] < MOST_HOPS:
+            self.memory["hops"] += 1
+            return Goto(screen)
+        asked[screen], self.memory["hops"] = asked[screen] + 1, 0
+        typing = self._ask(survey) if screen == survey.screen.id else None
+        self._failures = 0 if typing else self._failures + 1
+        return typing or LookAgain()  # a second question could outlast the watchdog's patience
 
     def _press_button(self, survey: Survey) -> Repeat | None:
         """Note a screen with a field, and finish what the model has last advised."""
@@ -76,7 +77,6 @@ class AskModel(api.Strategy):
         if not fields:
             return None
         reply = complete(survey.settings[ModelSettings], describe(survey, fields, buttons))
-        self._failures = self._failures + 1 if reply is None else 0
         match advice_in(reply or ""):
             case {"field": int(field), "text": str(text), "button": int(button)} if (
                 1 <= field <= len(fields) and text.isprintable() and len(text) <= LONGEST_TEXT

@@ -14,6 +14,17 @@ TO_THE_HALL = [
     {"do": "type", "on": "Password", "env": "KEY"},
     {"do": "tap", "on": "Let me in"},
 ]
+DUSTY_HALL = """
+from tapwalk.api import Problem, hookimpl
+
+def hall(step):
+    if step.screen.name == "Hall":
+        yield Problem("dust", "The hall is dusty", "", ("dust",))
+
+@hookimpl
+def tapwalk_oracles():
+    return {"hall": hall}
+"""
 
 
 @pytest.fixture
@@ -27,7 +38,7 @@ def phone(tmp_path, monkeypatch):
 def explored_after(steps, phone, folder, *assignments, **options):
     """Return the report, and the lines that exploring added to the journal."""
     flow, settings = flow_file(folder, *steps), settings_with("findings.replay=true", *assignments)
-    assert api.play(flow, device=phone, out=folder / "play", settings=settings).exit_status == 0
+    assert api.play(flow, device=phone, out=folder / "play").exit_status == 0
     played = len(harness.Explored(folder).journal)
     report = api.explore(device=phone, out=folder / "run", settings=settings, **options)
     return report, harness.Explored(folder).journal[played:]
@@ -61,3 +72,12 @@ def test_without_from_here_an_open_device_is_restarted_first(phone, tmp_path):
         api.explore("org.other", device=phone)
     with pytest.raises(api.InputError, match="--clear-data would lose"):
         api.explore(device=phone, settings=settings_with("explore.clear_data=true"), from_here=True)
+
+
+def test_a_suspected_bug_that_no_replay_can_reach_fails_the_run(phone, tmp_path):
+    rule = tmp_path / "rules.py"
+    rule.write_text(DUSTY_HALL)
+    report, _ = explored_after(
+        TO_THE_HALL, phone, tmp_path, f"plugins.files='{rule}'", from_here=True
+    )
+    assert any("may be a bug" in lack and "--setup" in lack for lack in report.unmet)

@@ -3,6 +3,8 @@
 import pytest
 
 from tapwalk import api
+from tapwalk.daemon.intake import job_for
+from tapwalk.daemon.jobs import JobRequest
 from tests import harness
 from tests.apps import lodge, members
 from tests.harness import files_holding, flow_file, tapwalk
@@ -148,3 +150,20 @@ def test_a_handler_cuts_into_a_set_up_unless_its_next_step_is_for_the_popup(expl
     handler = given("handlers", tmp_path, tap("Not now"))
     run = explore("nagging", setup, handler, "explore.max_actions=5")
     assert run.touched() == ["Not now", "Orders", "Not now", "Old"] and not run.report.unmet
+
+
+def test_a_secret_that_has_stopped_working_is_not_tried_for_ever(explore, way_in, monkeypatch):
+    run = explore("lodge", way_in, "explore.max_actions=8")
+    monkeypatch.setenv("KEY", "stale-secret")
+    probes = ["probes.enabled=true", "explore.max_actions=200"]
+    api.resume(run.folder, change=lambda settings: settings.with_assignments(probes))
+    assert run.effects[0] == "entered" and 1 <= run.touched("type").count("Password") - 1 <= 2
+
+
+@pytest.mark.parametrize("role", ["handlers", "setup"])
+def test_the_daemon_checks_these_flows_before_it_queues_a_job(tmp_path, role):
+    flow = flow_file(tmp_path, {"do": "type", "on": "Word", "env": "NOT_SET_ANYWHERE"})
+    settings = {"explore": {role: [str(flow)]}}
+    request = JobRequest(run=str(tmp_path / "run"), devices=["virtual:demo"], settings=settings)
+    with pytest.raises(api.InputError, match="NOT_SET_ANYWHERE"):
+        job_for(request, api.default_settings())

@@ -180,5 +180,7 @@ def test_the_example_takes_no_advice_from_a_dead_or_babbling_endpoint(answer):
     with endpoint(answer) as (url, heard):
         survey.settings = {example.ModelSettings: example.ModelSettings(url=url)}
         if answer != "closed":
-            assert example.AskModel({}).choose_when_stuck(survey) is None and len(heard) == 2
-    assert example.AskModel({}).choose_when_stuck(survey) is None
+            assert example.AskModel({}).choose_when_stuck(survey) == api.LookAgain()
+            assert len(heard) == 1  # two could outlast the watchdog
+    strategy = example.AskModel({})
+    assert [strategy.choose_when_stuck(survey) for _ in range(3)] == [api.LookAgain()] * 2 + [None]

@@ -49,11 +49,12 @@ def end_conditions(device: ManagedDevice) -> None:
 def _borrowed(device: Device) -> Iterator[Device]:
     """Since it was opened, its app may have been started, and given data that its owner needs."""
     opened = device.info
-    device.info = replace(opened, app_is_running=True, is_disposable=False)
+    is_running = opened.app_is_running or device.snapshot().in_app
+    device.info = replace(opened, app_is_running=is_running, is_disposable=False)
     try:
         yield device
     finally:
-        device.info = replace(opened, secrets=device.info.secrets)
+        device.info = replace(opened, app_is_running=True, secrets=device.info.secrets)
 
 
 class _TellingMasker(Masker):

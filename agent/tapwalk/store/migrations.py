@@ -223,7 +223,7 @@ create table handlers (
 create table setups (id text primary key, passed_on text not null, why text not null);
 create table stages (
     id text primary key, setup text not null, outline text not null, screen text not null,
-    paths text not null, step text not null, objection text not null,
+    led_to text not null, paths text not null, step text not null, objection text not null,
     has_secret integer not null, misses integer not null
 )
 """

@@ -574,7 +574,7 @@ STAGE = "stage "  # the key of a stage's edge is this and a number
 class Stage(Record):
     """The steps that a set-up played on one screen. They are one edge of the map.
 
-    - `id`, `screen`: the key of that edge, and the screen that it starts from.
+    - `id`, `screen`, `led_to`: the key of that edge, and the screens that it first joined.
     - `setup`, `outline`: the name of the flow, and a digest of its steps as they then were.
     - `paths`: the place of each step in that flow, such as "2.1".
     - `step`: all of them as one `run` step, with no secret in it.
@@ -588,6 +588,7 @@ class Stage(Record):
     setup: str
     outline: str
     screen: str
+    led_to: str = ""
     paths: tuple[str, ...] = ()
     step: dict[str, Any] = field(default_factory=dict)
     objection: str = ""

@@ -65,14 +65,14 @@ class Explorer:
     ) -> None:
         self._slot = state.group.join()
         self._bookmark = device.bookmark
-        locking = device
+        under_lock = device  # for the strategy, which runs while this thread holds the lock
         self._device = device = state.group.releasing_lock(device)
         self._clock = clock = state.group.releasing_lock(CLOCK)
         self._state = state
         self._settings = state.settings[ExploreSettings]
         self._settler = Settler(device, state.settings, clock)
         self._tracker = Tracker(state, record, app_is_down=not device.info.app_is_running)
-        self._planner = Planner(locking, state, self._tracker, strategy, self._slot)
+        self._planner = Planner(under_lock, state, self._tracker, strategy, self._slot)
         self._login_runner = LoginRunner(device, state, self._tracker)
         self._handler_runner = HandlerRunner(device, state, self._tracker)
         self._setup_runner = SetupRunner(device, state, self._tracker)
@@ -306,7 +306,7 @@ class Explorer:
         return Trigger.LOOK_AGAIN
 
     def _recover(self) -> Trigger:
-        """Wait out a device's failure, or take one step back toward the app."""
+        """Wait out a device's failure, close a popup, or take one step back toward the app."""
         if reason := self._reason_to_stop():
             return self._finish(*reason)
         error, self._error = self._error, None
@@ -374,8 +374,8 @@ class Explorer:
         self._tracker.record = replace(self._tracker.record, bookmark=self._bookmark())
         self._tracker.observe(snapshot, problems)
         self._tracker.note_remarks(self._device.judge.take_remarks())
-        self._login_runner.observe()
-        self._stage_runner.observe()
+        for runner in self._runners:
+            runner.observe()
         self._tracker.commit()
         place = self._analysis.identity.name if snapshot.in_app else "outside the app"
         self._state.report_progress(place)

@@ -25,7 +25,8 @@ class BudgetSpent(Exception):
 class FlowRunner(FlowListener, ABC):
     """Plays the user's flows on one device, and has each input recorded before it is sent.
 
-    `Explorer` calls `begin`, and then `advance` until that returns True.
+    `Explorer` calls `begin`, and then `advance` until that returns True. It calls `observe` after
+    every look.
     """
 
     def __init__(self, device: ManagedDevice, state: RunState, tracker: Tracker) -> None:
@@ -41,6 +42,9 @@ class FlowRunner(FlowListener, ABC):
     @abstractmethod
     def advance(self) -> bool:
         """Play one step. Return True if the screen must now be tracked."""
+
+    def observe(self) -> None:
+        """Take note of the screen that has just been tracked."""
 
     def take_problems(self) -> list[Problem]:
         return self._driver.take_problems()

@@ -98,6 +98,11 @@ class SetupRunner(FlowRunner):
             return False
         return True
 
+    def observe(self) -> None:
+        if self._stage and self._tracker.screen:
+            self._setups.update_stage(self._stage, led_to=self._tracker.screen)
+            self._stage = None
+
     def _play_step(self) -> Played:
         step, shown = self._cursor.step, self._driver.shown
         if self._may_hold_back and self.gives_way_to_login(self._state.analyse(shown)):

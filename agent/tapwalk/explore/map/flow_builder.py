@@ -176,16 +176,18 @@ class FlowBuilder:
                 draft.append(step)
         starts = [place for place, step in enumerate(draft) if step.written == self.launch.written]
         if not starts:
-            return [self.launch, *self.start(draft[0].screen if draft else last.led_to), *draft]
+            return [self.launch, *self.start(draft[0] if draft else None), *draft]
         return self.with_first_run(draft[starts[-launches:][0] :])
 
-    def start(self, screen: str) -> FlowDraft:
-        """Return the step that stands for the unknown way to where `--from-here` began."""
-        first = next(iter(self._graph.screens.values()), None)
-        if not (self._is_from_here and first and first.id == screen):
+    def start(self, first: DraftStep | None) -> FlowDraft:
+        """Return what stands for the unknown way to a first step, if `--from-here` began there."""
+        screen = next(iter(self._graph.screens.values()), None)
+        if not (self._is_from_here and screen):
             return []
-        written = {"do": "expect", "screen": screen}
-        return [DraftStep(written, f"{BEGUN_ON}{first.name}", led_to=screen)]
+        if first and (first.is_launch or (first.screen or first.led_to) != screen.id):
+            return []
+        written = {"do": "expect", "screen": screen.id}
+        return [DraftStep(written, f"{BEGUN_ON}{screen.name}", led_to=screen.id)]
 
     def after_setups(self, draft: FlowDraft, last: ActionRecord) -> FlowDraft | None:
         """Return a draft with the set-ups in front, since what they did may not show anywhere."""

@@ -77,7 +77,7 @@ def read_history(state: RunState, builder: FlowBuilder, last: ActionRecord) -> l
     actions = state.store.select(ActionRecord, _SINCE_THE_LAST_CLEAR, last.id, last.device)
     needed = list(_with_steps(actions, builder))
     reader = _Reader(state, builder.logged_in(last.id))
-    if needed and (start := builder.start(needed[0][0].screen)):
+    if needed and (start := builder.start(needed[0][1][0])):
         reader.begin_on(Stop(start[0].led_to, (builder.launch, *start)))
     return list(reader.read(needed))
 

@@ -120,8 +120,10 @@ class RunState:
 
     def note_stage_played(self, key: str, reached: str) -> None:
         """Note whether a stage has led on, so that a secret that is turned down is given up."""
-        has_stayed = self.atlas.are_namesakes(self.setups.stages[key].screen, reached)
-        self.setups.note_outcome(key, has_arrived=not (has_stayed or self.atlas.is_popup(reached)))
+        stage, are_same = self.setups.stages[key], self.atlas.are_namesakes
+        is_held_up = are_same(stage.screen, reached) or self.atlas.is_popup(reached)
+        is_missed = is_held_up and not are_same(stage.led_to, reached)
+        self.setups.update_stage(key, misses=stage.misses + 1 if is_missed else 0)
 
     def note_writes(self, requests: Iterable[WritingRequest]) -> None:
         number = self.actions.count

@@ -77,9 +77,6 @@ class Setups:
                 raise StepFailed(f"{stage.setup}, step {path}: {played.note.rstrip('.')}")
             yield
 
-    def note_outcome(self, key: str, *, has_arrived: bool) -> None:
-        self.update_stage(key, misses=0 if has_arrived else self.stages[key].misses + 1)
-
 
 def _outline(flow: Flow) -> str:
     """Return a digest that changes with the flow's steps, and says nothing of what they type."""
