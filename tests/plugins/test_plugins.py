@@ -102,7 +102,7 @@ def install(tmp_path, monkeypatch):
             (folder.parent / f"{name}.py").write_text(source)
             sys.modules.pop(name, None)
         monkeypatch.syspath_prepend(folder.parent)
-        monkeypatch.setenv("PYTHONPATH", str(folder.parent))
+        monkeypatch.setenv("PYTHONPATH", str(folder.parent), prepend=":")
         loader.plugins.cache_clear()
 
     yield install

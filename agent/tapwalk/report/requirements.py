@@ -9,7 +9,7 @@ from statistics import mode
 
 from tapwalk.errors import closest
 from tapwalk.explore.map.graph import NOWHERE, OPEN
-from tapwalk.settings.tables import ExploreSettings, RequireSettings
+from tapwalk.settings.tables import ExploreSettings, FindingSettings, RequireSettings
 from tapwalk.store.database import Store
 from tapwalk.store.reasons import BEGUN_ON
 from tapwalk.store.records import (
@@ -65,8 +65,10 @@ def requirements_of(
         yield Requirement(f"the flow {login.id}", trouble_of(login))
     for setup in store.select(Setup):
         yield Requirement(f"the set-up {setup.id}", trouble_of_setup(setup))
+    known = FindingSettings.model_validate(run.settings.get("findings", {})).known
     for finding in store.select(Finding):
-        if not finding.counts and any(step.startswith(BEGUN_ON) for step in finding.steps):
+        has_no_route = any(step.startswith(BEGUN_ON) for step in finding.steps)
+        if has_no_route and not finding.counts and finding.id not in known:
             yield Requirement(f"a replay of {finding.id}", _lack_of_route(finding))
     for uri in ExploreSettings.model_validate(run.settings.get("explore", {})).start:
         edges = list(store.select(Edge, "source = ? and key = ?", NOWHERE, OPEN + uri))
@@ -96,7 +98,8 @@ def trouble_of_setup(setup: Setup) -> str | None:
 def _lack_of_route(finding: Finding) -> str:
     return (
         f'"{finding.error}" may be a bug, but no replay could tell, as no way is known from a '
-        "launch to where the run began. Give that way with --setup, in place of --from-here"
+        "launch to where the run began. Give that way with --setup in place of --from-here, or "
+        f"add {finding.id} to findings.known"
     )
 
 

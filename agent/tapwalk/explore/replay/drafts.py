@@ -65,12 +65,20 @@ class Drafts:
 
     def written(self, finding: Finding, proposal: Proposal) -> Finding:
         """Return the finding with a flow that is made of this proposal and its own proof."""
-        oracles = [
-            name for name in self._state.extensions.named("oracles") if name == finding.oracle
-        ]
         placed = replace(finding, screen=proposal.occurrence.last.screen)
         draft = [*self.joiner.reworded(proposal.draft), *self.proof]
-        return self._builder.with_draft(placed, draft, oracles=oracles)
+        return self._builder.with_draft(placed, draft, oracles=self._oracles)
+
+    def at_start(self, finding: Finding) -> Finding:
+        """Return a finding that showed before any action, as it can with `--from-here`."""
+        start = self._builder.start(None)
+        draft = [self._builder.launch, *start, *self.proof]
+        return self._builder.with_draft(finding, draft, oracles=self._oracles) if start else finding
+
+    @property
+    def _oracles(self) -> list[str]:
+        names = self._state.extensions.named("oracles")
+        return [name for name in names if name == self._finding.oracle]
 
     @cached_property
     def proof(self) -> FlowDraft:
@@ -84,7 +92,7 @@ def first_draft(finding: Finding, state: RunState) -> Finding:
     """Return the finding with the first flow that would be tried."""
     drafts = Drafts(finding, state)
     first = next(drafts.proposals(), None)
-    return drafts.written(finding, first) if first else finding
+    return drafts.written(finding, first) if first else drafts.at_start(finding)
 
 
 @dataclass(eq=False)
