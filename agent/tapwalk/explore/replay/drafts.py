@@ -20,6 +20,7 @@ from tapwalk.ui.action import Verb
 
 _BY_ROUTE = "by the shortest route"
 _BY_SETTINGS = "once switches were set"
+_BY_SETUP = "after the set-up"
 _BY_HISTORY = "by a longer history, as the shortest route did not"
 _MOST_OCCURRENCES = 6
 _LIKELY_ERRANDS = 5
@@ -64,12 +65,20 @@ class Drafts:
 
     def written(self, finding: Finding, proposal: Proposal) -> Finding:
         """Return the finding with a flow that is made of this proposal and its own proof."""
-        oracles = [
-            name for name in self._state.extensions.named("oracles") if name == finding.oracle
-        ]
         placed = replace(finding, screen=proposal.occurrence.last.screen)
         draft = [*self.joiner.reworded(proposal.draft), *self.proof]
-        return self._builder.with_draft(placed, draft, oracles=oracles)
+        return self._builder.with_draft(placed, draft, oracles=self._oracles)
+
+    def at_start(self, finding: Finding) -> Finding:
+        """Return a finding that showed before any action, as it can with `--from-here`."""
+        start = self._builder.start(None)
+        draft = [self._builder.launch, *start, *self.proof]
+        return self._builder.with_draft(finding, draft, oracles=self._oracles) if start else finding
+
+    @property
+    def _oracles(self) -> list[str]:
+        names = self._state.extensions.named("oracles")
+        return [name for name in names if name == self._finding.oracle]
 
     @cached_property
     def proof(self) -> FlowDraft:
@@ -83,7 +92,7 @@ def first_draft(finding: Finding, state: RunState) -> Finding:
     """Return the finding with the first flow that would be tried."""
     drafts = Drafts(finding, state)
     first = next(drafts.proposals(), None)
-    return drafts.written(finding, first) if first else finding
+    return drafts.written(finding, first) if first else drafts.at_start(finding)
 
 
 @dataclass(eq=False)
@@ -118,6 +127,8 @@ class Occurrence:
         builder = self.joiner.builder
         kinds = self._errands.likeliest_first(self._tail) if self._tail else []
         yield self.with_errands((), _BY_ROUTE)
+        if prepared := builder.after_setups(self.with_errands((), _BY_ROUTE).draft, self.last):
+            yield Proposal(self, prepared, _BY_SETUP)
         if self._changed_settings:
             yield self.with_errands(self._changed_settings, _BY_SETTINGS)
         if edits := self._errands.through_rows_of(self._with_their_makers(self._tail)):
