@@ -9,14 +9,13 @@ from random import Random
 from tapwalk import api
 from tapwalk.drive import inputs
 from tapwalk.drive.analysis import ScreenAnalysis
-from tapwalk.explore.login.flows import load_before
+from tapwalk.explore.user_flows.loading import load_user_flows
 from tapwalk.explore.work.input_values import unique_for, value_for
 from tapwalk.flows.driver import FlowDriver, FlowListener, StepFailed
 from tapwalk.flows.format import Flow
 from tapwalk.flows.player import Player
 from tapwalk.flows.secrets import Secrets
 from tapwalk.runs.lifecycle import manage_device
-from tapwalk.settings.tables import ExploreSettings
 from tapwalk.ui import slips
 from tapwalk.ui.action import UNDO, Action, Verb, leaving_and_returning
 from tools.bugs.subjects import Sighting, Target
@@ -39,7 +38,7 @@ class _Monkey:
     def __init__(self, device: api.Device, settings: api.Settings, seed: int) -> None:
         self._dice = Random(seed)
         self._secrets = Secrets(settings)
-        self._logins = load_before(settings[ExploreSettings].before, self._secrets).flows
+        self._logins = load_user_flows(settings, self._secrets).logins
         self._device = manage_device(device, settings, self._secrets.masker)
         self._driver = FlowDriver(self._device, settings, FlowListener())
         self._player = Player(self._driver, Flow(), self._secrets)

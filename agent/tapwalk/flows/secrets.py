@@ -37,7 +37,8 @@ class Secrets:
     def __init__(self, settings: Settings) -> None:
         self.masker = Masker(settings[PrivacySettings])
         self.settings = settings[FlowSettings]
-        self._logins = settings[ExploreSettings].before
+        chosen = settings[ExploreSettings]
+        self._logins = (*chosen.before, *chosen.handlers, *chosen.setup)
 
     @property
     def given(self) -> Mapping[str, str]:
