@@ -30,6 +30,10 @@ class PluginError(TapwalkError):
     """A plugin raised, hung or returned nonsense. The message names it."""
 
 
+class SlowPattern(TapwalkError):
+    """A user's pattern has used up its time on one text."""
+
+
 def describe_invalid(source: object, error: ValidationError) -> str:
     """Describe the first fault in a document in one line: its source, the place and the cause."""
     fault = error.errors()[0]

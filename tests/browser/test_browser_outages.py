@@ -48,6 +48,10 @@ def back_once_awaited(site):
     return api.Watcher(lambda progress: "waiting" in progress.screen and site.come_back())
 
 
+def lose_database(request):
+    send(request, "<h1>Error</h1>", 500)
+
+
 def fail_once(request):
     request.server.site.trouble = None
     bad_gateway(request)
@@ -57,7 +61,7 @@ def fail_once(request):
     "troubles",
     [
         {"/tea": refuse, "/green": bad_gateway, "/stock": reset, "/shelf": fail_once},
-        {"/tea": never_answer, "/stock": never_answer},
+        {"/tea": never_answer, "/stock": never_answer, "/green": lose_database},
     ],
     ids=["down", "silent"],
 )

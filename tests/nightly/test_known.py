@@ -1,10 +1,13 @@
 """A known finding hides no other, and a finding can be accepted afterwards."""
 
 import shlex
+from functools import reduce
 
 import pytest
 
 from tapwalk import api
+from tapwalk.api import Verb
+from tapwalk.drive.variants import trigger_of, variant_of, with_variant
 from tests import harness
 from tests.harness import tapwalk
 
@@ -59,6 +62,8 @@ def test_each_crash_in_a_method_has_its_own_flow_and_is_news_to_a_diff(first, tm
     }
     (added,) = api.diff(first.folder, both.folder).failing(["findings"])
     assert added.name.endswith("wallet.card")
+    twins = build(tmp_path / "twins", "invoice twin")
+    assert len(api.diff(first.folder, twins.folder).failing(["findings"])) == 1
 
 
 def test_a_finding_is_accepted_without_another_run(tmp_path):
@@ -71,3 +76,25 @@ def test_a_finding_is_accepted_without_another_run(tmp_path):
     assert api.read_report(tmp_path).exit_status == 0
     assert tapwalk("resume", tmp_path, "--set=require.min_screens=9").returncode == 1
     assert (tmp_path / "phone.jsonl").read_text() == journal
+
+
+def exact(error, site="", verb=Verb.TAP, label="Open", stable_id="", screen="Home", seen=()):
+    trigger = trigger_of(verb, label, stable_id, screen, is_row=False)
+    return variant_of(api.Problem("crash", error, "", ("one",), site=site), trigger, seen)
+
+
+def test_an_exact_fingerprint_ignores_data_and_nothing_else():
+    def same(one, other):
+        return one.fingerprint == other.fingerprint
+
+    assert same(exact('Bad number "abc" at 3'), exact('Bad number "Ann Ng" at 14', ":99"))
+    assert same(*(exact("x", label=f"Read {book}", stable_id="res:read") for book in "AB"))
+    assert not same(exact('No key "invoice.url"'), exact('No key "wallet.card"'))
+    assert not same(exact("x"), exact("x", screen="Wallet"))
+    first = exact("x", ":10")
+    assert not same(first, exact("x", ":42", seen=[first]))
+
+
+def test_travelling_to_a_broken_screen_is_no_new_trigger():
+    ways = [exact("x", verb=verb) for verb in (Verb.BACK, Verb.TAP, Verb.RELOAD, Verb.OPEN)]
+    assert reduce(with_variant, ways, ()) == (ways[1],)

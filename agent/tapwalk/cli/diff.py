@@ -55,4 +55,5 @@ def diff(
     if out:
         write_output(out, writers[name or _BY_ENDING.get(out.suffix, "text")](), old, new)
     click.echo(writers["json" if as_json else "text" if out else name or "text"](), nl=False)
-    sys.exit(1 if found.failing([gate.replace("-", " ") for gate in fail_on]) else 0)
+    if found.failing([gate.replace("-", " ") for gate in fail_on]):
+        sys.exit(1)

@@ -31,6 +31,9 @@ _NOT_FRESH = (
     "A flow that was replayed on the run's own data may not fail on fresh data. To check that, "
     "set findings.reset_command or findings.clear_data."
 )
+_ACCEPTED_LOOSELY = (
+    "    its plain fingerprint would accept another bug in its place, so list the exact one instead"
+)
 _MOST_REASONS = 4
 _MOST_ROWS = 10
 _MOST_CHANGES = 5
@@ -54,7 +57,9 @@ def print_summary(report: Report, console: Console) -> None:
         names = " ".join(fingerprints_to_list(finding))
         console.print(Text.assemble((heading, style), finding.error, (f"  {names}", "dim")))
         for each in finding.variants[1 : _MOST_VARIANTS + 1]:
-            console.print(Text(f'    also after "{each.trigger}": {each.error}'))
+            console.print(Text(f"    also after {each.trigger}: {each.error}"))
+        if is_known and finding.variants and not set(names.split()) <= set(report.listed):
+            console.print(Text(_ACCEPTED_LOOSELY, "dim"))
         console.print(Text(f"    {report.folder / 'findings' / finding.id}.md"))
         if finding.flow:
             console.print(Text(f"    {report.verdict_on(finding)}", "dim"))

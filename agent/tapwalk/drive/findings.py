@@ -9,14 +9,12 @@ from dataclasses import replace
 from tapwalk.device.protocol import Problem
 from tapwalk.drive.events import FindingMade
 from tapwalk.drive.extensions import Extensions
-from tapwalk.drive.variants import is_other_bug, likeness, variant_of
+from tapwalk.drive.variants import Trigger, is_other_bug, likeness, variant_of, with_variant
 from tapwalk.store.database import Store
 from tapwalk.store.records import Finding, Result, Variant
 from tapwalk.ui.text import digest, one_line
 
 log = logging.getLogger(__name__)
-
-_MOST_VARIANTS = 100
 
 
 class FindingLog:
@@ -35,25 +33,24 @@ class FindingLog:
         self,
         problem: Problem,
         cause: int,
-        trigger: str,
+        trigger: Trigger,
         shown_on: str,
         with_flow: Callable[[Finding], Finding],
     ) -> Finding:
         """Count one occurrence of a problem, and tell the listeners if its finding counts.
 
-        `cause` is the number of the action or the row that led to it, `trigger` names the
-        control or input, and `shown_on` the screen. `with_flow` returns the finding with a flow
-        that reproduces it.
+        `cause` is the number of the action or the row that led to it, and `shown_on` names its
+        screen. `with_flow` returns the finding with a flow that reproduces it.
         """
-        variant = variant_of(problem, trigger)
+        seen = (each for finding in self.by_id.values() for each in finding.variants)
+        variant = variant_of(problem, trigger, seen)
         finding = self._likeliest(problem, variant)
         if finding is None or is_other_bug(finding, variant):
             finding = self._new(problem, variant, shown_on)
         elif problem.fingerprint not in finding.fingerprints and not problem.is_vague:
             finding = replace(finding, aliases=(*finding.aliases, problem.fingerprint))
-        seen = [each.fingerprint for each in finding.variants]
-        if variant and variant.fingerprint not in seen and len(seen) < _MOST_VARIANTS:
-            finding = replace(finding, variants=(*finding.variants, variant))
+        if variant:
+            finding = replace(finding, variants=with_variant(finding.variants, variant))
         finding = with_flow(replace(finding, actions=(*finding.actions, cause)))
         self.by_id[finding.id] = self._store.put(finding)
         if finding.counts:
@@ -74,7 +71,7 @@ class FindingLog:
 
     def shows(self, finding: Finding, problem: Problem) -> bool:
         """Whether the problem of a replay is this finding, and no other with its fingerprint."""
-        variant = variant_of(problem, trigger="")
+        variant = variant_of(problem, Trigger(key="a replay"))
         likeliest = self._likeliest(problem, variant) or finding
         is_best = likeness(finding, variant) >= likeness(likeliest, variant)
         return is_best and _fits(finding, problem)

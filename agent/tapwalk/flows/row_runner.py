@@ -20,6 +20,7 @@ from tapwalk.drive.inputs import CheckedInput
 from tapwalk.drive.managed_device import ManagedDevice
 from tapwalk.drive.outage import Outage
 from tapwalk.drive.progress import Progress, Watcher
+from tapwalk.drive.variants import Trigger, trigger_of
 from tapwalk.errors import TapwalkError
 from tapwalk.flows.csv_file import DataRow
 from tapwalk.flows.driver import FlowDriver, FlowListener, StepFailed
@@ -39,6 +40,7 @@ from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import DeviceRecord, Finding, Outcome, PlayedStep, Row, Run, Verdict
 from tapwalk.ui.action import Verb
 from tapwalk.ui.identity import identify
+from tapwalk.ui.layout import row_of
 from tapwalk.ui.snapshot import MASK, Snapshot
 from tapwalk.ui.text import one_line
 
@@ -88,7 +90,8 @@ class RowRunner(FlowListener):
         self._lockout = Lockout(store, most_failures, self._driver, self._player)
         self._row: Row | None = None
         self._is_in_flight = False
-        self._doing = self._trigger = ""
+        self._doing = ""
+        self._trigger = Trigger()
         self._screen = Snapshot(None)  # the last that was the app's
         self._begin_flow(self._flow)
         # For a finding's flow: what this row has played, after the steps that lead up to the loop.
@@ -312,7 +315,10 @@ class RowRunner(FlowListener):
 
     def before(self, checked: CheckedInput, label: str) -> None:
         self.on_tick()
-        self._trigger = self._device.masker.mask_text(label) or checked.action.verb.spoken
+        verb, node = checked.action.verb, checked.action.node
+        stable_id, is_row = (node.stable_id, bool(row_of(node))) if node else ("", False)
+        label = self._device.masker.mask_text(label)
+        self._trigger = trigger_of(verb, label, stable_id, self._screen_name, is_row=is_row)
         if self._is_in_flight or checked.action.verb.is_repeatable:
             return
         assert self._row is not None

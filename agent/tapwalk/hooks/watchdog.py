@@ -13,7 +13,7 @@ from collections.abc import Callable
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from tapwalk.errors import InputError, PluginError
+from tapwalk.errors import InputError, PluginError, SlowPattern
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +45,9 @@ def watched(
         deputy.dismiss()
         raise PluginError(f"{who} gave no answer in {seconds:g} s") from None
     _own.deputy = deputy
-    if isinstance(error, PluginError) or (may_refuse and isinstance(error, InputError)):
+    if isinstance(error, PluginError | SlowPattern) or (
+        may_refuse and isinstance(error, InputError)
+    ):
         raise error
     if error is not None:
         log.info("%s failed", who, exc_info=error)

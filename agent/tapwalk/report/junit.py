@@ -63,7 +63,7 @@ def _cases(report: Report) -> Iterator[_Case]:
     yield from _rows(report) if isinstance(report, PlayReport) else _screens(report)
     for finding in report.findings:
         steps = (f"{number}. {step}" for number, step in enumerate(finding.steps, start=1))
-        variants = (f'{v.fingerprint}, after "{v.trigger}": {v.error}' for v in finding.variants)
+        variants = (f"{v.fingerprint}, after {v.trigger}: {v.error}" for v in finding.variants)
         details = "\n".join([*steps, "", *variants, finding.trace])
         name = f"{finding.kind} {finding.id}"
         if finding.id in report.known:

@@ -164,7 +164,7 @@ def finding_page(report: Report, finding: Finding) -> str:
     if finding.variants:
         lines.append("\n## Messages and triggers\n")
         lines += [
-            f'- `{each.fingerprint}`, after "{escape(each.trigger)}": {escape(each.error)}'
+            f"- `{each.fingerprint}`, after {escape(each.trigger)}: {escape(each.error)}"
             for each in finding.variants
         ]
     picture = report.picture_of(finding)

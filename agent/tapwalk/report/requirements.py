@@ -50,7 +50,7 @@ def requirements_of(
     elif not screens and run.outcome in (Outcome.COMPLETE, Outcome.BUDGET):
         yield Requirement("a first screen", "the run reached no screen of the app")
     if len(screens) >= max(least, 1) and run.outcome in (Outcome.COMPLETE, Outcome.BUDGET):
-        yield Requirement("controls that could be tried", _lack_of_work(screens, items))
+        yield Requirement("controls that could be tried", _lack_of_work(run, screens, items))
     missing = _unreached(required.screens, store, screens)
     for name in required.screens:
         near = closest(name, (screen.name for screen in screens.values()))
@@ -103,27 +103,35 @@ def _lack_of_route(finding: Finding) -> str:
     )
 
 
-def _lack_of_work(screens: Mapping[str, Screen], items: Collection[Item]) -> str | None:
+def _lack_of_work(run: Run, screens: Mapping[str, Screen], items: Collection[Item]) -> str | None:
     counts = Counter(item.status for item in items)
     tried = counts[Status.FAILED] + counts[Status.DONE]
     if counts[Status.FAILED] > counts[Status.DONE]:
         why = _commonest_reason(items, Status.FAILED)
         return f"{counts[Status.FAILED]} of the {tried} controls that were tried failed: {why}"
-    if len(screens) > 1 or counts[Status.PENDING] or any(map(_has_worked, items)):
+    # Whoever allows only a few actions may spend them all on getting there.
+    is_cut_short = counts[Status.PENDING] and "minutes" not in run.why
+    if is_cut_short or _has_worked([item for item in items if item.status is Status.DONE]):
         return None
-    (only,) = screens.values()
-    cause = (
-        f"its controls were skipped ({_commonest_reason(items, Status.SKIPPED)})"
-        if counts[Status.SKIPPED]
-        else "it has no control. If that is a splash screen, raise settle.launch_ms"
+    if counts[Status.PENDING]:
+        cause = "its time ran out first"
+    elif counts[Status.SKIPPED]:
+        cause = f"its controls were skipped ({_commonest_reason(items, Status.SKIPPED)})"
+    else:
+        cause = "it has no control. If that is a splash screen, raise settle.launch_ms"
+    return (
+        f'the run did nothing: it got no further than "{[*screens.values()][-1].name}", and {cause}'
     )
-    return f'the run never left its first screen, "{only.name}", and {cause}'
 
 
-def _has_worked(item: Item) -> bool:
+def _has_worked(done: list[Item]) -> bool:
     """A splash screen can be swiped, and its logo can be tapped, to no effect."""
-    is_guess = item.is_by_sight or item.verb.is_scroll
-    return item.status is Status.DONE and not (is_guess and item.result is Result.NO_CHANGE)
+    controls = [item for item in done if not (item.is_by_sight or item.verb.is_scroll)]
+    return (
+        len(controls) > 1
+        or any("button" in item.kind.lower() for item in controls)
+        or any(item.result is not Result.NO_CHANGE for item in done)
+    )
 
 
 def _commonest_reason(items: Collection[Item], status: Status) -> str:

@@ -13,7 +13,7 @@ from markupsafe import Markup, escape
 from tapwalk.drive.progress import duration
 from tapwalk.store.records import FAULTS, Item, Status
 from tapwalk.ui.geometry import Rect
-from tapwalk.ui.text import counted
+from tapwalk.ui.text import counted, printable
 
 
 @cache
@@ -35,6 +35,7 @@ def templates(*packages: str) -> Environment:
     environment.globals["source"] = source
     environment.filters |= {
         "clock": lambda at: time.strftime("%H:%M:%S", time.localtime(at)),
+        "printable": printable,
         "counted": lambda number, noun="": counted(number, noun) if noun else f"{number:,}",
         "duration": duration,
         "placed": _placed,

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import regex
 
-from tapwalk.errors import TapwalkError
+from tapwalk.errors import SlowPattern
 
 LONGEST_SEARCH_S = 2
 _COUNTED = regex.compile(r"(\)?)\{0*(\d{1,10})[,}]")  # and whether it repeats a group
@@ -31,10 +31,6 @@ def checked_pattern(pattern: str) -> str:
     except (regex.error, RecursionError, OverflowError) as error:
         raise ValueError(f"not a regular expression: {error}") from None
     return pattern
-
-
-class TooSlow(TapwalkError):
-    """A pattern has used up its time on one text."""
 
 
 class TimedPattern:
@@ -62,7 +58,7 @@ class TimedPattern:
         try:
             yield
         except TimeoutError:
-            raise TooSlow(
+            raise SlowPattern(
                 f"{self._source}: the pattern {self.pattern} took over {LONGEST_SEARCH_S} s on a "
                 f"text of {len(text):,} characters. A repeat inside a repeat, such as (a+)+, does "
                 "that. Give a simpler pattern"

@@ -445,10 +445,11 @@ class Dump(Record):
 class Variant(NamedTuple):
     """One way in which a fault has shown: with one message, after one control or input."""
 
-    fingerprint: str  # its problem's, a dot, and a digest of `gist` and `trigger`
+    fingerprint: str  # its problem's, a dot, and a digest of `gist` and `trigger_key`
     error: str
     gist: str  # a digest of the error without its data
     trigger: str
+    trigger_key: str  # empty if it was set off by travelling to a screen
     site: str  # a digest of the problem's
 
     @property

@@ -24,6 +24,7 @@ _PASSING = Phrases("""
     clear, search close btn, search voice btn, text input, textinput, bar background, scrim
     navigation bar item, fab, fast scroller
 """)
+_LONGEST_LABEL = 1000
 _QUOTED = re.compile(r"""["“„«「『‘].*?["”“»」』’]|(?<!\w)'.*?'(?!\w)|\S*[/@]\S+""")
 _NUMBERED_NAME = re.compile(r"[^\W\d][^\d:(]{0,40}\d{1,4}([.-]\d{1,4})*")
 # Labels that a tap turns into one another.
@@ -234,7 +235,7 @@ def _has_field(node: Node) -> bool:
 
 def _wording(kind: str, text: str) -> _Trait:
     """Make a trait of a label without its data: quoted names, paths, addresses and numbers."""
-    steady = without_numbers(_QUOTED.sub("", text.partition("\n")[0]))
+    steady = without_numbers(_QUOTED.sub("", text[:_LONGEST_LABEL].partition("\n")[0]))
     is_mostly_number = "#" in steady and len(steady) <= 16
     return _Trait(f"{kind} {'#' if is_mostly_number else words(steady[:80])}", is_wording=True)
 

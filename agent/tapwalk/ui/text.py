@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
-_TIME = re.compile(r"\d+:[\d:.]+")
+_TIME = re.compile(r"(?<!\d)\d+:[\d:.]+")
 _WORD = re.compile(r"[^\W_]+")
 _UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]|\r(?!\n)")
 _VIEW_PREFIXES = frozenset(("btn", "bt", "iv", "ib", "img", "ic", "tv", "txt", "et", "ll", "rl"))

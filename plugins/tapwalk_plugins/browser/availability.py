@@ -25,6 +25,7 @@ GATEWAY_STATUSES = (
     HTTPStatus.BAD_GATEWAY,
     HTTPStatus.SERVICE_UNAVAILABLE,
     HTTPStatus.GATEWAY_TIMEOUT,
+    *range(520, 531),  # Cloudflare's own
 )
 _MOST_ALIKE = 20  # or a script that fails at ever new addresses would keep the checks going
 
@@ -158,7 +159,7 @@ async def _load_source(page: Page, url: str, seconds: float) -> str:
     failures = []
 
     def on_response(response: Response) -> None:
-        if response.status in GATEWAY_STATUSES:
+        if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
             failures.append(f"HTTP {response.status}")
 
     page.on("response", on_response)

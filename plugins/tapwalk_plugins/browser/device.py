@@ -19,7 +19,6 @@ from tapwalk.api import (
     Deed,
     DeviceError,
     DeviceInfo,
-    DeviceTimeout,
     FailedRequest,
     InputError,
     Node,
@@ -245,9 +244,12 @@ class BrowserDevice:
         except Exception as error:
             self._require_answer()
             if isinstance(error, TimeoutError):
-                raise DeviceTimeout(
-                    f"The browser did not answer {name} within {limit:g} s"
-                ) from None
+                # A page that hangs is reported well before this, so a part of the browser is stuck.
+                self._end_browser()
+                message = (
+                    f"Chromium did not answer {name} within {limit:g} s, and will be restarted."
+                )
+                raise DeviceError(message) from None
             if isinstance(error, Error):
                 raise DeviceError(error.message.partition("\n")[0]) from None
             raise  # the browser works, so this is a fault of the plugin's

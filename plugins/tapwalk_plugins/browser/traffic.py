@@ -151,12 +151,23 @@ class Traffic:
             problem = faults.of_answer(request.method, place, status, response.status_text)
             if status in GATEWAY_STATUSES:
                 self._doubt(request, f"HTTP {status}", problem)
+            elif self._may_be_outage(request):
+                subject, since = (
+                    self._subject(request),
+                    self._pending.get(request, time.monotonic()),
+                )
+                self._availability.note(Doubt(subject, f"HTTP {status}", since, problem))
             else:
                 self._fault_log.note(problem)
         elif len(self._failed_requests) < _MOST_FAILED_REQUESTS:
             path = urlsplit(request.url).path
             failed = FailedRequest(request.method, place, status, request.resource_type, path)
             self._failed_requests[failed] = None
+
+    def _may_be_outage(self, request: Request) -> bool:
+        """An app fails every page while its database is away. After a write, that is a bug."""
+        is_start = self._site.place_of(request.url) == self._site.place_of(self._site.start)
+        return _can_repeat(request) and not (is_start or self._writes)
 
     def _doubt(self, request: Request, symptom: str, problem: Problem | None) -> None:
         # A server refuses a connection before it knows which page is wanted.

@@ -54,6 +54,7 @@ _UNSPACED_WORD = re.compile("[\u3040-\u30ff\u3400-\u9fff]{2}")
 _CODE = re.compile(r"\w+(\.\w+)+")
 _LONGEST_VALUE = 12  # words, of a text that shows a value and is not prose
 _LONGEST_FAILURE = 200
+_LONGEST_TEXT = 2000  # an error shows near the start, and the patterns are slow on a long word
 
 
 class ErrorText:
@@ -73,7 +74,7 @@ class ErrorText:
         said: list[tuple[str, Node | None]] = [(toast, None) for toast in step.toasts()]
         if not self._is_article(step, place):
             said += [(node.wording, node) for node in worded(step.after)]
-        found = (self._judge(step, place, text, node) for text, node in said)
+        found = (self._judge(step, place, text[:_LONGEST_TEXT], node) for text, node in said)
         # An error page has a heading and then its trace, which are one bug.
         problems = sorted(filter(None, found), key=lambda each: each.cause[1] != "trace")
         yield from problems[:1] if problems and problems[0].cause[1] == "trace" else problems

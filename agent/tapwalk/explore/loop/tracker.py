@@ -14,6 +14,7 @@ from tapwalk.drive.events import ScreenFound
 from tapwalk.drive.extensions import Remark
 from tapwalk.drive.findings import result_of
 from tapwalk.drive.inputs import CheckedInput
+from tapwalk.drive.variants import Trigger, trigger_of
 from tapwalk.explore.loop.open_move import OpenMove, compare
 from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE
 from tapwalk.explore.map.routes import Hop
@@ -240,12 +241,15 @@ class Tracker:
         cut_off = self._state.actions.cut_off.pop(self.record.id, None)
         return cut_off or (self._move.sent if self._move else self._probing or self.last)
 
-    def _trigger(self, cause: ActionRecord | None) -> str:
-        """Name an action as another run would, with other data in its lists."""
-        item = cause and self._state.checklist.find(cause.screen, cause.key)
-        if item and item.series:
-            return "a row of a list"
-        return (cause.label or cause.verb.spoken) if cause else Verb.LAUNCH.spoken
+    def _trigger(self, cause: ActionRecord | None) -> Trigger:
+        if cause is None:
+            return Trigger()
+        item = self._state.checklist.find(cause.screen, cause.key)
+        screen = (
+            self._graph.screens[cause.screen].name if cause.screen in self._graph.screens else ""
+        )
+        stable_id, is_row = (item.stable_id, bool(item.series)) if item else ("", False)
+        return trigger_of(cause.verb, cause.label, stable_id, screen, is_row=is_row)
 
     def _add_findings(
         self, problems: list[Problem], cause: ActionRecord | None, before: ScreenAnalysis

@@ -72,12 +72,13 @@ class _Comparison:
 
     def findings(self) -> Iterator[Change]:
         old, new = self._old, self._new
+        pairs = _pair_findings(old.report.findings, new.report.findings)
         for found in new.report.findings:
-            if not any(_is_one_bug(found, other) for other in old.report.findings):
+            if found.id not in pairs.values():
                 ids = (self._back.get(found.screen), found.screen)
                 yield _of_finding(Kind.ADDED, found, new, *ids)
         for found in old.report.findings:
-            if not any(_is_one_bug(found, other) for other in new.report.findings):
+            if found.id not in pairs:
                 kind = (
                     Kind.GONE
                     if any(map(self._was_redone, old.causes[found.id]))
@@ -205,12 +206,27 @@ class _Comparison:
         return was is None or would_have_shown(was, after)
 
 
-def _is_one_bug(one: Finding, other: Finding) -> bool:
+def _pair_findings(old: list[Finding], new: list[Finding]) -> dict[str, str]:
+    """Pair each old finding with at most one new one, the most alike first."""
+    pairs: dict[str, str] = {}
+    scored = [(score, a.id, b.id) for a in old for b in new if (score := _likeness(a, b))]
+    for _, before, after in sorted(scored, reverse=True):
+        if before not in pairs and after not in pairs.values():
+            pairs[before] = after
+    return pairs
+
+
+def _likeness(one: Finding, other: Finding) -> int:
     """Line numbers change between builds, so crashes in one method are told by their messages."""
     if not all(any(variant.site for variant in each.variants) for each in (one, other)):
         return one.id == other.id
-    gists = [{(v.plain_fingerprint, v.gist) for v in each.variants} for each in (one, other)]
-    return not gists[0].isdisjoint(gists[1])
+    alike = (
+        1 + (a.trigger_key == b.trigger_key)
+        for a in one.variants
+        for b in other.variants
+        if (a.plain_fingerprint, a.gist) == (b.plain_fingerprint, b.gist)
+    )
+    return max(alike, default=0)
 
 
 def _is_told(control: Control) -> bool:
