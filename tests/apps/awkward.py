@@ -24,7 +24,7 @@ from tapwalk_plugins.phone.kit import (
 from tapwalk_plugins.phone.kit.layout import STRONG, dp
 from tapwalk_plugins.phone.screen.ink import Words
 
-PAGES = ("bar", "code", "shelves", "order", "terms", "form")
+PAGES = ("bar", "sheet", "code", "shelves", "order", "terms", "form")
 app = App("org.example.awkward")
 app.screens["home"] = lambda ui: Page("Home", *(Button(name.title(), name) for name in PAGES))
 
@@ -34,6 +34,12 @@ def bar(ui):
     rows = [Row(f"Entry {n}", effect(f"entry {n}")) for n in range(40)]
     tabs = Column(Across(*(Button(name, effect(name)) for name in ("Feed", "Find", "Me"))))
     return Page("Entries", Column(*rows, Gap(70)), overlay=tabs)
+
+
+@app.screen
+def sheet(ui):
+    rows = [Row(f"Entry {n}", effect(f"entry {n}")) for n in range(40)]
+    return Page("Entries", Column(*rows), overlay=Column(Button("Close"), Gap(300)))
 
 
 class Box(TextField):

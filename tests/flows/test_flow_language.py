@@ -61,11 +61,31 @@ CASES = {
     "no link": ("Terms", [tap("Please read")], "looked for"),
     "toast": (
         "Order",
-        [tap("Sync"), expect("reach the server"), expect("reach the server", absent=True)],
+        [
+            tap("Sync"),
+            expect("Could not reach the server"),
+            expect("reach the server", absent=True),
+        ],
         [],
     ),
     "unwanted toast": ("Order", [tap("Sync"), expect("the server", absent=True)], "a toast said"),
-    "old toast": ("Order", [tap("Sync"), tap("Edit"), expect("the server")], "looked for"),
+    "toast that only mentions it": ("Order", [tap("Sync"), expect("server")], "looked for"),
+    "empty value": ("Order", [expect({"id": "state"}, value="", exact=True)], 'shows "Not paid"'),
+    "no focus": ("Form", [{"do": "type", "value": "x", "append": True}], "no field has the focus"),
+    "own variable": (  # an earlier flow has copied into it
+        "Form",
+        [
+            {"do": "run", "with": {"copied": "mine"}, "then": [NAME | {"value": "${copied}"}]},
+            tap("Send"),
+        ],
+        ["mine|"],
+    ),
+    "under a sheet": ("Sheet", [tap("Entry 9")], ["entry 9"]),
+    "old toast": (
+        "Order",
+        [tap("Sync"), tap("Edit"), expect({"contains": "the server"})],
+        "looked for",
+    ),
     "exact value": (
         "Order",
         [expect({"id": "state"}, value="Paid", exact=True)],
@@ -266,3 +286,13 @@ def test_every_printed_label_finds_a_control_that_has_it(corpus):
                 found = finder.find(Target(text=label), shown, finder.Want.CONTROL)
                 owners = {each.node for each in controls if each.label == label}
                 assert owners & {*found, *map(finder.control_of, found)}, (app.name, label)
+
+
+def test_a_variable_that_is_named_like_a_secret_is_one_in_any_field(tmp_path):
+    steps = [LAUNCH, tap("Form"), NAME | {"value": "${KEY}"}]
+    flow = flow_file(tmp_path, *steps, variables={"USER_PASS": {}, "KEY": "x${USER_PASS}"})
+    with pytest.raises(api.InputError, match="cannot give the secret USER_PASS"):
+        play(flow, tmp_path / "refused", "flows.variables.USER_PASS=hunter2secret")
+    (tmp_path / "rows.csv").write_text("user_pass\nhunter2secret\n")
+    report, run = play(flow, tmp_path / "run", csv=tmp_path / "rows.csv")
+    assert report.exit_status == 0 and not files_holding(run.folder, "hunter2secret")

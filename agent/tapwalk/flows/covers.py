@@ -13,7 +13,7 @@ from tapwalk.ui.node import SCROLLERS, Node
 from tapwalk.ui.snapshot import Snapshot, WindowKind
 from tapwalk.ui.touch import paint_order
 
-_STROKE = 0.25  # of the list's length: enough to clear a bar, and too little to lose the target
+_STROKE = (0.3, 0.7)  # of the list's free part, which is too short to lose the target
 
 
 def stroke_to_clear(node: Node, shown: Snapshot) -> tuple[Verb, Node, tuple[Point, Point]] | None:
@@ -21,19 +21,17 @@ def stroke_to_clear(node: Node, shown: Snapshot) -> tuple[Verb, Node, tuple[Poin
     middle, scroller = visible_bounds(node).center, _scroller_of(node)
     if not (scroller and scroller.scrollable):
         return None
-    if not any(box.contains(middle) for box in _covers(scroller, shown)):
+    boxes = _covers(scroller, shown)
+    free = visible_bounds(scroller).largest_free_part(boxes)
+    if free is None or not any(box.contains(middle) for box in boxes):
         return None
-    area = visible_bounds(scroller)
     if runs_sideways(scroller):
-        verb = Verb.SCROLL_RIGHT if middle.x > area.center.x else Verb.SCROLL_LEFT
+        verb = Verb.SCROLL_RIGHT if middle.x > free.center.x else Verb.SCROLL_LEFT
     else:
-        verb = Verb.SCROLL_DOWN if middle.y > area.center.y else Verb.SCROLL_UP
-    end = 0.5 + (-_STROKE if verb in (Verb.SCROLL_DOWN, Verb.SCROLL_RIGHT) else _STROKE)
-    return (
-        verb,
-        scroller,
-        (area.center, area.at(end, 0.5) if verb.is_sideways else area.at(0.5, end)),
-    )
+        verb = Verb.SCROLL_DOWN if middle.y > free.center.y else Verb.SCROLL_UP
+    shares = _STROKE if verb in (Verb.SCROLL_UP, Verb.SCROLL_LEFT) else _STROKE[::-1]
+    start, end = (free.at(n, 0.5) if verb.is_sideways else free.at(0.5, n) for n in shares)
+    return verb, scroller, (start, end)
 
 
 def kept_clear(path: tuple[Point, ...], node: Node, shown: Snapshot) -> tuple[Point, ...]:
@@ -56,7 +54,7 @@ def _covers(scroller: Node, shown: Snapshot) -> list[Rect]:
     over = (
         node
         for node in shown.nodes
-        if node not in inside and node.bounds.overlaps(area) and node.bounds.area * 3 < area.area
+        if node not in inside and node.bounds.overlaps(area) and _is_bar(node.bounds, area)
     )
     bars = [
         node.bounds
@@ -64,3 +62,10 @@ def _covers(scroller: Node, shown: Snapshot) -> list[Rect]:
         if paint_order(node) > paint_order(scroller) and any(p.takes_touch for p in node.walk())
     ]
     return bars + [w.root.bounds for w in shown.overlays if w.kind is not WindowKind.KEYBOARD]
+
+
+def _is_bar(box: Rect, area: Rect) -> bool:
+    """A large view that is no sheet across the list is probably a clear frame round a button."""
+    is_at_an_end = box.bottom >= area.bottom or box.top <= area.top
+    is_sheet = box.width >= area.width and is_at_an_end and box.height < area.height * 0.8
+    return box.area * 3 < area.area or is_sheet

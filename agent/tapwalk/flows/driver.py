@@ -85,6 +85,7 @@ class FlowDriver:
         self._settler = Settler(device, settings, self.clock)
         self._shown: Snapshot | None = None  # None once it may be out of date
         self._sent_at = -math.inf
+        self.before_input = Snapshot(None)
         self.reads_toasts = False  # which costs a call at every look
         self.expected_toasts: set[str] = set()  # those of `toasts` that a step has asked for
         self._toasts: list[str] = []
@@ -175,6 +176,7 @@ class FlowDriver:
     def _deliver(self, checked: CheckedInput, label: str) -> bool:
         before, verb, node = self._shown or Snapshot(None), checked.action.verb, checked.action.node
         self._late_toasts = self.device.count_late_toasts() if self.reads_toasts else 0
+        self.before_input = before.unmasked or before
         self.listener.before(checked, label)
         self.inputs += verb.inputs
         self.forget()

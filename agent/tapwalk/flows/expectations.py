@@ -54,10 +54,15 @@ class Expectations:
     def _is_toasted(self, step: steps.Expect, given: StepInput) -> bool:
         """Whether a toast since the last input meets the step. One that must be absent fails it."""
         driver, target = self._driver, self._target(step, given)
-        for toast in driver.toasts():
-            window = Window(Node("Toast", _ANY_PLACE, Role.TEXT, text=toast), "")
-            is_named = not target.box and finder.find(target, Snapshot(window), Want.MENTION)
-            if not (is_named and self._holds(toast, step, given)):
+        toasts = driver.toasts()
+        if not toasts or target.written().keys() - {"text", "exact", "contains", "pattern"}:
+            return False
+        if step.absent and finder.find(target, driver.before_input, Want.MENTION):
+            return False  # a row that has gone may be named by the toast that says so
+        if not step.absent:  # "Could not add Fern" does not show that Fern is there
+            target = target.model_copy(update={"exact": True})
+        for toast in toasts:
+            if not (_says(toast, target) and self._holds(toast, step, given)):
                 continue
             if not step.absent:
                 driver.expected_toasts.add(toast)
@@ -80,11 +85,7 @@ class Expectations:
             is_there = in_any_state != target and self._waiter.now(in_any_state, Want.MENTION)
             obstacle = "it is in another state" if is_there else ""
             return self._waiter.missing(target, f"for {given.timeout:g} s", obstacle)
-        if (
-            step.on
-            and given.value.strip()
-            and not self._holds(held := self._text_in(found), step, given)
-        ):
+        if _compares(step, given) and not self._holds(held := self._text_in(found), step, given):
             is_private = self._driver.shown.is_masked(found.node)
             shown = "something else" if is_private else f'"{self._quoted(held)}"'
             return StepFailed(f'{target} shows {shown}, not "{self._quoted(given.value)}"')
@@ -92,11 +93,11 @@ class Expectations:
 
     def _target(self, step: steps.Expect, given: StepInput) -> Target:
         target = given.target_of(step)
-        is_whole = step.exact and not (step.on and given.value.strip())
+        is_whole = step.exact and not _compares(step, given)
         return target.model_copy(update={"exact": True}) if is_whole else target
 
     def _holds(self, held: str, step: steps.Expect, given: StepInput) -> bool:
-        if not given.value.strip():
+        if not _compares(step, given):
             return True
         return folded(held) == folded(given.value) if step.exact else mentions(held, given.value)
 
@@ -110,3 +111,15 @@ class Expectations:
 
     def _quoted(self, text: str) -> str:
         return one_line(self._driver.masker.mask_text(text))
+
+
+def _says(toast: str, target: Target) -> bool:
+    forms = [
+        Node("Toast", _ANY_PLACE, Role.TEXT, text=text) for text in (toast, toast.rstrip(".!"))
+    ]
+    return any(finder.find(target, Snapshot(Window(node, "")), Want.MENTION) for node in forms)
+
+
+def _compares(step: steps.Expect, given: StepInput) -> bool:
+    """Whether a target's text is compared with a value. An empty one counts only with `exact`."""
+    return bool(step.on and (given.value.strip() or (step.exact and step.takes_value)))

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import assert_never
 
+from pydantic import ValidationError
+
 from tapwalk.flows import format as steps
 from tapwalk.flows.driver import AppFailed, FlowDriver, StepFailed
 from tapwalk.flows.finder import Want
@@ -60,7 +62,11 @@ class Player:
         self.secret_typed_at: int | None = None  # the driver's count of inputs at that moment
 
     def begin(self, flow: Flow, cells: Mapping[str, str] | None = None) -> None:
-        """Get ready for a flow, or for its next row. `cells` gives values to its variables."""
+        """Get ready for a flow or, given the `cells` for its variables, for its next row."""
+        if cells is None:
+            self._copied.clear()
+        for name in cells or ():
+            self._copied.pop(name, None)
         self._flow = flow
         outside = {**self._secrets.given, **(cells or {})}
         self._scope = Scope(flow, outside, self._secrets.of, self._copied)
@@ -106,8 +112,8 @@ class Player:
         masker, used = self._driver.masker, list[Binding]()
         try:
             bound = self._scope.bound(step, used)
-            if any(isinstance(part, Target) and part.has_blank for _, part in bound):
-                raise StepFailed("a variable in its target is empty")
+            if used:
+                self._check_use(bound, used)
             value = self._value_of(bound, cell)
             if not isinstance(step, steps.Type | steps.Keypad):  # only a field can reveal a secret
                 self._note_use(used, value)
@@ -125,6 +131,18 @@ class Player:
             self.public[id(step)] = value
         self._note_use(used, value)
         return played
+
+    def _check_use(self, bound: Step, used: list[Binding]) -> None:
+        for each in used:
+            if each.is_secret and each.value:
+                self._driver.masker.keep_secret(each.value)
+        for target in (part for _, part in bound if isinstance(part, Target)):
+            if target.has_blank:
+                raise StepFailed("a variable in its target is empty")
+            try:
+                Target.model_validate(target.written())
+            except ValidationError:
+                raise StepFailed("with its variables filled in, its pattern is not valid") from None
 
     def _note_use(self, used: list[Binding], value: str) -> None:
         mask = self._driver.masker.mask_text

@@ -141,7 +141,8 @@ class RowRunner(FlowListener):
         self._row = row = Row(data.number, data.line, cells=self._cells(data))
         self._lockout.begin_row()
         columns = self._job.variable_columns
-        self._player.begin(self._flow, {name: data.cells[n] for name, n in columns.items()})
+        cells = {name: data.cells[n] for name, n in columns.items()}
+        self._player.begin(self._flow, None if self._job.suite else cells)
         while len(self._trail) > first:
             self._trail.pop()
         results = []

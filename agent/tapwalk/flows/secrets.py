@@ -19,7 +19,7 @@ from tapwalk.errors import InputError
 from tapwalk.flows.driver import StepFailed
 from tapwalk.flows.file import FlowError, FlowFile, load_flow
 from tapwalk.flows.format import BaseStep, Block, Run, Valued, Variable, Variables
-from tapwalk.flows.text_entry import names_a_secret
+from tapwalk.flows.text_entry import is_secret_variable
 from tapwalk.flows.variables import REFERENCE, Use, escaped, uses_in
 from tapwalk.settings.loader import Settings, read_text_file
 from tapwalk.settings.tables import ExploreSettings, FlowSettings, PrivacySettings
@@ -60,7 +60,7 @@ class Secrets:
         """Return the uses of variables that nothing gives a value."""
         lacking = []
         for use in uses_in(file):
-            if use.name in self.given and (use.variable.env or names_a_secret(use.name)):
+            if use.name in self.given and (use.variable.env or is_secret_variable(use.name)):
                 cause = f"--var is stored with the run, so it cannot give the secret {use.name}"
                 raise FlowError(file.source, use.index, "", f'{cause}. Use env = "NAME"')
             is_given = use.name in has_column or use.name in self.given

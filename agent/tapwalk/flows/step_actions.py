@@ -70,6 +70,17 @@ class StepActions:
                 Verb.HOVER, target if step.hover is True else step.hover, given.timeout
             )
         self.waiter.touch(Verb(step.do), target, given.timeout)
+        if step.checked is not None and not self._driver.is_guarded:
+            self._require_state(target, step.checked, given.timeout)
+
+    def _require_state(self, target: Target, checked: bool, timeout: float) -> None:
+        """A switch that has gone, or is behind a dialog, is left to the next step to judge."""
+        for _ in self.waiter.looks(timeout):
+            found = self.waiter.now(target, Want.CONTROL, by_sight=False)
+            switch = found and finder.switch_of(found.node)
+            if not switch or switch.checked == checked:
+                return
+        raise StepFailed(f"{target} was tapped, and stayed {'off' if checked else 'on'}")
 
     def hide_keyboard(self) -> None:
         if self._driver.screen.has_keyboard:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from tapwalk.flows.file import FlowFile, load_flow
 from tapwalk.flows.format import Run
 from tapwalk.settings.loader import read_text_file
 from tapwalk.settings.tables import FlowSettings
+
+log = logging.getLogger(__name__)
 
 MOST_FLOWS = 2000
 
@@ -31,8 +34,7 @@ def load_suite(folder: Path, settings: FlowSettings) -> Suite:
     if len(paths) > MOST_FLOWS:
         raise InputError(f"{folder}: a folder may hold at most {MOST_FLOWS:,} flows.")
     files = [load_flow(path) for path in paths if _is_flow(path)]
-    steps = (step for file in files for _, step in file.flow.all_steps())
-    subflows = {step.flow for step in steps if isinstance(step, Run)}
+    subflows = _subflows_of(files)
     tags = {tag for file in files for tag in file.flow.tags}
     for tag in sorted(set(settings.tags) - tags):
         raise InputError(
@@ -51,7 +53,17 @@ def load_suite(folder: Path, settings: FlowSettings) -> Suite:
         raise InputError(
             f"{folder}: there is no flow to play{' with these tags' if files else ''}."
         )
+    unplayed = (
+        subflows - _subflows_of(chosen.values()) - {str(f.path.resolve()) for f in chosen.values()}
+    )
+    for path in sorted(unplayed) if not settings.tags else ():
+        log.warning("%s is not played: it counts as a subflow, and what runs it is skipped.", path)
     return Suite(folder, chosen)
+
+
+def _subflows_of(files: Iterable[FlowFile]) -> set[str]:
+    steps = (step for file in files for _, step in file.flow.all_steps())
+    return {step.flow for step in steps if isinstance(step, Run) and step.flow}
 
 
 def _toml_files(folder: Path) -> Iterator[Path]:

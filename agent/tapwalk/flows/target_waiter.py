@@ -26,7 +26,8 @@ from tapwalk.ui.touch import Surface
 from tapwalk.vision.engine import TextLine
 
 _POLL_SECONDS = 0.1
-_TRIES_AT_A_LOOK = 3
+_MOST_SCROLLS_TO_CLEAR = 4
+_TRIES_AT_A_LOOK = _MOST_SCROLLS_TO_CLEAR + 2
 _LAST_PIXEL = 0.999
 
 
@@ -104,7 +105,7 @@ class TargetWaiter:
 
     def touch(self, verb: Verb, target: Target, timeout: float, want: Want = Want.CONTROL) -> None:
         """Tap or hold the target, exactly once."""
-        obstacle, may_press_back, may_scroll = "", True, True
+        obstacle, may_press_back, scrolls = "", True, 0
         for _ in self.looks(timeout):
             for _ in range(_TRIES_AT_A_LOOK):  # after closing the keyboard, or scrolling it clear
                 found = self.now(target, want)
@@ -112,8 +113,8 @@ class TargetWaiter:
                 if found is None or obstacle:
                     break
                 try:
-                    if may_scroll and self.scroll_clear(found.node):
-                        may_scroll = False
+                    if scrolls < _MOST_SCROLLS_TO_CLEAR and self.scroll_clear(found.node):
+                        scrolls += 1
                         continue
                     if self._touch(verb, found, self._driver.masker.mask_text(target.name)):
                         return

@@ -15,12 +15,19 @@ from tapwalk.flows.target_waiter import Missing, TargetWaiter
 from tapwalk.ui import layout
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.node import Node, Role
-from tapwalk.ui.text import folded, one_line
+from tapwalk.ui.text import Phrases, folded, one_line
+
+_SECRET_VARIABLES = Phrases("pass, pw, pwd, passwd, secret*, token*, api key, apikey, credential*")
 
 
 def names_a_secret(name: str) -> bool:
     """A bare "code" is more often a product's than a login's."""
     return harms.SECRETS.find(name) not in (None, "code", "codigo", "codice", "kod", "kode", "код")
+
+
+def is_secret_variable(name: str) -> bool:
+    """Whoever names a variable uses words that a screen would not."""
+    return names_a_secret(name) or _SECRET_VARIABLES.find(name) is not None
 
 
 class TextEntry:
@@ -40,6 +47,7 @@ class TextEntry:
 
     def append(self, target: Target | None, text: str, timeout: float) -> None:
         field = self._field_for(target, text, timeout)
+        self._require_focus(field or target)
         if field and (held := self._text_of(field)) is not None:
             self._fill(field, held + text, target)
         else:
@@ -48,6 +56,7 @@ class TextEntry:
 
     def erase(self, target: Target | None, characters: int | None, timeout: float) -> None:
         field = self._field(target, timeout)
+        self._require_focus(field or target)
         if field and (characters is None or characters >= len(field.content)):
             self._fill(field, "", target)
         elif field and characters and (held := self._text_of(field)) is not None:
@@ -62,6 +71,10 @@ class TextEntry:
         """Return what a field holds, unless its dump would not give that back if it were typed."""
         is_in_doubt = field.password or self._driver.device.info.shows_hints_as_text
         return None if field.content and (is_in_doubt or ".." in field.content) else field.content
+
+    def _require_focus(self, place: Node | Target | None) -> None:
+        if place is None and any(node.role is Role.FIELD for node in self._driver.screen.nodes):
+            raise StepFailed("no field has the focus. Tap one first, or name it with on")
 
     def _focus(self, field: Node | None, target: Target | None) -> None:
         if field and target and not field.focused:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -17,10 +17,11 @@ from tapwalk.flows.driver import StepFailed
 from tapwalk.flows.file import FlowError, FlowFile
 from tapwalk.flows.format import VARIABLE_NAME, Block, Copy, Flow, Run, Step, Variable
 from tapwalk.flows.target import NAMES, Part
+from tapwalk.flows.text_entry import is_secret_variable
 
 P = TypeVar("P", bound=Part)
 
-REFERENCE = re.compile(rf"\$(\$*)\{{({VARIABLE_NAME})\}}")  # $${x} stands for the text ${x}
+REFERENCE = re.compile(rf"\$(\${{0,9}})\{{({VARIABLE_NAME})\}}")  # $${x} stands for the text ${x}
 _WITH_REFERENCES = (*NAMES, "row", "value", "screen", "name", "file", "terms")
 
 
@@ -121,6 +122,7 @@ class Binding:
 
     value: str | None
     variable: Variable | None = None
+    is_secret: bool = False  # going by its name, or by that of a variable in its value
 
 
 class Scope:
@@ -153,7 +155,7 @@ class Scope:
 
     @contextmanager
     def inside(self, step: Run) -> Iterator[None]:
-        passed = {name: Binding(self._own(given), given) for name, given in step.given.items()}
+        passed = {name: self._binding(name, given) for name, given in step.given.items()}
         self._bindings = self._bindings.new_child(passed)
         try:
             self._declare(each for each in step.variables.items() if each[0] not in self._bindings)
@@ -163,16 +165,17 @@ class Scope:
 
     def _declare(self, variables: Iterable[tuple[str, Variable]]) -> None:
         for name, variable in variables:
-            value = self._outside[name] if name in self._outside else self._own(variable)
-            self._bindings[name] = Binding(value, variable)
+            self._bindings[name] = self._binding(name, variable, self._outside.get(name))
 
-    def _own(self, variable: Variable) -> str | None:
-        try:
-            if variable.env:
-                return self._secret(variable.env)
-            return variable.value and self.filled_in(variable.value)
-        except StepFailed:
-            return None  # which matters only if it is used
+    def _binding(self, name: str, variable: Variable, value: str | None = None) -> Binding:
+        used: list[Binding] = []
+        with suppress(StepFailed):  # which matters only if it is used
+            if value is None and variable.env:
+                value = self._secret(variable.env)
+            elif value is None:
+                value = variable.value and filled_in(variable.value, partial(self._value_of, used))
+        is_named_so = is_secret_variable(name) or is_secret_variable(variable.label or "")
+        return Binding(value, variable, is_named_so or any(each.is_secret for each in used))
 
     def _value_of(self, used: list[Binding], name: str) -> str:
         binding = Binding(self._copied[name]) if name in self._copied else self._bindings.get(name)

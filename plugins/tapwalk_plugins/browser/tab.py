@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from urllib.parse import urljoin
 
@@ -15,6 +16,7 @@ from playwright.async_api import TimeoutError as LoadTimeout
 from tapwalk.api import DeviceError, InputError, Node, Point, Rect, Role, Snapshot, Verb, WindowKind
 from tapwalk_plugins.browser import faults
 from tapwalk_plugins.browser.conditions import slow_answers
+from tapwalk_plugins.browser.keying import key_in
 from tapwalk_plugins.browser.keys import chord_of
 from tapwalk_plugins.browser.reader import PageReader, call
 from tapwalk_plugins.browser.session import Session
@@ -25,8 +27,6 @@ _JPEG_QUALITY = 70
 _INPUT_SECONDS = 2
 _BREATH_SECONDS = 0.015
 _TAKES_FOCUS = "box => (box.focus(), box.getRootNode().activeElement === box || !box.isConnected)"
-_TAKES_KEYS = "box => !/^(date|time|month|week|color|range)/.test(box.type)"
-_MOST_KEYS = 200
 _CHOOSER_SECONDS = 5
 _DRAG_STEPS = 8
 _MOST_NUDGES = 30
@@ -255,7 +255,8 @@ class Tab:
         self._session.traffic.redirects.clear()
         try:
             found = await ref.frame.evaluate_handle("ref => __tapwalk.boxes(ref)", ref.number)
-            boxes = list((await found.get_properties()).values())
+            handles = (await found.get_properties()).values()
+            boxes = list(filter(None, (handle.as_element() for handle in handles)))
             parts = [text] if len(boxes) == 1 else [*text, *[""] * (len(boxes) - len(text))]
             if len(parts) > len(boxes):
                 return False
@@ -263,12 +264,10 @@ class Tab:
                 # `fill` types into whatever has the focus, which may be another field.
                 if await self._session.unless_interrupted(box.evaluate(_TAKES_FOCUS)) is False:
                     return False
-                has_keys = by_keys and _can_be_keyed(part) and await box.evaluate(_TAKES_KEYS)
-                await self._session.unless_interrupted(
-                    box.fill("" if has_keys else part, force=True)
-                )
-                if has_keys:
-                    await self._session.unless_interrupted(ref.frame.page.keyboard.type(part))
+                keying = partial(key_in, box, ref.frame.page.keyboard, part)
+                has_keys = by_keys and await self._session.unless_interrupted(keying()) is not False
+                if not has_keys:
+                    await self._session.unless_interrupted(box.fill(part, force=True))
         except Error:  # such as letters in a number field; its message would quote the text
             return False
         if not has_keys:  # `fill` sends no key events, and many search boxes wait for a keyup
@@ -413,11 +412,6 @@ async def _has_focus(frame: Frame) -> bool:
 
 async def _scroll_to(page: Page, x: float, y: float) -> None:
     await page.evaluate("([left, top]) => scrollTo({left, top, behavior: 'instant'})", [x, y])
-
-
-def _can_be_keyed(text: str) -> bool:
-    """The keys for a line break or a tab would send the form or leave the field."""
-    return 0 < len(text) <= _MOST_KEYS and text.isprintable()
 
 
 def _is_file_of_form(node: Node) -> bool:

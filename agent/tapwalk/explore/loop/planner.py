@@ -286,7 +286,10 @@ class Planner:
         if choice is None:
             if self._state.limits.suspects_trap(survey.screen):
                 return GoBack()
-            submit = self._filler.unfinished(self._navigator.work_in(self._tracker.analysis.view))
+            here = self._navigator.work_in(self._tracker.analysis.view)
+            # A form is sent as it stands before other repeats change it: no way may lead back.
+            as_it_stands = (item for item in here if item.state and item.is_submit)
+            submit = self._filler.unfinished(here) or next(as_it_stands, None)
             if not submit and (step := self._filler.step_to_enable(self._tracker.analysis)):
                 return self._operate(step, Purpose.FILL)
             choice = Try(submit) if submit else self._strategy.choose(survey)

@@ -59,6 +59,9 @@ class Discovery:
                 if item.rank is Rank.SECOND_PASS:
                     self.checklist.skip([item], _KEPT_FOR_LATER, Hold.SECOND_PASS)
             self._review(self.checklist.items[item.id], candidate, limit, item in added[-1:])
+            repeat = self.checklist.find(screen.id, key, analysis.view.state)
+            if repeat and repeat.is_submit:  # one that no route reached is here now
+                self._review(repeat, candidate, limit, is_new=False)
         # An entry of an accordion menu brings out links that look like more rows of its list.
         new_controls = sum(
             item.series not in known_series or bool(item.link and item.part not in known_parts)

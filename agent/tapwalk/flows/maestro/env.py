@@ -11,7 +11,7 @@ from tapwalk.flows.format import VARIABLE_NAME
 from tapwalk.flows.maestro.document import Node
 from tapwalk.flows.maestro.patterns import is_surely_a_pattern
 from tapwalk.flows.maestro.remarks import Invalid, Remarks, Unsupported
-from tapwalk.flows.text_entry import names_a_secret
+from tapwalk.flows.text_entry import is_secret_variable
 from tapwalk.flows.variables import REFERENCE
 
 COPIED = "maestro.copiedText"
@@ -143,14 +143,14 @@ class Env:
             raise Unsupported(line, f"{name} has another default above, and a variable has one")
         if is_surely_a_pattern(default):
             self._patterns[name] = line
-        if names_a_secret(name):
+        if is_secret_variable(name):
             text = "a secret that has a default cannot be set from outside. Use env in its place"
             self._remarks.differs(line, text)
         self.declared[name] = default
 
     def _use(self, name: str) -> str:
         if name not in self._in_reach:
-            source = {"env": name} if names_a_secret(name) else {}
+            source = {"env": name} if is_secret_variable(name) else {}
             self.declared.setdefault(name, _BUILT_IN.get(name, source))
         return f"${{{name}}}"
 
