@@ -29,6 +29,8 @@ class Graph:
         """The screens that have each activity and name, and that are or are not popups."""
         self.arrivals: dict[str, str] = {}
         """For each address of a site, the view that loading it has last shown."""
+        self.openings: dict[str, str] = {}
+        """For each screen, the view in which it last opened from another page."""
         self.family_sizes: Counter[str] = Counter()
         self.trap_families: set[str] = set()
         self.tested_families: set[str] = set()  # in which BACK has been pressed
@@ -117,6 +119,10 @@ class Graph:
             self.arrivals[view.address] = view.id
 
     def _index_edge(self, edge: Edge) -> None:
+        if edge.count and not edge.misses and edge.key != BACK and edge.target in self.views:
+            before, after = self.screen_of(edge.source), self.screen_of(edge.target)
+            if before != after and not (before in self.screens and self.screens[before].is_popup):
+                self.openings[after] = edge.target
         by_key = self._edges[edge.source]
         known = by_key.get(edge.key)
         if known is None:

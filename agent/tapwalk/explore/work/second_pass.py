@@ -31,7 +31,7 @@ class SecondPass:
         self.is_closed = False
         self._checklist = checklist
         self._graph = graph
-        self._examined: dict[str, tuple[int, int]] = {}
+        self._examined: dict[str, object] = {}
 
     def note_progress(self, discoveries: int, action: int) -> None:
         """Stop repeating once it finds nothing. A page with many toggles has endless states."""
@@ -47,7 +47,8 @@ class SecondPass:
         """Add work to every screen on which something has happened since the last time."""
         for screen in self._graph.screens:
             items = self._checklist.on_screen(screen)
-            mark = (len(self._graph.views_of[screen]), sum(item.tries + 1 for item in items))
+            views, opening = len(self._graph.views_of[screen]), self._graph.openings.get(screen)
+            mark = (views, opening, sum(item.tries + 1 for item in items))
             if self._examined.get(screen) != mark:
                 self._examined[screen] = mark
                 self._release_held(items)
@@ -75,12 +76,16 @@ class SecondPass:
     def _add_repeats(self, screen: str, items: list[Item]) -> None:
         made = Counter(item.key for item in items if item.state)
         worthy = sorted(_worth_repeating(items), key=lambda item: (item.rank, item.number))
+        for submit in (item for item in worthy if item.is_submit):
+            if made[submit.key] < 2 * REPEATS_PER_ITEM:  # a form may open differently each time
+                self._add_untouched_form(submit)
         wanted = [
-            list(self._repeats_of(item))[: REPEATS_PER_ITEM - made[item.key]] for item in worthy
+            list(self._repeats_of(item))[: max(REPEATS_PER_ITEM - made[item.key], 0)]
+            for item in worthy
         ]
         # Each item gets its first repeat before any gets its second.
         in_turn = [repeat for turn in zip_longest(*wanted) for repeat in turn if repeat]
-        for repeat in in_turn[: REPEATS_PER_SCREEN - made.total()]:
+        for repeat in in_turn[: max(REPEATS_PER_SCREEN - made.total(), 0)]:
             self._checklist.add(replace(repeat, number=len(self._checklist.items)))
 
     def _repeats_of(self, item: Item) -> Iterator[Item]:
@@ -89,26 +94,39 @@ class SecondPass:
         # A state that the item itself brought about is no reason to try it again.
         own = (edge.target for view in views for edge in self._graph.edges(view.id, item.key))
         covered |= {self._graph.views[target].state for target in own if target}
-        # The state that a screen opens in, such as an empty form, is the same whatever the order of
-        # the run. Of the others, an old one may be gone, if the app remembers a choice.
-        for view in (*views[:1], *reversed(views[1:])):
+        for view in reversed(views):  # an old state may be gone, if the app remembers a choice
             if view.state not in covered and not self._checklist.find(
                 item.screen, item.key, view.state
             ):
                 covered.add(view.state)
-                yield replace(
-                    item,
-                    id=item_id(item.screen, item.key, view.state),
-                    state=view.state,
-                    rank=Rank.SECOND_PASS,
-                    status=Status.PENDING,
-                    reason="",
-                    rules=(),
-                    tries=0,
-                    stumbles=0,
-                    result=None,
-                    refusal="",
-                )
+                yield _in_state(item, view.state)
+
+    def _add_untouched_form(self, submit: Item) -> None:
+        """Send a form as it opens. Which other states are tried depends on the order of the run."""
+        opening = self._graph.views.get(self._graph.openings.get(submit.screen, ""))
+        if opening is None or submit.key not in opening.keys:
+            return
+        alike = (v for v in self._graph.views_of[submit.screen] if v.state == opening.state)
+        was_sent = any(self._graph.was_tried(view.id, submit.key) for view in alike)
+        if not (was_sent or self._checklist.find(submit.screen, submit.key, opening.state)):
+            repeat = _in_state(submit, opening.state)
+            self._checklist.add(replace(repeat, number=len(self._checklist.items)))
+
+
+def _in_state(item: Item, state: str) -> Item:
+    return replace(
+        item,
+        id=item_id(item.screen, item.key, state),
+        state=state,
+        rank=Rank.SECOND_PASS,
+        status=Status.PENDING,
+        reason="",
+        rules=(),
+        tries=0,
+        stumbles=0,
+        result=None,
+        refusal="",
+    )
 
 
 def _worth_repeating(items: list[Item]) -> Iterator[Item]:
