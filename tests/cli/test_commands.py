@@ -32,6 +32,7 @@ def test_the_demo_finds_its_bugs_and_does_no_harm(tmp_path):
     assert result.json["screens"] >= 15
     assert len(list((run.folder / "screenshots").iterdir())) == result.json["screens"]
     graph = json.loads((run.folder / "graph.json").read_text())
+    assert "Dialog: Name missing" in {screen["name"] for screen in graph["screens"]}
     assert {edge["source"] for edge in graph["edges"]} <= {s["id"] for s in graph["screens"]}
     assert "crash" in {edge["target"] for edge in graph["edges"]}
     assert (

@@ -1,13 +1,10 @@
 """A slice of tools.resumes: where a run is stopped makes no difference to what it finds."""
 
-import pytest
-
 from tools.resumes import CASES, results_of
 
 
-@pytest.mark.parametrize("stop_at", [None, 105])
-def test_a_form_is_sent_empty_whatever_the_order_of_the_run(stop_at):
-    names = {screen.name for screen in CASES["demo"].explore(stop_at).screens.values()}
+def test_a_form_is_sent_empty_whatever_the_order_of_the_run():
+    names = {screen.name for screen in CASES["demo"].explore(stop_at=105).screens.values()}
     assert "Dialog: Name missing" in names
 
 

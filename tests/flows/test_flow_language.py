@@ -14,7 +14,7 @@ from tapwalk.ui.element import controls_of
 from tests import harness
 from tests.harness import files_holding, flow_file, tapwalk
 
-DEVICE = f"virtual:{harness.app_path('awkward')}"
+DEVICE = f"virtual:{harness.app_path('tricky')}"
 LAUNCH = {"do": "launch"}
 
 

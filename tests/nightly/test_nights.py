@@ -128,7 +128,7 @@ def test_a_link_that_the_app_refuses_is_an_unmet_requirement(first):
 def test_junit_has_a_case_for_each_requirement_finding_and_screen(first):
     listed = cases(first.run)
     groups = [group for group, _, _ in listed]
-    assert groups.count("requirements") == 7
+    assert groups.count("requirements") == 8
     assert groups.count("findings") == len(first.result.json["findings"]) >= 5
     assert groups.count("screens") == first.result.json["screens"]
     failed = [name for group, name, marks in listed if marks and group != "findings"]

@@ -61,7 +61,7 @@ def test_it_opens_on_the_verdict_and_the_finding(run, visit):
     finding = page.locator(".finding")
     expect(finding.locator("strong")).to_have_text(f"java.lang.Error: {HOSTILE}")
     expect(finding.locator(".command")).to_contain_text("tapwalk play findings/")
-    assert finding.locator("li").count() == 3 and has_loaded(finding.locator("img"))
+    assert finding.locator("ol li").count() == 3 and has_loaded(finding.locator("img"))
     held_back = page.locator("#held-back + .card tr", has_text="Guarded: deleting")
     expect(held_back).to_contain_text("[[guard.allow]]")
 
