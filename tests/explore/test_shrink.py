@@ -15,6 +15,9 @@ class FakeReplays:
     def __init__(self, *words, allowance=99):
         self.words, self.allowance, self.calls = words, allowance, 0
 
+    def with_pictures(self, finding):
+        return finding
+
     def reproduces(self, finding, draft, proof):
         if self.calls >= self.allowance:
             raise OutOfActions("it ran out")

@@ -60,10 +60,9 @@ def test_it_opens_on_the_verdict_and_the_finding(run, visit):
     expect(page.locator("h1")).to_have_text("1 new finding")
     finding = page.locator(".finding")
     expect(finding.locator("strong")).to_have_text(f"java.lang.Error: {HOSTILE}")
-    expect(finding.locator(".command")).to_contain_text("tapwalk play findings/")
-    assert finding.locator("ol li").count() == 3 and has_loaded(finding.locator("img"))
-    held_back = page.locator("#held-back + .card tr", has_text="Guarded: deleting")
-    expect(held_back).to_contain_text("[[guard.allow]]")
+    expect(finding.locator(".command")).to_contain_text(f"play '{run}/findings/")
+    assert finding.locator("ol li").count() == 3 and has_loaded(finding.locator("img").last)
+    expect(page.locator("#verdict a")).to_have_text(f"java.lang.Error: {HOSTILE}")
 
 
 def test_the_map_is_searched_zoomed_and_walked_by_keyboard(run, visit):
@@ -85,7 +84,7 @@ def test_the_map_is_searched_zoomed_and_walked_by_keyboard(run, visit):
     )
     expect(screen.locator("li.skipped")).to_contain_text('guarded, deleting: "Erase"')
     assert screen.locator("rect.skipped").count() == 1 and screen.locator("ol li").count() == 3
-    screen.locator("ol a").nth(1).click()
+    screen.locator("ol a").nth(-2).click()
     expect(screen.locator("h3")).to_have_text(HOSTILE)
     page.keyboard.press("Escape")
     expect(screen).to_be_hidden()
@@ -95,9 +94,9 @@ def test_the_map_is_searched_zoomed_and_walked_by_keyboard(run, visit):
 def test_the_timeline_has_every_action_and_fits_a_phone(run, visit):
     page = visit(run / "report.html")
     actions = len(harness.Explored(run).inputs)
-    expect(page.locator(".paged output")).to_contain_text(f"of {actions}")
+    expect(page.locator(".actions output")).to_contain_text(f"of {actions}")
     page.get_by_label("Search the actions").fill("crash </script>")
-    expect(page.locator(".paged tbody tr")).to_have_count(1)
+    expect(page.locator(".actions tbody tr")).to_have_count(1)
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
@@ -109,7 +108,7 @@ def test_text_stays_text_in_every_format(run, visit, tmp_path):
     assert "<" not in FORMATS["markdown"](report)
     assert HOSTILE.replace('"', r"\"").replace("&", "&amp;") in FORMATS["dot"](report)
     (tmp_path / "alone.html").write_text(FORMATS["html"](report))
-    assert has_loaded(visit(tmp_path / "alone.html").locator(".finding img"))
+    assert has_loaded(visit(tmp_path / "alone.html").locator(".finding img").last)
 
 
 def test_a_play_has_rows_and_steps(visit, tmp_path):

@@ -53,6 +53,12 @@ encoding_option = click.option(
     help="Of a folder, leave out the flows with this tag. May be repeated.",
 )
 @click.option("--dry-run", is_flag=True, help="Check the files, and show which column goes where.")
+@click.option(
+    "--settings-of",
+    type=click.Path(path_type=Path),
+    metavar="RUN",
+    help="Start from the settings of this run, and not from tapwalk.toml.",
+)
 @secrets_option
 @plugin_option
 @clear_data_option
@@ -67,6 +73,7 @@ def play(
     csv: Path | None,
     encoding: str,
     dry_run: bool,
+    settings_of: Path | None,
     out: Path | None,
     config: api.SettingsSource,
     as_json: bool,
@@ -77,7 +84,12 @@ def play(
 
     FLOW can also be a folder. Its flows are then played in turn, into one report.
     """
-    settings = config.load(**flags)
+    if settings_of:
+        from tapwalk.runs.play import settings_for_replay
+
+        settings = config.apply(settings_for_replay(settings_of), **flags)
+    else:
+        settings = config.load(**flags)
     if dry_run:
         from tapwalk.flows.job import load_job
         from tapwalk.flows.secrets import Secrets

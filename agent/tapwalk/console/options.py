@@ -69,7 +69,7 @@ def settings_options(command: Callable[..., None]) -> Callable[..., None]:
         "--config",
         type=click.Path(path_type=Path),
         metavar="FILE",
-        help="Read settings from FILE in place of tapwalk.toml.",
+        help="Read settings from FILE. tapwalk.toml is then not read.",
     )
     @click.option(
         "--set",

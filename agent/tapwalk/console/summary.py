@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from shlex import quote
 
 from rich.console import Console
 from rich.text import Text
@@ -60,6 +59,9 @@ def print_summary(report: Report, console: Console) -> None:
             console.print(Text(f"    also after {each.trigger}: {each.error}"))
         if is_known and finding.variants and not set(names.split()) <= set(report.listed):
             console.print(Text(_ACCEPTED_LOOSELY, "dim"))
+        if isinstance(report, PlayReport) and (rows := report.rows_of(finding)):
+            more = f" and {len(rows) - 1:,} more" if rows[1:] else ""
+            console.print(Text(f"    in {report.place_of(rows[0])}{more}"))
         console.print(Text(f"    {report.folder / 'findings' / finding.id}.md"))
         if finding.flow:
             console.print(Text(f"    {report.verdict_on(finding)}", "dim"))
@@ -73,7 +75,7 @@ def print_summary(report: Report, console: Console) -> None:
     if report.run.outcome is Outcome.COMPLETE and report.new_findings:
         console.print(Text(f"To accept the new findings: {report.accept_command()}"))
     if report.run.outcome is not Outcome.COMPLETE:
-        console.print(Text(f"Carry on with: tapwalk resume {quote(str(report.folder))}"))
+        console.print(Text(f"Carry on with: {report.command('resume', report.folder)}"))
 
 
 def _play_facts(report: PlayReport) -> Iterator[tuple[str, str]]:
@@ -97,6 +99,7 @@ def _play_facts(report: PlayReport) -> Iterator[tuple[str, str]]:
         place = f"step {row.step}, " if row.step else ""
         picture = row.picture and f"\n{'':13}{report.folder / row.picture}"
         name = f"{report.name_of(row)} " if play.is_of_folder else ""
+        name = f"on line {row.line}, " if play.csv else name
         yield (
             f"{report.unit.title()} {row.id}",
             f"{name}{row.verdict}: {place}{row.message}{picture}",

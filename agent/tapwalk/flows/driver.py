@@ -99,6 +99,11 @@ class FlowDriver:
         return self._shown or self.look()
 
     @property
+    def last_seen(self) -> Snapshot | None:
+        """As `shown`, but None if the device would have to be asked."""
+        return self._shown
+
+    @property
     def screen(self) -> Snapshot:
         """The settled screen without masks. Use it only to find targets."""
         return self.shown.unmasked or self.shown

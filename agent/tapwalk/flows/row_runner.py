@@ -9,7 +9,7 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
@@ -37,7 +37,18 @@ from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import ExploreSettings, FlowSettings, RecoverySettings
 from tapwalk.store.database import Store, StoreError
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import DeviceRecord, Finding, Outcome, PlayedStep, Row, Run, Verdict
+from tapwalk.store.records import (
+    DeviceRecord,
+    Dump,
+    Finding,
+    Frame,
+    Outcome,
+    PlayedStep,
+    Row,
+    Run,
+    Verdict,
+)
+from tapwalk.ui import codec
 from tapwalk.ui.action import Verb
 from tapwalk.ui.identity import identify
 from tapwalk.ui.layout import row_of
@@ -47,7 +58,16 @@ from tapwalk.ui.text import one_line
 log = logging.getLogger(__name__)
 
 _LONGEST_NAME = 60
-_StepAndCell = tuple[Step, str | None]
+
+
+@dataclass
+class _Taken:
+    """A step that a row has played, with its cell, and where it last touched the app."""
+
+    step: Step
+    cell: str | None = None
+    shown: Snapshot | None = None
+    box: tuple[int, ...] = ()
 
 
 class _Stopped(TapwalkError):
@@ -95,7 +115,7 @@ class RowRunner(FlowListener):
         self._screen = Snapshot(None)  # the last that was the app's
         self._begin_flow(self._flow)
         # For a finding's flow: what this row has played, after the steps that lead up to the loop.
-        self._trail: deque[_StepAndCell] = deque()
+        self._trail: deque[_Taken] = deque()
 
     def run(self) -> tuple[Outcome, str]:
         if unused := self._job.mapping()["unused"]:
@@ -187,7 +207,7 @@ class RowRunner(FlowListener):
             cell = None if column is None else data.cells[column]
             began, inputs = time.monotonic(), self._driver.inputs
             self._doing = f"row {data.number}, step {index + 1}"
-            self._trail.append((step, cell))
+            self._trail.append(_Taken(step, cell))
             try:
                 if index == first:
                     self._driver.rest()
@@ -224,7 +244,7 @@ class RowRunner(FlowListener):
         with suppress(StepFailed):
             self._driver.look()
         if self._done:  # any problem so far was caused by the row before
-            self._note_problems(Row(self._done, 0), [(step, None) for step in self._flow.steps])
+            self._note_problems(Row(self._done, 0), list(map(_Taken, self._flow.steps)))
         while isinstance(first, Subflow):
             first = first.then[0]
         if isinstance(first, Launch) or first.do == "clear_data" or not self._device.info.app:
@@ -262,6 +282,9 @@ class RowRunner(FlowListener):
         self._folder.write(self._folder.screenshot(stem), picture)
 
     def _picture_of_failure(self) -> str:
+        shown = self._driver.last_seen
+        if fault_among(self._driver.problems) and not (shown and shown.in_app):
+            return ""  # the app has gone, and its finding has the screens before that
         with suppress(DeviceError):
             if self._explore.screenshots and (picture := self._device.screenshot()):
                 path = self._folder.screenshot(hashlib.sha256(picture).hexdigest()[:12])
@@ -269,7 +292,7 @@ class RowRunner(FlowListener):
                 return str(path.relative_to(self._folder.path))
         return ""
 
-    def _note_problems(self, row: Row, played: Iterable[_StepAndCell]) -> None:
+    def _note_problems(self, row: Row, played: Iterable[_Taken]) -> None:
         """Record the app's problems against a row. `played` holds its steps and their cells."""
         for problem in self._driver.take_problems():
             with_flow = partial(self._with_flow, row, played)
@@ -277,12 +300,13 @@ class RowRunner(FlowListener):
             counting = replace(problem, oracle="")
             self._findings.add(counting, row.id, self._trigger, self._screen_name, with_flow)
 
-    def _with_flow(self, row: Row, played: Iterable[_StepAndCell], finding: Finding) -> Finding:
+    def _with_flow(self, row: Row, played: Iterable[_Taken], finding: Finding) -> Finding:
         if finding.flow:
             return finding
-        steps = [fit_to_store(step, self._player.public, cell) for step, cell in played]
-        if not isinstance(steps[0], Launch):
-            steps = [Launch(do="launch"), *steps]
+        taken = list(played)
+        if not isinstance(taken[0].step, Launch):
+            taken.insert(0, _Taken(Launch(do="launch")))
+        steps = [fit_to_store(each.step, self._player.public, each.cell) for each in taken]
         variables = variables_to_store(self._flow.variables, self._player.public)
         stored = self._flow.model_copy(update={"variables": variables or None}).written()
         top = {k: v for k, v in stored.items() if k not in ("step", "loop_start", "tags")}
@@ -292,7 +316,16 @@ class RowRunner(FlowListener):
             steps=tuple(str(step)[:1].upper() + str(step)[1:] for step in steps),
             flow=flow_text(top | {"app": self._run.app}, steps, f"Reproduces: {finding.error}"),
             replay="not replayed: that would send its row again",
+            frames=tuple(self._frame(f"{finding.id}-{n}", each) for n, each in enumerate(taken)),
         )
+
+    def _frame(self, name: str, taken: _Taken) -> Frame:
+        """Keep the step's tree. A screenshot before each step would slow every row."""
+        if taken.shown is None or not self._explore.screenshots:
+            return Frame()
+        masked = self._device.masker.mask_snapshot(taken.shown)  # of what is a secret by now, too
+        self._store.put(Dump(name, name, codec.pack(masked)))
+        return Frame(name, box=taken.box)
 
     def _commit(self) -> None:
         self._run = self._store.put(replace(self._run, seconds=time.monotonic() - self._clock_zero))
@@ -320,6 +353,9 @@ class RowRunner(FlowListener):
         stable_id, is_row = (node.stable_id, bool(row_of(node))) if node else ("", False)
         label = self._device.masker.mask_text(label)
         self._trigger = trigger_of(verb, label, stable_id, self._screen_name, is_row=is_row)
+        shown, taken = self._driver.last_seen, self._trail[-1]
+        if shown and shown.in_app and node:
+            taken.shown, taken.box = shown, tuple(node.bounds)
         if self._is_in_flight or checked.action.verb.is_repeatable:
             return
         assert self._row is not None

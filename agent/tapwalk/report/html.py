@@ -7,38 +7,46 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
 from markupsafe import Markup
 
-from tapwalk.report.coverage_gaps import coverage_gaps
+from tapwalk.explore.map.flow_builder import FlowDraft
+from tapwalk.explore.map.graph import Graph
+from tapwalk.explore.map.ways import Ways
+from tapwalk.report.coverage_gaps import Coverage
 from tapwalk.report.drawing import Drawing
 from tapwalk.report.model import PlayReport, Report
-from tapwalk.report.pictures import Pictures
+from tapwalk.report.pictures import Pictures, Still
 from tapwalk.report.plot import Plot, plots_of
 from tapwalk.report.templating import templates, tone_of
 from tapwalk.report.tree import tree_of
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.reasons import CHECKLIST_DONE
-from tapwalk.store.records import Item, Outcome, PlayedStep, Status
+from tapwalk.store.records import Finding, Frame, Item, Outcome, PlayedStep, Status
 from tapwalk.ui.action import Verb
 from tapwalk.ui.text import counted
 
 _WORST_FIRST = (Status.FAILED, Status.PENDING, Status.DONE, Status.SKIPPED)
 
 
-def report_page(report: Report, files: str | None = None) -> str:
-    """Render the report. `files` is the URL of the run's folder, or None to embed the pictures."""
-    return "".join(report_parts(report, files))
+def report_page(report: Report, files: str | None = None, back: str = "") -> str:
+    """Render the report. `files` is the URL of the run's folder, or None to embed the pictures.
+
+    `back` is the URL of the page that leads here, if there is one.
+    """
+    return "".join(report_parts(report, files, back))
 
 
-def report_parts(report: Report, files: str | None) -> Iterator[str]:
+def report_parts(report: Report, files: str | None, back: str = "") -> Iterator[str]:
     """Yield the page piece by piece, since that of a long run is tens of megabytes."""
     name = "play.html" if isinstance(report, PlayReport) else "exploration.html"
     with RunFolder(report.folder).open() as store:
         page = Page(report, store, Pictures(report.folder, store, files))
-        yield from templates().get_template(name).generate(page=page, report=report, files=files)
+        template = templates().get_template(name)
+        yield from template.generate(page=page, report=report, files=files, back=back)
 
 
 def map_fragment(report: Report, files: str) -> Markup:
@@ -61,7 +69,8 @@ class Page:
         self.names = self.report.screen_names
         link = Markup('<a href="#screen-{}">{}</a>')
         self.links = {id: link.format(id, name) for id, name in self.names.items()}
-        self.gaps = coverage_gaps(self.report)
+        self.coverage = Coverage(self.report)
+        self.folder = self.report.folder.absolute()
         self.findings_on = Counter(finding.screen for finding in self.report.findings)
         self.items_on: defaultdict[str, list[Item]] = defaultdict(list)
         for item in sorted(
@@ -114,6 +123,33 @@ class Page:
         """Yield the actions as bare rows, since there can be a hundred thousand of them."""
         columns = "id, at, purpose, verb, label, note, screen, result, led_to"
         return self.store.rows(f"select {columns} from actions order by id")
+
+    def way_to(self, screen: str) -> FlowDraft:
+        """Return the steps that `goto` plays first. The list is empty if no way is known."""
+        return next(self._ways.to(screen), [])
+
+    @cached_property
+    def _ways(self) -> Ways:
+        return Ways(self.store, Graph(self.store))
+
+    def film_of(self, finding: Finding) -> list[tuple[str | None, Still | None]]:
+        """Pair each step with its picture. A last pair with no step shows how they ended."""
+        stills = [self.pictures.still(frame) for frame in finding.frames]
+        film: list[tuple[str | None, Still | None]] = list(zip_longest(finding.steps, stills))
+        return [(step, still) for step, still in film if step or still]
+
+    def picture_of(self, finding: Finding) -> str | None:
+        """Return the screen on which a finding showed, for when its steps have no pictures."""
+        own = self.pictures.at(RunFolder(self.folder).picture_of(finding.id))
+        still = None if own else self.pictures.still(Frame(finding.screen))
+        return still.source if still else own
+
+    @cached_property
+    def probes_by_family(self) -> dict[str, Counter[Status]]:
+        counts: defaultdict[str, Counter[Status]] = defaultdict(Counter)
+        for probe in self.report.probes.values():
+            counts[probe.family][probe.status] += 1
+        return counts
 
     def tried_on(self, screen: str) -> float:
         items = self.items_on[screen]

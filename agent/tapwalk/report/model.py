@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tapwalk.drive.guard.rules import rule_names
-from tapwalk.flows.file import toml_value
+from tapwalk.report.commands import command
 from tapwalk.report.data import DataReport
 from tapwalk.report.known import fingerprints_to_list, known_among
 from tapwalk.report.requirements import Requirement, trouble_of, trouble_of_setup
@@ -22,13 +21,6 @@ from tapwalk.store.records import Finding, Item, Outcome, Result, Screen, Status
 from tapwalk.ui.text import counted
 
 _NEVER_ENABLED = "the button stayed disabled"
-_NEEDED_TO_REPLAY = [
-    *(("findings", key) for key in ("texts", "toasts", "log_patterns")),
-    *(("flows", "secrets"), ("explore", "companions"), ("privacy", "mask")),
-    *(("explore", key) for key in ("before", "handlers", "setup")),
-    *(("android", "mapping"), ("plugins", "files")),
-    *(("browser", key) for key in ("session", "headers", "basic_auth", "accept_any_certificate")),
-]
 
 
 @dataclass(frozen=True)
@@ -154,7 +146,7 @@ class Report:
         """Return the command that accepts the new findings, and keeps the known ones."""
         new = (name for finding in self.new_findings for name in fingerprints_to_list(finding))
         names = ",".join(dict.fromkeys([*self.listed, *new]))
-        return shlex.join(["tapwalk", "resume", str(self.folder), f"--set=findings.known={names}"])
+        return command("resume", self.folder, f"--set=findings.known={names}")
 
     @cached_property
     def new_findings(self) -> list[Finding]:
@@ -173,8 +165,11 @@ class Report:
     @cached_property
     def unseen_activities(self) -> list[str]:
         """The activities that the app declares, and that no screen of the map belongs to."""
-        seen = {screen.activity for screen in self.screens.values()}
-        return [name for name in self.run.activities if name not in seen]
+        return [name for name in self.run.activities if name not in self._seen_activities]
+
+    @cached_property
+    def _seen_activities(self) -> set[str]:
+        return {screen.activity for screen in self.screens.values()} - {""}
 
     @property
     def activity_tally(self) -> str:
@@ -203,15 +198,17 @@ class Report:
         only = "" if finding.on_fresh_data is None else "but only "
         return f"{finding.replay}, {only}on the data that the run left"
 
+    def command(self, *arguments: object) -> str:
+        """Return a tapwalk command for a shell, which need not have tapwalk on its PATH."""
+        return command(*arguments)
+
     def replay_command(self, finding: Finding, folder: Path | str | None = None) -> str:
-        flow = Path(folder or self.folder) / "findings" / f"{finding.id}.toml"
-        address = self.devices[0].address
-        command = ["tapwalk", "play", str(flow), "--device", address]
-        # The replay needs these settings to log in, to notice the finding and to mask secrets.
-        for table, key in _NEEDED_TO_REPLAY:
-            if value := self.run.settings.get(table, {}).get(key):
-                command += ["--set", f"{table}.{key}={toml_value(value)}"]
-        return shlex.join(command)
+        """Return the command that plays a finding's flow with this run's device and settings."""
+        run = Path(folder or self.folder.absolute())
+        settings = FindingSettings.model_validate(self.run.settings.get("findings", {}))
+        fresh = ["--clear-data"] if finding.on_fresh_data and settings.clear_data else []
+        flow, device = run / "findings" / f"{finding.id}.toml", self.devices[0].address
+        return command("play", flow, "--device", device, "--settings-of", run, *fresh)
 
     @cached_property
     def unread_languages(self) -> list[str]:
@@ -277,7 +274,7 @@ class Report:
             "probes": {"total": len(self.probes)} | {s.value: self.probe_counts[s] for s in Status},
             "activities": {
                 "declared": len(self.run.activities) or None,
-                "seen": sorted({screen.activity for screen in self.screens.values()} - {""}),
+                "seen": sorted(self._seen_activities),
                 "not_seen": self.unseen_activities,
             },
             "clicks": vars(self.clicks),
@@ -380,6 +377,20 @@ class PlayReport(Report):
     def name_of(self, row: records.Row) -> str:
         return row.cells[0] if self.play.is_of_folder else f"row {row.id}"
 
+    def place_of(self, row: records.Row) -> str:
+        """Name a row, and say where to find it, such as "row 3 (line 5 of people.csv)"."""
+        line = f" (line {row.line} of {Path(self.play.csv).name})" if self.play.csv else ""
+        return self.name_of(row) + line
+
+    def rows_of(self, finding: Finding) -> list[records.Row]:
+        """Return the rows that set a finding off. A flow that is played once has none to name."""
+        numbers = set(finding.actions) if self.play.columns or self.play.csv else set()
+        return [row for row in self.rows if row.id in numbers]
+
+    @cached_property
+    def troubled_rows(self) -> list[records.Row]:
+        return [row for row in self.rows if row.verdict in self.TROUBLES]
+
     @cached_property
     def verdicts(self) -> Counter[Verdict]:
         return Counter(row.verdict for row in self.rows)
@@ -418,6 +429,7 @@ class PlayReport(Report):
             },
             "results": [
                 {"row": row.id, "result": row.verdict}
+                | ({"line": row.line} if self.play.csv and row.message else {})
                 | ({"flow": self.name_of(row)} if self.play.is_of_folder else {})
                 | ({"step": row.step, "message": row.message} if row.message else {})
                 | ({"screenshot": row.picture} if row.picture else {})

@@ -4,24 +4,32 @@ from __future__ import annotations
 
 from base64 import b64encode
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from html import escape
 from pathlib import Path
 
+from PIL import Image
+
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
+from tapwalk.store.records import Frame, Run
 from tapwalk.ui import codec
 from tapwalk.ui.element import elements_of
 from tapwalk.ui.geometry import Rect
 from tapwalk.ui.node import Role
 from tapwalk.ui.snapshot import Snapshot, WindowKind
 from tapwalk.ui.text import one_line
+from tapwalk.vision.secure import is_blacked_out
 
 _A_PHONE = Rect(0, 0, 1080, 2400)
 _MOST_DRAWN = 150
-_FIRST_DUMPS = """
-    select screen, packed from dumps where rowid in (select min(rowid) from dumps group by screen)
-"""
+_SMALL = (64, 64)  # a JPEG decodes fastest at its smallest scale
+_TALLEST_FRAME = 2.3  # in widths. A phone's display is never taller.
+_NO_SCREENSHOT = "There is no screenshot, so this is drawn from the accessibility tree."
+_SECURE = (
+    "The screenshot is black, as Android makes it when an app marks a screen as secure. "
+    "This is drawn from the accessibility tree."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +37,25 @@ class Picture:
     source: str
     display: Rect = _A_PHONE
     boxes: dict[str, Rect] = field(default_factory=dict)  # by the key of an element
-    is_wireframe: bool = False
+    why_drawn: str = ""  # set if it is a wireframe
+
+
+@dataclass(frozen=True, slots=True)
+class Still:
+    """A picture with one control outlined. Of a long page it shows the part around that control."""
+
+    source: str
+    display: Rect
+    box: Rect | None
+    is_of_page: bool
+
+    @property
+    def part(self) -> Rect:
+        width, whole = self.display.width, self.display.height
+        height = min(whole, round(width * (0.75 if self.is_of_page else _TALLEST_FRAME)))
+        top = self.box.center.y - height // 2 if self.box else 0
+        top = max(min(top, whole - height), 0)
+        return Rect(0, top, width, top + height)
 
 
 class Pictures:
@@ -38,14 +64,15 @@ class Pictures:
     def __init__(self, folder: Path, store: Store, files: str | None) -> None:
         """`files` is the URL of the run's folder. With None, each picture is a data URL."""
         self._folder = RunFolder(folder)
+        self._store = store
         self._files = files
-        self._dumps: dict[str, bytes] = dict(store.query(_FIRST_DUMPS))
+        self._is_of_site = "://" in store.only(Run).app
         self._snapshot = lru_cache(maxsize=1)(self._unpack)
+        self._why_drawn = cache(self._lack_of)
 
     def source(self, screen: str) -> str:
-        return self.screenshot(screen) or _as_address(
-            "svg+xml", _wireframe(self._snapshot(screen)).encode()
-        )
+        shot = None if self._why_drawn(screen) else self.at(self._folder.screenshot(screen))
+        return shot or _as_address("svg+xml", _wireframe(self._snapshot(screen)).encode())
 
     def display(self, screen: str) -> Rect:
         return self._snapshot(screen).display or _A_PHONE
@@ -53,11 +80,16 @@ class Pictures:
     def of(self, screen: str) -> Picture:
         elements = elements_of(self._snapshot(screen))
         boxes = {e.key: e.node.bounds for e in elements if not e.verb.is_scroll}
-        is_wireframe = not self._folder.screenshot(screen).is_file()
-        return Picture(self.source(screen), self.display(screen), boxes, is_wireframe)
+        return Picture(self.source(screen), self.display(screen), boxes, self._why_drawn(screen))
 
-    def screenshot(self, name: str) -> str | None:
-        return self.at(self._folder.screenshot(Path(name).stem))
+    def still(self, frame: Frame) -> Still | None:
+        name = frame.picture
+        if not name or (self._why_drawn(name) and self._snapshot(name).front is None):
+            return None
+        picture = self.of(name)
+        display = Rect(*frame.display) if frame.display else picture.display
+        box = Rect(*frame.box) if frame.box else picture.boxes.get(frame.key)
+        return Still(picture.source, display, box, self._is_of_site)
 
     def at(self, path: Path) -> str | None:
         if not path.is_file():
@@ -66,8 +98,19 @@ class Pictures:
             return _as_address("jpeg", path.read_bytes())
         return f"{self._files}{path.relative_to(self._folder.path)}"
 
+    def _lack_of(self, screen: str) -> str:
+        try:
+            with Image.open(self._folder.screenshot(screen)) as image:
+                image.draft("L", _SMALL)
+                is_secure = not self._is_of_site and is_blacked_out(image.convert("L"))
+        except OSError:
+            return _NO_SCREENSHOT
+        return _SECURE if is_secure else ""
+
     def _unpack(self, screen: str) -> Snapshot:
-        return codec.unpack(self._dumps[screen]) if screen in self._dumps else Snapshot(None)
+        first = "select packed from dumps where screen = ? order by rowid limit 1"
+        dumps = self._store.query(first, screen)
+        return codec.unpack(dumps[0][0]) if dumps else Snapshot(None)
 
 
 def _as_address(kind: str, picture: bytes) -> str:

@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from tapwalk.report.model import Report, Transition
+from tapwalk.report.model import Report
 from tapwalk.store.records import Screen
 
 
@@ -17,16 +17,8 @@ class Branch:
     screen: Screen
     level: int = 0
     parent: Branch | None = None
-    arrival: Transition | None = None  # from its parent
     column: float = 0
     children: list[Branch] = field(default_factory=list)
-
-    def way(self, most: int) -> list[Branch]:
-        """Return the last `most` branches on the path from the root, ending with this one."""
-        way = [self]
-        while (parent := way[-1].parent) and len(way) < most:
-            way.append(parent)
-        return way[::-1]
 
 
 def tree_of(report: Report) -> dict[str, Branch]:
@@ -46,7 +38,7 @@ def tree_of(report: Report) -> dict[str, Branch]:
             branch = queue.popleft()
             for step in onward[branch.screen.id]:
                 if step.target not in reached:
-                    child = Branch(report.screens[step.target], branch.level + 1, branch, step)
+                    child = Branch(report.screens[step.target], branch.level + 1, branch)
                     branch.children.append(reached.setdefault(step.target, child))
             queue += branch.children
     levels = []

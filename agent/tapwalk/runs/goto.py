@@ -8,8 +8,8 @@ from pathlib import Path
 
 from tapwalk.device.protocol import DeviceRequest
 from tapwalk.errors import InputError, closest
-from tapwalk.explore.map.flow_builder import FlowBuilder
 from tapwalk.explore.map.graph import Graph
+from tapwalk.explore.map.ways import Ways
 from tapwalk.flows.driver import FlowDriver, FlowListener
 from tapwalk.flows.file import FlowFile, Source, parse_flow
 from tapwalk.flows.format import Expect, If
@@ -42,11 +42,11 @@ def plan_trip(run: Path | str, screen: str) -> Trip:
     with folder.open() as store, store.frozen():
         store.check_integrity()
         graph = Graph(store)
-        goal, builder = _screen_called(screen, graph.screens), FlowBuilder(store, graph)
+        goal, ways = _screen_called(screen, graph.screens), Ways(store, graph)
         arrival = Expect(do="expect", screen=goal.id, note=goal.name)
         name, heading = Path(f"The way to {goal.name}"), f"Goes to {goal.name}"
-        drafts = builder.to_screen(goal.id)
-        sources = (Source(name, builder.text(draft, heading, arrival)) for draft in drafts)
+        texts = (ways.builder.text(draft, heading, arrival) for draft in ways.to(goal.id))
+        sources = (Source(name, text) for text in dict.fromkeys(texts))
         flows = [FlowFile(source, parse_flow(source)) for source in sources]
         if not flows:
             raise InputError(f"{folder.path} knows no way from a launch to {goal.name}.")

@@ -28,6 +28,23 @@ from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import DeviceRecord, Play, Run
 
+# A budget or an accepted finding would let a replay pass, and no data is deleted unless asked for.
+_NOT_FOR_A_REPLAY = {
+    "explore": ("max_actions", "max_minutes", "clear_data"),
+    "findings": ("known",),
+}
+
+
+def settings_for_replay(run: Path) -> Settings:
+    """Return the settings of a run, for playing the flow of one of its findings."""
+    with RunFolder(run).open() as store:
+        given = store.only(Run).settings
+    kept = {
+        name: {k: v for k, v in table.items() if k not in _NOT_FOR_A_REPLAY.get(name, ())}
+        for name, table in given.items()
+    }
+    return registry.stored_settings(kept, run)
+
 
 def play(
     flow: Path | str,

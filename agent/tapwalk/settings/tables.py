@@ -219,12 +219,17 @@ class Rule(Table):
     id: Text | None = None
     screen: Text | None = None
     activity: Text | None = None
+    element: Text | None = None
 
     @model_validator(mode="after")
     def _names_something(self) -> Self:
         if not self.model_dump(exclude_none=True):
-            raise ValueError("a rule needs at least one of text, id, screen and activity")
+            raise ValueError("a rule needs at least one of text, id, element, screen and activity")
         return self
+
+    @property
+    def is_for_whole_screens(self) -> bool:
+        return not (self.text or self.id or self.element)
 
     def __str__(self) -> str:
         given = self.model_dump(exclude_none=True)

@@ -70,6 +70,13 @@ def add_handlers_and_setups(db: Database) -> None:
     _run(db, _HANDLERS_AND_SETUPS)
 
 
+@migrations()
+def add_frames(db: Database) -> None:
+    db.execute("alter table findings add frames text not null default '[]'")
+    db.execute("create index actions_by_view on actions (view, key)")
+    db.execute("create index views_by_screen on views (screen)")
+
+
 def _run(db: Database, script: str) -> None:
     for statement in script.split(";"):
         db.execute(statement)

@@ -457,6 +457,15 @@ class Variant(NamedTuple):
         return self.fingerprint.partition(".")[0]
 
 
+class Frame(NamedTuple):
+    """The picture of one step of a finding: the screen just before it, and the control it uses."""
+
+    picture: str = ""  # the name of a screenshot, or of a screen that has a dump
+    key: str = ""  # of the control, if the picture is of a screen of the map
+    box: tuple[int, ...] = ()  # or else its bounds
+    display: tuple[int, ...] = ()  # the bounds of the picture, if it has no dump
+
+
 @dataclass(frozen=True, slots=True)
 class Finding(Record):
     """One bug, however often it occurred.
@@ -477,6 +486,7 @@ class Finding(Record):
     - `is_shrunk`: True once no shorter flow is being looked for.
     - `variants`: for a crash or a freeze, each distinct message and trigger. Each has an `error`,
       a `trigger` and an exact `fingerprint`.
+    - `frames`: a picture for each of `steps`, and maybe one more of how they ended.
     """
 
     table = "findings"
@@ -500,6 +510,7 @@ class Finding(Record):
     on_fresh_data: bool | None = None
     is_shrunk: bool = True
     variants: tuple[Variant, ...] = ()
+    frames: tuple[Frame, ...] = ()
 
     @property
     def fingerprints(self) -> set[str]:

@@ -11,9 +11,8 @@ from PIL import Image
 from tapwalk.ui.geometry import Rect
 from tapwalk.vision.engine import OcrEngine, TextLine
 from tapwalk.vision.picture import BadPicture, decode
+from tapwalk.vision.secure import is_blacked_out
 
-_DARKEST_INK = 12
-_SYSTEM_BAR = 0.07  # of the height
 _SHRINK = 4  # frames are compared at a quarter of their size
 _NOISE = 6  # grey levels by which compression alone changes a pixel
 _MARGIN = 0.012  # of the long side: room around a change, for the text detector to see its edges
@@ -45,8 +44,10 @@ class FrameReader:
         wanted = area(image).clip(whole) if area else whole
         if last and image is last.image and wanted == self._area:
             return last
-        grey = np.asarray(image.reduce(min(_SHRINK, *image.size)).convert("L"), np.int16)
-        _refuse_black(grey, wanted)
+        small = image.reduce(min(_SHRINK, *image.size)).convert("L")
+        if is_blacked_out(small, Rect(*(side // _SHRINK for side in wanted))):
+            raise BadPicture("the image is black, as a screenshot of a secure window is")
+        grey = np.asarray(small, np.int16)
         if last and (image.size, wanted) == (last.image.size, self._area):
             bands = self._changed_bands(grey, wanted, last)
             kept = [line for line in last.lines if not any(map(line.bounds.overlaps, bands))]
@@ -80,15 +81,6 @@ class FrameReader:
         return [
             area.clip(area._replace(top=t, bottom=b)) for t, b, is_changed in merged if is_changed
         ]
-
-
-def _refuse_black(grey: np.ndarray, area: Rect) -> None:
-    """Android blacks out a secure window, but not the bars above and below it."""
-    bar = int(len(grey) * _SYSTEM_BAR)
-    left, top, right, bottom = (side // _SHRINK for side in area)
-    inside = grey[max(top, bar) : min(bottom, len(grey) - bar), left:right]
-    if inside.size and inside.max() < _DARKEST_INK:
-        raise BadPicture("the image is black, as a screenshot of a secure window is")
 
 
 def _with_contrast(line: TextLine, image: Image.Image) -> TextLine:

@@ -18,8 +18,11 @@ _SHORT = {"probes": dict.fromkeys(["conditions", "haste", "settings", "text"], F
 @api.json_option
 @api.verbose_option
 def demo(out: Path | None, config: api.SettingsSource, as_json: bool, verbose: bool) -> None:
-    """Explore a sample app on the virtual phone, and find its three bugs."""
-    # Ignore tapwalk.toml: it describes the user's own app, and the demo must not vary with it.
+    """Explore a sample app on the virtual phone, and find its three bugs.
+
+    It does not read tapwalk.toml, which describes your own app. To try a settings file on the
+    sample app, name it with --config.
+    """
     settings = config.apply(api.default_settings().updated(_SHORT))
     report = api.watch_run(
         lambda watcher: api.explore(
@@ -36,6 +39,6 @@ def demo(out: Path | None, config: api.SettingsSource, as_json: bool, verbose: b
     if not as_json:
         click.echo(
             "To stay short, the demo leaves out four families of probes. To run them all:\n"
-            "tapwalk explore --device virtual:demo"
+            + report.command("explore", "--device", "virtual:demo")
         )
     sys.exit(0)  # as a verdict, which holds even if the summary could not be printed

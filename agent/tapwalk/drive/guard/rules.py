@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import cached_property
 
 from tapwalk.drive.extensions import Extensions, Sight
 from tapwalk.drive.guard import disposable, permissions
@@ -16,11 +18,13 @@ from tapwalk.store.reasons import USER_RULE
 from tapwalk.store.records import Screen
 from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
+from tapwalk.ui.element import Element, elements_of
+from tapwalk.ui.geometry import Rect
 from tapwalk.ui.identity import Identity
 from tapwalk.ui.layout import face_of
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Owner, Snapshot, Window, WindowKind
-from tapwalk.ui.text import has_words
+from tapwalk.ui.text import folded, has_words
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +48,15 @@ class Guard:
     """
 
     def __init__(
-        self, settings: Settings, snapshot: Snapshot, identity: Identity, extensions: Extensions
+        self,
+        settings: Settings,
+        snapshot: Snapshot,
+        identity: Identity,
+        extensions: Extensions,
+        shown: Snapshot | None = None,
     ) -> None:
+        """`shown` is the masked form of `snapshot`, whose elements the user has seen named."""
+        self._shown = shown or snapshot
         self.sight = Sight(snapshot, identity, settings)
         self._extensions = extensions
         self._settings = settings[GuardSettings]
@@ -56,7 +67,7 @@ class Guard:
         self._builtin = BuiltinRules(snapshot) if snapshot.front else None
         # Judge the unmasked screen too: an amount that is masked can still be paid.
         true = snapshot.unmasked
-        self._unmasked = Guard(settings, true, identity, extensions) if true else None
+        self._unmasked = Guard(settings, true, identity, extensions, snapshot) if true else None
 
     def judge(self, verb: Verb, node: Node) -> GuardDecision:
         decision = self._judge(verb, node)
@@ -110,11 +121,9 @@ class Guard:
         # A scroll ignores the text of the rows, or one forbidden row would stop all scrolling.
         assert self._snapshot.front is not None
         parts = [node] if verb.is_scroll else face_of(node, self._snapshot.front)
-        if rule.text and not any(
-            has_words(text, rule.text, unspaced=p.role is Role.SEEN)
-            for p in parts
-            for text in (p.text, p.description, p.hint)
-        ):
+        if rule.text and not (_says(parts, rule.text) or self._is_labelled(verb, node, rule.text)):
+            return False
+        if rule.element and not any(e.name == rule.element for e in self._elements_at(node)):
             return False
         if rule.id and not any(
             _is_named(name, rule.id)
@@ -125,10 +134,33 @@ class Guard:
         ids = (self._identity.id, self._identity.former_id)
         return _is_on(rule, ids, self._identity.name, self._snapshot.activity)
 
+    def _is_labelled(self, verb: Verb, node: Node, text: str) -> bool:
+        """A report's label may be made from an id or a class, be cut short, or name its row."""
+        elements = (e for e in self._elements_at(node) if e.verb.is_scroll == verb.is_scroll)
+        return any(folded(element.label) == folded(text) for element in elements)
+
+    def _elements_at(self, node: Node) -> list[Element]:
+        return self._elements.get((node.index, node.bounds), [])
+
+    @cached_property
+    def _elements(self) -> dict[tuple[int, Rect], list[Element]]:
+        by_place = defaultdict(list)
+        for element in elements_of(self._shown):
+            by_place[element.node.index, element.node.bounds].append(element)
+        return by_place
+
+
+def _says(parts: list[Node], wanted: str) -> bool:
+    return any(
+        has_words(text, wanted, unspaced=part.role is Role.SEEN)
+        for part in parts
+        for text in (part.text, part.description, part.hint)
+    )
+
 
 def is_denied(screen: Screen, settings: GuardSettings) -> bool:
     """Whether one of the user's rules denies everything on a screen."""
-    whole = (rule for rule in settings.deny if not (rule.text or rule.id))
+    whole = (rule for rule in settings.deny if rule.is_for_whole_screens)
     return any(_is_on(rule, screen.ids, screen.name, screen.activity) for rule in whole)
 
 

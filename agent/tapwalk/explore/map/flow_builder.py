@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import heapq
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain, count, groupby, takewhile
+from functools import cached_property, partial
+from itertools import chain, groupby, takewhile
 from typing import Any
 
-from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, Graph
+from tapwalk.explore.map.graph import LAUNCH, NOWHERE, Graph
 from tapwalk.explore.map.routes import Commits, Hop
+from tapwalk.explore.map.taken_paths import TakenPaths
 from tapwalk.flows.file import flow_text, step_from
 from tapwalk.flows.format import Step
 from tapwalk.store.database import Store
@@ -20,6 +20,7 @@ from tapwalk.store.records import (
     STAGE,
     ActionRecord,
     Finding,
+    Frame,
     Handler,
     Item,
     Login,
@@ -48,7 +49,6 @@ _WITH_NO_TARGET = {  # for each step, how to word it and its undoing
     "narrow_window": ["narrow the window", "widen the window again"],
     "sample_files": ["have pickers answered with a sample file", "take the sample files away"],
 }
-_BACK_COST = 6  # where BACK leads depends on the way in
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,17 +112,28 @@ def _sentence_of(stage: Stage) -> str:
 class FlowBuilder:
     """Builds drafts of flows from the map and the history of actions, and writes them as TOML.
 
-    It reads actions from the store, so they must be committed first. Findings, `goto` and the
-    exports use it. `place` gives one name to screens that differ only in their data.
+    It reads actions from the store, so they must be committed first, and it keeps the routes that
+    it has found, so the map must not change while it is used. Findings, `goto` and the report use
+    it. `place` gives one name to screens that differ only in their data.
     """
 
-    def __init__(self, store: Store, graph: Graph, place: Callable[[str], str] = str) -> None:
+    def __init__(
+        self,
+        store: Store,
+        graph: Graph,
+        place: Callable[[str], str] = str,
+        *,
+        for_fresh_data: bool = False,
+    ) -> None:
+        self._new_paths = partial(TakenPaths, graph, for_fresh_data=for_fresh_data)
         self._store = store
         self._place = place
         self._graph = graph
         run = store.only(Run)
         self._app, self._is_from_here = run.app, run.settings.get("explore", {}).get("from_here")
         self.launch = DraftStep({"do": "launch"}, f"Launch {self._app}")
+        self._paths: dict[tuple[str, ...], TakenPaths] = {}  # by the views that they start from
+        self._hop_steps: dict[Hop, FlowDraft] = {}
 
     def occurrences(self, finding: Finding) -> list[ActionRecord]:
         """Return the actions that set a finding off."""
@@ -133,30 +144,24 @@ class FlowBuilder:
         """Return the finding with a flow. These oracles are to judge it when it is played."""
         top = {"oracles": list(oracles)} if oracles else {}
         flow = self.text(draft, f"Reproduces: {finding.error}", **top)
-        return replace(finding, steps=tuple(step.sentence for step in draft), flow=flow)
+        frames = tuple(Frame(step.screen, step.key) for step in draft)
+        return replace(finding, steps=tuple(s.sentence for s in draft), flow=flow, frames=frames)
 
     def to_action(self, sent: ActionRecord) -> FlowDraft:
         if not sent.view:
             return self.history(sent)
-        draft = self._route(lambda view: view == sent.view)
+        draft = self._route({sent.view})
         last = self.step_of(sent)
         return [*draft, last] if draft and last else self.history(sent)
 
-    def to_screen(self, screen: str) -> Iterator[FlowDraft]:
-        """Yield the shortest route to a screen, and then the way that the run first took."""
-        if draft := self.to_any_of([screen]):
-            yield draft
-        for sent in self._actions("id = ?", self._graph.screens[screen].found_at):
-            yield from filter(lambda other: other != draft, [self.history(sent)])
-
-    def to_any_of(self, screens: Container[str]) -> FlowDraft | None:
-        return self._route(lambda view: self._graph.screen_of(view) in screens)
+    def to_any_of(self, screens: Collection[str]) -> FlowDraft | None:
+        return self._route({view.id for each in screens for view in self._graph.views_of[each]})
 
     def logged_in(self, before: int) -> FlowDraft:
         """Return a launch, and the way through the logins that the run had needed by an action."""
         latest = "id = (select max(id) from actions where view != '' and id <= ?)"
         first = "id = (select min(id) from actions where key like 'flow %') and id < ?"
-        here = (self._from_launch(s.view.__eq__) or [] for s in self._actions(latest, before))
+        here = (self._from_launch({s.view}) or [] for s in self._actions(latest, before))
         # A site may have the same pages for those who are logged in, so that no route needs it.
         for draft in chain(here, map(self.to_action, self._actions(first, before))):
             if logins := [place for place, step in enumerate(draft) if step.login]:
@@ -287,52 +292,50 @@ class FlowBuilder:
         """The views that a launch has led to, beginning with the run's first."""
         return [edge.target for edge in self._graph.edges(NOWHERE, LAUNCH) if edge.target]
 
-    def _route(self, is_goal: Callable[[str], bool]) -> FlowDraft | None:
-        route = self._from_launch(is_goal) or min(self._by_links(is_goal), key=len, default=None)
-        return route or self._by_address(is_goal)
+    def _route(self, goals: Collection[str]) -> FlowDraft | None:
+        route = self._from_launch(goals) or min(self._by_links(goals), key=len, default=None)
+        return route or self._by_address(goals)
 
-    def _by_address(self, is_goal: Callable[[str], bool]) -> FlowDraft | None:
+    def _by_address(self, goals: Collection[str]) -> FlowDraft | None:
         """A page may have looked as it did only when the run had loaded it by its address."""
-        addresses = {view: address for address, view in self._graph.arrivals.items()}
-        if (hops := self._search(list(addresses), is_goal)) is None:
+        addresses = self._addresses
+        if (found := self._search(list(addresses), goals)) is None:
             return None
-        start = hops[0].source if hops else next(filter(is_goal, addresses))
+        goal, hops = found
+        start = hops[0].source if hops else goal
         screen = self._graph.screens[self._graph.screen_of(start)]
-        onward = (step for hop in hops for step in self._steps_of(hop))
-        return [
-            *self.logged_in(screen.found_at),
-            opening_step(addresses[start], screen.id),
-            *onward,
-        ]
+        opening = opening_step(addresses[start], screen.id)
+        return [*self.logged_in(screen.found_at), opening, *self._steps_along(hops)]
 
-    def _by_links(self, is_goal: Callable[[str], bool]) -> Iterator[FlowDraft]:
+    @cached_property
+    def _addresses(self) -> dict[str, str]:
+        return {view: address for address, view in self._graph.arrivals.items()}
+
+    def _by_links(self, goals: Collection[str]) -> Iterator[FlowDraft]:
         """Yield routes from each deep link, after any login that the run had needed first."""
         for key in filter(lambda key: key != LAUNCH, self._graph.sources(NOWHERE)):
             arrivals = [edge.target for edge in self._graph.edges(NOWHERE, key) if edge.target]
-            sent = next(iter(self._actions("key = ?", key)), None)
-            if sent and (hops := self._search(arrivals, is_goal)) is not None:
-                onward = (step for hop in hops for step in self._steps_of(hop))
-                yield [
-                    *self.logged_in(sent.id),
-                    DraftStep(sent.step, self._sentence(sent)),
-                    *onward,
-                ]
+            if found := self._search(arrivals, goals):
+                for sent in self._actions("key = ?", key)[:1]:
+                    link = DraftStep(sent.step, self._sentence(sent))
+                    yield [*self.logged_in(sent.id), link, *self._steps_along(found[1])]
 
-    def _from_launch(self, is_goal: Callable[[str], bool]) -> FlowDraft | None:
+    def _from_launch(self, goals: Collection[str]) -> FlowDraft | None:
         """Prefer a route from the run's first launch, because a fresh install starts there too."""
         for starts in (self._starts[:1], self._starts[1:]):
-            if (hops := self._search(starts, is_goal)) is not None:
-                steps = [step for hop in hops for step in self._steps_of(hop)]
-                goal = hops[-1].target if hops else next(filter(is_goal, starts))
-                return [self.launch, *self._marked(steps, self._graph.screen_of(goal))]
+            if found := self._search(starts, goals):
+                goal, hops = found
+                steps = self._marked(self._steps_along(hops), self._graph.screen_of(goal))
+                return [self.launch, *steps]
         return None
 
     def with_first_run(self, draft: FlowDraft) -> FlowDraft:
         """Add the welcome or the login that a fresh install shows before a history begins."""
-        hops = draft[1:] and self._search(self._starts[:1], lambda v: self._offers(v, draft[1]))
+        goals = {view for view in self._graph.views if draft[1:] and self._offers(view, draft[1])}
+        _, hops = (goals and self._search(self._starts[:1], goals)) or (NOWHERE, [])
         if not hops:
             return [draft[0], *self._marked(draft[1:], NOWHERE)] if self._starts else draft
-        welcome = [replace(m, is_first_run=True) for hop in hops for m in self._steps_of(hop)]
+        welcome = [replace(step, is_first_run=True) for step in self._steps_along(hops)]
         return [draft[0], *welcome, *draft[1:]]
 
     def _marked(self, steps: FlowDraft, goal: str) -> FlowDraft:
@@ -340,8 +343,9 @@ class FlowBuilder:
         first = self._place_of(self._starts[0])
         later = [view for view in self._starts if self._place_of(view) != first]
         places = enumerate([*steps, DraftStep({}, "", goal)])
-        skipped = next((n for n, step in places if any(self._offers(v, step) for v in later)), 0)
-        return [replace(step, is_first_run=n < skipped) for n, step in enumerate(steps)]
+        offered = (n for n, step in places if any(self._offers(v, step) for v in later))
+        skipped = next(offered, 0) if later else 0
+        return [*(replace(step, is_first_run=True) for step in steps[:skipped]), *steps[skipped:]]
 
     def _offers(self, view: str, step: DraftStep) -> bool:
         """Whether a step can be taken in a view. One login can be due on several screens."""
@@ -351,31 +355,18 @@ class FlowBuilder:
     def _place_of(self, view: str) -> str:
         return self._place(self._graph.screen_of(view))
 
-    def _search(self, starts: Sequence[str], is_goal: Callable[[str], bool]) -> list[Hop] | None:
-        """Find the cheapest path over edges that the run has taken.
+    def _search(
+        self, starts: Sequence[str], goals: Collection[str]
+    ) -> tuple[str, list[Hop]] | None:
+        if (name := tuple(starts)) not in self._paths:
+            self._paths[name] = self._new_paths(starts)
+        return self._paths[name].to(goals)
 
-        Guessed edges are left out, because the path is saved as a flow that must replay.
-        """
-        order = count()
-        queue: list[tuple[float, int, str, list[Hop]]] = [(0, next(order), v, []) for v in starts]
-        reached = set()
-        while queue:
-            cost, _, view, hops = heapq.heappop(queue)
-            if view in reached:
-                continue
-            if is_goal(view):
-                return hops
-            reached.add(view)
-            known = self._graph.sources(self._graph.screen_of(view))
-            stages = (key for key in known if key.startswith(STAGE))
-            for key in (*self._graph.views[view].keys, *stages, BACK):
-                edges = [edge for edge in self._graph.edges(view, key) if edge.count]
-                for edge in edges:
-                    if edge.target and edge.target not in reached:
-                        toll = (_BACK_COST if key == BACK else 1) * len(edges) + edge.detour / 10
-                        onward = [*hops, Hop(view, key, edge.target)]
-                        heapq.heappush(queue, (cost + toll, next(order), edge.target, onward))
-        return None
+    def _steps_along(self, hops: list[Hop]) -> FlowDraft:
+        for hop in hops:
+            if hop not in self._hop_steps:
+                self._hop_steps[hop] = list(self._steps_of(hop))
+        return [step for hop in hops for step in self._hop_steps[hop]]
 
     def _steps_of(self, hop: Hop) -> Iterator[DraftStep]:
         """Yield the action that travelled an edge, and any that returned from another app."""

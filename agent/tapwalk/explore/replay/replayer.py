@@ -17,6 +17,7 @@ from tapwalk.drive.outage import Outage
 from tapwalk.errors import TapwalkError
 from tapwalk.explore.map.flow_builder import DraftStep, FlowBuilder, FlowDraft, Switches
 from tapwalk.explore.probes.restoring import cost_of
+from tapwalk.explore.replay.frames import Frames
 from tapwalk.explore.replay.shrink import OutOfActions, ReplayResult
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.user_flows.handlers import HandlerPlayer
@@ -26,7 +27,7 @@ from tapwalk.flows.file import step_from
 from tapwalk.flows.format import Flow
 from tapwalk.flows.player import Player
 from tapwalk.flows.secrets import run_command
-from tapwalk.settings.tables import FindingSettings, FlowSettings, RecoverySettings
+from tapwalk.settings.tables import ExploreSettings, FindingSettings, FlowSettings, RecoverySettings
 from tapwalk.store.reasons import Reason, kind_of
 from tapwalk.store.records import ActionRecord, Finding, Purpose, Result, Verdict
 from tapwalk.ui.action import UNDO, Action, Verb
@@ -64,6 +65,8 @@ class Replayer(FlowListener):
         flow = Flow(answer_permissions=True, timeout_seconds=timeout)
         self._player = Player(self._driver, flow, state.logins.secrets)
         self._popups = HandlerPlayer(state.handlers, self._driver)
+        has_pictures = state.settings[ExploreSettings].screenshots
+        self._frames = Frames(self._driver, state.folder, is_on=has_pictures)
         self._is_in_stage = False
         self._allowances: dict[str, int] = {}  # the actions that each finding has left
         self._finding = ""
@@ -92,6 +95,8 @@ class Replayer(FlowListener):
     def begin(self, finding: Finding) -> None:
         self._state.report_progress(f"replaying {finding.error}")
         self._driver.device.throttle.release()  # no replay waits for the cap on logins
+        if finding.id != self._finding:
+            self._frames.begin_finding()
         self._finding, self._is_late = finding.id, not finding.oracle
         self._allowances.setdefault(finding.id, self._settings.replay_actions)
         with suppress(StepFailed):
@@ -114,7 +119,9 @@ class Replayer(FlowListener):
         is_of_rule = finding.oracle in self._state.extensions.named("flow_rules")
         self._driver.device.judge.start_afresh([finding.oracle])
         self._driver.take_problems()
+        self._frames.begin_replay()
         for number, step in enumerate(draft, start=1):
+            self._frames.take(is_wanted=not step.is_launch)
             why_not = self._play(step)
             if shown := self._shown(finding):
                 self._is_late = False
@@ -137,6 +144,10 @@ class Replayer(FlowListener):
             if is_quiet
             else "something else went wrong in its place",
         )
+
+    def with_pictures(self, finding: Finding) -> Finding:
+        self._frames.take()
+        return self._frames.kept_for(finding)
 
     def _shown(self, finding: Finding) -> Problem | None:
         return next(
@@ -262,6 +273,7 @@ class Replayer(FlowListener):
     def before(self, checked: CheckedInput, label: str) -> None:
         state = self._state
         action, conditions = checked.action, self._driver.device.conditions
+        self._frames.mark(action.node)
         if not (action.verb.is_condition and action.text == UNDO):  # there is always room to undo
             undoing = len(conditions) + action.verb.is_condition
             restoring = 0 if self.can_reset else cost_of(state.data.owed(self._number))

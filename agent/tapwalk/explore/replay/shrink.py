@@ -44,6 +44,9 @@ class Replays(Protocol):
     def reproduces(self, finding: Finding, draft: FlowDraft, proof: FlowDraft) -> ReplayResult:
         """Play a draft from a fresh launch, and then its proof. Raises `OutOfActions`."""
 
+    def with_pictures(self, finding: Finding) -> Finding:
+        """Return the finding with the pictures of the replay that has just shown it."""
+
 
 class Search:
     """The search for one finding's flow. `finding` always holds the best result so far.
@@ -110,7 +113,7 @@ class Search:
         if self.finding.oracle:  # its message may name a disturbance that this flow does not have
             self.finding = replace(self.finding, error=one_line(result.error, 300))
         self.finding = replace(
-            self._drafts.written(self.finding, self._best),
+            self._replays.with_pictures(self._drafts.written(self.finding, self._best)),
             reproduced=True,
             replay=f"reproduced {proposal.how}",
             on_fresh_data=self._replays.is_fresh or None,

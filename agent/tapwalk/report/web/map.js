@@ -1,7 +1,13 @@
+// Returns a text as searches compare it: in lower case, and without accents.
+function plain(text) {
+  const STROKED = { ø: "o", ł: "l", đ: "d", ı: "i", ß: "ss", æ: "ae", œ: "oe", "’": "'" };
+  return text.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f]/g, "").replace(/[øłđıßæœ’]/g, (letter) => STROKED[letter]);
+}
+
 // Makes the map of map.html one that can be panned, zoomed, searched and walked by keyboard.
 function mountMap(element, previous) {
   const SMALLEST_READABLE = 0.7;
-  const SMALLEST_PICTURE = 24; // Pixels. Smaller ones say nothing, and are not worth loading.
+  const MOST_PICTURES = 300; // With more in sight, each is a few pixels, and not worth loading.
   const CAPTION = 34;
   const svg = element.querySelector("svg");
   const world = svg.querySelector(".world");
@@ -11,8 +17,8 @@ function mountMap(element, previous) {
   const nodes = new Map([...svg.querySelectorAll(".node")].map((link) => {
     const [x, y] = link.getAttribute("transform").match(/\d+/g).map(Number);
     const { screen, parent, targets, words } = link.dataset;
-    const name = link.querySelector("title").textContent.toLowerCase();
-    return [screen, { id: screen, link, x, y, parent, targets: targets.split(" "), name, words: words.toLowerCase() }];
+    const name = plain(link.querySelector("title").textContent);
+    return [screen, { id: screen, link, x, y, parent, targets: targets.split(" "), name, words: plain(words) }];
   }));
   const all = [...nodes.values()];
   const view = { x: 0, y: 0, scale: 1, isMoved: false };
@@ -20,10 +26,10 @@ function mountMap(element, previous) {
 
   function draw() {
     world.setAttribute("transform", `translate(${view.x} ${view.y}) scale(${view.scale})`);
-    if (width * view.scale < SMALLEST_PICTURE) return;
     const frame = svg.getBoundingClientRect();
-    for (const node of all) {
-      if (node.isLoaded || !isInSight(node, frame, 200)) continue;
+    const near = all.filter((node) => isInSight(node, frame, 200));
+    for (const node of near.length > MOST_PICTURES && view.scale < SMALLEST_READABLE / 2 ? [] : near) {
+      if (node.isLoaded) continue;
       const image = node.link.querySelector("image");
       image.setAttribute("href", image.dataset.source);
       node.isLoaded = true;
@@ -53,7 +59,7 @@ function mountMap(element, previous) {
     draw();
   }
 
-  function zoom(factor, x = svg.clientWidth / 2, y = svg.clientHeight / 2) {
+  function zoom(factor, x = svg.getBoundingClientRect().width / 2, y = svg.getBoundingClientRect().height / 2) {
     const by = Math.min(Math.max(view.scale * factor, 0.002), 6) / view.scale;
     Object.assign(view, { x: x - (x - view.x) * by, y: y - (y - view.y) * by, scale: view.scale * by, isMoved: true });
     draw();
@@ -100,7 +106,7 @@ function mountMap(element, previous) {
   }
 
   function find() {
-    const wanted = search.value.trim().toLowerCase();
+    const wanted = plain(search.value.trim());
     const named = all.filter((node) => node.name.includes(wanted));
     found = wanted ? [...new Set([...named, ...all.filter((node) => node.words.includes(wanted))])] : [];
     for (const node of all) node.link.classList.remove("found");
