@@ -19,6 +19,11 @@ app = App("org.example.rows")
 app.screens["home"] = lambda ui: Page("Items", List([Row(f"Item {n}", "item") for n in range(8)]))
 app.screens["item"] = lambda ui: Page("One item")
 """
+WIDE = """from tapwalk_plugins.phone.kit import App, Button, List, Page
+app, names = App("org.example.wide"), [f"Topic {letter}" for letter in "ABCDEFGHIJKLMNOPQRSTUVWX"]
+app.screens["home"] = lambda ui: Page("Topics", List([Button(name, name) for name in names]))
+app.screens |= {name: lambda ui, name=name: Page(name) for name in names}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -132,7 +137,18 @@ def test_a_limit_is_lifted_by_its_setting(page, tmp_path):
     row = page.locator("#held-back + .card tr", has_text="2 rows in a row")
     _, lifted = shlex.split(row.locator("code").text_content())
     second = harness.explore(tmp_path / "second", app, lifted)
-    assert "Item 7" not in first.touched() and "Item 7" in second.touched()
+    rows = {f"Item {n}" for n in range(8)}
+    assert not rows <= set(first.touched()) and rows <= set(second.touched())
+
+
+def test_fit_shows_the_pictures_of_a_wide_map_on_a_phone(page, tmp_path):
+    (app := tmp_path / "app.py").write_text(WIDE)
+    harness.explore(tmp_path / "run", app, "explore.second_pass=false")
+    page.set_viewport_size({"width": 320, "height": 640})
+    page.goto((tmp_path / "run" / "report.html").as_uri())
+    assert page.locator(".node image:not([href])").count()
+    page.get_by_role("button", name="Fit").click()
+    expect(page.locator(".node image:not([href])")).to_have_count(0)
 
 
 def test_a_secure_screen_says_why_it_is_drawn(report):
@@ -142,12 +158,9 @@ def test_a_secure_screen_says_why_it_is_drawn(report):
     expect(panel_of(report, "Home").locator(".why-drawn")).to_have_count(0)
 
 
-def test_on_a_phone_the_search_shows_its_count_and_fit_shows_the_pictures(report):
+def test_on_a_phone_the_search_shows_its_count(report):
     report.set_viewport_size({"width": 320, "height": 640})
     report.reload()
-    for _ in range(8):
-        report.get_by_label("Zoom out").click()
-    expect(report.locator(".node image:not([href])")).to_have_count(0)
     report.get_by_label("Find a screen").fill("ARCHIVE")
     count = report.locator(".map-tools output")
     expect(count).to_contain_text("1 found")
