@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from tapwalk.errors import InputError
 from tapwalk.report.diff.changes import Change, Kind, changes_between
+from tapwalk.report.diff.gaps import gaps_in, untried_traps
 from tapwalk.report.model import Report
 from tapwalk.report.pictures import Pictures
 from tapwalk.report.reader import read_report
 from tapwalk.report.templating import templates
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.reasons import Reason, kind_of
 from tapwalk.ui.text import counted
 
 _OF_FINDINGS = {Kind.ADDED: "new", Kind.GONE: "no longer seen"}
@@ -27,7 +28,7 @@ class Diff:
     """The `changes` between the `old` run and the `new` one, which are both `Report`s.
 
     Each change has a `kind`, `subject`, `name`, `screen` and `detail`. `text`, `summary` and `page`
-    return the three formats of `tapwalk diff`.
+    return formats of `tapwalk diff`. `gaps` says what could not be compared.
     """
 
     old: Report
@@ -56,13 +57,19 @@ class Diff:
         doubts = sum(change.kind in _DOUBTS for change in self.changes)
         sure = len(self.changes) - doubts
         headline = counted(sure, "change") if sure else "No changes"
+        if self.gaps:
+            headline += " in a partial comparison"
         return f"{headline}, and {doubts} that only one run reached" if doubts else headline
+
+    @cached_property
+    def gaps(self) -> list[str]:
+        """A sentence for each reason why the runs could be compared only in part."""
+        return [*gaps_in(self.old, "old"), *gaps_in(self.new, "new")]
 
     @property
     def traps(self) -> list[str]:
         """The controls that the new run left untried as traps of its `--from` run."""
-        items = (i for i in self.new.items.values() if Reason.EARLIER_TRAP in kind_of(i.reason))
-        return [f'"{item.label}" on {self.new.screen_names[item.screen]}' for item in items]
+        return untried_traps(self.new)
 
     def summary(self) -> dict[str, Any]:
         """Return what `--json` prints."""
@@ -71,17 +78,14 @@ class Diff:
             for side, r in (("old", self.old), ("new", self.new))
         }
         changes = [asdict(change) | {"kind": word_for(change)} for change in self.changes]
-        return {"app": self.new.run.app, **runs, "changes": changes, "traps": self.traps}
+        left_out = {"traps": self.traps, "gaps": self.gaps}
+        return {"app": self.new.run.app, **runs, "changes": changes, **left_out}
 
     def text(self) -> str:
         lines = [f"{self.headline}."]
         for change in sorted(self.changes, key=lambda change: change.kind in _DOUBTS):
-            place = f" on {change.screen}" if change.screen and change.subject != "screen" else ""
-            what = f'"{change.name}"{place}{change.detail and ": "}{change.detail}'
-            lines.append(f"  {word_for(change):<15}{change.subject:<8} {what}")
-        if self.traps:
-            lines.append(f"Left untried as traps, and so not compared: {', '.join(self.traps)}.")
-        return "\n".join(lines) + "\n"
+            lines.append(f"  {word_for(change):<15}{change.subject:<8} {described(change)}")
+        return "\n".join([*lines, *self.gaps]) + "\n"
 
     def page(self) -> str:
         """Render the HTML page. It embeds its pictures, since they come from two folders."""
@@ -91,7 +95,14 @@ class Diff:
         with RunFolder(self.old.folder).open() as old, RunFolder(self.new.folder).open() as new:
             pictures = [Pictures(self.old.folder, old, None), Pictures(self.new.folder, new, None)]
         template = templates().get_template("diff.html")
-        return template.render(diff=self, groups=groups, pictures=pictures, word_for=word_for)
+        return template.render(
+            diff=self, groups=groups, pictures=pictures, word_for=word_for, doubts=_DOUBTS
+        )
+
+
+def described(change: Change) -> str:
+    place = f" on {change.screen}" if change.screen and change.subject != "screen" else ""
+    return f'"{change.name}"{place}{change.detail and ": "}{change.detail}'
 
 
 def word_for(change: Change) -> str:
