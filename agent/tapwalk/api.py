@@ -87,6 +87,7 @@ if TYPE_CHECKING:
     from tapwalk.runs.record import record
     from tapwalk.runs.vision import open_vision, vision_of
     from tapwalk.settings.loader import Settings, read_text_file
+    from tapwalk.settings.paths import absolute_path
     from tapwalk.settings.tables import Table, VisionSettings
     from tapwalk.vision.by_sight import Vision
     from tapwalk.vision.matching import Match
@@ -117,6 +118,7 @@ _LOADED_ON_USE = {
     "tapwalk.runs.explore": ["explore", "resume"],
     "tapwalk.flows.secrets": ["read_secret"],
     "tapwalk.settings.loader": ["Settings", "read_text_file"],
+    "tapwalk.settings.paths": ["absolute_path"],
     "tapwalk.settings.tables": ["Table", "VisionSettings"],
     "tapwalk.vision.by_sight": ["Vision"],
     "tapwalk.vision.matching": ["Match"],
@@ -213,6 +215,7 @@ __all__ = [
     "Word",
     "Writing",
     "WritingRequest",
+    "absolute_path",
     "closest",
     "controls_of",
     "default_settings",

@@ -187,6 +187,8 @@ class Scheme:
     - `portable`: rewrites an address so that it works from any folder.
     - `claims`: says whether an APP that was given with no device is meant for this kind.
     - `reconnect`: tries to bring back an address that is wanted but not attached.
+    - `check_address`, `check_app`: raise `InputError` for an address that this kind cannot have,
+      and for an app that it cannot run. The daemon calls them before it queues a job.
     """
 
     open: Callable[[DeviceRequest], AbstractContextManager[Device]]
@@ -194,6 +196,8 @@ class Scheme:
     portable: Callable[[str], str] = lambda address: address
     claims: Callable[[str], bool] = lambda app: False
     reconnect: Callable[[Settings, str], None] = lambda settings, address: None
+    check_address: Callable[[str], None] = lambda address: None
+    check_app: Callable[[DeviceRequest], None] = lambda request: None
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any, cast
 
 from tapwalk.device.protocol import Scheme
-from tapwalk.errors import InputError, PluginError, suggest
+from tapwalk.errors import InputError, PluginError, closest, suggest
 from tapwalk.hooks.loader import Offered, offered, usable
 from tapwalk.hooks.watchdog import watched
 from tapwalk.ui.geometry import Rect
@@ -115,6 +115,24 @@ def open_device(request: DeviceRequest) -> AbstractContextManager[Device]:
     """Open the device at `request.address`, which is written as for `--device`."""
     scheme, rest = _scheme_of(address_for(request.app, request.address))
     return scheme.open(replace(request, address=rest))
+
+
+def check_address(address: str) -> None:
+    """Refuse an address that no device can have. It need not be attached."""
+    scheme, rest = _scheme_of(address)
+    prefix = address.partition(":")[0]
+    is_network_address = address.rpartition(":")[2].isdigit()
+    meant = closest(prefix.lower(), filter(None, offered("devices")))
+    if meant and not (has_scheme(address) or is_network_address):
+        hint = f"Did you mean {meant}{address.removeprefix(prefix)}?"
+        raise InputError(f"There is no kind of device called {prefix}. {hint}")
+    scheme.check_address(rest)
+
+
+def check_app(request: DeviceRequest) -> None:
+    """Refuse an app that the device cannot run, without opening the device."""
+    scheme, rest = _scheme_of(address_for(request.app, request.address))
+    scheme.check_app(replace(request, address=rest))
 
 
 def portable_address(address: str) -> str:

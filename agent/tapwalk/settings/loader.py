@@ -12,6 +12,7 @@ import tomli
 from pydantic import ValidationError
 
 from tapwalk.errors import InputError, describe_invalid, suggest
+from tapwalk.settings.paths import absolute_path
 from tapwalk.settings.tables import CORE_TABLES, Table
 
 LARGEST_FILE = 1_000_000
@@ -59,9 +60,13 @@ class Settings:
             tables[name] = _updated_table(tables[name], name, values, source)
         return Settings(tables)
 
-    def with_absolute_paths(self) -> Settings:
-        """Make every path absolute, so that a run can be resumed from another folder."""
-        return self._with_paths(_absolute, {n: t.path_keys for n, t in self._tables.items()})
+    def with_absolute_paths(self, folder: Path = Path()) -> Settings:
+        """Make every path absolute, so that a run can be resumed from another folder.
+
+        A relative path starts at `folder`.
+        """
+        every = {name: table.path_keys for name, table in self._tables.items()}
+        return self._with_paths(lambda path: str(absolute_path(path, folder)), every)
 
     def _with_paths(self, change: Callable[[str], str], among: Mapping[str, Any]) -> Settings:
         changes: dict[str, dict[str, object]] = {}
@@ -88,19 +93,19 @@ class Settings:
             raise InputError(f"{path}: {error}") from error
         return updated._with_paths(partial(_here_or_in, path.parent), document)
 
-    def with_assignments(self, assignments: Iterable[str]) -> Settings:
+    def with_assignments(self, assignments: Iterable[str], source: str = "--set") -> Settings:
         """Apply `section.key=value` lines, where the value is TOML or a bare word."""
         changes: dict[str, Any] = {}
         for assignment in assignments:
             name, equals, text = assignment.partition("=")
             section, _, key = name.strip().partition(".")
             if not (equals and key):
-                raise InputError(f"--set {assignment}: write it as section.key=value")
+                raise InputError(f"{source} {assignment}: write it as section.key=value")
             key, _, entry = key.partition(".")
             value = _toml_or_word(text.strip())
             table = changes.setdefault(section, {})
             table[key] = _merged(table.get(key), {entry: value} if entry else value)
-        return self.updated(changes, "--set")
+        return self.updated(changes, source)
 
 
 def read_text_file(path: Path) -> str:
@@ -131,10 +136,6 @@ def _updated_table(table: Table, name: str, values: Mapping[str, Any], source: o
 
 def _merged(old: object, new: object) -> object:
     return old | new if isinstance(old, dict) and isinstance(new, dict) else new
-
-
-def _absolute(path: str) -> str:
-    return str(Path(path).expanduser().absolute())
 
 
 def _here_or_in(folder: Path, path: str) -> str:

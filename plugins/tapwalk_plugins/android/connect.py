@@ -14,6 +14,7 @@ from tapwalk_plugins.android.install import install
 from tapwalk_plugins.android.mapping import open_mapping
 from tapwalk_plugins.android.packages import find_app
 from tapwalk_plugins.android.phones import choose_phone, list_phones
+from tapwalk_plugins.android.screening import check_app, check_serial
 from tapwalk_plugins.android.server import AutomationServer
 from tapwalk_plugins.android.settings import AndroidSettings
 
@@ -58,4 +59,10 @@ def _reconnect(settings: Settings, serial: str) -> None:
     AdbServer.of(settings[AndroidSettings]).reconnect(serial)
 
 
-ANDROID = Scheme(open_android, attached=_ready_phones, reconnect=_reconnect)
+ANDROID = Scheme(
+    open_android,
+    attached=_ready_phones,
+    reconnect=_reconnect,
+    check_address=check_serial,
+    check_app=check_app,
+)

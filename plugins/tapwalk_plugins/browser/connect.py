@@ -10,7 +10,15 @@ from contextlib import ExitStack, closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
-from tapwalk.api import Caution, Device, DeviceRequest, InputError, Scheme, exclusively
+from tapwalk.api import (
+    Caution,
+    Device,
+    DeviceRequest,
+    InputError,
+    Scheme,
+    absolute_path,
+    exclusively,
+)
 from tapwalk_plugins.browser.addresses import Site, is_url
 from tapwalk_plugins.browser.settings import BrowserSettings
 
@@ -25,7 +33,7 @@ _PROGRAMS = (
 def open_browser(request: DeviceRequest) -> Iterator[Device]:
     settings = request.settings[BrowserSettings]
     program = find_chromium(settings.program)
-    site = Site(request.app or "", settings.origins)
+    site = _site_of(request)
     is_headless = not request.is_attended if settings.headless is None else settings.headless
     has_display = sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
     if not (is_headless or has_display):
@@ -57,7 +65,8 @@ def find_chromium(chosen: str | None) -> str:
             "The browser device needs Playwright. In a clone of tapwalk, run: "
             "pip install '.[browser]'"
         )
-    if found := next(filter(None, map(shutil.which, [chosen] if chosen else _PROGRAMS)), None):
+    programs = [str(absolute_path(chosen)) if "/" in chosen else chosen] if chosen else _PROGRAMS
+    if found := next(filter(None, map(shutil.which, programs)), None):
         return found
     lack = f"browser.program: {chosen} cannot be run" if chosen else "Chromium is not on PATH"
     raise InputError(
@@ -73,8 +82,16 @@ def check_chromium() -> str:
         raise Caution(f"Only for --device browser: {lack}") from None
 
 
+def _site_of(request: DeviceRequest) -> Site:
+    return Site(request.app or "", request.settings[BrowserSettings].origins)
+
+
+def _check_app(request: DeviceRequest) -> None:
+    _site_of(request)
+
+
 def _portable(profile: str) -> str:
-    return str(Path(profile).expanduser().resolve()) if profile else ""
+    return str(absolute_path(profile).resolve()) if profile else ""
 
 
-BROWSER = Scheme(open_browser, portable=_portable, claims=is_url)
+BROWSER = Scheme(open_browser, portable=_portable, claims=is_url, check_app=_check_app)

@@ -14,7 +14,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 
-from tapwalk.api import InputError, suggest
+from tapwalk.api import InputError, absolute_path, suggest
 from tapwalk_plugins.phone import apps
 from tapwalk_plugins.phone.system.program import Program
 
@@ -23,16 +23,20 @@ def shipped_apps() -> list[str]:
     return [module.name for module in pkgutil.iter_modules(apps.__path__)]
 
 
-def load_program(app: str, toolkit: str) -> Program:
+def check_exists(app: str) -> None:
     shipped = shipped_apps()
-    if app in shipped:
-        return _python_app(importlib.import_module(f"{apps.__name__}.{app}"), toolkit)
-    path = Path(app).expanduser()
-    if not app or not path.exists():
+    if not (app in shipped or (app and absolute_path(app).exists())):
         raise InputError(
             f"{app!r} is neither the path of a recording or Python app, nor a shipped app."
-            f" {suggest(app, shipped)}"
+            f" {suggest(Path(app).name, shipped)}"
         )
+
+
+def load_program(app: str, toolkit: str) -> Program:
+    check_exists(app)
+    if app in shipped_apps():
+        return _python_app(importlib.import_module(f"{apps.__name__}.{app}"), toolkit)
+    path = Path(app).expanduser()
     if path.suffix == ".py":
         return _python_app(_import(path), toolkit)
     if toolkit != "views":

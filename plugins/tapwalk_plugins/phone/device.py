@@ -15,11 +15,12 @@ from pydantic import Field
 
 from tapwalk import api
 from tapwalk.api import Device, DeviceRequest, Scheme, Snapshot, Table
-from tapwalk_plugins.phone.catalog import shipped_apps
+from tapwalk_plugins.phone.catalog import check_exists, load_program, shipped_apps
 from tapwalk_plugins.phone.launcher import start_phone
 from tapwalk_plugins.phone.options import API_LEVELS
 
 JOURNAL = "phone.jsonl"
+_DEFAULT_APP = "demo"
 
 
 class PhoneSettings(Table):
@@ -38,7 +39,7 @@ class PhoneSettings(Table):
 def open_virtual(request: DeviceRequest) -> Iterator[Device]:
     """Start a virtual phone, and open it with the ordinary Android driver."""
     settings = request.settings[PhoneSettings]
-    app = request.address or "demo"
+    app = request.address or _DEFAULT_APP
     journal = request.folder.resolve() / JOURNAL if request.folder else None
     with start_phone(
         app,
@@ -73,10 +74,33 @@ def open_virtual(request: DeviceRequest) -> Iterator[Device]:
 
 
 def _portable(app: str) -> str:
-    return app if app in ("", *shipped_apps()) else str(Path(app).expanduser().resolve())
+    return app if app in ("", *shipped_apps()) else str(api.absolute_path(app).resolve())
 
 
-VIRTUAL = Scheme(open_virtual, portable=_portable)
+def _check_address(app: str) -> None:
+    check_exists(app or _DEFAULT_APP)
+
+
+def _check_app(request: DeviceRequest) -> None:
+    app, hosted = request.app, request.address or _DEFAULT_APP
+    if not app or api.is_app_file(app):
+        return
+    # A Python file is the user's code, which only the phone's own process may run.
+    is_foreign = ":" in app if hosted.endswith(".py") else app != _package_of(hosted)
+    if is_foreign:
+        raise api.InputError(
+            f"virtual:{hosted} brings its own app, and cannot run {app}. "
+            "Name no app, or choose another device."
+        )
+
+
+def _package_of(app: str) -> str:
+    return load_program(app, "views").manifest.package
+
+
+VIRTUAL = Scheme(
+    open_virtual, portable=_portable, check_address=_check_address, check_app=_check_app
+)
 
 
 def read_recording(path: Path) -> Iterator[tuple[str, Snapshot]]:
