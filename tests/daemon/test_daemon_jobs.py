@@ -47,13 +47,16 @@ def test_submit_reads_paths_and_settings_where_it_runs(start_daemon, tmp_path):
 def test_jobs_wait_their_turn_and_can_be_stopped(start_daemon, tmp_path):
     daemon = start_daemon("--virtual-jobs=1")
     running, waiting = (daemon.submit(tmp_path / n, "virtual:demo", settings=ENDLESS) for n in "ab")
-    wrong = daemon.submit(tmp_path / "c", "virtual:/no/such/app")
+    (tmp_path / "no_app.py").touch()
+    wrong = daemon.submit(tmp_path / "c", f"virtual:{tmp_path / 'no_app.py'}")
     twin = {"run": str(tmp_path / "b"), "devices": ["virtual:demo"]}
     assert daemon.request("POST", "/api/jobs", twin)[0] == 409
     daemon.under_way(running)
     assert "as many virtual jobs" in daemon.job(waiting)["why"]
 
+    assert daemon.request("DELETE", f"/api/jobs/{waiting}")[0] == 409
     assert daemon.request("POST", f"/api/jobs/{waiting}/stop")[1]["state"] == "stopped"
+    assert [daemon.request("DELETE", f"/api/jobs/{waiting}")[0] for _ in "12"] == [200, 404]
     stopped = daemon.command("stop", running, "--json").json
     assert (stopped["state"], stopped["exit_status"]) == ("stopped", 3)
     assert (tmp_path / "a" / "checklist.md").exists() and not (tmp_path / "b").exists()

@@ -7,6 +7,9 @@ from contextlib import closing
 
 import pytest
 
+from tapwalk.api import default_settings
+from tapwalk.daemon.intake import job_for
+from tapwalk.daemon.jobs import JobRequest
 from tapwalk.daemon.queue import Queue
 from tapwalk.errors import InputError
 from tests.harness import tapwalk
@@ -14,7 +17,9 @@ from tests.harness import tapwalk
 
 @pytest.fixture(scope="module")
 def idle(start_daemon_for_module):
-    return start_daemon_for_module()
+    with socket.socket() as no_adb_server:
+        no_adb_server.bind(("127.0.0.1", 0))
+        yield start_daemon_for_module(f"--set=android.adb_port={no_adb_server.getsockname()[1]}")
 
 
 @pytest.fixture
@@ -71,6 +76,19 @@ def test_the_daemons_own_origin_is_accepted(daemon):
         ({"devices": ["serial"]}, "Name the app"),
         ({"devices": ["serial", "serial"], "app": "org.example"}, "named twice"),
         ({"app": "/no/such.apk"}, "no such file"),
+        ({"devices": ["virtual:dmeo"]}, "Did you mean demo?"),
+        ({"devices": ["virtaul:demo"]}, "Did you mean virtual:demo?"),
+        ({"devices": ["Browser"]}, "Did you mean browser?"),
+        ({"devices": ["http://localhost:8000"]}, "not a phone's serial"),
+        ({"app": "org.example"}, "brings its own app"),
+        ({"app": "http://localhost:8000"}, "brings its own app"),
+        ({"devices": ["browser"], "app": "org.example"}, "is not a URL"),
+        ({"devices": ["browser"]}, "needs a URL"),
+        ({"devices": ["serial"], "app": "http://localhost:8000"}, "A phone takes a package"),
+        *(
+            ({"devices": [], "app": app}, "begin the address with http://")
+            for app in ("localhost", "127.0.0.1:80", "my.example.com", "example.de", "a.org/b")
+        ),
         ({"settings": {"explore": {"max_action": 1}}}, "Did you mean max_actions"),
         ({"settings": {"explore": {"strategy": "frontir"}}}, "Did you mean frontier"),
         ({"kind": "resume"}, "keeps its app and its devices"),
@@ -80,6 +98,32 @@ def test_the_daemons_own_origin_is_accepted(daemon):
 def test_a_wrong_order_is_refused(daemon, order, change, message):
     status, answer = daemon.request("POST", "/api/jobs", order | change)
     assert status == 400 and message in answer["error"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"devices": [], "app": "https://me:sesame@example.org/"},
+        {"devices": [], "app": "https://sesame@example.org/"},
+        {"devices": [], "app": "me:sesame@example.org/shop"},
+        {"devices": ["http://me:sesame@example.org:80"]},
+        {"settings": {"explore": {"start": ["https://me:sesame@example.org/"]}}},
+    ],
+)
+def test_a_password_in_a_url_is_neither_stored_nor_repeated(daemon, order, change):
+    status, answer = daemon.request("POST", "/api/jobs", order | change)
+    assert status == 400 and "cannot hold a name or a password" in answer["error"]
+    stored = b"".join(path.read_bytes() for path in [*daemon.home.glob("queue.db*"), daemon.log])
+    assert "sesame" not in answer["error"] and b"sesame" not in stored
+
+
+def test_submit_is_checked_as_the_api_is_and_expands_a_tilde(daemon, tmp_path, monkeypatch):
+    refused = daemon.command("submit", "localhost:8000")
+    assert refused.returncode == 2 and "begin the address with http://" in refused.stderr
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "file").touch()
+    refused = daemon.command("submit", "--device=virtual:demo", "--out=~/file")
+    assert f"{tmp_path.resolve()}/file is a file" in refused.stderr
 
 
 @pytest.mark.parametrize("body", [b"", b"{", b"[]", b"\xff", b"[" * 5000], ids=len)
@@ -143,3 +187,17 @@ def test_a_damaged_or_newer_queue_is_refused(tmp_path):
     (tmp_path / "damaged.db").write_bytes(b"not a database" * 100)
     with pytest.raises(InputError, match="Move it away"):
         Queue(tmp_path / "damaged.db")
+
+
+def test_an_app_from_a_variable_is_checked_and_not_stored(tmp_path, monkeypatch):
+    flow = tmp_path / "flow.toml"
+    flow.write_text(
+        'app = "${SITE}"\nvariables = { SITE = { env = "SITE" } }\n[[step]]\ndo = "launch"'
+    )
+    request = JobRequest(kind="play", run=str(tmp_path / "run"), flow=str(flow))
+    monkeypatch.setenv("SITE", "http://localhost:1/?key=sesame")
+    job = job_for(request, default_settings())
+    assert job.devices == ["browser"] and "sesame" not in job.model_dump_json()
+    monkeypatch.setenv("SITE", "localhost:1")
+    with pytest.raises(InputError, match="begin the address with http://"):
+        job_for(request, default_settings())

@@ -73,10 +73,10 @@ def submit(
     job = client.submit(
         {
             "kind": "resume" if resumed else "play" if flow else "explore",
-            "flow": flow and str(flow.absolute()),
-            "csv": csv and str(csv.absolute()),
+            "flow": flow and str(api.absolute_path(flow)),
+            "csv": csv and str(api.absolute_path(csv)),
             "encoding": encoding,
-            "run": str((resumed or out or new_run_folder()).absolute()),
+            "run": str(api.absolute_path(resumed or out or new_run_folder())),
             "app": _portable_app(app) if app else None,
             "devices": [registry.portable_address(address) for address in device if address],
             "settings": settings.with_absolute_paths().given(),
@@ -95,4 +95,4 @@ def submit(
 
 
 def _portable_app(app: str) -> str:
-    return str(Path(app).absolute()) if api.is_app_file(app) else app
+    return str(api.absolute_path(app)) if api.is_app_file(app) else app

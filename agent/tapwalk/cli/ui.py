@@ -43,7 +43,8 @@ def ui(
     from tapwalk.daemon.client import Client
     from tapwalk.daemon.pages.folder import FlowFolder
 
-    folder = FlowFolder.at((flows or (flow.resolve().parent if flow else Path())).absolute())
+    flow = api.absolute_path(flow) if flow else None
+    folder = FlowFolder.at(api.absolute_path(flows or (flow.resolve().parent if flow else Path())))
     name = folder.name_of(folder.flow(folder.name_of(flow))) if flow else None
     client, is_running = Client(home), home.live_port() is not None
 

@@ -8,13 +8,21 @@ from functools import partial
 from hmac import compare_digest
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import (
+    HTMLResponse,
+    JSONResponse,
+    PlainTextResponse,
+    RedirectResponse,
+    Response,
+)
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tapwalk.daemon.home import HOST
 from tapwalk.daemon.sessions import COOKIE, Sessions
+from tapwalk.report.templating import templates
 
 _OTHER_SITES = "Requests from the pages of other sites are refused."
+_NOT_LOGGED_IN = "This browser is not logged in"
 _LOG_IN = "Run `tapwalk ui` for an address that logs this browser in."
 _SAFEGUARDS = {
     "Content-Security-Policy": (
@@ -57,7 +65,9 @@ class AuthMiddleware:
         if objection := self._objection_to_source(headers):
             return objection
         if path.startswith("/login/") and scope["method"] == "GET":
-            return self._log_in(path.removeprefix("/login/"))
+            return self._log_in(path.removeprefix("/login/"), headers)
+        if not path.startswith(("/ui/", "/api/")) and _wants_a_page(headers):
+            return _logged_out(_NOT_LOGGED_IN, headers)
         if not path.startswith("/ui/"):
             return self._objection_to_token(headers) or self._api
         if scope["method"] not in ("GET", "HEAD") and "origin" not in headers:
@@ -66,7 +76,7 @@ class AuthMiddleware:
         cookies = re.findall(rf"(?:^|;) *{COOKIE}=([\w-]+)", ";".join(headers.getlist("cookie")))
         scope["session"] = self._sessions.find(path, cookies)
         if scope["session"] is None:
-            return PlainTextResponse(f"This browser is not logged in. {_LOG_IN}", 401)
+            return _logged_out(_NOT_LOGGED_IN, headers)
         return self._pages
 
     def _objection_to_source(self, headers: Headers) -> Response | None:
@@ -91,16 +101,27 @@ class AuthMiddleware:
         )
         return refusal(401, message, {"WWW-Authenticate": "Bearer"})
 
-    def _log_in(self, name: str) -> Response:
+    def _log_in(self, name: str, headers: Headers) -> Response:
         ticket = self._sessions.redeem(name)
         if ticket is None:
-            return PlainTextResponse(
-                f"This address was used already, or is too old. {_LOG_IN}", 401
-            )
+            return _logged_out("This address was used already, or is too old", headers)
         root, cookie = ticket.session.root, ticket.session.cookie
         response = RedirectResponse(root + ticket.page, 303)
         response.set_cookie(COOKIE, cookie, path=root, httponly=True, samesite="strict")
         return response
+
+
+def _wants_a_page(headers: Headers) -> bool:
+    return "text/html" in headers.get("accept", "")
+
+
+def _logged_out(reason: str, headers: Headers) -> Response:
+    """Refuse a request. The page sends a browser that has a login on to its runs."""
+    if not _wants_a_page(headers):
+        return PlainTextResponse(f"{reason}. {_LOG_IN}", 401)
+    html = templates("tapwalk.daemon").get_template("logged_out.html").render(reason=reason)
+    # It names its own script by hash, in a policy of its own.
+    return HTMLResponse(html, 401, {"Content-Security-Policy": "frame-ancestors 'none'"})
 
 
 async def _send_safeguarded(send: Send, message: Message) -> None:

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tapwalk.daemon.jobs import Tables
+from tapwalk.errors import closest
 from tapwalk.hooks import loader
 from tapwalk.runs import registry
 
@@ -31,6 +32,17 @@ class DeviceList:
     @property
     def age(self) -> float:
         return time.monotonic() - self.at
+
+    @property
+    def ambiguity(self) -> str:
+        return f"Several devices are attached: {', '.join(self.phones)}. Choose one."
+
+    def absence_of(self, phone: str) -> str:
+        """Say why a phone cannot be used now. `""` stands for the only attached one."""
+        if self.error or not phone:
+            return self.error or "no phone is attached"
+        meant = closest(phone, self.phones)
+        return f"{phone} is not attached" + (f". Did you mean {meant}?" if meant else "")
 
 
 class DeviceMonitor:

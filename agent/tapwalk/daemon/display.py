@@ -103,11 +103,20 @@ def _described(job: Json) -> Text:
 
 
 def _headline(job: Json) -> Text:
-    state = Text(job["state"], _STYLES.get(job["state"], ""))
+    state = Text(job["state"], _style_of(job))
     line = Text.assemble((f"Job {job['id']} ", "bold"), state, job["why"] and f": {job['why']}")
     if counts := _counts(job):
         line.append(f"  ({counts})")
     return line
+
+
+def _style_of(job: Json) -> str:
+    """Green is only for a run that went to its end and passed."""
+    if job["state"] == "done" and job["exit_status"]:
+        return _STYLES["failed"]
+    if job["state"] == "done" and (job["result"] or {}).get("outcome") == "budget":
+        return _STYLES["stopped"]
+    return _STYLES.get(job["state"], "")
 
 
 def _counts(job: Json) -> str | None:

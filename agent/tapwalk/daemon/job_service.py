@@ -14,6 +14,8 @@ from tapwalk.daemon.intake import device_tables, job_for
 from tapwalk.daemon.jobs import Job, JobRequest, phone_holders, phone_key
 from tapwalk.daemon.queue import Queue
 from tapwalk.daemon.supervisor import Supervisor
+from tapwalk.daemon.targets import check_phones
+from tapwalk.errors import Busy
 from tapwalk.settings.loader import Settings
 
 _ENDED_JOBS_LISTED = 20
@@ -28,10 +30,19 @@ class JobService:
     monitor: DeviceMonitor
     settings: Settings
 
-    async def submit(self, request: JobRequest) -> Job:
+    async def submit(self, request: JobRequest, *, may_wait: bool = True) -> Job:
+        """Queue a job. Unless it `may_wait`, a phone that it names must be attached now."""
         job = await asyncio.to_thread(job_for, request, self.settings)
+        if job.phones and request.kind != "resume":
+            check_phones(job, await self.monitor.look(job.device_settings), may_wait=may_wait)
         self.supervisor.submit(job)
         return job
+
+    def delete(self, job: Job) -> None:
+        """Forget a job that has ended. Its run's folder stays."""
+        if not job.has_ended:
+            raise Busy(f"Job {job.id} has not ended. Stop it first.")
+        self.queue.delete(job)
 
     def job(self, name: str) -> Job:
         if re.fullmatch(r"[0-9]{1,18}", name) and (job := self.queue.get(int(name))):

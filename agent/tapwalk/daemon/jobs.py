@@ -109,7 +109,10 @@ class Job(BaseModel):
     def has_run(self) -> bool:
         """Whether there is a run of its own to resume."""
         is_ours = self.order.kind == "resume" or self.starts > 0
-        return is_ours and self.files.has_run()
+        if not (is_ours and self.files.has_run()):
+            return False
+        # The folder of a job that has ended may have been given to a new run.
+        return self.ended_at is None or not self.files.has_run_newer_than(self.ended_at)
 
     @property
     def has_ended(self) -> bool:
@@ -120,6 +123,10 @@ class Job(BaseModel):
         hidden = {"order", "device_settings", "actions_before"}
         asked = self.order.model_dump(include={"kind", "run", "app", "flow", "csv"})
         return {"id": self.id} | asked | self.model_dump(mode="json", exclude=hidden)
+
+
+def with_full_stop(why: str) -> str:
+    return why if why.endswith((".", "?")) else f"{why}."
 
 
 def phone_key(address: str) -> str:

@@ -50,6 +50,13 @@ class Queue:
     def get(self, number: int) -> Job | None:
         return self._live.get(number) or next(iter(self._select("id = ?", number)), None)
 
+    def successor_of(self, job: Job) -> Job | None:
+        """Return the next job that was asked to resume the run in this job's folder."""
+        later = self._select(
+            "id > ? and json_extract(job, '$.order.run') = ? order by id", job.id, job.order.run
+        )
+        return next((each for each in later if each.order.kind == "resume"), None)
+
     def add(self, job: Job) -> None:
         """Give a new job its id. Once this returns, the job is on the disk."""
         try:
@@ -65,6 +72,17 @@ class Queue:
         self._unsaved[job.id] = job
         if error := self.flush():
             log.warning("Cannot write %s for now: %s", self._path, error)
+
+    def delete(self, job: Job) -> None:
+        """Remove an ended job, and leave nothing of it in the database's free pages or its log."""
+        try:
+            self._db.execute("delete from jobs where id = ?", [job.id])
+            self._unsaved.pop(job.id, None)
+            self._live.pop(job.id, None)
+            self._db.vacuum()
+            self._db.execute("pragma wal_checkpoint(truncate)")
+        except sqlite3.Error as error:
+            raise TapwalkError(f"Cannot write {self._path}: {error}") from error
 
     def flush(self) -> sqlite3.Error | None:
         for job in list(self._unsaved.values()):
@@ -82,7 +100,7 @@ class Queue:
         self.flush()
         self._db.close()
 
-    def _select(self, condition: str, *values: int) -> list[Job]:
+    def _select(self, condition: str, *values: int | str) -> list[Job]:
         rows = self._db.execute(f"select id, job from jobs where {condition}", values)
         return [
             Job.model_validate_json(job).model_copy(update={"id": number}) for number, job in rows

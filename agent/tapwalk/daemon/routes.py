@@ -47,7 +47,7 @@ class Routes:
             routes=[
                 Route("/api/status", self.status),
                 Route("/api/jobs", self.jobs, methods=["GET", "POST"]),
-                Route("/api/jobs/{id}", self.job),
+                Route("/api/jobs/{id}", self.job, methods=["GET", "DELETE"]),
                 Route("/api/jobs/{id}/stop", self.stop, methods=["POST"]),
                 Route("/api/logins", self.login, methods=["POST"]),
             ],
@@ -73,7 +73,10 @@ class Routes:
         return JSONResponse(job.public(), 201, {"Location": f"/api/jobs/{job.id}"})
 
     async def job(self, request: Request) -> JSONResponse:
-        return JSONResponse(self.service.job(request.path_params["id"]).public())
+        job = self.service.job(request.path_params["id"])
+        if request.method == "DELETE":
+            self.service.delete(job)
+        return JSONResponse(job.public())
 
     async def stop(self, request: Request) -> JSONResponse:
         await body_of(request)  # It has no use for one, but the limits hold here too.

@@ -11,12 +11,12 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from tapwalk.errors import TapwalkError
+from tapwalk.errors import InputError, TapwalkError
 from tapwalk.report.html import map_fragment, report_page
 from tapwalk.report.model import PlayReport, Report
 from tapwalk.report.reader import read_report
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.records import Play, PlayedStep, Row, Verdict
+from tapwalk.store.records import Outcome, Play, PlayedStep, Row, Run, Verdict
 
 _ROWS_SHOWN = 50
 # A run can be put into a folder that holds other things, so only its own outputs are served.
@@ -46,8 +46,24 @@ class RunFiles:
     def has_run(self) -> bool:
         return os.access(self._folder.database, os.F_OK)
 
+    def has_run_newer_than(self, moment: float) -> bool:
+        run = self._run()
+        return run is not None and run.started_at > moment
+
+    def is_complete(self) -> bool:
+        run = self._run()
+        return run is not None and run.outcome is Outcome.COMPLETE
+
+    def _run(self) -> Run | None:
+        with suppress(TapwalkError), self._folder.open() as store:
+            return store.only(Run)
+        return None
+
     def require_unused(self) -> None:
-        self._folder.require_unused()
+        try:
+            self._folder.require_unused()
+        except OSError as error:
+            raise InputError(f"{self._folder.path}: {error.strerror}") from error
 
     def report(self) -> Report:
         return read_report(self._folder.path)

@@ -158,8 +158,7 @@ class Supervisor:
     def _finds_phones(self, job: Job, seen: DeviceList) -> bool:
         """Return True if the job's phones are attached. If they are not, set `job.why`."""
         if job.devices == [""] and len(seen.phones) > 1:
-            why = f"Several devices are attached: {', '.join(seen.phones)}. Choose one."
-            self._end(job, JobState.FAILED, _REFUSED, why)
+            self._end(job, JobState.FAILED, _REFUSED, seen.ambiguity)
             return False
         if job.devices == [""] and seen.phones:
             job.devices = list(seen.phones)
@@ -167,8 +166,7 @@ class Supervisor:
         # A run begins with all its devices, but can go on with any one.
         if not missing or (len(missing) < len(job.devices) and job.has_run):
             return True
-        absence = f"{missing[0]} is not attached" if missing[0] else "no phone is attached"
-        job.why = seen.error or absence
+        job.why = seen.absence_of(missing[0])
         return False
 
     def _start(self, job: Job) -> Worker:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -10,11 +13,12 @@ from tapwalk.daemon.home import new_run_folder
 from tapwalk.daemon.jobs import JobRequest
 from tapwalk.daemon.pages.fields import Faults, Field, Typed, beside, choices, read_all
 from tapwalk.daemon.pages.folder import FlowFolder
-from tapwalk.daemon.run_files import RunFiles
+from tapwalk.daemon.targets import WrongValue, check_address, check_app_name
 from tapwalk.device.protocol import is_app_file
 from tapwalk.errors import InputError, describe_invalid
 from tapwalk.runs import registry
 from tapwalk.settings.loader import Settings
+from tapwalk.settings.paths import absolute_path
 from tapwalk.settings.tables import ExploreSettings
 
 APP = Field("app", "App", help="A package, an APK or a URL. A virtual device brings its own.")
@@ -24,6 +28,8 @@ DEVICE = Field(
     help="A serial, browser, or virtual:demo to try it with no phone",
     hint="The only phone",
 )
+_WAIT = Field("wait", "Wait for this phone if it is not attached", "flag")
+_FIELDS_BY_KEY = {"app": "app", "devices": "device", "run": "run", "settings": "settings"}
 
 
 def device_field(phones: list[str]) -> Field:
@@ -31,9 +37,11 @@ def device_field(phones: list[str]) -> Field:
 
 
 def start_fields(settings: Settings, phones: list[str], flows: list[str]) -> tuple[Field, ...]:
+    strategy = settings[ExploreSettings].strategy
     return (
         APP,
         device_field(phones),
+        _WAIT,
         Field("max_actions", "Action limit", "whole", hint="No limit", limits=(1, 10**9)),
         Field(
             "max_minutes",
@@ -47,8 +55,10 @@ def start_fields(settings: Settings, phones: list[str], flows: list[str]) -> tup
             "strategy",
             "Strategy",
             "choice",
-            default=settings[ExploreSettings].strategy,
-            choices=choices(*registry.strategy_names()),
+            choices=(
+                ("", f"As in the settings ({strategy} by default)"),
+                *choices(*registry.strategy_names()),
+            ),
             is_extra=True,
         ),
         Field(
@@ -58,12 +68,18 @@ def start_fields(settings: Settings, phones: list[str], flows: list[str]) -> tup
             choices=(("", "None"), *choices(*flows)),
             is_extra=True,
         ),
-        Field("run", "Folder for the run", hint="runs/DATE, in the flow folder", is_extra=True),
+        Field(
+            "run",
+            "Folder for the run",
+            help="As for --out",
+            hint="runs/DATE, in the flow folder",
+            is_extra=True,
+        ),
         Field(
             "settings",
             "Settings",
             "lines",
-            "One section.key=value a line, as for --set",
+            "One section.key=value a line, as for --set. Paths start at the flow folder.",
             is_extra=True,
         ),
     )
@@ -72,23 +88,46 @@ def start_fields(settings: Settings, phones: list[str], flows: list[str]) -> tup
 def exploration(typed: Typed, folder: FlowFolder, settings: Settings) -> JobRequest:
     values = read_all(start_fields(settings, [], folder.flows()), typed)
     app, device = app_in(folder, values["app"]), device_in(folder, values["device"])
-    if not (app or registry.has_scheme(device)):
-        raise Faults({"app": "Name the app: a package, an APK or a URL."})
-    with beside("settings"):
-        lines = (line.strip() for line in (values["settings"] or "").splitlines())
-        settings = settings.with_assignments(filter(None, lines))
-    explore = {key: values[key] for key in ("max_actions", "max_minutes", "strategy")}
-    explore["before"] = values["before"] and [str(folder.flow(values["before"]))]
-    settings = settings.updated({"explore": {k: v for k, v in explore.items() if v is not None}})
     with beside("run"):
-        run = folder.path / (values["run"] or new_run_folder())
-        try:
-            RunFiles(run).require_unused()
-        except OSError as error:
-            raise InputError(f"{error.strerror}.") from error
+        run = absolute_path(values["run"] or new_run_folder(), folder.path)
     return request_of(
-        run=str(run), app=app, devices=[device] if device else [], settings=settings.given()
+        run=str(run),
+        app=app,
+        devices=[device] if device else [],
+        settings=_settings_in(values, folder, settings).given(),
     )
+
+
+def may_wait(typed: Typed) -> bool:
+    return bool(_WAIT.read(typed.get(_WAIT.name, "")))
+
+
+@contextmanager
+def beside_fields() -> Iterator[None]:
+    """Show what the daemon refuses in a request beside the field that it was typed into."""
+    try:
+        yield
+    except WrongValue as error:
+        raise Faults({_FIELDS_BY_KEY[error.key]: str(error)}) from error
+
+
+def _settings_in(values: dict[str, Any], folder: FlowFolder, base: Settings) -> Settings:
+    """Apply the lines of Settings and the fields that stand for settings, if the two agree."""
+    lines = [line.strip() for line in (values["settings"] or "").splitlines() if line.strip()]
+    with beside("settings"):
+        settings = base.with_assignments(lines, "Settings").with_absolute_paths(folder.path)
+    with beside("before"):
+        before = values["before"] and (str(folder.flow(values["before"])),)
+    chosen = {key: values[key] for key in ("max_actions", "max_minutes", "strategy")}
+    chosen = {key: value for key, value in (chosen | {"before": before}).items() if value}
+    assigned = {line.partition("=")[0].strip() for line in lines}
+    if clashes := {
+        key: f"Settings gives another value for explore.{key}. Keep one of the two."
+        for key, value in chosen.items()
+        if f"explore.{key}" in assigned and getattr(settings[ExploreSettings], key) != value
+    }:
+        raise Faults(clashes)
+    return settings.updated({"explore": chosen})
 
 
 def request_of(**values: object) -> JobRequest:
@@ -100,17 +139,20 @@ def request_of(**values: object) -> JobRequest:
 
 def app_in(folder: FlowFolder, app: str | None) -> str | None:
     """A relative path starts at the flow folder, as the daemon's own folder means nothing here."""
-    if app and is_app_file(app):
-        if not (folder.path / app).exists():
-            raise Faults({"app": f"There is no file {folder.path / app}."})
-        return str(folder.path / app)
+    with beside("app"):
+        if app and is_app_file(app):
+            app = str(absolute_path(app, folder.path))
+        check_app_name(app)
     return app
 
 
 def device_in(folder: FlowFolder, typed: str | None) -> str:
     address = (typed or "").strip()
-    if not address.isprintable():
-        raise Faults({"device": "That is not the address of a device."})
     scheme, _, rest = address.partition(":")
-    is_path = registry.portable_address(address) != address
-    return f"{scheme}:{folder.path / rest}" if is_path else address
+    with beside("device"):
+        if not address.isprintable():
+            raise InputError("That is not the address of a device.")
+        if registry.portable_address(address) != address:
+            address = f"{scheme}:{absolute_path(rest, folder.path)}"
+        check_address(address)
+    return address

@@ -7,10 +7,9 @@ import time
 from functools import cached_property
 from pathlib import Path
 
-from tapwalk.daemon.jobs import Job, JobState
+from tapwalk.daemon.jobs import Job, JobState, with_full_stop
 from tapwalk.daemon.run_files import PlayedRows
 from tapwalk.drive.progress import Progress
-from tapwalk.errors import TapwalkError
 from tapwalk.store.records import Outcome
 
 _TONES = {"running": "info", "stopping": "warn", "stopped": "warn", "failed": "bad"}
@@ -19,9 +18,24 @@ _TONES = {"running": "info", "stopping": "warn", "stopped": "warn", "failed": "b
 class JobView:
     """A copy of one job, with the properties that the templates show."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, successor: Job | None = None) -> None:
         self.job = job.model_copy()  # It is rendered in a thread, while the job goes on.
         self.progress = Progress(**job.progress) if job.progress else None
+        self._successor = successor
+
+    @cached_property
+    def has_run(self) -> bool:
+        return self.job.has_run
+
+    @property
+    def has_lost_its_run(self) -> bool:
+        """Whether the run that it worked on has since been deleted, moved or replaced."""
+        return self.job.has_ended and self.progress is not None and not self.has_run
+
+    @property
+    def successor(self) -> Job | None:
+        """The job that resumed its run."""
+        return self._successor if self.has_run else None
 
     @property
     def title(self) -> str:
@@ -45,6 +59,8 @@ class JobView:
         job, result = self.job, self.job.result or {}
         if job.state is not JobState.DONE:
             return job.state.value, _TONES.get(job.state, "")
+        if self._is_cut_by_limit and not job.exit_status:
+            return "limit reached", "warn"
         if "rows" in result:
             return result["outcome"], "bad" if job.exit_status else "good"
         if not job.exit_status:
@@ -53,7 +69,9 @@ class JobView:
 
     @property
     def why(self) -> str:
-        return self.job.why[:1].upper() + self.job.why[1:]
+        """The reason follows the state, as it may begin with a name that must keep its case."""
+        lead = "Unfinished" if self._is_cut_by_limit else self.job.state.capitalize()
+        return self.job.why and f"{lead}: {with_full_stop(self.job.why)}"
 
     @property
     def can_stop(self) -> bool:
@@ -61,9 +79,25 @@ class JobView:
 
     @property
     def can_resume(self) -> bool:
-        is_spent = (self.job.result or {}).get("outcome") == Outcome.BUDGET
-        is_cut_short = self.job.exit_status == TapwalkError.exit_status
-        return self.job.has_ended and (is_cut_short or is_spent) and self.job.has_run
+        is_last = self.job.has_ended and self.has_run and not self.successor
+        return is_last and self._left_work and not self._is_complete
+
+    @property
+    def was_completed_later(self) -> bool:
+        return self._left_work and self.has_run and self._is_complete
+
+    @property
+    def _left_work(self) -> bool:
+        return self.job.state in (JobState.STOPPED, JobState.FAILED) or self._is_cut_by_limit
+
+    @property
+    def _is_cut_by_limit(self) -> bool:
+        outcome = (self.job.result or {}).get("outcome")
+        return self.job.state is JobState.DONE and outcome == Outcome.BUDGET
+
+    @cached_property
+    def _is_complete(self) -> bool:
+        return self.job.files.is_complete()
 
     @property
     def place(self) -> tuple[int, int] | None:
@@ -88,4 +122,4 @@ class JobView:
 
     @cached_property
     def played(self) -> PlayedRows | None:
-        return self.job.files.played() if self.job.has_run else None
+        return self.job.files.played() if self.has_run else None

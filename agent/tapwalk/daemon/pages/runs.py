@@ -15,7 +15,13 @@ from starlette.routing import Route
 from tapwalk.daemon.job_service import JobService
 from tapwalk.daemon.jobs import Job
 from tapwalk.daemon.pages.exchange import folder_of, page, session_of, typed_in
-from tapwalk.daemon.pages.job_requests import exploration, request_of, start_fields
+from tapwalk.daemon.pages.job_requests import (
+    beside_fields,
+    exploration,
+    may_wait,
+    request_of,
+    start_fields,
+)
 from tapwalk.daemon.pages.job_view import JobView
 from tapwalk.errors import InputError
 
@@ -37,6 +43,7 @@ class Runs:
             Route("/jobs/{id}", self.job),
             Route("/jobs/{id}/stop", self.stop, methods=["POST"]),
             Route("/jobs/{id}/resume", self.resume, methods=["POST"]),
+            Route("/jobs/{id}/delete", self.delete, methods=["POST"]),
             Route("/jobs/{id}/map", self.map),
             Route("/jobs/{id}/report", self.report),
             Route("/jobs/{id}/files/{name:path}", self.file),
@@ -44,7 +51,7 @@ class Runs:
 
     async def overview(self, request: Request) -> Response:
         seen = await self.service.look()
-        jobs = [JobView(job) for job in self.service.recent()]
+        jobs = [self._view_of(job) for job in self.service.recent()]
         return await page(
             request,
             "overview.html",
@@ -65,25 +72,31 @@ class Runs:
     async def start(self, request: Request) -> Response:
         typed, folder = await typed_in(request), folder_of(request)
         asked = await asyncio.to_thread(exploration, typed, folder, self.service.settings)
-        return _on_to(request, await self.service.submit(asked))
+        with beside_fields():
+            return _on_to(request, await self.service.submit(asked, may_wait=may_wait(typed)))
 
     async def job(self, request: Request) -> Response:
         job = self._named_job(request)
-        later = (j for j in self.service.recent() if j.id > job.id and j.folder == job.folder)
         editor = None
         with suppress(InputError):
             editor = job.order.flow and folder_of(request).name_of(Path(job.order.flow))
-        return await page(
-            request, "job.html", view=JobView(job), successor=next(later, None), editor=editor
-        )
+        return await page(request, "job.html", view=self._view_of(job), editor=editor)
 
     async def stop(self, request: Request) -> Response:
         self.service.supervisor.stop(self._named_job(request))
         return JSONResponse({})
 
     async def resume(self, request: Request) -> Response:
-        asked = request_of(kind="resume", run=self._named_job(request).order.run)
+        asked = request_of(kind="resume", run=self._job_with_run(request).order.run)
         return _on_to(request, await self.service.submit(asked))
+
+    async def delete(self, request: Request) -> Response:
+        job = self._named_job(request)
+        self.service.delete(job)
+        if "leave" in request.query_params:
+            return JSONResponse({"go": session_of(request).root})
+        kept = f" Its run stays in {job.folder}." if job.has_run else ""
+        return JSONResponse({"said": f"Job {job.id} is deleted.{kept}"})
 
     async def map(self, request: Request) -> Response:
         """Render the map and the findings, which are too slow to read for the live page."""
@@ -107,13 +120,16 @@ class Runs:
         kind = _MEDIA_TYPES.get(path.suffix, "text/plain")
         return FileResponse(path, headers=headers, media_type=kind)
 
+    def _view_of(self, job: Job) -> JobView:
+        return JobView(job, self.service.queue.successor_of(job) if job.has_ended else None)
+
     def _named_job(self, request: Request) -> Job:
         return self.service.job(request.path_params["id"])
 
     def _job_with_run(self, request: Request) -> Job:
         job = self._named_job(request)
         if not job.has_run:
-            raise HTTPException(404, f"Job {job.id} has no run to show.")
+            raise HTTPException(404, f"Job {job.id} has no run in {job.folder}.")
         return job
 
 

@@ -13,7 +13,11 @@ async function draw() {
   isDrawing = true;
   const [began, stamp] = [performance.now(), watch.dataset.stamp];
   const answer = await ask(watch.dataset.map);
-  if (!answer.error) {
+  if (answer.error) {
+    // Asking again would bring the same refusal, until the run has changed.
+    drawnStamp = stamp;
+    document.querySelector("#map > .empty")?.replaceChildren(answer.error);
+  } else {
     const fresh = parse(answer.text);
     const focused = document.activeElement.dataset.screen;
     for (const id of ["findings", "map"]) {

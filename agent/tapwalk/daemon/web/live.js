@@ -59,6 +59,8 @@ async function refresh() {
       main.dispatchEvent(new Event("refreshed"));
     } else if (response.status >= 400) {
       trouble = refusalIn(text).error;
+      // Neither a deleted job nor a login comes back.
+      if ([401, 404].includes(response.status)) delete main.dataset.refresh;
     }
   } catch {
     trouble = NO_ANSWER;
@@ -80,8 +82,11 @@ let turns = Promise.resolve();
 const inTurn = (work) => (turns = turns.then(work, work));
 
 async function keepRefreshing() {
+  if (!main.dataset.refresh) return;
   const began = performance.now();
   if (!document.hidden) await inTurn(refresh);
   setTimeout(keepRefreshing, Math.max(Number(main.dataset.refresh), 3 * (performance.now() - began)));
 }
-if (main.dataset.refresh) setTimeout(keepRefreshing, Number(main.dataset.refresh));
+setTimeout(keepRefreshing, Number(main.dataset.refresh));
+
+localStorage.setItem("root", document.querySelector(".brand").pathname); // for logged_out.js
