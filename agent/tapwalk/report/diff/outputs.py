@@ -92,12 +92,12 @@ class Diff:
         groups = defaultdict(list)
         for change in sorted(self.changes, key=lambda change: change.kind in _DOUBTS):
             groups[change.old_screen, change.new_screen].append(change)
+        render = templates().get_template("diff.html").render
         with RunFolder(self.old.folder).open() as old, RunFolder(self.new.folder).open() as new:
             pictures = [Pictures(self.old.folder, old, None), Pictures(self.new.folder, new, None)]
-        template = templates().get_template("diff.html")
-        return template.render(
-            diff=self, groups=groups, pictures=pictures, word_for=word_for, doubts=_DOUBTS
-        )
+            return render(
+                diff=self, groups=groups, pictures=pictures, word_for=word_for, doubts=_DOUBTS
+            )
 
 
 def described(change: Change) -> str:
