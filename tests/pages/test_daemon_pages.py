@@ -82,6 +82,8 @@ def test_a_run_is_started_watched_stopped_and_resumed(page, login_url, phone, fl
     expect(page.locator("#queue")).to_contain_text("Nothing is running")
     page.get_by_role("link", name="Report").first.click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("Interrupted")
+    page.get_by_role("link", name="Back to the job").click()
+    expect(status).to_have_text("stopped")
     assert len(list(flows.glob("runs/*/run.db"))) == 1
 
 

@@ -11,7 +11,14 @@ from tapwalk.cli.files import write_folder, write_output
 from tapwalk.hooks import loader
 from tapwalk.runs import registry
 
-_BY_ENDING = {".html": "html", ".md": "markdown", ".json": "json", ".dot": "dot", ".xml": "junit"}
+_BY_ENDING = {
+    ".html": "html",
+    ".htm": "html",
+    ".md": "markdown",
+    ".json": "json",
+    ".dot": "dot",
+    ".xml": "junit",
+}
 
 
 @click.command()

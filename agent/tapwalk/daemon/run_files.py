@@ -68,8 +68,8 @@ class RunFiles:
     def report(self) -> Report:
         return read_report(self._folder.path)
 
-    def report_page(self, files_url: str) -> str:
-        return report_page(self.report(), files_url)
+    def report_page(self, files_url: str, back_url: str) -> str:
+        return report_page(self.report(), files_url, back_url)
 
     def report_and_map(self, files_url: str) -> tuple[Report, Markup | None]:
         report = self.report()

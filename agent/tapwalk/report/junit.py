@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
@@ -17,7 +17,7 @@ _ROW_MARKS = {Verdict.PASSED: None, Verdict.FAILED: "failure", Verdict.IN_FLIGHT
 
 
 @dataclass(frozen=True, slots=True)
-class _Case:
+class Case:
     group: str
     name: str
     mark: str | None = None  # failure, error or skipped
@@ -27,26 +27,30 @@ class _Case:
 
 
 def junit(report: Report) -> str:
+    return junit_of("tapwalk", report.run.app, _cases(report), report.run.seconds)
+
+
+def junit_of(name: str, app: str, cases: Iterable[Case], seconds: float = 0) -> str:
     marks: Counter[str | None] = Counter()
-    cases = []
-    for case in _cases(report):
+    elements = []
+    for case in cases:
         marks[case.mark] += 1
-        cases.append(_element(case, report.run.app))
+        elements.append(_element(case, app))
     counts = (
         f'tests="{marks.total()}" failures="{marks["failure"]}" errors="{marks["error"]}" '
-        f'skipped="{marks["skipped"]}" time="{report.run.seconds:.3f}"'
+        f'skipped="{marks["skipped"]}" time="{seconds:.3f}"'
     )
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
-        f'<testsuites name="tapwalk" {counts}>',
-        f" <testsuite name={quoteattr(report.run.app)} {counts}>",
-        *cases,
+        f"<testsuites name={quoteattr(name)} {counts}>",
+        f" <testsuite name={quoteattr(app)} {counts}>",
+        *elements,
         " </testsuite>\n</testsuites>\n",
     ]
     return _NOT_IN_XML.sub("\ufffd", "\n".join(lines))
 
 
-def _element(case: _Case, app: str) -> str:
+def _element(case: Case, app: str) -> str:
     group = quoteattr(f"{app}.{case.group}")
     opening = f'  <testcase classname={group} name={quoteattr(case.name)} time="{case.seconds:.3f}"'
     if case.mark is None:
@@ -55,11 +59,11 @@ def _element(case: _Case, app: str) -> str:
     return f"{opening}>{mark}</testcase>"
 
 
-def _cases(report: Report) -> Iterator[_Case]:
+def _cases(report: Report) -> Iterator[Case]:
     if report.run.outcome is Outcome.INTERRUPTED:
-        yield _Case("run", "it ran to its end", "error", report.run.why)
+        yield Case("run", "it ran to its end", "error", report.run.why)
     for each in report.requirements:
-        yield _Case("requirements", each.name, each.lack and "failure", each.lack or "")
+        yield Case("requirements", each.name, each.lack and "failure", each.lack or "")
     yield from _rows(report) if isinstance(report, PlayReport) else _screens(report)
     for finding in report.findings:
         steps = (f"{number}. {step}" for number, step in enumerate(finding.steps, start=1))
@@ -67,12 +71,12 @@ def _cases(report: Report) -> Iterator[_Case]:
         details = "\n".join([*steps, "", *variants, finding.trace])
         name = f"{finding.kind} {finding.id}"
         if finding.id in report.known:
-            yield _Case("findings", name, "skipped", f"known: {finding.error}", details)
+            yield Case("findings", name, "skipped", f"known: {finding.error}", details)
         else:
-            yield _Case("findings", name, "failure", finding.error, details)
+            yield Case("findings", name, "failure", finding.error, details)
 
 
-def _screens(report: Report) -> Iterator[_Case]:
+def _screens(report: Report) -> Iterator[Case]:
     """Yield a case for each screen.
 
     None fails, so that a case is red only if the exit status is.
@@ -80,14 +84,14 @@ def _screens(report: Report) -> Iterator[_Case]:
     left = Counter(item.screen for item in report.items.values() if item.status is Status.PENDING)
     for screen in report.screens.values():
         mark = "skipped" if left[screen.id] else None
-        yield _Case("screens", f"{screen.name} ({screen.id})", mark, f"{left[screen.id]} not tried")
+        yield Case("screens", f"{screen.name} ({screen.id})", mark, f"{left[screen.id]} not tried")
 
 
-def _rows(report: PlayReport) -> Iterator[_Case]:
+def _rows(report: PlayReport) -> Iterator[Case]:
     group = Path(report.play.flow).stem
     for row in report.rows:
         message = f"step {row.step}, {row.message}" if row.step else row.message
         mark = _ROW_MARKS.get(row.verdict, "error")
-        yield _Case(group, report.name_of(row), mark, message, row.picture, row.seconds)
+        yield Case(group, report.name_of(row), mark, message, row.picture, row.seconds)
     for number in report.pending:
-        yield _Case(group, f"{report.unit} {number}", "skipped", "not played yet")
+        yield Case(group, f"{report.unit} {number}", "skipped", "not played yet")

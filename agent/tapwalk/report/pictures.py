@@ -68,7 +68,7 @@ class Pictures:
         self._files = files
         self._is_of_site = "://" in store.only(Run).app
         self._snapshot = lru_cache(maxsize=1)(self._unpack)
-        self._why_drawn = cache(self._lack_of)
+        self._why_drawn = cache(lambda screen: self._lack_of(self._folder.screenshot(screen)))
 
     def source(self, screen: str) -> str:
         shot = None if self._why_drawn(screen) else self.at(self._folder.screenshot(screen))
@@ -83,13 +83,14 @@ class Pictures:
         return Picture(self.source(screen), self.display(screen), boxes, self._why_drawn(screen))
 
     def still(self, frame: Frame) -> Still | None:
-        name = frame.picture
-        if not name or (self._why_drawn(name) and self._snapshot(name).front is None):
+        box, shot = Rect(*frame.box) if frame.box else None, self._folder.picture_of(frame.shot)
+        if frame.shot and frame.display and not self._lack_of(shot):
+            return Still(self.at(shot) or "", Rect(*frame.display), box, self._is_of_site)
+        if self._why_drawn(frame.screen) and self._snapshot(frame.screen).front is None:
             return None
-        picture = self.of(name)
-        display = Rect(*frame.display) if frame.display else picture.display
-        box = Rect(*frame.box) if frame.box else picture.boxes.get(frame.key)
-        return Still(picture.source, display, box, self._is_of_site)
+        picture = self.of(frame.screen)
+        box = picture.boxes.get(frame.key) if frame.key or frame.shot else box
+        return Still(picture.source, picture.display, box, self._is_of_site)
 
     def at(self, path: Path) -> str | None:
         if not path.is_file():
@@ -98,9 +99,9 @@ class Pictures:
             return _as_address("jpeg", path.read_bytes())
         return f"{self._files}{path.relative_to(self._folder.path)}"
 
-    def _lack_of(self, screen: str) -> str:
+    def _lack_of(self, picture: Path) -> str:
         try:
-            with Image.open(self._folder.screenshot(screen)) as image:
+            with Image.open(picture) as image:
                 image.draft("L", _SMALL)
                 is_secure = not self._is_of_site and is_blacked_out(image.convert("L"))
         except OSError:

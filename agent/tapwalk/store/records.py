@@ -460,10 +460,11 @@ class Variant(NamedTuple):
 class Frame(NamedTuple):
     """The picture of one step of a finding: the screen just before it, and the control it uses."""
 
-    picture: str = ""  # the name of a screenshot, or of a screen that has a dump
-    key: str = ""  # of the control, if the picture is of a screen of the map
-    box: tuple[int, ...] = ()  # or else its bounds
-    display: tuple[int, ...] = ()  # the bounds of the picture, if it has no dump
+    screen: str = ""  # of the map, or else the name under which a play has kept a dump
+    key: str = ""  # of the control on that screen
+    shot: str = ""  # the name of a picture in findings/ that a replay took, which is shown first
+    display: tuple[int, ...] = ()  # the bounds of that picture
+    box: tuple[int, ...] = ()  # of the control, in that picture or in a play's dump
 
 
 @dataclass(frozen=True, slots=True)

@@ -106,7 +106,7 @@ class Runs:
 
     async def report(self, request: Request) -> Response:
         job, files = self._job_with_run(request), _files(request)
-        html = await asyncio.to_thread(job.files.report_page, files)
+        html = await asyncio.to_thread(job.files.report_page, files, files.removesuffix("/files/"))
         # It names its own script by hash, in a policy of its own.
         return HTMLResponse(html.encode(errors="replace"), headers={_CSP: "frame-ancestors 'none'"})
 

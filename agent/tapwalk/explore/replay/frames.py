@@ -37,7 +37,7 @@ class Frames:
         """Add a frame of the screen as it was last seen."""
         shown, self._pictured = self._driver.last_seen, None
         name = self._name_of(shown) if self._is_on and is_wanted and shown else ""
-        self._frames.append(Frame(name, display=tuple((shown and shown.display) or ())))
+        self._frames.append(Frame(shot=name, display=tuple((shown and shown.display) or ())))
         self._pictured = shown
 
     def mark(self, node: Node | None) -> None:
@@ -51,9 +51,10 @@ class Frames:
         """Save the replay's pictures. A step that has none keeps the map's picture."""
         frames = list(finding.frames)
         for place, frame in enumerate(self._frames):
-            if picture := self._pictures.get(frame.picture):
-                self._folder.write(self._folder.screenshot(frame.picture), picture)
-                frames[place : place + 1] = [frame]
+            if picture := self._pictures.get(frame.shot):
+                self._folder.write(self._folder.picture_of(frame.shot), picture)
+                screen, key, *_ = frames[place] if frames[place:] else Frame()
+                frames[place : place + 1] = [frame._replace(screen=screen, key=key)]
         return replace(finding, frames=tuple(frames))
 
     def _name_of(self, shown: Snapshot) -> str:
