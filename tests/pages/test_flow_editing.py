@@ -1,12 +1,14 @@
 """Edits to a flow's text change what they must, and not a byte more."""
 
 import re
+from itertools import product
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tapwalk.flows.editing import FlowText
+from tapwalk.flows.revisions import Overlap, reverted
 
 TOP = "# About it\nversion=1\nloop_start   = 2  # rows\n\n"
 LAUNCH = "# Afresh\n[[step]]\ndo = 'launch'"
@@ -49,7 +51,16 @@ def test_a_value_changes_in_place(saved):
 def test_a_new_key_goes_above_the_steps(saved):
     edited = FlowText(saved(TABLES)).with_top(global_delay_ms=7)
     assert edited.text == saved(TABLES.replace("# rows\n", "# rows\nglobal_delay_ms = 7\n"))
-    assert FlowText(saved(LAUNCH)).with_top(app="a").text == saved(f'app = "a"\n\n{LAUNCH}')
+    edited = FlowText(saved(f"# About it\n\n{LAUNCH}")).with_top(app="a")
+    assert edited.text == saved(f'# About it\n\napp = "a"\n\n{LAUNCH}')
+
+
+def test_the_comments_that_a_file_begins_with_stay_there(saved):
+    header, stop = "# About it\n# and more\n", '[[step]]\ndo = "stop"'
+    flow = FlowText(saved(f"{header}{stop}\n\n{LAUNCH}\n"))
+    assert flow.deleted(0).text == saved(f"{header}\n{LAUNCH}\n")
+    assert flow.moved(0, 1).text == saved(f"{header}\n{LAUNCH}\n\n{stop}\n")
+    assert flow.with_top(app="a").text.startswith(saved(f'{header}app = "a"\n'))
 
 
 def test_comments_and_the_loop_start_move_with_their_step(saved):
@@ -115,6 +126,58 @@ def test_an_inline_array_stays_one(saved):
         'loop_start = 3\nstep = [\n  # Leave\n  { do = "back" },  # last\n'
         '  # Afresh\n  { do = "launch" },  # first\n  { do = "stop" },\n]\n'
     )
+
+
+CHANGES = {
+    "delete": lambda flow, at: flow.deleted(at("type", "tap")),
+    "edit": lambda flow, at: with_keys(flow, at("type", "tap"), label="Who"),
+    "add": lambda flow, at: flow.inserted(at("type", "tap") + 1, {"do": "reload"}),
+    "move": lambda flow, at: flow.moved(at("if", "back"), at("launch")),
+    "loop": lambda flow, at: flow.with_top(loop_start=at("if", "back") + 1),
+    "setting": lambda flow, at: flow.with_top(global_delay_ms=5),
+}
+UNRELATED = {
+    "last": lambda flow, at: flow.inserted(len(flow.steps), {"do": "stop"}),
+    "delay": lambda flow, at: with_keys(flow, at("launch"), delay_seconds=2),
+    "app": lambda flow, at: flow.with_top(app="a.b"),
+    "comment": lambda flow, at: FlowText(flow.text.replace("Afresh", "Anew")),
+}
+
+
+def with_keys(flow, index, **keys):
+    return flow.with_step(index, flow.steps[index] | keys)
+
+
+def made(change, flow):
+    def at(*kinds):
+        return next(index for index, step in enumerate(flow.steps) if step["do"] in kinds)
+
+    return change(flow, at)
+
+
+@pytest.mark.parametrize("text", [TABLES, LINES, windows(TABLES)], ids=["tables", "lines", "crlf"])
+def test_a_change_is_taken_back_after_an_unrelated_one(text):
+    before = FlowText(text)
+    for change, unrelated in product(CHANGES, UNRELATED):
+        after = made(CHANGES[change], before)
+        result = reverted(before, after, made(UNRELATED[unrelated], after))
+        wanted = made(UNRELATED[unrelated], before)
+        assert result.values == wanted.values, (change, unrelated)
+        assert (result.blocks, result.comments) == (wanted.blocks, wanted.comments)
+
+
+def test_a_change_is_not_taken_back_over_a_later_one_to_the_same_part():
+    before = FlowText(TABLES)
+    edited, added = with_keys(before, 1, label="A"), before.inserted(1, {"do": "reload"})
+    assert reverted(before, edited, with_keys(edited, 1, note="B")) == with_keys(before, 1, note="B")
+    for after, now in [
+        (edited, with_keys(edited, 1, label="B")),
+        (edited, edited.deleted(1)),
+        (added, with_keys(added, 1, note="B")),
+        (before.with_top(loop_start=3), before.with_top(loop_start=1)),
+    ]:
+        with pytest.raises(Overlap):
+            reverted(before, after, now)
 
 
 @given(

@@ -31,6 +31,7 @@ _TOKEN = re.compile(
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 _COMMENT_BELOW = re.compile(r"\r?\n[ \t]*#[^\r\n]*")
 _ENDS_A_LINE = re.compile(r"[ \t]*(,?)[ \t]*(#[^\r\n]*)?\r?\n")
+_HEADER = re.compile(r"\ufeff?\s*(#[^\n]*\n[ \t]*)*")
 _BOM = "\ufeff"
 
 
@@ -51,20 +52,42 @@ class FlowText:
     def steps(self) -> list[dict[str, Any]]:
         return list(self.values.get("step", []))
 
+    @cached_property
+    def blocks(self) -> list[str]:
+        """The text of each step, with its comments."""
+        return _Layout(self.text).texts_of_steps()
+
+    @property
+    def head(self) -> str:
+        """The text above the first step."""
+        spans = _Layout(self.text).blocks()
+        return self.text[: spans[0][0]] if spans else self.text
+
+    @property
+    def comments(self) -> list[str]:
+        return [token for token in _TOKEN.findall(self.text) if token.startswith("#")]
+
     def with_top(self, **changes: object) -> FlowText:
         """Set keys at the top of the file. A value of None removes its key."""
         meant = {k: v for k, v in (self.values | changes).items() if v is not None}
         return self._changed(None, self.values, meant)._checked(meant)
 
     def with_step(self, index: int, step: Values) -> FlowText:
+        return self._replaced(index, step, self._changed(index, self.steps[index], step))
+
+    def with_block(self, index: int, step: Values, block: str) -> FlowText:
+        """Replace a step by one of the `blocks` of another version, whose values are `step`."""
+        return self._replaced(index, step, FlowText(_Layout(self.text).with_block(index, block)))
+
+    def _replaced(self, index: int, step: Values, edited: FlowText) -> FlowText:
         steps = self.steps
-        edited = self._changed(index, steps[index], step)
         return edited._checked(self.values | {"step": [*steps[:index], step, *steps[index + 1 :]]})
 
-    def inserted(self, index: int, step: Values) -> FlowText:
+    def inserted(self, index: int, step: Values, block: str = "") -> FlowText:
+        """Add a step. It is written anew, unless `block` is its text in another version."""
         order: list[int | Values] = list(range(len(self.steps)))
         order.insert(index, step)
-        return self._arranged(order, _Layout(self.text).inserted(index, step))
+        return self._arranged(order, _Layout(self.text).inserted(index, step, block))
 
     def deleted(self, index: int) -> FlowText:
         order: list[int | Values] = [n for n in range(len(self.steps)) if n != index]
@@ -175,7 +198,14 @@ class _Layout:
         at = parts[-1].end if parts else table[0] + 1
         return self._put((at, at), (", " if parts else "") + _entry(keys, value))
 
-    def inserted(self, index: int, step: Values) -> str:
+    def texts_of_steps(self) -> list[str]:
+        layout = _Layout(self._with_last_comma()) if self._has_a_line_each() else self
+        return [layout._text[start:end] for start, end in layout.blocks()]
+
+    def with_block(self, index: int, block: str) -> str:
+        return self._put(self.blocks()[index], block)
+
+    def inserted(self, index: int, step: Values, block: str) -> str:
         newline = self._newline
         if self._array and not self._has_a_line_each():
             at, new = self._array.end - 1, toml_value(dict(step))
@@ -186,21 +216,21 @@ class _Layout:
             return self._put((at, at), new)
         if self._array:
             if (closed := self._with_last_comma()) != self._text:
-                return _Layout(closed).inserted(index, step)
+                return _Layout(closed).inserted(index, step, block)
             new, gap = f"{self._indent(self._items[0])}{toml_value(dict(step))},", newline
         else:
             new, gap = step_text(step).replace("\n", newline), newline * 2
-        blocks = self._blocks()
+        blocks, new = self.blocks(), block or new
         if not blocks:
             lacking = 0 if not self._text.strip(_BOM) else 1 if self._text.endswith("\n") else 2
             return self._text + newline * lacking + new + newline
         at = blocks[index - 1][1] if index else blocks[0][0]
-        return self._put((at, at), gap + new if index else new + gap)
+        return self._put((at, at), gap + new if index else self._below_header(at, new) + gap)
 
     def deleted(self, index: int) -> str:
         if self._array and not self._has_a_line_each():
             return self._put(self._with_comma(self._items, index), "")
-        start, end = self._blocks()[index]
+        start, end = self.blocks()[index]
         above = self._text[:start].rstrip("\r\n")
         if not above.strip(_BOM):
             return above + self._text[end:].lstrip("\r\n")
@@ -213,19 +243,31 @@ class _Layout:
     def reordered(self, order: list[int]) -> str:
         if self._has_a_line_each() and (closed := self._with_last_comma()) != self._text:
             return _Layout(closed).reordered(order)
-        blocks, pieces, done = self._blocks(), [], 0
+        blocks, pieces, done = self.blocks(), [], 0
         for (start, end), former in zip(blocks, order, strict=True):
-            pieces += [self._text[done:start], self._text[slice(*blocks[former])]]
+            block = self._text[slice(*blocks[former])]
+            pieces += [self._text[done:start], self._below_header(start, block)]
             done = end
         return "".join(pieces) + self._text[done:]
 
-    def _blocks(self) -> list[_Span]:
+    def _below_header(self, at: int, block: str) -> str:
+        """Keep a step's comment apart from the file's header, of which it would become a part."""
+        joins_header = at == self._header_end and "#" in self._text[:at]
+        return self._newline + block if joins_header and block.lstrip().startswith("#") else block
+
+    @cached_property
+    def _header_end(self) -> int:
+        """Where the comments end that the file begins with. They belong to no step."""
+        header = _HEADER.match(self._text)
+        return self._line_start(header.end()) if header else 0
+
+    def blocks(self) -> list[_Span]:
         """Return the span of each step, with the comments directly above and after it."""
         if self._array and not self._has_a_line_each():
             return [(item.start, item.end) for item in self._items]
         blocks: list[_Span] = []
         for parts in self._tables or [[item] for item in self._items]:
-            floor = blocks[-1][1] if blocks else 0
+            floor = blocks[-1][1] if blocks else self._header_end
             end = below = self._line_end(parts[-1].end)
             while comment := _COMMENT_BELOW.match(self._text, below):
                 below = comment.end()
@@ -277,7 +319,7 @@ class _Layout:
         if first is None:
             is_open = self._text.strip(_BOM) and not self._text.endswith("\n")
             return self._text + (self._newline if is_open else "") + line + self._newline
-        at = self._comments_above(first.start, 0)
+        at = self._comments_above(first.start, self._header_end)
         return self._put((at, at), line + self._newline * 2)
 
     def _without(self, table: list[_Part] | _Span, doomed: list[_Part]) -> str:
