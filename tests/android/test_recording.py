@@ -156,7 +156,7 @@ def test_touches_on_a_canvas_are_read_by_ocr_and_survive_a_kill(tmp_path, monkey
         places = [divmod(int(digit) - 1, 3) for digit in PIN]
         person.does(*(f"{landing(200 + 340 * x, 408 + 158 * y)}; {LIFT}" for y, x in places))
         person.taps("Card")
-        assert any("id/card" in line for line in person.console)
+        assert any('"Card"' in line for line in person.console)
     assert harness.Explored(tmp_path).effects == ["defended", "right PIN", "card tapped"]
     steps = steps_of(tmp_path)
     assert " ".join(step["do"] for step in steps) == "launch tap tap back tap keypad tap"

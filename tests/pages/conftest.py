@@ -8,6 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests import harness
 from tests.daemon.conftest import Daemon
+from tests.pages.editor import FLOW, Editor
 
 expect.set_options(timeout=30_000)
 
@@ -64,3 +65,13 @@ def page(tab):
     yield tab
     complaints, tab.complaints = tab.complaints, []
     assert not complaints and not tab.locator("#planted").count()
+
+
+@pytest.fixture
+def edit(page, flows, login_url):
+    def open_editor(text=FLOW):
+        (flows / "flow.toml").write_bytes(text.encode())
+        page.goto(login_url("flow.toml"))
+        return Editor(page, flows / "flow.toml")
+
+    return open_editor

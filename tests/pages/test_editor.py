@@ -1,85 +1,14 @@
 """The flow editor in real Chromium. The file on disk is the judge, and for a play the journal."""
 
-import pytest
+import re
+
 import tomli
 from playwright.sync_api import expect
 
 from tests.android.test_recording import Person
+from tests.pages.editor import FLOW, Editor
 
 HOSTILE = "</textarea></title>'\"><img id=planted src=x>{{7*7}}"
-FLOW = """# Signs the form
-version = 1
-app = "org.example.orders"   # the shop
-
-[[step]]
-do = "launch"
-
-# By sight
-[[step]]
-do = "tap"
-on = "Sign"
-vision = { text = "Sign here", confidence = 98.5, box = [40, 200, 160, 250] }
-
-[[step]]
-do = "type"
-on = { id = "search1" }
-label = "Search"  # twice
-
-[[step]]
-do = "type"
-on = { id = "search2" }
-label = "Search"
-value = "cat"
-"""
-
-
-class Editor:
-    def __init__(self, page, path):
-        self.page, self.path = page, path
-        self.dialog = page.get_by_role("dialog")
-        self.steps = page.locator(".step")
-
-    @property
-    def text(self):
-        return self.path.read_bytes().decode()
-
-    @property
-    def saved(self):
-        return tomli.loads(self.text)
-
-    def press(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
-
-    def choose(self, step, item):
-        self.press(f"Actions for step {step}")
-        self.press(item)
-
-    def add(self, kind):
-        self.press("+ Add Variable")
-        self.press(kind)
-
-    def field(self, label):
-        return self.dialog.get_by_label(label, exact=True)
-
-    def save(self, button="Save"):
-        self.press(button)
-        expect(self.dialog).to_be_hidden()
-
-    def badges(self, step):
-        return self.steps.nth(step - 1).locator(".row .badge")
-
-    def changing(self):
-        return self.page.expect_response(lambda response: response.request.method == "POST")
-
-
-@pytest.fixture
-def edit(page, flows, login_url):
-    def open_editor(text=FLOW):
-        (flows / "flow.toml").write_bytes(text.encode())
-        page.goto(login_url("flow.toml"))
-        return Editor(page, flows / "flow.toml")
-
-    return open_editor
 
 
 def test_vision_badge_displays_and_leads_to_the_vision_data(edit):
@@ -181,7 +110,7 @@ def test_position_mapping_handles_duplicates(edit, page, flows):
     expect(page.locator("#data")).to_contain_text("ragged.csv: line 2: row 1 is ragged")
     page.get_by_label("CSV file").select_option("twins.csv")
     columns = ['column 1, "Search"', 'column 3, "search"']
-    expect(page.locator("#mapping td:last-child")).to_have_text(columns)
+    expect(page.locator("#mapping td:nth-child(3)")).to_have_text(columns)
     expect(page.locator("#data")).to_contain_text("No step takes: Other")
 
 
@@ -199,7 +128,7 @@ def test_steps_are_reordered_and_deleted_by_keyboard_and_by_dragging(edit, page)
         page.keyboard.press(key)
     expect(editor.steps).to_have_count(3)
     assert "By sight" not in editor.text
-    editor.press("Undo")
+    editor.press("Undo: Delete Tap Sign")
     expect(editor.steps).to_have_count(4)
     assert editor.text == text
 
@@ -337,6 +266,12 @@ def test_record_set_loop_start_attach_csv_play_and_read_the_results(page, flows,
     assert effects == ["ordered bob|", "ordered <b id=planted>|"]
     assert sum(line.get("label") == "Order" for line in played) == 1
 
+    editor.choose(3, "Edit")
+    editor.field("Value").fill("eve")
+    editor.save()
+    expect(results.locator("[data-status]")).to_have_text("out of date")
+    expect(page.locator("main")).not_to_contain_text("passed")
+
     results.get_by_role("link", name="Job").click()
     expect(page.locator("#findings")).to_contain_text("no such order")
     expect(page.locator("#played-steps")).to_contain_text("Steps of row 3")
@@ -388,3 +323,138 @@ def test_subflows_blocks_and_relative_targets_are_shown_kept_and_saved(edit):
         editor.field("Note").fill(step.setdefault("note", f"Step {number}"))
         editor.save()
     assert editor.saved == wanted and "# the innermost" in editor.text
+
+
+def test_undo_is_named_has_many_levels_and_survives_other_changes(edit, page):
+    editor = edit()
+    editor.choose(3, "Set Delay")
+    editor.field("Delay (seconds):").fill("5")
+    editor.save()
+    editor.choose(2, "Delete")
+    expect(editor.steps).to_have_count(3)
+    assert "By sight" not in editor.text
+
+    def with_theirs(text):
+        return text.replace("cat", "dog") + '\n[[step]]  # theirs\ndo = "back"\n'
+
+    editor.path.write_text(with_theirs(editor.text))
+    page.reload()
+    editor.press("Undo: Delete Tap Sign")
+    editor.press("Undo: Set the delay of Type Search")
+    expect(page.locator("#undo")).to_be_disabled()
+    expect(page.locator("#undo")).to_be_focused()
+    assert editor.text == with_theirs(FLOW)
+    page.keyboard.press("Control+Shift+z")
+    expect(editor.badges(3)).to_have_text(["5s"])
+
+    editor.path.write_text(theirs := editor.text.replace("seconds = 5", "seconds = 9"))
+    editor.press("Undo: Set the delay of Type Search")
+    expect(page.locator("#toast")).to_contain_text("is now in flow-earlier.toml")
+    assert editor.text == theirs
+    assert editor.path.with_name("flow-earlier.toml").read_text() == with_theirs(FLOW)
+
+
+def test_each_tab_undoes_its_own_changes(edit, page, chromium, login_url):
+    editor = edit()
+    editor.choose(2, "Delete")
+    expect(editor.steps).to_have_count(3)
+    with chromium.new_page() as tab:
+        tab.goto(login_url("flow.toml"))
+        expect(tab.locator("#undo")).to_be_disabled()
+        Editor(tab, editor.path).choose(1, "Delete")
+        expect(editor.steps).to_have_count(2)
+    editor.press("Undo: Delete Tap Sign")
+    expect(editor.steps).to_have_count(3)
+    assert "By sight" in editor.text and "launch" not in editor.text
+    editor.press("History")
+    editor.press("Undo: Delete Launch")
+    expect(editor.steps).to_have_count(4)
+    assert editor.text == FLOW
+
+
+def test_an_encoding_is_for_one_file_and_the_first_rows_show(edit, page, flows):
+    (flows / "old.csv").write_bytes("Search,Word\nZoë,hunter22\nb,x\nc,x\nd,x\n".encode("cp1252"))
+    (flows / "new.csv").write_text("Search,Word\nJosé,hunter22\n")
+    editor = edit(FLOW + '\n[[step]]\ndo = "type"\nlabel = "Word"\nenv = "WORD"\n')
+    file, encoding = page.get_by_label("CSV file"), page.get_by_label("Encoding")
+    cells = page.locator("#mapping .cells p")
+    file.select_option("old.csv")
+    expect(page.locator("#data")).to_contain_text("it is not UTF-8")
+    encoding.select_option("cp1252")
+    expect(cells).to_have_text(["Zoë", "b", "c", *["•••"] * 3])
+    file.select_option("new.csv")
+    expect(cells).to_have_text(["José", "•••"])
+    expect(encoding).to_have_value("utf-8")
+    assert "hunter22" not in page.content()
+
+    encoding.select_option("cp1252")
+    expect(cells.first).to_have_text("JosÃ©")
+    editor.press("Play")
+    expect(page.locator("#toolbar")).to_contain_text("new.csv is UTF-8, and cp1252 garbles it")
+    upload = {"name": "up.csv", "mimeType": "", "buffer": "Search\nÅsa\n".encode()}
+    page.get_by_label("Upload").set_input_files(upload)
+    expect(cells).to_have_text(["Åsa"])
+    expect(page.locator(".fault:visible")).to_have_count(0)
+
+
+def test_a_refused_choice_and_an_old_error_do_not_stay(edit, page, flows):
+    (flows / "rows.csv").write_text("Search,Other\na\n")
+    editor, start = edit(), page.get_by_label("CSV Loop Start:")
+
+    def change_on_disk_first(route):
+        editor.path.write_text(FLOW + "# theirs\n")
+        route.continue_()
+
+    page.route("**/changes/loop-start*", change_on_disk_first, times=1)
+    start.select_option("3")
+    expect(start).to_have_accessible_description(re.compile("changed on disk meanwhile"))
+    expect(start).to_have_value("1")
+
+    page.get_by_label("CSV file").select_option("rows.csv")
+    editor.press("Play")
+    expect(page.locator("#toolbar")).to_contain_text("row 1 is ragged")
+    (flows / "rows.csv").write_text("Search,Other\na,b\n")
+    expect(page.locator(".fault:visible")).to_have_count(0)
+
+
+def test_deleting_keeps_the_header_and_the_focus(edit, page):
+    editor = edit("# About it\n" + "\n".join(['[[step]]\ndo = "back"\n'] * 3))
+    for step, then_focused in [(3, "Actions for step 2"), (1, "Actions for step 1")]:
+        editor.choose(step, "Delete")
+        expect(page.get_by_label("Actions for step")).to_have_count(2 if step == 3 else 1)
+        expect(page.get_by_label(then_focused)).to_be_focused()
+    editor.choose(1, "Delete")
+    expect(page.locator("#add")).to_be_focused()
+    assert editor.text.strip() == "# About it"
+
+
+def test_a_flow_that_is_made_is_listed(edit, page, flows):
+    editor = edit()
+    page.get_by_role("link", name="Flows").click()
+    editor.press("New flow")
+    editor.field("Name").fill(".hidden/one")
+    editor.press("Create")
+    expect(editor.dialog).to_contain_text("A flow in .hidden would not be listed")
+    assert not (flows / ".hidden").exists()
+    editor.field("Name").fill("a/b/c/d/e/one")
+    editor.save("Create")
+    page.get_by_role("link", name="Flows").click()
+    expect(page.locator("main li a")).to_have_text(["flow.toml", "a/b/c/d/e/one.toml"])
+
+
+def test_the_marks_of_a_play_follow_the_edits(edit, page, phone):
+    waiting = '{do = "conditional_click", terms = ["Nothing"], timeout_seconds = 600}'
+    editor = edit(
+        f'app = "{phone.package}"\nstep = [{{do = "launch"}}, {{do = "wait"}}, {waiting},'
+        ' {do = "back"}]'
+    )
+    editor.press("Play")
+    playing = page.locator(".step[aria-current]")
+    expect(playing).to_contain_text("Nothing")
+    editor.choose(2, "Delete")
+    expect(editor.steps).to_have_count(3)
+    expect(playing).to_contain_text("Nothing")
+    editor.choose(2, "Delete")
+    expect(playing).to_have_count(0)
+    editor.press("Stop")
+    expect(page.locator("#results [data-status]")).to_have_text("out of date")

@@ -169,7 +169,9 @@ def test_a_change_is_taken_back_after_an_unrelated_one(text):
 def test_a_change_is_not_taken_back_over_a_later_one_to_the_same_part():
     before = FlowText(TABLES)
     edited, added = with_keys(before, 1, label="A"), before.inserted(1, {"do": "reload"})
-    assert reverted(before, edited, with_keys(edited, 1, note="B")) == with_keys(before, 1, note="B")
+    assert reverted(before, edited, with_keys(edited, 1, note="B")) == with_keys(
+        before, 1, note="B"
+    )
     for after, now in [
         (edited, with_keys(edited, 1, label="B")),
         (edited, edited.deleted(1)),

@@ -404,6 +404,14 @@ class Recordable(Protocol):
 
 
 @runtime_checkable
+class Pausable(Protocol):
+    """A `Recordable` device whose `deeds` would also report inputs that tapwalk sends."""
+
+    def recording_paused(self) -> AbstractContextManager[None]:
+        """Leave out of `deeds` all that happens within this context. Another thread calls it."""
+
+
+@runtime_checkable
 class Checkable(Protocol):
     """A device that can test what its driver assumes of it, harmlessly."""
 

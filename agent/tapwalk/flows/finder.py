@@ -242,10 +242,13 @@ def nearest(target: Target, snapshot: Snapshot, also: Iterable[str] = ()) -> lis
     return sorted(distinct, key=lambda text: -fuzz.WRatio(folded(wanted), folded(text)))[:_NEAREST]
 
 
-def target_for(node: Node, snapshot: Snapshot, want: Want) -> Target:
-    """Return the most durable target that finds this node and no other."""
+def target_for(node: Node, snapshot: Snapshot, want: Want, *, by_label: bool = False) -> Target:
+    """Return the most durable target that finds this node and no other.
+
+    With `by_label`, a steady label is preferred to an id, as it is what a person reads.
+    """
     with_twins = None
-    for keys in _ways_to_name(node, want):
+    for keys in _ways_to_name(node, want, by_label):
         target = Target.model_validate(keys)
         found = find(target, snapshot, want)
         place = next((n for n, other in enumerate(found) if _stands_for(other, node)), None)
@@ -261,7 +264,7 @@ def _stands_for(found: Node, node: Node) -> bool:
     return found is node or (node.role not in SCROLLERS and found in node.parts())
 
 
-def _ways_to_name(node: Node, want: Want) -> Iterator[dict[str, str | int]]:
+def _ways_to_name(node: Node, want: Want, prefers_label: bool) -> Iterator[dict[str, str | int]]:
     row = layout.row_of(node)
     title = _usable(layout.row_title(row)) if row and row is not node else ""
     label = "" if want is Want.SCROLLER or layout.is_state_word(node) else node.label
@@ -270,7 +273,7 @@ def _ways_to_name(node: Node, want: Want) -> Iterator[dict[str, str | int]]:
     by_id = {"id": node.resource_id}
     # A count in a label changes, and all the rows of a list share an id.
     is_steady = label == without_numbers(label) or row is not None or layout.is_numbered(node)
-    ways = [by_id] if node.is_named and row is None else []
+    ways = [by_id] if node.is_named and row is None and not (prefers_label and is_steady) else []
     ways += [by_label | {"row": title}, by_id | {"row": title}]
     ways += [by_label, by_id] if is_steady else [by_id, by_label]
     return (dict(way) for way in ways if all(value.strip() for value in way.values()))

@@ -19,6 +19,7 @@ from tapwalk.flows.text_entry import names_a_secret
 from tapwalk.flows.transcript import transcribe
 from tapwalk.ui import layout
 from tapwalk.ui.action import Action, Verb
+from tapwalk.ui.forms import is_dropdown
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Snapshot
@@ -58,6 +59,20 @@ class _Focusing(NamedTuple):
         return was_there and is_in_place and self.shown.activity == deed.shown.activity
 
 
+class _Opened(NamedTuple):
+    """A dropdown that the step at `place` has tapped. Only scrolls have followed that step."""
+
+    place: int
+    node: Node
+    shown: Snapshot
+
+    def offers(self, node: Node, shown: Snapshot) -> bool:
+        """Whether a node is one of its options: a part of a menu or a list that it has opened."""
+        is_listed = layout.is_in_list(node) or (shown.is_popup and node.role is not Role.BUTTON)
+        was_there = any(_is_same(node, each) for each in self.shown.nodes if each.takes_touch)
+        return bool(node.label) and is_listed and not was_there and not _is_dropdown(node)
+
+
 class Recording:
     """Builds the steps of a flow from deeds. Call `add` for each deed, in order.
 
@@ -68,6 +83,7 @@ class Recording:
         self._read_picture = read_picture
         self._steps: list[Written] = [{"do": "launch"}]
         self._focusing: _Focusing | None = None
+        self._opened: _Opened | None = None
         # A flow types without raising the keyboard, and then needs no BACK to close it.
         self._is_keyboard_spared = False
         self._keypad_words: set[str] = set()  # what the screen said at the last digit of a PIN
@@ -78,17 +94,18 @@ class Recording:
 
     def add(self, deed: Deed) -> None:
         focusing, self._focusing = self._focusing, None
+        opened, self._opened = self._opened, None
         self._is_keyboard_spared &= deed.shown.has_keyboard or deed.kind == "type"
         match deed.kind:
             case "tap" | "long_tap":
-                self._touch(deed)
+                self._touch(deed, opened)
             case "type":
                 self._type(deed, focusing)
             case "choose" if deed.node:
-                on = target_for(deed.node, deed.shown, Want.CONTROL).written()
-                self._replace_or_add({"do": "dropdown", "on": on, **_value(deed.node, deed.text)})
+                self._replace_or_add(_dropdown(deed.node, deed.shown, deed.text or ""))
             case "scroll":
                 self._scroll(deed)
+                self._opened = opened
             case "key":
                 self._add_if_valid({"do": "key", "key": deed.text})
                 self._is_keyboard_spared = False  # the player taps the field to give it the key
@@ -99,9 +116,9 @@ class Recording:
             case "back":
                 self._steps.append({"do": "back"})
 
-    def _touch(self, deed: Deed) -> None:
+    def _touch(self, deed: Deed, opened: _Opened | None) -> None:
         shown, point = deed.shown, deed.box.center if deed.box else None
-        node = deed.node or (_node_at(point, shown) if point else None)
+        node = deed.node or (node_at(point, shown) if point else None)
         is_on_keypad = _has_keypad(shown)
         if is_on_keypad and not (node and (node.takes_touch or digit_on(node))):
             return  # even a miss would reveal roughly where a key is
@@ -111,9 +128,14 @@ class Recording:
             return
         if is_on_keypad and self._press_keypad(node, shown):
             return
-        step = transcribe(Action(Verb(deed.kind), node), shown)
-        if not step:  # a permission, which may have been granted by the time the flow is played
-            on = target_for(node, shown, Want.CONTROL).written()
+        if opened and deed.kind == "tap" and opened.offers(node, shown):
+            del self._steps[opened.place :]
+            self._replace_or_add(_dropdown(opened.node, opened.shown, node.label))
+            return
+        on = _target(node, shown, Want.CONTROL)
+        if step := transcribe(Action(Verb(deed.kind), node), shown):
+            step["on"] = on
+        else:  # a permission, which may have been granted by the time the flow is played
             step = {"do": "tap", "on": {"id": node.id_name} if node.id_name else on}
             step["optional"] = True
         if node.label and "text" not in step["on"] and "desc" not in step["on"]:
@@ -121,6 +143,8 @@ class Recording:
         if any(part.scrollable and part.role is Role.LIST for part in node.ancestors()):
             self._scroll_to(step["on"], is_needed=deed.node is not None)
         self._steps.append(step)
+        if _is_dropdown(node) and deed.kind == "tap":
+            self._opened = _Opened(len(self._steps) - 1, node, shown)
         if node.role in (Role.FIELD, Role.TEXT) and deed.kind == "tap":
             self._note_focusing(node.bounds, shown, node)
             self._is_keyboard_spared &= node.role is not Role.FIELD
@@ -177,9 +201,9 @@ class Recording:
             self._steps.pop()
             self._is_keyboard_spared = not focusing.had_keyboard
         if deed.node:
-            on = target_for(deed.node, deed.shown, Want.FIELD).written()
-            is_secret = deed.is_secret or names_a_secret(f"{deed.node.wording} {deed.node.id_name}")
-            source = _secret(_label_of(deed.node)) if is_secret else _value(deed.node, deed.text)
+            on = _target(deed.node, deed.shown, Want.FIELD)
+            is_secret = deed.is_secret or is_secret_field(deed.node)
+            source = _secret(label_of(deed.node)) if is_secret else _value(deed.node, deed.text)
             self._replace_or_add({"do": "type", "on": on, **source})
             return
         step: Written = {"do": "type", "on": {"box": list(area)}}
@@ -239,13 +263,37 @@ class Recording:
             self._steps.append(step)
 
 
-def _node_at(point: Point, shown: Snapshot) -> Node | None:
+def node_at(point: Point, shown: Snapshot) -> Node | None:
     """Find the control under a touch. A large control with no label is a canvas, and is ignored."""
     said = (n for n in reversed(shown.nodes) if n.wording and n.bounds.contains(point))
     text = next((node for node in said if node.role is not Role.WEB), None)
     node = Surface(shown).control_at(point) or (text and (finder.control_of(text) or text))
     is_canvas = node and not node.label and node.bounds.area * 10 > shown.nodes[0].bounds.area
     return None if is_canvas and node and node.role is not Role.FIELD else node
+
+
+def is_secret_field(field: Node) -> bool:
+    return field.password or names_a_secret(f"{field.wording} {field.id_name}")
+
+
+def _target(node: Node, shown: Snapshot, want: Want) -> Written:
+    # A dropdown's text is its present choice, and so no name for it.
+    is_named = not _is_dropdown(node) or node.label == node.description
+    return target_for(node, shown, want, by_label=is_named).written()
+
+
+def _is_dropdown(node: Node) -> bool:
+    is_custom = "combobox" in node.markup.split() and node.role is not Role.FIELD
+    return is_custom or any(is_dropdown(part.short_class) for part in node.parts())
+
+
+def _dropdown(node: Node, shown: Snapshot, option: str) -> Written:
+    on = _target(node, shown, Want.CONTROL)
+    return {"do": "dropdown", "on": on, "label": label_of(node), "value": option}
+
+
+def _is_same(node: Node, other: Node) -> bool:
+    return (_name_of(node), node.label, node.bounds) == (_name_of(other), other.label, other.bounds)
 
 
 def _is_a_keypad(lines: list[TextLine]) -> bool:
@@ -265,13 +313,14 @@ def _name_of(node: Node) -> tuple[str, str, str]:
     return node.class_name, node.resource_id, node.wording
 
 
-def _label_of(node: Node) -> str:
-    name = node.wording or layout.caption_of(node) or " ".join(id_words(node.id_name)).capitalize()
+def label_of(node: Node) -> str:
+    own = node.description if _is_dropdown(node) else node.wording
+    name = own or layout.caption_of(node) or " ".join(id_words(node.id_name)).capitalize()
     return one_line(name.rstrip(":*… ").replace('"', "")) or "Text"
 
 
 def _value(node: Node, text: str | None) -> Written:
-    return {"label": _label_of(node), "value": text or ""}
+    return {"label": label_of(node), "value": text or ""}
 
 
 def _secret(label: str) -> Written:

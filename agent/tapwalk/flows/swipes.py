@@ -13,6 +13,7 @@ from tapwalk.ui import layout
 from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.node import Node, Role
+from tapwalk.ui.snapshot import Snapshot
 from tapwalk.ui.touch import Surface
 
 _MOST_LISTS = 8
@@ -98,17 +99,7 @@ class Swipes:
         return screen.display or screen.front.root.bounds
 
     def _lists(self, direction: str) -> list[Node]:
-        """Return what scrolls this way, largest first, or else the whole window."""
-        front = self._driver.screen.front
-        if front is None:
-            raise StepFailed("nothing is on the screen")
-        is_sideways = Verb(f"scroll_{direction}").is_sideways
-        fitting = (
-            node
-            for node in front.active.walk()
-            if node.scrollable and layout.runs_sideways(node) == is_sideways
-        )
-        return sorted(fitting, key=lambda node: -node.bounds.area) or [front.active]
+        return scrollers_of(self._driver.screen, direction)
 
     def _scroll(self, scroller: Node, direction: str) -> None:
         try:
@@ -124,6 +115,20 @@ class Swipes:
 
     def _content(self) -> list[tuple[str, Rect]]:
         return [(node.wording, node.bounds) for node in self._driver.screen.nodes]
+
+
+def scrollers_of(screen: Snapshot, direction: str) -> list[Node]:
+    """Return what scrolls this way, largest first, or else the whole window."""
+    front = screen.front
+    if front is None:
+        raise StepFailed("nothing is on the screen")
+    is_sideways = Verb(f"scroll_{direction}").is_sideways
+    fitting = (
+        node
+        for node in front.active.walk()
+        if node.scrollable and layout.runs_sideways(node) == is_sideways
+    )
+    return sorted(fitting, key=lambda node: -node.bounds.area) or [front.active]
 
 
 def _along(length: int, thickness: int, share: float) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Event
 
-from tapwalk.device.protocol import DeviceRequest, Recordable
+from tapwalk.device.protocol import Device, DeviceRequest, Recordable
 from tapwalk.errors import InputError
 from tapwalk.flows.file import flow_text
 from tapwalk.flows.format import Step
@@ -17,25 +17,29 @@ from tapwalk.settings.loader import Settings
 from tapwalk.store.files import replace_file
 
 
-def record_steps(
+def app_of(device: Device) -> str:
+    if not device.info.app:
+        raise InputError("Name the app: `tapwalk record PACKAGE` or `tapwalk record URL`.")
+    return device.info.app
+
+
+def _record_steps(
     app: str | None,
     device: str,
     settings: Settings,
     stop: Event,
     on_change: Callable[[str, Sequence[Step]], object],
-    folder: Path | None = None,
 ) -> None:
     """Record until `stop` is set. `on_change` gets the app and all the steps after each deed."""
-    request = DeviceRequest(device, app, settings, folder, is_attended=True)
+    request = DeviceRequest(device, app, settings, is_attended=True)
     with registry.open_device(request) as opened:
         if not isinstance(opened, Recordable):
             raise InputError(f"The device {opened.info.address} cannot record what a person does.")
-        if not opened.info.app:
-            raise InputError("Name the app: `tapwalk record PACKAGE` or `tapwalk record URL`.")
+        app = app_of(opened)
         recording = Recording(manage_device(opened, settings).read_picture)
-        for deed in opened.deeds(stop, lambda: on_change(opened.info.app, recording.steps)):
+        for deed in opened.deeds(stop, lambda: on_change(app, recording.steps)):
             recording.add(deed)
-            on_change(opened.info.app, recording.steps)
+            on_change(app, recording.steps)
 
 
 def record(
@@ -57,4 +61,4 @@ def record(
             raise InputError(f"Cannot write {path}: {error.strerror}") from error
         on_step(steps)
 
-    record_steps(app, device, settings or registry.default_settings(), stop or Event(), save)
+    _record_steps(app, device, settings or registry.default_settings(), stop or Event(), save)

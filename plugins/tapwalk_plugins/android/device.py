@@ -7,7 +7,7 @@ import re
 import shlex
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from threading import Event
 
@@ -335,11 +335,14 @@ class AndroidDevice:
         self._conditions.close()
 
     def deeds(self, stop: Event, on_ready: Callable[[], object]) -> Iterator[Deed]:
-        recorder = TouchRecorder(self, self._link)
+        self._recorder = TouchRecorder(self, self._link)
         self.key("wake")
         self.stop()
         self.launch()
-        return recorder.deeds(stop, on_ready)
+        return self._recorder.deeds(stop, on_ready)
+
+    def recording_paused(self) -> AbstractContextManager[None]:
+        return self._recorder.paused()
 
     def checks(self) -> Iterable[Check]:
         return PhoneChecks(self, self._link).all()

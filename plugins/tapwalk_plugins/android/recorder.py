@@ -9,9 +9,10 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from queue import SimpleQueue
-from threading import Event
+from threading import Event, Lock
 from typing import TYPE_CHECKING
 
 from tapwalk.api import Deed, DeviceError, InputError, Node, Point, Rect, Role, Snapshot, WindowKind
@@ -59,6 +60,7 @@ class _Moment:
 
     sight: _Sight
     events: list[Landing | Stroke | KeyPress]
+    follows_pause: bool = False  # so a field's new text is not the person's typing
 
 
 class TouchRecorder:
@@ -75,6 +77,15 @@ class TouchRecorder:
         hold_ms = link.shell("settings get secure long_press_timeout").strip()
         self._hold_seconds = int(hold_ms) / 1000 if hold_ms.isdecimal() else _USUAL_HOLD_SECONDS
         self._pictured_at = -math.inf
+        self._looking = Lock()
+        self._has_paused = False
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Stop reading the screen, so that text which tapwalk sets is not taken for typing."""
+        with self._looking:
+            self._has_paused = True
+            yield
 
     def deeds(self, stop: Event, on_ready: Callable[[], object]) -> Iterator[Deed]:
         """Yield each action of the person until `stop` is set.
@@ -114,14 +125,14 @@ class TouchRecorder:
         is_ending = False
         while not is_ending:
             is_ending = should_end()  # read once more, to catch the text typed last
-            sight = self._look(sight)
-            time.sleep(
-                _PAUSE_SECONDS
-            )  # a touch can arrive later than the dump that shows its effect
+            with self._looking:
+                follows_pause, self._has_paused = self._has_paused, False
+                sight = self._look(sight)
+            time.sleep(_PAUSE_SECONDS)  # a touch can arrive after the dump that shows its effect
             heard = events.read_waiting()
             if heard is None:
                 raise DeviceError("The phone stopped sending its touches.")
-            tell(_Moment(sight, list(reader.feed(heard.decode(errors="replace")))))
+            tell(_Moment(sight, list(reader.feed(heard.decode(errors="replace"))), follows_pause))
 
     def _look(self, last: _Sight) -> _Sight:
         for _ in range(_LOOKS_THAT_MAY_FAIL):
@@ -160,6 +171,8 @@ class _Joiner:
         self._fields = _fields(first.shown)
 
     def deeds_in(self, moment: _Moment) -> Iterator[Deed]:
+        if moment.follows_pause:
+            self._last, self._fields = moment.sight, _fields(moment.sight.shown)
         before, now = self._last.shown, moment.sight
         self._passwords |= {name for name, field in self._fields.items() if field.password}
         has_caught_up, taps = False, 0

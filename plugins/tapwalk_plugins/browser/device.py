@@ -7,7 +7,7 @@ import logging
 import time
 from collections.abc import Callable, Collection, Coroutine, Iterator, Sequence
 from concurrent.futures import Future, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from queue import Empty
 from threading import Event, Thread
@@ -197,16 +197,24 @@ class BrowserDevice:
         return ""  # a browser does not outlive tapwalk, so there is nothing to catch up on
 
     def deeds(self, stop: Event, on_ready: Callable[[], object]) -> Iterator[Deed]:
-        recorder = Recorder(self._session, self._tab)
+        self._recorder = recorder = Recorder(self._session, self._tab)
         self._run(recorder.start, seconds=self._settings.load_timeout_s)
         on_ready()
-        while not stop.is_set() and self._chromium.is_running and self._session.tabs:
+        while not stop.is_set() and self._chromium.is_running and recorder.has_a_tab:
             with suppress(Empty):
                 yield recorder.deeds.get(timeout=0.1)
         with suppress(DeviceError):
             self._run(recorder.finish)
         while not recorder.deeds.empty():
             yield recorder.deeds.get()
+
+    @contextmanager
+    def recording_paused(self) -> Iterator[None]:
+        self._run(self._recorder.set_paused, True)
+        try:
+            yield
+        finally:
+            self._run(self._recorder.set_paused, False)
 
     def close(self) -> None:
         self._on_loop(self._chromium.close()).result()

@@ -34,6 +34,12 @@ class Recorder:
         self._in_order = asyncio.Lock()
         self._picture: bytes | None = None
         self._history: dict[Page, list[int]] = {}  # each tab's entry ids, up to the current one
+        self._is_paused = False
+
+    @property
+    def has_a_tab(self) -> bool:
+        """False once the person has closed the last tab. A restart in a pause closes them too."""
+        return self._is_paused or bool(self._session.tabs)
 
     async def start(self) -> None:
         context = self._session.context
@@ -48,11 +54,20 @@ class Recorder:
 
     async def finish(self) -> None:
         """Collect typed text that the pages have not reported yet, and wait until it is queued."""
-        for frame in (frame for page in self._session.tabs for frame in page.frames):
+        tabs = [] if self._session.dialog else self._session.tabs  # a dialog blocks its page
+        for frame in (frame for page in tabs for frame in page.frames):
             with suppress(Error, TimeoutError):
                 await asyncio.wait_for(frame.evaluate("__tapwalk.parts.flush()"), 1)
         async with self._in_order:
             pass
+
+    async def set_paused(self, is_paused: bool) -> None:
+        await self.finish()
+        self._is_paused = is_paused
+
+    def _report(self, deed: Deed) -> None:
+        if not self._is_paused:
+            self.deeds.put(deed)
 
     async def _follow(self, page: Page) -> None:
         with suppress(Error):
@@ -70,9 +85,9 @@ class Recorder:
             shown, self._session.dialog = await self._tab.read(), None
             for node in shown.nodes:
                 if node.resource_id == "answer" and closed["result"]:
-                    self.deeds.put(Deed("type", shown, node, text=closed["userInput"]))
+                    self._report(Deed("type", shown, node, text=closed["userInput"]))
             buttons = [node for node in shown.nodes if node.clickable]
-            self.deeds.put(Deed("tap", shown, buttons[0 if closed["result"] else -1]))
+            self._report(Deed("tap", shown, buttons[0 if closed["result"] else -1]))
 
     async def _on_navigation(self, frame: Frame, cdp: CDPSession) -> None:
         if frame.parent_frame is None:
@@ -80,7 +95,7 @@ class Recorder:
             async with self._in_order:
                 with suppress(Error):
                     for deed in self._note_history(frame.page, await history):
-                        self.deeds.put(deed)
+                        self._report(deed)
 
     def _note_history(self, page: Page, history: dict[str, Any]) -> list[Deed]:
         """Store a tab's history, and return the deeds that explain how it changed.
@@ -102,6 +117,8 @@ class Recorder:
         return []
 
     async def _hear(self, source: dict[str, Any], message: str) -> None:
+        if self._is_paused:
+            return
         async with self._in_order:
             heard, frame = json.loads(message), source["frame"]
             if heard["kind"] == "look" or (heard["kind"] == "type" and "box" in heard):
@@ -109,7 +126,7 @@ class Recorder:
                     await self._tab.read()
                     self._picture = await self._tab.screenshot()
             if heard["kind"] != "look":
-                self.deeds.put(self._deed(heard, frame, await _offset_of(frame)))
+                self._report(self._deed(heard, frame, await _offset_of(frame)))
 
     def _deed(self, heard: dict[str, Any], frame: Frame, at: tuple[int, int]) -> Deed:
         if "tree" not in heard:

@@ -21,7 +21,10 @@ from tapwalk.errors import TapwalkError
 
 _ASSETS = {
     **dict.fromkeys(["base.css", "map.css", "map.js"], "tapwalk.report"),
-    **dict.fromkeys(["pages.css", "live.js", "forms.js", "editor.js", "job.js"], "tapwalk.daemon"),
+    **dict.fromkeys(["pages.css", "live.js", "forms.js", "job.js"], "tapwalk.daemon"),
+    **dict.fromkeys(
+        ["editor.css", "editor.js", "editor_history.js", "editor_screen.js"], "tapwalk.daemon"
+    ),
 }
 
 

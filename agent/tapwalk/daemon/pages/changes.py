@@ -18,14 +18,29 @@ from pydantic import AliasChoices
 
 from tapwalk.daemon.pages.fields import Faults, Field, Typed, beside, read_all
 from tapwalk.daemon.pages.folder import Conflict, Draft
-from tapwalk.daemon.pages.step_forms import ADDABLE, DELAY, GLOBAL_DELAY, SETTINGS, fields_of
+from tapwalk.daemon.pages.step_forms import (
+    ADDABLE,
+    DELAY,
+    GLOBAL_DELAY,
+    SETTINGS,
+    TITLES,
+    fields_of,
+)
 from tapwalk.errors import InputError
 from tapwalk.flows.editing import FlowText
 from tapwalk.flows.file import STEP_KINDS, FlowError, Source, parse_flow
+from tapwalk.flows.format import BaseStep
 from tapwalk.flows.target import Part
+from tapwalk.ui.text import one_line
 
 _NOT_SAVED = "Nothing was saved, and what you typed is still here."
 _NO_TARGET = "Say what to look for: a text, an id, or one of the other options."
+_NAMES = {
+    "loop-start": "Set the loop start",
+    "global-delay": "Set the flow's delay",
+    "settings": "Change the settings",
+    "text": "Edit as text",
+}
 # A fault is worded for a person who writes TOML. These have other names in a form.
 _IN_A_FORM = {
     "needs a value": "Fill this in, or give a label or a secret to take it from.",
@@ -154,6 +169,20 @@ CHANGES: dict[str, Callable[[Draft, Typed], str]] = {
     "settings": _set_settings,
     "text": _set_text,
 }
+
+
+def name_of(change: str, before: Draft, typed: Typed) -> str:
+    """Word one of the `CHANGES`, once it has been made, for the Undo button."""
+    if change in _NAMES:
+        return _NAMES[change]
+    if change == "add":
+        return f"Add {TITLES[typed['kind']]}"
+    verb = "Set the delay of" if change == "delay" else change.capitalize()
+    return f"{verb} {step_name(before.flow.steps[find_step(before, typed)])}"
+
+
+def step_name(step: BaseStep) -> str:
+    return one_line(f"{TITLES[step.do]} {step.label or (step.on.name if step.on else '')}", 40)
 
 
 def _require_version(draft: Draft, typed: Typed) -> None:

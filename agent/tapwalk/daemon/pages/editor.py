@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -19,15 +18,23 @@ from tapwalk.daemon.job_service import JobService
 from tapwalk.daemon.jobs import Job
 from tapwalk.daemon.pages import changes, job_requests, step_forms
 from tapwalk.daemon.pages.exchange import folder_of, page, session_of, typed_in
-from tapwalk.daemon.pages.fields import Faults, Field, beside, choices, read_all
+from tapwalk.daemon.pages.fields import Faults, Field, Typed, beside, choices, read_all
 from tapwalk.daemon.pages.flow_view import FlowView, Setup, StepView, view_of
-from tapwalk.daemon.pages.folder import Conflict, Draft, editor_page
+from tapwalk.daemon.pages.folder import MOST_FOLDERS_SEARCHED, Conflict, FlowFolder, editor_page
+from tapwalk.daemon.pages.history import History
 from tapwalk.daemon.pages.job_view import JobView
-from tapwalk.daemon.pages.recordings import Recordings
+from tapwalk.daemon.pages.last_play import PlayedVersion
+from tapwalk.daemon.pages.recordings import Destination, Recording, Recordings
+from tapwalk.daemon.pages.screen import wish_in
+from tapwalk.drive.masking import Masker
 from tapwalk.errors import Busy, InputError
 from tapwalk.flows.csv_file import LARGEST_FILE
 from tapwalk.flows.file import flow_text
+from tapwalk.flows.format import Flow
+from tapwalk.flows.job import plan_play
+from tapwalk.flows.secrets import Secrets
 from tapwalk.runs import registry
+from tapwalk.settings.tables import PrivacySettings
 
 _NEW_FLOW = (Field("file", "Name", hint="checkout", is_required=True), job_requests.APP)
 _ENCODING = Field(
@@ -37,35 +44,51 @@ _ENCODING = Field(
     default="utf-8",
     choices=choices("utf-8", "utf-16", "cp1252", "cp1251", "shift_jis", "gb18030"),
 )
+_START = Field(
+    "start",
+    "Begin",
+    "choice",
+    "Playing the steps does all that they do in the app, with the first row of the CSV file.",
+    default="end",
+    choices=(
+        ("end", "Where the flow ends: play its steps first"),
+        ("launch", "At the app's start, after a new Launch step"),
+    ),
+)
+_WINDOW = Field(
+    "window",
+    "Open a web app in a window of its own",
+    "flag",
+    "You then use it there, and the editor does not show its screen.",
+    default="false",
+)
 
 
 class Editor:
     """The handlers of the flow editor.
 
-    It remembers each flow's CSV file, device and last change.
+    It remembers each flow's CSV file and device, its changes, and the version that was played.
     """
 
     def __init__(self, service: JobService, recordings: Recordings) -> None:
         self._service = service
         self._recordings = recordings
         self._setups: defaultdict[Path, Setup] = defaultdict(Setup)
-        self._last_changes: dict[Path, tuple[Draft, Draft]] = {}
+        self._histories: defaultdict[Path, History] = defaultdict(History)
+        self._played: dict[Path, PlayedVersion] = {}
+        self._one_reversal = asyncio.Lock()
 
     def routes(self) -> list[Route]:
         actions = (
-            self.undo,
-            self.copy,
-            self.attach,
-            self.upload,
-            self.play,
-            self.record,
-            self.end_recording,
+            *(self.undo, self.redo, self.copy, self.attach, self.upload, self.play),
+            *(self.record, self.operate, self.end_recording),
         )
         return [
             Route("/flows", self.flows),
             Route("/flows/new", self.new_dialog),
             Route("/flows/create", self.create, methods=["POST"]),
             Route("/flow", self.flow),
+            Route("/flow/picture", self.picture),
             Route("/flow/dialogs/{dialog}", self.dialog),
             Route("/flow/changes/{change}", self.change, methods=["POST"]),
             *(Route(f"/flow/{action.__name__}", action, methods=["POST"]) for action in actions),
@@ -82,7 +105,9 @@ class Editor:
                 return FlowView(draft, fault=str(error))
 
         views = await asyncio.to_thread(lambda: list(map(summary, folder.flows())))
-        return await page(request, "flows.html", folder=folder.path, views=views)
+        is_whole = await asyncio.to_thread(folder.is_searched_whole)
+        limit = None if is_whole else MOST_FOLDERS_SEARCHED
+        return await page(request, "flows.html", folder=folder.path, views=views, limit=limit)
 
     async def new_dialog(self, request: Request) -> Response:
         return await page(request, "dialogs/new.html", fields=_NEW_FLOW)
@@ -92,6 +117,7 @@ class Editor:
         text = flow_text({"app": values["app"]} if values["app"] else {}, [])
         with beside("file"):
             name = values["file"].removesuffix(".toml") + ".toml"
+            folder_of(request).require_listed(name)
             name = folder_of(request).create(name, ".toml", text.encode())
         return _on_to(request, name)
 
@@ -99,7 +125,8 @@ class Editor:
         folder, (name, path) = folder_of(request), _named_flow(request)
         setup, job = self._setups[path], self._last_play(path)
         view = await asyncio.to_thread(view_of, folder, name, setup)
-        last_change = self._last_changes.get(path)
+        if job:
+            self._played[path] = PlayedVersion.of(job, path, view, self._played.get(path))
         return await page(
             request,
             "editor.html",
@@ -112,7 +139,10 @@ class Editor:
             devices=self._device_field().choices,
             recording=self._recordings.of(path),
             play=job and JobView(job),
-            can_undo=last_change and last_change[1].content == view.draft.content,
+            played_version=job and self._played[path],
+            history=self._histories[path].newest_first,
+            state=changes.fingerprint({"flow": view.draft.version, "data": view.data_version}),
+            mask=Masker(self._service.settings[PrivacySettings]).mask_text,
         )
 
     async def dialog(self, request: Request) -> Response:
@@ -127,7 +157,8 @@ class Editor:
                 values |= {"fields": step_forms.SETTINGS, "values": shown}
                 values["shown"] = changes.fingerprint(shown)
             case "record":
-                values["fields"] = job_requests.APP, self._device_field()
+                start = [_START] if _does_more_than_launch(draft.flow) else []
+                values["fields"] = job_requests.APP, self._device_field(), *start, _WINDOW
                 values["values"] = {
                     "app": draft.flow.app or "",
                     "device": self._setups[path].device,
@@ -149,27 +180,28 @@ class Editor:
 
     async def change(self, request: Request) -> Response:
         (name, path), typed = _named_flow(request), await typed_in(request)
-        change = changes.CHANGES.get(request.path_params["change"])
+        change = changes.CHANGES.get(kind := request.path_params["change"])
         if change is None:
             raise HTTPException(404)
         edit = folder_of(request).change
         before, after = await asyncio.to_thread(edit, name, lambda draft: change(draft, typed))
-        with suppress(InputError):  # There is no going back to a file that was broken.
-            if before != after and before.flow:
-                self._last_changes[path] = before, after
+        named = changes.name_of(kind, before, typed)
+        self._histories[path].note(_tab_in(typed), named, before, after)
         return JSONResponse({"said": "Saved"})
 
     async def undo(self, request: Request) -> Response:
-        name, path = _named_flow(request)
-        last_change = self._last_changes.pop(path, None)
+        return JSONResponse({"said": f"Undone: {await self._reverse(request, is_undone=False)}"})
 
-        def earlier(draft: Draft) -> str:
-            if not last_change or draft.content != last_change[1].content:
-                raise Conflict(f"{name} has changed since, so there is nothing to undo.")
-            return last_change[0].text
+    async def redo(self, request: Request) -> Response:
+        return JSONResponse({"said": f"Redone: {await self._reverse(request, is_undone=True)}"})
 
-        await asyncio.to_thread(folder_of(request).change, name, earlier)
-        return JSONResponse({"said": "Undone"})
+    async def _reverse(self, request: Request, *, is_undone: bool) -> str:
+        (name, path), typed = _named_flow(request), await typed_in(request)
+        history = self._histories[path]
+        async with self._one_reversal:
+            change = history.find(typed.get("change"), is_undone=is_undone)
+            await asyncio.to_thread(history.reverse, change, folder_of(request), name)
+        return change.name
 
     async def copy(self, request: Request) -> Response:
         """Save text under a new name, when it cannot be saved in the flow's own file."""
@@ -191,14 +223,16 @@ class Editor:
         file = PurePosixPath(request.query_params.get("file", "")).name
         with beside("csv"):
             place, keep = str(PurePosixPath(name).parent / file), folder_of(request).keep
-            self._setups[path].csv = await asyncio.to_thread(keep, place, ".csv", content)
-        return JSONResponse({"said": f"Saved as {self._setups[path].csv}"})
+            csv = await asyncio.to_thread(keep, place, ".csv", content)
+        self._setups[path] = Setup(csv, device=self._setups[path].device)
+        return JSONResponse({"said": f"Saved as {csv}"})
 
     async def play(self, request: Request) -> Response:
         folder, (name, path) = folder_of(request), _named_flow(request)
         setup = self._setups[path]
         setup.device = (await typed_in(request)).get("device", "").strip()
         self._require_idle(name, path)
+        await self._require_playable(folder, name, setup)
         device = job_requests.device_in(folder, setup.device)
         asked = job_requests.request_of(
             kind="play",
@@ -218,15 +252,37 @@ class Editor:
 
     async def record(self, request: Request) -> Response:
         folder, (name, path) = folder_of(request), _named_flow(request)
-        values = read_all([job_requests.APP, job_requests.DEVICE], await typed_in(request))
+        typed, setup = await typed_in(request), self._setups[path]
+        values = read_all([job_requests.APP, job_requests.DEVICE, _START, _WINDOW], typed)
         app = job_requests.app_in(folder, values["app"])
         device = job_requests.device_in(folder, values["device"])
         if not (app or registry.has_scheme(device)):
             raise Faults({"app": "Name the app: a package or a URL."})
         self._require_idle(name, path)
-        self._setups[path].device = values["device"] or ""
-        self._recordings.start(folder, name, app, device)
+        goes_on = values["start"] != "launch" and _does_more_than_launch(folder.read(name).flow)
+        if goes_on:
+            with beside("start"):
+                await self._require_playable(folder, name, setup)
+        setup.device = values["device"] or ""
+        self._recordings.start(
+            Destination(folder, name, self._histories[path], _tab_in(typed), not goes_on),
+            app=app,
+            device=device,
+            has_window=bool(values["window"]),
+            replay=str(path) if goes_on else None,
+            csv=str(folder.csv(setup.csv)) if goes_on and setup.csv else None,
+            encoding=setup.encoding,
+        )
         return JSONResponse({})
+
+    async def operate(self, request: Request) -> Response:
+        """Send an input to the device that is being recorded on."""
+        wish = wish_in(await typed_in(request))
+        await self._recording(request).ask(wish)
+        return JSONResponse({})
+
+    async def picture(self, request: Request) -> Response:
+        return Response(self._recording(request).picture, media_type="image/jpeg")
 
     async def end_recording(self, request: Request) -> Response:
         """End the recording, or dismiss the message of the last one."""
@@ -235,6 +291,21 @@ class Editor:
             recording.stop()
             self._recordings.forget(path)
         return JSONResponse({})
+
+    def _recording(self, request: Request) -> Recording:
+        name, path = _named_flow(request)
+        if (recording := self._recordings.of(path)) and recording.is_on:
+            return recording
+        raise Conflict(f"{name} is not being recorded.")
+
+    async def _require_playable(self, folder: FlowFolder, name: str, setup: Setup) -> None:
+        if fault := (await asyncio.to_thread(view_of, folder, name, setup)).csv_fault:
+            raise InputError(fault)
+        csv, secrets = folder.csv(setup.csv) if setup.csv else None, Secrets(self._service.settings)
+        try:
+            await asyncio.to_thread(plan_play, folder.flow(name), csv, setup.encoding, secrets)
+        except InputError as error:
+            raise InputError(str(error).replace(f"{folder.path}/", "")) from error
 
     def _require_idle(self, name: str, path: Path) -> None:
         recording, job = self._recordings.of(path), self._last_play(path)
@@ -256,6 +327,14 @@ class Editor:
 def _named_flow(request: Request) -> tuple[str, Path]:
     name = request.query_params.get("name", "")
     return name, folder_of(request).flow(name)
+
+
+def _tab_in(typed: Typed) -> str:
+    return typed.get("tab", "")[:64]
+
+
+def _does_more_than_launch(flow: Flow) -> bool:
+    return any(step.do != "launch" for step in flow.steps)
 
 
 def _on_to(request: Request, name: str) -> Response:

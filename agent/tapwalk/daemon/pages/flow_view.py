@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from tapwalk.daemon.pages.changes import step_marks
+from tapwalk.daemon.pages.csv_preview import first_cells, is_misread
 from tapwalk.daemon.pages.folder import Draft, FlowFolder
 from tapwalk.daemon.pages.step_forms import TITLES
 from tapwalk.errors import InputError
@@ -136,6 +137,8 @@ class FlowView:
     steps: list[StepView] = field(default_factory=list)
     plan: PlayJob | None = None
     csv_fault: str = ""
+    first_cells: dict[int, list[str]] = field(default_factory=dict)  # by the column's number
+    data_version: object = None  # differs whenever the rows may
 
     @property
     def fault_line(self) -> str:
@@ -149,8 +152,9 @@ def view_of(folder: FlowFolder, name: str, setup: Setup) -> FlowView:
         path = folder.csv(setup.csv) if setup.csv else None
         facts = path and path.stat()
     except (InputError, OSError) as error:
-        return replace(_view(draft, None, "", None), csv_fault=str(error))
-    return _view(draft, path, setup.encoding, facts and (facts.st_mtime_ns, facts.st_size))
+        return replace(_view(draft, None, "", None), csv_fault=str(error), data_version=setup.csv)
+    version = facts and (setup.csv, setup.encoding, facts.st_mtime_ns, facts.st_size)
+    return replace(_view(draft, path, setup.encoding, version), data_version=version)
 
 
 @lru_cache(maxsize=8)
@@ -164,12 +168,15 @@ def _view(draft: Draft, csv: Path | None, encoding: str, _csv_version: object) -
     if csv:
         try:
             view.plan = with_rows(FlowFile(draft.source, draft.flow), csv, encoding)
+            view.first_cells = first_cells(view.plan)
         except InputError as error:
             view.csv_fault = (
                 str(error).replace(str(csv), csv.name).replace("--encoding", "Encoding")
             )
         else:
             columns = {s["step"]: s["source"] for s in view.plan.mapping()["steps"] if s["column"]}
+            if is_misread(csv, encoding):
+                view.csv_fault = f"{csv.name} is UTF-8, and {encoding} garbles it. Choose utf-8."
     marks = step_marks(draft)
     view.steps = [
         StepView(step, index + 1, marks[index], columns.get(index + 1))

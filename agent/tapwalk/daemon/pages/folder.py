@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import tempfile
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -22,8 +23,7 @@ from tapwalk.flows.format import Flow
 from tapwalk.settings.loader import LARGEST_FILE
 from tapwalk.store.folder import RunFolder
 
-_MOST_FOLDERS_SEARCHED = 2000
-_DEEPEST_SEARCH = 3
+MOST_FOLDERS_SEARCHED = 2000
 _LOOKS_LIKE_A_FLOW = re.compile(
     rb"^[^\w\n]*(\[\s*step\s*\]|step\s*=|version\s*=\s*1\s*(#|$))", re.M
 )
@@ -99,6 +99,18 @@ class FlowFolder:
 
     def csvs(self) -> list[str]:
         return self._names(".csv")
+
+    def is_searched_whole(self) -> bool:
+        return not any(islice(self._searched(), MOST_FOLDERS_SEARCHED, None))
+
+    def require_listed(self, name: str) -> None:
+        """Refuse the name of a new flow if `flows` would not list it."""
+        for within in Path(self.name_of(self._inside(name, ".toml"))).parents[:-1]:
+            if self._is_passed_over(within):
+                raise InputError(
+                    f"A flow in {within} would not be listed, since hidden folders, node_modules"
+                    " and the folders of runs are left out. Choose another name."
+                )
 
     def read(self, name: str) -> Draft:
         path = self.flow(name)
@@ -178,18 +190,27 @@ class FlowFolder:
 
     def _names(self, suffix: str) -> list[str]:
         names = []
-        for place, folders, files in islice(os.walk(self.path), _MOST_FOLDERS_SEARCHED):
-            within = Path(place).relative_to(self.path)
-            if within.parts and RunFolder(Path(place)).database.name in files:
-                folders.clear()
-                continue
-            wanted = (name for name in folders if name[0] != "." and name != "node_modules")
-            folders[:] = sorted(wanted) if len(within.parts) < _DEEPEST_SEARCH else []
-            for file in sorted(file for file in files if file.lower().endswith(suffix)):
+        for within, files in islice(self._searched(), MOST_FOLDERS_SEARCHED):
+            for file in (file for file in files if file.lower().endswith(suffix)):
                 with suppress(InputError):
                     self._existing(name := (within / file).as_posix(), suffix)
                     names.append(name)
-        return names
+        return sorted(names, key=lambda name: (Path(name).parent.parts, name))
+
+    def _searched(self) -> Iterator[tuple[Path, list[str]]]:
+        """Yield each folder with its files. The nearest come first, as the search has a limit."""
+        waiting = deque([Path()])
+        while waiting:
+            within = waiting.popleft()
+            _, folders, files = next(os.walk(self.path / within), ("", [], []))
+            yield within, files
+            inner = (within / name for name in sorted(folders))
+            waiting += (each for each in inner if not self._is_passed_over(each))
+
+    def _is_passed_over(self, within: Path) -> bool:
+        place = self.path / within
+        is_hidden = within.name.startswith(".") or within.name == "node_modules"
+        return is_hidden or os.path.islink(place) or os.path.exists(RunFolder(place).database)  # noqa: PTH110, PTH114 (Path raises where it may not look)
 
 
 def editor_page(name: str) -> str:

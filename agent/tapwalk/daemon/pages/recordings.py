@@ -4,37 +4,74 @@ from __future__ import annotations
 
 import asyncio
 import json
+from base64 import b64decode
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from tapwalk.daemon.child import Child
+from tapwalk.daemon.pages.changes import step_name
 from tapwalk.daemon.pages.folder import Draft, FlowFolder
+from tapwalk.daemon.pages.history import Change, History
+from tapwalk.daemon.pages.recorded_steps import RecordedSteps, Written
 from tapwalk.errors import Busy, InputError
 from tapwalk.flows.editing import FlowText
 from tapwalk.flows.file import flow_text, step_from
+from tapwalk.flows.remote import Wish
 from tapwalk.settings.loader import Settings
 
-_Steps = list[dict[str, Any]]
+
+@dataclass(frozen=True)
+class Destination:
+    """The flow that takes the steps, and the tab that may undo them.
+
+    `needs_launch` is False if the new steps go on from where the flow ends.
+    """
+
+    folder: FlowFolder
+    name: str
+    history: History
+    tab: str
+    needs_launch: bool
 
 
 class Recording(Child):
     """Runs one recorder process from the moment it is created, and saves its steps into a flow."""
 
-    def __init__(self, folder: FlowFolder, name: str, request: Mapping[str, object]) -> None:
+    def __init__(self, to: Destination, request: Mapping[str, object]) -> None:
         super().__init__()
         self.is_ready = False
         self.trouble = ""
-        self._folder, self._name = folder, name
+        self.replaying = 0  # the number of the flow's step that is being played first
+        self.replay_failure = ""
+        self.screen: dict[str, Any] | None = None
+        self.picture = b""
+        self._to = to
         self._app = ""
-        self._heard: _Steps = []
-        self._saved: _Steps = []
+        self._heard: list[Written] = []  # the first is the launch
+        self._saved = RecordedSteps(FlowText(""))
+        self._is_saved = True
+        self._follows_launch = False
+        self._last_change: Change | None = None
+        self._answers: asyncio.Queue[str] = asyncio.Queue()
+        self._one_wish = asyncio.Lock()
         self.task = asyncio.create_task(self._run(request))
 
     @property
     def is_on(self) -> bool:
         return not self.task.done()
+
+    async def ask(self, wish: Wish) -> None:
+        """Have the device take an input, and wait until its step is saved."""
+        async with self._one_wish:
+            if self.is_stopping or not self.is_ready:
+                raise Busy("The recording is not ready for that.")
+            assert self._process and self._process.stdin
+            self._process.stdin.write(json.dumps(asdict(wish)).encode() + b"\n")
+            if refusal := await self._answers.get():
+                raise InputError(f"{refusal[:1].upper()}{refusal[1:].removesuffix('.')}.")
 
     async def _run(self, request: Mapping[str, object]) -> None:
         try:
@@ -49,47 +86,72 @@ class Recording(Child):
                     self._app, self._heard = app, steps
                     await asyncio.to_thread(self._save)
                     self.is_ready = True
+                case {"screen": dict(screen), "picture": str(picture)}:
+                    self.screen, self.picture = screen, b64decode(picture)
+                case {"replaying": int(number), "failure": str(cause)}:
+                    self.replaying, self.replay_failure = number, cause
+                case {"answer": str(refusal)}:
+                    self._answers.put_nowait(refusal)
                 case {"error": str(error_message)}:
-                    failure = error_message
+                    failure = error_message.replace(f"{self._to.folder.path}/", "")
+        self._answers.put_nowait("the recording has ended")
         if await self.wait() and not failure:
             failure = "The recorder died. The daemon's log says why."
         await asyncio.to_thread(self._save_at_last)
+        self.screen, self.picture = None, b""
         self.trouble = f"{failure} {self.trouble}".strip()
 
     def _save(self) -> None:
-        if self._saved == self._heard:
-            return
+        saved = self._saved
+
+        def with_steps(draft: Draft) -> str:
+            nonlocal saved
+            flow, text = draft.flow, FlowText(draft.text)
+            steps = self._steps_for(text)
+            if steps and not (saved.steps or flow.app):
+                text = text.with_top(app=self._app)
+            saved = saved.updated(text, steps)
+            return saved.text.text
+
         try:
-            self._folder.change(self._name, self._appended)
+            before, after = self._to.folder.change(self._to.name, with_steps)
         except (InputError, ValueError) as error:
-            self.trouble = f"The latest steps are not saved yet. {error}"
+            self._is_saved = len(self._heard) <= 1
+            self.trouble = "" if self._is_saved else f"The latest steps are not saved yet. {error}"
         else:
-            self._saved, self.trouble = self._heard, ""
+            self._note(before, after, saved)
+            self._saved, self._is_saved, self.trouble = saved, True, ""
+
+    def _steps_for(self, text: FlowText) -> list[Written]:
+        """Leave out the launch, unless the steps after it need one that the flow does not have."""
+        launch, *steps = self._heard
+        if not self._saved.steps:
+            self._follows_launch = text.steps[-1:] == [launch]
+        if self._follows_launch or not self._to.needs_launch:
+            return steps
+        return self._heard if steps or self._saved.steps or not text.steps else []
+
+    def _note(self, before: Draft, after: Draft, saved: RecordedSteps) -> None:
+        """Make each recorded step one change to undo, however often the recorder revises it."""
+        if before == after:
+            return
+        last, name = self._last_change, f"Record {step_name(step_from(saved.steps[-1]))}"
+        is_revision = len(saved.steps) <= len(self._saved.steps)
+        if last and is_revision and not last.is_undone and last.after == before.text:
+            last.name, last.after = name, after.text
+        else:
+            self._last_change = self._to.history.note(self._to.tab, name, before, after)
 
     def _save_at_last(self) -> None:
         """Save the last steps. If the flow's own file cannot take them, keep them in another."""
-        self._save()
-        if self._saved != self._heard:
+        if not self._is_saved:
+            self._save()
+        if not self._is_saved:
             text = flow_text({"app": self._app}, map(step_from, self._heard))
             with suppress(InputError):
-                name = f"{self._name[: -len('.toml')]}-recorded.toml"
-                name = self._folder.keep(name, ".toml", text.encode())
-                self.trouble = f"{self._name} could not take the steps. They are in {name}."
-
-    def _appended(self, draft: Draft) -> str:
-        """Add the new steps. Replace those that the recorder revised, unless they were edited."""
-        flow, text = draft.flow, FlowText(draft.text)
-        if not (self._saved or flow.app):
-            text = text.with_top(app=self._app)
-        pairs = enumerate(zip(self._saved, self._heard, strict=False))
-        same = next((n for n, (a, b) in pairs if a != b), min(len(self._saved), len(self._heard)))
-        for step in reversed(self._saved[same:]):
-            if text.steps[-1:] == [step]:
-                text = text.deleted(len(text.steps) - 1)
-        for step in self._heard[same:]:
-            if not (step["do"] == "launch" and text.steps[-1:] == [step]):
-                text = text.inserted(len(text.steps), step)
-        return text.text
+                name = f"{self._to.name[: -len('.toml')]}-recorded.toml"
+                name = self._to.folder.keep(name, ".toml", text.encode())
+                self.trouble = f"{self._to.name} could not take the steps. They are in {name}."
 
 
 class Recordings:
@@ -102,12 +164,11 @@ class Recordings:
     def of(self, flow: Path) -> Recording | None:
         return self._latest.get(flow)
 
-    def start(self, folder: FlowFolder, name: str, app: str | None, device: str) -> None:
-        flow = folder.flow(name)
+    def start(self, to: Destination, **request: object) -> None:
+        flow = to.folder.flow(to.name)
         if (earlier := self.of(flow)) and earlier.is_on:
-            raise Busy(f"{name} is being recorded already.")
-        request = {"app": app, "device": device, "settings": self._settings.given()}
-        self._latest[flow] = Recording(folder, name, request)
+            raise Busy(f"{to.name} is being recorded already.")
+        self._latest[flow] = Recording(to, request | {"settings": self._settings.given()})
 
     def forget(self, flow: Path) -> None:
         if (recording := self.of(flow)) and not recording.is_on:

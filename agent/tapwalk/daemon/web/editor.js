@@ -1,4 +1,5 @@
-// Reordering steps by menu, by Alt and an arrow key, or by dragging. And finding a fault in the text.
+// Reordering steps by menu, by Alt and an arrow key, or by dragging. Keeping the focus and the
+// messages in step with the flow. And finding a fault in the text.
 const stepAt = (number) => main.querySelector(`.step[data-number="${number}"]`);
 let isMoving = false;
 
@@ -54,8 +55,32 @@ const allSteps = main.getElementsByClassName("step");
 let [stepsShown, lastShown] = [allSteps.length, allSteps[allSteps.length - 1]?.dataset.send];
 main.addEventListener("refreshed", () => {
   const marks = [...allSteps].map((row) => row.dataset.send);
-  if (marks.length > stepsShown && marks.at(-1) !== lastShown) allSteps[marks.length - 1].scrollIntoView({ block: "nearest" });
+  const isAdded = marks.length > stepsShown && marks.at(-1) !== lastShown;
+  // The device's screen must not move under the pointer, so beside it only the list scrolls.
+  if (isAdded && main.querySelector("#mirror")) main.querySelector("#steps").scrollTo({ top: 1e9 });
+  else if (isAdded) allSteps[marks.length - 1].scrollIntoView({ block: "nearest" });
   [stepsShown, lastShown] = [marks.length, marks.at(-1)];
+});
+
+// A message says why something was refused, which may no longer hold once the flow or its data changes.
+let stateShown = main.dataset.state;
+main.addEventListener("refreshed", () => {
+  if (main.dataset.state === stateShown) return;
+  stateShown = main.dataset.state;
+  for (const form of main.querySelectorAll("form:has([data-fault]:not(:empty)):not([data-holds])")) {
+    if (!form.isBeingTypedIn) explain(form, {});
+  }
+});
+
+// The control that had the focus may have gone with its step, or been disabled.
+let focused = null;
+main.addEventListener("focusin", ({ target }) => (focused = { target, number: target.closest(".step")?.dataset.number }));
+main.addEventListener("refreshed", () => {
+  if (!focused || (focused.target.isConnected && !focused.target.disabled)) return;
+  const isLost = [document.body, focused.target].includes(document.activeElement);
+  const row = focused.number && stepAt(Math.min(focused.number, allSteps.length));
+  focused = null;
+  if (isLost) (row?.querySelector("summary") ?? main.querySelector("#add"))?.focus({ preventScroll: true });
 });
 
 function showLine(area, number) {

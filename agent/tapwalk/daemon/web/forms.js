@@ -59,17 +59,17 @@ function post(address, body, form) {
   return inTurn(async () => {
     const answer = await ask(address, { method: "POST", body: body() });
     const { go, said } = answer.error ? {} : JSON.parse(answer.text);
-    if (form) {
-      explain(form, answer);
-      // After a conflict it may be sent again over the new file, unless it holds the whole file.
-      if (!answer.error || (answer.isConflict && !form.hasAttribute("data-holds"))) form.isBeingTypedIn = false;
-    }
+    // After a conflict it may be sent again over the new file, unless it holds the whole file.
+    if (form && (!answer.error || (answer.isConflict && !form.hasAttribute("data-holds")))) form.isBeingTypedIn = false;
     if (go) return location.assign(go);
     shownTag = "";
     justSent = answer.error ? null : form;
     await refresh();
     justSent = null;
-    if (said || (answer.error && !form)) toast(said ?? answer.error, Boolean(answer.error));
+    if (form?.isConnected) explain(form, answer);
+    if (said || (answer.error && !form?.isConnected)) toast(said ?? answer.error, Boolean(answer.error));
+    // A list that acts at once says how things are, so it does not keep a choice that was refused.
+    if (answer.error && form?.matches("[data-at-once]:has(select)")) form.reset();
     if (answer.error) return false;
     if (dialog.contains(form)) dialog.close();
     else if (form && JSON.stringify(typedIn(form)) === typed) form.reset();
@@ -109,7 +109,7 @@ document.addEventListener("click", async ({ target }) => {
   const button = target.closest("button");
   const menu = target.closest(".menu");
   for (const other of document.querySelectorAll(".menu[open]")) if (other !== menu || button) other.open = false;
-  if (!button) return;
+  if (!button || button.ariaDisabled === "true") return;
   menu?.querySelector("summary").focus();
   if (button.hasAttribute("data-close") && mayDiscard()) dialog.close();
   if (button.dataset.dialog) openDialog(button);

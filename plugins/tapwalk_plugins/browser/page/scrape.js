@@ -166,6 +166,7 @@ class Scrape {
     if (values.role === "button" || values.role === "group") {
       const isWordInSight = WORD.test(values.text) && box[2] - box[0] > WIDEST_ICON;
       values.markup = markupOf(element, inner?.length || isWordInSight);
+      if (element.role === "combobox" || element.ariaHasPopup === "listbox") values.markup = tidy(`${values.markup || ""} combobox`);
     }
     if (values.shows) inner = [{ ref: -1, class: "option", role: "text", box, text: tidy(values.shows), markup: element.value ? "" : "no value" }];
     const node = this.node(element, box, {
