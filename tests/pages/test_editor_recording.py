@@ -97,6 +97,8 @@ def test_clicks_and_a_finger_go_on_from_the_flows_end_and_edits_stay(edit, page,
     person.types("n")
     expect(editor.steps.nth(2)).to_contain_text('value "ann"')
     screen.taps("Code")
+    page.get_by_label("Secret").check()
+    page.get_by_label("Text to type").focus()
     screen.types("7")
     screen.presses("Go back")
     screen.taps("Submit")
@@ -104,16 +106,26 @@ def test_clicks_and_a_finger_go_on_from_the_flows_end_and_edits_stay(edit, page,
     expect(editor.steps.last).to_contain_text("Another")
     assert screen.stop()[2:] == [
         typed("Name", value="ann", delay_seconds=2),
-        *(typed("Code", value="7"), tap("Submit"), tap("Another")),
+        *(typed("Code", env="CODE"), tap("Submit"), tap("Another")),
     ]
     assert editor.text.startswith(begun) and "# who" in editor.text and "# below" in editor.text
     effects = [line["effect"] for line in phone.seen.journal[before:] if "effect" in line]
     assert effects == ["ordered ann|7"]
 
     recorded = editor.text
+    editor.press("Record")
+    editor.press("Start recording")
+    expect(editor.dialog).to_contain_text("CODE is not set")
+    editor.press("Cancel")
     screen = Screen(editor, begin="launch")
     assert editor.text == recorded
+    frame = page.locator("#display").get_attribute("data-frame")
+    stale = {"kind": "tap", "frame": frame} | dict(
+        zip("xy", map(str, person.finds("Order")), strict=True)
+    )
     screen.taps("Odd")
+    send = "wish => ask(display.dataset.operate, {method: 'POST', body: JSON.stringify(wish)})"
+    assert page.evaluate(send, stale)["error"] == "The screen had changed. Look at it again."
     assert screen.stop()[6:] == [{"do": "launch"}, tap("Odd")]
 
 

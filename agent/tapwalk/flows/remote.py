@@ -45,6 +45,7 @@ class Wish:
     x: int = 0
     y: int = 0
     text: str = ""  # what to type, or the direction or the key
+    is_secret: bool = False  # for a text whose field does not say so
 
 
 class Remote:
@@ -94,7 +95,7 @@ class Remote:
             case "tap" | "long_tap":
                 return self._touch(wish, shown)
             case "type":
-                return self._type(wish.text, shown)
+                return self._type(wish, shown)
             case "scroll":
                 return self._scroll(wish, shown)
             case "key":
@@ -123,11 +124,11 @@ class Remote:
         action = Action(Verb(wish.kind), None if node and node.role is Role.SLIDER else node)
         return CheckedInput(action, (point,)), Deed(wish.kind, shown, box=spot, picture=picture)
 
-    def _type(self, text: str, shown: Snapshot) -> tuple[CheckedInput, Deed]:
-        field = self._field_on(shown)
+    def _type(self, wish: Wish, shown: Snapshot) -> tuple[CheckedInput, Deed]:
+        field, text = self._field_on(shown), wish.text
         if not (field or self._sighted):
             raise StepFailed("no field is chosen. Click one on the screen first")
-        is_secret = field is not None and is_secret_field(field)
+        is_secret = wish.is_secret or (field is not None and is_secret_field(field))
         if is_secret:
             self._driver.masker.keep_secret(text)
         checked = CheckedInput(Action(Verb.TYPE, field, text), by_keys=True)

@@ -12,8 +12,10 @@ from starlette.routing import Mount, Route
 
 from tapwalk.daemon.job_service import JobService
 from tapwalk.daemon.pages.editor import Editor
+from tapwalk.daemon.pages.editor_recording import EditorRecording
 from tapwalk.daemon.pages.exchange import page
 from tapwalk.daemon.pages.fields import Faults
+from tapwalk.daemon.pages.open_flows import OpenFlows
 from tapwalk.daemon.pages.recordings import Recordings
 from tapwalk.daemon.pages.runs import Runs
 from tapwalk.daemon.routes import explained
@@ -29,10 +31,12 @@ _ASSETS = {
 
 
 def pages_app(service: JobService, recordings: Recordings) -> Starlette:
+    flows = OpenFlows(service, recordings)
     routes = [
         Route("/assets/{name}", _asset),
         *Runs(service).routes(),
-        *Editor(service, recordings).routes(),
+        *EditorRecording(flows).routes(),
+        *Editor(flows).routes(),
     ]
     return Starlette(
         routes=[Mount("/ui/{session}", routes=routes)],

@@ -31,7 +31,7 @@ def folder_of(request: Request) -> FlowFolder:
 async def typed_in(request: Request) -> Typed:
     """The pages send a form as a JSON object of strings. One can hold a whole flow."""
     try:
-        return _A_FORM.validate_json(await body_of(request, LARGEST_BODY * 8))
+        return _A_FORM.validate_json(await body_of(request, LARGEST_BODY * 8) or b"{}")
     except ValidationError as error:
         raise InputError(describe_invalid("The request", error)) from None
 

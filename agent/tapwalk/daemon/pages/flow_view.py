@@ -95,7 +95,8 @@ class StepView:
     @property
     def details(self) -> list[str]:
         step = self.step
-        is_said = step.on and not step.label and step.on.written().keys() in ({"text"}, {"desc"})
+        is_named = step.on and step.label in (None, step.on.name)
+        is_said = is_named and step.on and step.on.written().keys() in ({"text"}, {"desc"})
         details = [str(step.on)] if step.on and not is_said else []
         if self.column is not None:
             details.append(f"takes {self.column}")

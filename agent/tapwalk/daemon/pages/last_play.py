@@ -36,7 +36,8 @@ class PlayedVersion:
         """Whether the play says anything about the flow as it is. Comments make no difference."""
         if not (self.text and view.flow and self.data == view.data_version):
             return False
-        return self.text.values == FlowText(view.draft.text).values
+        now = FlowText(view.draft.text)
+        return now == self.text or now.values == self.text.values
 
     def number_now(self, number: int, view: FlowView) -> int:
         """Return the present number of a step that was played, or 0 if it has gone."""

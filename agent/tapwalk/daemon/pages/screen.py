@@ -35,7 +35,7 @@ def wish_in(typed: Typed) -> Wish:
         raise InputError("The editor cannot send that to a device.")
     if len(text) > LONGEST_TEXT:
         raise InputError(f"At most {LONGEST_TEXT:,} characters can be typed at once.")
-    return Wish(**values, text=text)
+    return Wish(**values, text=text, is_secret=typed.get("secret") == "true")
 
 
 def screen_of(frame: Frame) -> dict[str, Any]:
