@@ -146,14 +146,15 @@ def test_a_browser_is_recorded_by_clicks_and_the_flow_plays(
     screen.taps("Password")
     expect(page.get_by_label("Text to type")).to_have_attribute("type", "password")
     screen.types("hunter22")
-    screen.taps("Size", "Large", "Pick one", "Teal", "Ask", "OK", "Far below", "Onward")
+    screen.taps("Size", "Large", "Pick one", "Teal", "Ask Ann", "OK", "Far below", "Onward")
     screen.presses("Go back")
     assert screen.stop() == [
         *({"do": "launch"}, typed("Name", value="Ann"), {"do": "key", "key": "Enter"}),
         typed("Password", env="PASSWORD"),
         {"do": "dropdown", "on": {"desc": "Size"}, "label": "Size", "value": "Large"},
         {"do": "dropdown", "on": {"id": "colour"}, "label": "Colour", "value": "Teal"},
-        *(tap("Ask"), tap("OK"), tap("Far below"), tap("Onward"), {"do": "back"}),
+        {"do": "tap", "on": {"id": "ask"}, "note": "Ask Ann"},
+        *(tap("OK"), tap("Far below"), tap("Onward"), {"do": "back"}),
     ]
     assert "hunter22" not in editor.text + daemon.log.read_text()
     by_clicks, site.notes = site.notes, []

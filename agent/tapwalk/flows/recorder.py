@@ -23,7 +23,7 @@ from tapwalk.ui.forms import is_dropdown
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Snapshot
-from tapwalk.ui.text import id_words, one_line, words
+from tapwalk.ui.text import id_words, mentions, one_line, words
 from tapwalk.ui.touch import Surface
 from tapwalk.vision.engine import TextLine
 
@@ -132,7 +132,9 @@ class Recording:
             del self._steps[opened.place :]
             self._replace_or_add(_dropdown(opened.node, opened.shown, node.label))
             return
-        on = _target(node, shown, Want.CONTROL)
+        # A label that repeats what was typed would be another for each row of data.
+        is_echo = any(mentions(node.label, s["value"]) for s in self._steps if s.get("value"))
+        on = _target(node, shown, Want.CONTROL, by_label=not is_echo)
         if step := transcribe(Action(Verb(deed.kind), node), shown):
             step["on"] = on
         else:  # a permission, which may have been granted by the time the flow is played
@@ -276,10 +278,10 @@ def is_secret_field(field: Node) -> bool:
     return field.password or names_a_secret(f"{field.wording} {field.id_name}")
 
 
-def _target(node: Node, shown: Snapshot, want: Want) -> Written:
+def _target(node: Node, shown: Snapshot, want: Want, *, by_label: bool = True) -> Written:
     # A dropdown's text is its present choice, and so no name for it.
     is_named = not _is_dropdown(node) or node.label == node.description
-    return target_for(node, shown, want, by_label=is_named).written()
+    return target_for(node, shown, want, by_label=by_label and is_named).written()
 
 
 def _is_dropdown(node: Node) -> bool:
