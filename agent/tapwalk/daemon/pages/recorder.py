@@ -52,7 +52,8 @@ class _Editor(Parent):
 
 def main() -> int:
     editor = _Editor()
-    request = json.loads(editor.request)
+    # A daemon that was started before an upgrade sends neither of these.
+    request = {"replay": None, "has_window": True, **json.loads(editor.request)}
     try:
         settings = api.default_settings().updated(request["settings"])
         secrets, first = Secrets(settings), None
