@@ -448,6 +448,11 @@ def test_the_marks_of_a_play_follow_the_edits(edit, page, phone):
         f'app = "{phone.package}"\nstep = [{{do = "launch"}}, {{do = "wait"}}, {waiting},'
         ' {do = "back"}]'
     )
+    device = page.get_by_label("Device:")
+    device.fill("misspelt")
+    editor.press("Play")
+    expect(device).to_have_accessible_description(re.compile("misspelt"))
+    device.fill("")
     editor.press("Play")
     playing = page.locator(".step[aria-current]")
     expect(playing).to_contain_text("Nothing")

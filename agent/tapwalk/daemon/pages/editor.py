@@ -15,7 +15,7 @@ from tapwalk.daemon.bodies import body_of
 from tapwalk.daemon.home import new_run_folder
 from tapwalk.daemon.pages import changes, job_requests, step_forms
 from tapwalk.daemon.pages.exchange import folder_of, page, session_of, typed_in
-from tapwalk.daemon.pages.fields import Field, beside, choices, read_all
+from tapwalk.daemon.pages.fields import Faults, Field, beside, choices, read_all
 from tapwalk.daemon.pages.flow_view import FlowView, Setup, StepView, view_of
 from tapwalk.daemon.pages.folder import MOST_FOLDERS_SEARCHED, editor_page
 from tapwalk.daemon.pages.job_view import JobView
@@ -200,7 +200,10 @@ class Editor:
             devices=[device] if device else [],
         )
         try:
-            await self._flows.service.submit(asked)
+            with job_requests.beside_fields():
+                await self._flows.service.submit(asked, may_wait=False)
+        except Faults:
+            raise
         except InputError as error:
             raise InputError(str(error).replace(f"{folder.path}/", "")) from error
         self._flows.recordings.forget(path)
