@@ -12,7 +12,7 @@ from tapwalk.daemon.intake import job_for
 from tapwalk.daemon.jobs import JobRequest
 from tapwalk.daemon.queue import Queue
 from tapwalk.errors import InputError
-from tests.harness import tapwalk
+from tests.harness import flow_file, tapwalk
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +87,14 @@ def test_the_daemons_own_origin_is_accepted(daemon):
         ({"devices": ["serial"], "app": "http://localhost:8000"}, "A phone takes a package"),
         *(
             ({"devices": [], "app": app}, "begin the address with http://")
-            for app in ("localhost", "127.0.0.1:80", "my.example.com", "example.de", "a.org/b")
+            for app in (
+                "localhost",
+                "127.0.0.1:80",
+                "my.example.com",
+                "example.de",
+                "app.example.io",
+                "a.org/b",
+            )
         ),
         ({"settings": {"explore": {"max_action": 1}}}, "Did you mean max_actions"),
         ({"settings": {"explore": {"strategy": "frontir"}}}, "Did you mean frontier"),
@@ -107,6 +114,7 @@ def test_a_wrong_order_is_refused(daemon, order, change, message):
         {"devices": [], "app": "https://sesame@example.org/"},
         {"devices": [], "app": "me:sesame@example.org/shop"},
         {"devices": ["http://me:sesame@example.org:80"]},
+        {"settings": {"browser": {"origins": ["https://me:sesame@example.org"]}}},
         {"settings": {"explore": {"start": ["https://me:sesame@example.org/"]}}},
     ],
 )
@@ -200,4 +208,13 @@ def test_an_app_from_a_variable_is_checked_and_not_stored(tmp_path, monkeypatch)
     assert job.devices == ["browser"] and "sesame" not in job.model_dump_json()
     monkeypatch.setenv("SITE", "localhost:1")
     with pytest.raises(InputError, match="begin the address with http://"):
+        job_for(request, default_settings())
+
+
+def test_a_secret_cannot_be_part_of_the_app(tmp_path, monkeypatch):
+    monkeypatch.setenv("TOK", "sesame")
+    top = {"app": "http://localhost:1/?t=${token}", "variables": {"token": {"env": "TOK"}}}
+    flow = flow_file(tmp_path, {"do": "launch"}, **top)
+    request = JobRequest(kind="play", run=str(tmp_path / "run"), flow=str(flow))
+    with pytest.raises(InputError, match="cannot hold the secret token"):
         job_for(request, default_settings())

@@ -18,6 +18,7 @@ def runs(tmp_path_factory):
     harness.explore(folder / "whole", "builds", once)
     learning = f"explore.learn_from='{folder / 'whole'}'"
     harness.explore(folder / "cut", "builds", once, learning, "explore.max_actions=3")
+    harness.explore(folder / "shallow", "builds", once, "explore.max_depth=0")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BROKEN", "wallet")
         harness.explore(folder / "broken", "builds", once, "findings.replay=false")
@@ -46,6 +47,7 @@ def test_the_page_is_green_only_if_both_runs_are_whole(page, runs):
     ("new", "gate", "status", "marks"),
     [
         ("whole", "partial", 0, set()),
+        ("shallow", "partial", 1, {"failure", "skipped"}),
         ("cut", "gone", 0, {"skipped"}),
         ("cut", "partial", 1, {"failure", "skipped"}),
         ("broken", "findings", 1, {"failure"}),

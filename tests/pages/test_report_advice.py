@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tapwalk import api
+from tapwalk.runs.goto import plan_trip
 from tests import harness, sites
 from tests.apps.ways import LONG
 
@@ -18,6 +19,36 @@ LIST = """from tapwalk_plugins.phone.kit import App, List, Page, Row
 app = App("org.example.rows")
 app.screens["home"] = lambda ui: Page("Items", List([Row(f"Item {n}", "item") for n in range(8)]))
 app.screens["item"] = lambda ui: Page("One item")
+"""
+TWINS = """from tapwalk_plugins.phone.kit import App, Button, Page, effect, store
+app = App("org.example.twins")
+app.screens["home"] = lambda ui: Page("Databases", *(
+    Button("Delete", [effect(name), store(**{name: "gone"})], id="delete")
+    for name in ("scratch", "production") if name not in ui.data
+))
+"""
+ELSEWHERE = """from tapwalk_plugins.phone.kit import App, Button, Page, Switch, Text, store
+app = App("org.example.elsewhere")
+app.screens |= {
+    "home": lambda ui: Page("Home", *(Button(n.title(), n) for n in ("cart", "shop", "more")),
+        Button("Lab", "lab") if ui.data.get("beta") else None),
+    "cart": lambda ui: Page("Cart", Button("Details", "details") if ui.data.get("apple") else None),
+    "shop": lambda ui: Page("Shop", Button("Pick apple", store(apple=True)),
+        Button("To the cart", "cart") if ui.data.get("apple") else Button("See the cart", "cart")),
+    "more": lambda ui: Page("More", Button("Options", "options")),
+    "options": lambda ui: Page("Options", Switch("Beta")),
+    "details": lambda ui: Page("Details", Text("An apple")),
+    "lab": lambda ui: Page("Lab", Text("Flasks")),
+}
+"""
+PIN_PAD = """from tapwalk_plugins.phone.kit import Across, App, Button, Page, crash, remember
+app = App("org.example.pin")
+def home(ui):
+    if (typed := ui.memory.get("pin", "")) == "7294":
+        return Page("Inside", Button("Boom", crash("java.lang.Error: boom")))
+    keys = [Button(key, remember(pin=typed + key), id=f"key{key}") for key in "1234567890"]
+    return Page("Enter your PIN", *(Across(*keys[n : n + 3]) for n in range(0, 10, 3)))
+app.screens["home"] = home
 """
 WIDE = """from tapwalk_plugins.phone.kit import App, Button, List, Page
 app, names = App("org.example.wide"), [f"Topic {letter}" for letter in "ABCDEFGHIJKLMNOPQRSTUVWX"]
@@ -128,6 +159,42 @@ def test_a_rule_can_quote_the_label_that_the_report_shows(run, tmp_path):
     rules = f'guard.allow=[{{text="wipe all"}}, {{text="{LONG[:59]}…"}}]'
     again = harness.explore(tmp_path, "ways", *SETTINGS, rules)
     assert guarded_effects(again) == {"by id", "cut label"}
+
+
+def test_a_rule_for_one_of_two_twins_does_not_pass_to_the_other(page, tmp_path):
+    (app := tmp_path / "app.py").write_text(TWINS)
+    first = harness.explore(tmp_path / "first", app)
+    page.goto((first.folder / "report.html").as_uri())
+    rule = page.locator(".paged.cures .command code").first.text_content()
+    (tmp_path / "rule.toml").write_text(rule)
+    settings = harness.settings_with("explore.keep_going=true", "explore.max_actions=25")
+    settings = settings.with_file(tmp_path / "rule.toml")
+    api.explore(device=f"virtual:{app}", out=tmp_path / "second", settings=settings)
+    assert harness.Explored(tmp_path / "second").effects == ["scratch"]
+
+
+@pytest.mark.parametrize("screen", ["Details", "Lab"])
+def test_the_way_repeats_what_the_run_did_on_another_screen(tmp_path_factory, screen):
+    folder = tmp_path_factory.getbasetemp() / "elsewhere"
+    if not folder.exists():
+        folder.mkdir()
+        (folder / "app.py").write_text(ELSEWHERE)
+        harness.explore(folder / "run", folder / "app.py")
+    (folder / "way.toml").write_text(plan_trip(folder / "run", screen).flows[0].source.text)
+    played = api.play(
+        folder / "way.toml", device=f"virtual:{folder / 'app.py'}", out=folder / screen
+    )
+    assert played.exit_status == 0
+
+
+def test_no_picture_outlines_a_key_of_a_pin(tmp_path, monkeypatch):
+    monkeypatch.setenv("PIN", "7294")
+    (app := tmp_path / "app.py").write_text(PIN_PAD)
+    steps = [{"do": "launch"}, {"do": "keypad", "env": "PIN"}, {"do": "tap", "on": "Boom"}]
+    flow = harness.flow_file(tmp_path, *steps)
+    report = api.play(flow, device=f"virtual:{app}", out=tmp_path / "run")
+    assert [bool(frame.box) for frame in report.findings[0].frames] == [False, False, True]
+    assert "reads PIN from" in report.needed_to_replay(report.findings[0])
 
 
 def test_a_limit_is_lifted_by_its_setting(page, tmp_path):

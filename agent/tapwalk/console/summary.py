@@ -66,6 +66,8 @@ def print_summary(report: Report, console: Console) -> None:
         if finding.flow:
             console.print(Text(f"    {report.verdict_on(finding)}", "dim"))
             console.print(Text(f"    {report.replay_command(finding)}"))
+            if needed := report.needed_to_replay(finding):
+                console.print(Text(f"    {needed}", "dim"))
     console.print()
     if any(finding.reproduced and not finding.on_fresh_data for finding in report.findings):
         console.print(Text(_NOT_FRESH))
@@ -75,7 +77,7 @@ def print_summary(report: Report, console: Console) -> None:
     if report.run.outcome is Outcome.COMPLETE and report.new_findings:
         console.print(Text(f"To accept the new findings: {report.accept_command()}"))
     if report.run.outcome is not Outcome.COMPLETE:
-        console.print(Text(f"Carry on with: {report.command('resume', report.folder)}"))
+        console.print(Text(f"Carry on with: {report.command('resume', report.folder.absolute())}"))
 
 
 def _play_facts(report: PlayReport) -> Iterator[tuple[str, str]]:

@@ -16,6 +16,7 @@ from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from threading import Event, Thread
+from typing import Any
 
 from tapwalk.daemon.policy import GRACE_SECONDS
 from tapwalk.errors import TapwalkError
@@ -44,6 +45,10 @@ class Child:
         if self.is_stopping:
             self.stop()
         return process.pid
+
+    def tell(self, message: object) -> None:
+        assert self._process and self._process.stdin
+        self._process.stdin.write(json.dumps(message).encode() + b"\n")
 
     async def messages(self, longest_silence: float | None = None) -> AsyncIterator[object]:
         """Yield each message. Raises `TimeoutError` if none comes for so many seconds."""
@@ -88,8 +93,14 @@ class Parent:
         with suppress(BrokenPipeError):
             self._pipe.write(json.dumps(message).encode() + b"\n")
 
+    def hear(self, message: Any) -> None:
+        """Called in another thread with each message that the daemon sends after the request."""
+
     def _stop_when_input_closes(self) -> None:
-        os.read(sys.stdin.fileno(), 1)
+        # Unbuffered, because a buffer's lock must not be held by this thread as Python exits.
+        with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as lines:
+            for line in lines:
+                self.hear(json.loads(line))
         self.stop.set()
         time.sleep(GRACE_SECONDS)
         os.kill(os.getpid(), signal.SIGKILL)  # There may be no daemon left to do it.

@@ -114,9 +114,13 @@ def _style_of(job: Json) -> str:
     """Green is only for a run that went to its end and passed."""
     if job["state"] == "done" and job["exit_status"]:
         return _STYLES["failed"]
-    if job["state"] == "done" and (job["result"] or {}).get("outcome") == "budget":
+    if job["state"] == "done" and is_at_a_limit(job["result"] or {}):
         return _STYLES["stopped"]
     return _STYLES.get(job["state"], "")
+
+
+def is_at_a_limit(result: Json) -> bool:
+    return result.get("outcome") == "budget" or bool(result.get("too_deep"))
 
 
 def _counts(job: Json) -> str | None:

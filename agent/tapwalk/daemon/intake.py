@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tapwalk.daemon.jobs import Job, JobRequest, Tables
 from tapwalk.daemon.run_files import RunFiles
-from tapwalk.daemon.targets import WrongValue, blaming, check_target, require_absolute
+from tapwalk.daemon.targets import WrongValue, blaming, check_target, check_urls, require_absolute
 from tapwalk.errors import InputError
 from tapwalk.explore.user_flows.loading import load_user_flows
 from tapwalk.flows.job import plan_play
@@ -95,6 +95,7 @@ def _laid_over(settings: Settings, request: JobRequest) -> Settings:
         settings = settings.updated(request.settings)
         registry.find_strategy(settings[ExploreSettings].strategy)
         registry.check_ocr_engine(settings)
+        check_urls(settings)
         for path in settings.paths():
             require_absolute(path)
     load_user_flows(settings, Secrets(settings))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,10 +15,12 @@ from tapwalk.device.protocol import DeviceRequest, is_app_file
 from tapwalk.errors import InputError
 from tapwalk.runs import registry
 from tapwalk.settings.loader import Settings
-from tapwalk.settings.tables import ExploreSettings
+from tapwalk.settings.tables import CORE_TABLES, ExploreSettings
 
 # A URL may have been typed without its scheme, and then taken for a path.
 _CREDENTIALS = re.compile(r"^[\w+.-]+://[^/?#]*@|^(?!.*://).*:/?[^/]*@")
+_WEB_URL = re.compile(r'(?:https?|wss?)://[^"]*', re.IGNORECASE)
+_FOR_A_SITE = "For a site, begin the address with http:// or https://."
 
 
 class WrongValue(InputError):
@@ -37,10 +41,6 @@ def blaming(key: str) -> Iterator[None]:
 
 def check_target(request: JobRequest, settings: Settings) -> None:
     """Refuse an app or a device that is miswritten, or that does not fit the other."""
-    with blaming("settings"):
-        for link in settings[ExploreSettings].start:
-            if link.lower().startswith(("http://", "https://")):
-                _refuse_credentials(link)
     with blaming("devices"):
         for address in request.devices:
             check_address(address)
@@ -50,10 +50,21 @@ def check_target(request: JobRequest, settings: Settings) -> None:
             registry.check_app(DeviceRequest(address, request.app, settings))
 
 
+def check_urls(settings: Settings) -> None:
+    """Refuse a password in a link to start from, or in any setting of a plugin."""
+    tables = [table for name, table in settings.given().items() if name not in CORE_TABLES]
+    for url in _WEB_URL.findall(json.dumps([settings[ExploreSettings].start, tables])):
+        _refuse_credentials(url)
+
+
 def check_phones(job: Job, seen: DeviceList, *, may_wait: bool) -> None:
     """Refuse a choice of phones that does not fit those attached, or set `job.why` it waits."""
     if job.devices == [""] and len(seen.phones) > 1:
         raise WrongValue("devices", seen.ambiguity)
+    if job.devices == [""] and not seen.phones:
+        job.why = f"{(seen.error or seen.absence_of('')).rstrip('.')}. {_FOR_A_SITE}"
+        if not may_wait:
+            raise WrongValue("devices", job.why[:1].upper() + job.why[1:])
     if absent := next((phone for phone in job.phones if phone and phone not in seen.phones), None):
         job.why = seen.absence_of(absent)
         if not may_wait:
@@ -69,8 +80,7 @@ def check_app_name(app: str | None) -> None:
     _refuse_credentials(app or "")
     if app and is_app_file(app):
         if not Path(app).exists():
-            hint = "For a site, begin the address with http:// or https://."
-            raise InputError(f"{app}: no such file. {hint}")
+            raise InputError(f"{app}: no such file. {_FOR_A_SITE}")
         require_absolute(app)
 
 
@@ -94,5 +104,6 @@ def _other_fault_of(address: str) -> str:
 
 
 def _refuse_credentials(address: str) -> None:
-    if _CREDENTIALS.search(address):
+    is_file = any(map(os.path.exists, (address, address.partition(":")[2])))
+    if _CREDENTIALS.search(address) and not is_file:
         raise InputError("A URL is stored with the run, so it cannot hold a name or a password.")

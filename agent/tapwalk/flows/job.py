@@ -14,7 +14,8 @@ from tapwalk.flows.file import FlowError, FlowFile, load_flow
 from tapwalk.flows.format import Flow, Upload, Valued
 from tapwalk.flows.secrets import Secrets
 from tapwalk.flows.suite import Suite, load_suite
-from tapwalk.flows.variables import REFERENCE, Scope, declared_in
+from tapwalk.flows.text_entry import is_secret_variable
+from tapwalk.flows.variables import REFERENCE, Scope, declared_in, uses_in
 from tapwalk.store.records import Play
 from tapwalk.ui.text import digest
 
@@ -49,6 +50,13 @@ class PlayJob:
 
     def app(self, secrets: Secrets) -> str | None:
         """Return the app that the flows name. Raises `InputError` if they name several."""
+        for file in self.files:
+            for use in (use for use in uses_in(file) if use.index is None and use.variable.env):
+                if is_secret_variable(use.name) or is_secret_variable(use.variable.env or ""):
+                    cause = (
+                        f"the app is stored with the run, so it cannot hold the secret {use.name}"
+                    )
+                    raise FlowError(file.source, None, "app", f"{cause}. Use it in an `open` step")
         named = {
             Scope(file.flow, secrets.given, secrets.of, {}).filled_in(file.flow.app): file.path
             for file in reversed(self.files)

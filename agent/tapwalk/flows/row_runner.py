@@ -26,7 +26,7 @@ from tapwalk.flows.csv_file import DataRow
 from tapwalk.flows.driver import FlowDriver, FlowListener, StepFailed
 from tapwalk.flows.file import flow_text
 from tapwalk.flows.finder import Want
-from tapwalk.flows.format import Flow, Launch, Step
+from tapwalk.flows.format import Block, Flow, Keypad, Launch, Step, Valued
 from tapwalk.flows.format import Run as Subflow
 from tapwalk.flows.job import PlayJob, oracles_of
 from tapwalk.flows.lockout import Lockout
@@ -325,7 +325,13 @@ class RowRunner(FlowListener):
             return Frame()
         masked = self._device.masker.mask_snapshot(taken.shown)  # of what is a secret by now, too
         self._store.put(Dump(name, name, codec.pack(masked)))
-        return Frame(name, box=taken.box)
+        # Where a step taps can give away a secret: a digit of a keypad, or an option that it chose.
+        step = taken.step
+        chooses = isinstance(step, Valued) and step.takes_value and step.do != "type"
+        is_telling = isinstance(step, Block | Keypad) or (
+            chooses and id(step) not in self._player.public
+        )
+        return Frame(name, box=() if is_telling else taken.box)
 
     def _commit(self) -> None:
         self._run = self._store.put(replace(self._run, seconds=time.monotonic() - self._clock_zero))

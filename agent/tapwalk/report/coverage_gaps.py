@@ -7,11 +7,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
+from tapwalk.drive.guard.rules import denies
 from tapwalk.flows.file import toml_value
 from tapwalk.report.model import Report
 from tapwalk.settings.tables import GuardSettings, LimitSettings
 from tapwalk.store.reasons import Reason, kind_of, split_setting
 from tapwalk.store.records import Item, Outcome, Status
+from tapwalk.ui.element import exact_names
 
 _NOT_TRIED = "not tried yet"
 _HEADINGS = {
@@ -75,7 +77,9 @@ class Coverage:
         if Reason.USER_RULE in kind:
             return self._without_denial(item)
         if kind & (Reason.GUARDED | Reason.EARLIER_TRAP) and Reason.LOGIN_WALL not in kind:
-            screen, element = map(toml_value, (item.screen, item.key.partition(" ")[2]))
+            screen, element = map(
+                toml_value, (item.screen, self._names[item.screen][_name_of(item)])
+            )
             rule = f"[[guard.allow]]\nscreen = {screen}\nelement = {element}\n"
             return Remedy("Add to your settings file:", rule)
         return None
@@ -83,12 +87,31 @@ class Coverage:
     def _without_denial(self, item: Item) -> Remedy:
         """No allow rule overrides a deny rule, so the deny rule itself has to go."""
         rules = self._guard.deny
-        # An item that matched none leads to a screen that is denied as a whole.
         denying = [rule for rule in rules if f"deny {rule}" in item.rules]
-        denying = denying or [rule for rule in rules if rule.is_for_whole_screens]
+        if not denying:  # it leads to a screen that is denied as a whole
+            screens = self._report.screens
+            ends = [screens[id] for id in self._ends[item.link or item.key] if id in screens]
+            denying = [rule for rule in rules if any(denies(rule, screen) for screen in ends)]
         rest = [rule.model_dump(exclude_none=True) for rule in rules if rule not in denying]
         names = "; ".join(map(str, denying))
         return Remedy(f"Run without your rule {names}:", _setting("guard.deny", rest))
+
+    @cached_property
+    def _ends(self) -> defaultdict[str, set[str]]:
+        """Where each link or control has led, from any screen."""
+        ends = defaultdict(set)
+        for item in self._report.items.values():
+            ends[item.link or item.key].add(item.led_to)
+        return ends
+
+    @cached_property
+    def _names(self) -> dict[str, dict[str, str]]:
+        held_back = {item.screen for item in self._report.items.values() if item.reason}
+        names = defaultdict(list)
+        for item in self._report.items.values():
+            if item.screen in held_back:
+                names[item.screen].append(_name_of(item))
+        return {screen: exact_names(each) for screen, each in names.items()}
 
     def _for_all(self, item: Item) -> Remedy | None:
         report, kind, setting = self._report, kind_of(item.reason), split_setting(item.reason)[1]
@@ -106,7 +129,7 @@ class Coverage:
         if Reason.LIMIT in kind:
             limits = LimitSettings.model_validate(self._settings.get("limits", {}))
             return _new_run(setting, getattr(limits, setting.partition(".")[2]) * _LIMIT_RAISED_BY)
-        if setting == "--max-depth":
+        if Reason.TOO_DEEP in kind:
             deeper = max(screen.depth for screen in report.screens.values()) * _LIMIT_RAISED_BY
             return Remedy("Start a new run with:", f"--max-depth {deeper}")
         if setting == "explore.second_pass":
@@ -114,6 +137,10 @@ class Coverage:
                 return Remedy("Carry on:", report.command("resume", report.folder.absolute()))
             return _new_run(setting, True)
         return None
+
+
+def _name_of(item: Item) -> str:
+    return item.key.partition(" ")[2]
 
 
 def _heading(reason: str) -> str:

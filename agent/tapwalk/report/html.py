@@ -101,7 +101,7 @@ class Page:
         if not report.screens:
             return "No screen was reached", "warn"
         headline = "No new findings" if report.findings else "No findings"
-        is_whole = report.run.why == CHECKLIST_DONE
+        is_whole = report.run.why == CHECKLIST_DONE and not report.too_deep
         return (headline, "good") if is_whole else (f"{headline}, in a partial run", "warn")
 
     @property

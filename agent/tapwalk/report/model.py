@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,10 +17,11 @@ from tapwalk.report.requirements import Requirement, trouble_of, trouble_of_setu
 from tapwalk.settings.tables import FindingSettings, GuardSettings
 from tapwalk.store import records
 from tapwalk.store.folder import RunFolder
-from tapwalk.store.reasons import DISABLED, GUARDED, UNREADABLE
+from tapwalk.store.reasons import DISABLED, GUARDED, UNREADABLE, Reason, kind_of
 from tapwalk.store.records import Finding, Item, Outcome, Result, Screen, Status, Verdict
 from tapwalk.ui.text import counted
 
+_ENV_KEY = re.compile(r'\benv = "(\w+)"')  # the quotes within a value would be escaped
 _NEVER_ENABLED = "the button stayed disabled"
 
 
@@ -109,6 +111,11 @@ class Report:
     def counts(self) -> Counter[Status]:
         return Counter(item.status for item in self.items.values())
 
+    @cached_property
+    def too_deep(self) -> int:
+        """How many items were skipped because they lie beyond `--max-depth`."""
+        return sum(Reason.TOO_DEEP in kind_of(item.reason) for item in self.items.values())
+
     @property
     def why(self) -> str:
         """A phrase that explains the outcome to a person."""
@@ -146,7 +153,7 @@ class Report:
         """Return the command that accepts the new findings, and keeps the known ones."""
         new = (name for finding in self.new_findings for name in fingerprints_to_list(finding))
         names = ",".join(dict.fromkeys([*self.listed, *new]))
-        return command("resume", self.folder, f"--set=findings.known={names}")
+        return command("resume", self.folder.absolute(), f"--set=findings.known={names}")
 
     @cached_property
     def new_findings(self) -> list[Finding]:
@@ -201,6 +208,13 @@ class Report:
     def command(self, *arguments: object) -> str:
         """Return a tapwalk command for a shell, which need not have tapwalk on its PATH."""
         return command(*arguments)
+
+    def needed_to_replay(self, finding: Finding) -> str:
+        """Return a sentence that names the secrets of a finding's flow, or "" if it has none."""
+        names = ", ".join(dict.fromkeys(_ENV_KEY.findall(finding.flow)))
+        return (
+            names and f"Secrets are not stored, so the replay reads {names} from the environment."
+        )
 
     def replay_command(self, finding: Finding, folder: Path | str | None = None) -> str:
         """Return the command that plays a finding's flow with this run's device and settings."""
@@ -301,6 +315,7 @@ class Report:
             "unmatched_values": self.unmatched_values,
             "data": self.data.summary(),
             "suspected": self.suspected,
+            "too_deep": self.too_deep,
             "remarks": [
                 {
                     "check": r.checker,

@@ -227,10 +227,6 @@ class Rule(Table):
             raise ValueError("a rule needs at least one of text, id, element, screen and activity")
         return self
 
-    @property
-    def is_for_whole_screens(self) -> bool:
-        return not (self.text or self.id or self.element)
-
     def __str__(self) -> str:
         given = self.model_dump(exclude_none=True)
         return ", ".join(f'{key} = "{value}"' for key, value in given.items())

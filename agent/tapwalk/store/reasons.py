@@ -25,6 +25,7 @@ SAME_LINK = "the same link was followed elsewhere"
 SAME_CONTROL = "the same control was tried elsewhere"
 BACK_TRAP = "one of many look-alike pages that ignore BACK"
 EARLIER_TRAP = "a trap in the earlier run: "
+DEEPER_THAN = "deeper than "
 TRIED_AGAIN = "tried again after an interruption"
 CHECKLIST_DONE = "every item on the checklist has an outcome"  # why a whole run ended
 CHOSEN_TEXT = "as the strategy chose"  # the note of an action
@@ -48,6 +49,7 @@ class Reason(Flag):
     RETRIED = auto()
     TRIED_ELSEWHERE = auto()
     LIMIT = auto()
+    TOO_DEEP = auto()
 
 
 _BEGINNINGS = {
@@ -60,6 +62,7 @@ _BEGINNINGS = {
     Reason.DISABLED: (DISABLED,),
     Reason.BACK_TRAP: (BACK_TRAP,),
     Reason.EARLIER_TRAP: (EARLIER_TRAP,),
+    Reason.TOO_DEEP: (DEEPER_THAN,),
     Reason.RETRIED: (TRIED_AGAIN,),
     Reason.TRIED_ELSEWHERE: (SAME_LINK, SAME_CONTROL, LEFT_TO_FLOW),
 }

@@ -66,6 +66,8 @@ class Result(StrEnum):
     ANR = "anr"
 
 
+IS_FLIP = "json_extract(step, '$.checked') is not null and result != 'not delivered'"
+"""SQL for the actions that flipped a switch."""
 FAULTS = (Result.CRASH, Result.ANR)
 
 

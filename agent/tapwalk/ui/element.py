@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import textwrap
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from tapwalk.ui import layout
@@ -65,6 +65,24 @@ def elements_of(snapshot: Snapshot) -> list[Element]:
         label = _label(node, row)
         elements += [Element(node, verb, name, label, series, in_menu) for verb in verbs]
     return [*elements, *_links_in_texts(snapshot)]
+
+
+def exact_names(names: Iterable[str]) -> dict[str, str]:
+    """Give each element's name of one screen the form that a rule uses.
+
+    Twins differ only by their order, so each says how many there are. Once one of them is gone, a
+    rule for it cannot pass to the next.
+    """
+    known = dict.fromkeys(names)
+    places = {}
+    for name in known:
+        first, _, number = name.rpartition(" #")
+        places[name] = (first, int(number)) if first in known and number.isdecimal() else (name, 1)
+    sizes = Counter(first for first, _ in places.values())
+    return {
+        name: f"{first} #{number} of {sizes[first]}" if sizes[first] > 1 else name
+        for name, (first, number) in places.items()
+    }
 
 
 def _links_in_texts(snapshot: Snapshot) -> Iterator[Element]:

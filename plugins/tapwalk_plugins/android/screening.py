@@ -12,7 +12,6 @@ from tapwalk_plugins.android.settings import AndroidSettings
 
 _PACKAGE = re.compile(r"[A-Za-z]\w*(\.\w+)*", re.ASCII)
 _MAIN_DOMAINS = ("com", "org", "net", "edu", "gov", "localhost")
-_OTHER_DOMAINS = ("app", "dev", "info", "internal", "lan", "local", "shop", "test", "xyz")
 _FOR_A_SITE = "For a site, begin the address with http:// or https://."
 
 
@@ -40,7 +39,7 @@ def _reads_as_host(name: str) -> bool:
     """A host ends with a top-level domain, and most packages begin with one."""
 
     def likelihood(label: str) -> int:
-        return 2 if label in _MAIN_DOMAINS else len(label) == 2 or label in _OTHER_DOMAINS
+        return 2 if label in _MAIN_DOMAINS else len(label) == 2
 
     labels = name.lower().split(".")
     return labels[0] in ("www", "localhost") or likelihood(labels[-1]) > likelihood(labels[0])

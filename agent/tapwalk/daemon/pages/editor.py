@@ -25,6 +25,7 @@ from tapwalk.drive.masking import Masker
 from tapwalk.errors import InputError
 from tapwalk.flows.csv_file import LARGEST_FILE
 from tapwalk.flows.file import flow_text
+from tapwalk.flows.variables import REFERENCE
 from tapwalk.settings.tables import PrivacySettings
 
 _NEW_FLOW = (Field("file", "Name", hint="checkout", is_required=True), job_requests.APP)
@@ -190,11 +191,12 @@ class Editor:
         self._flows.require_idle(name, path)
         await require_sound_data(folder, name, setup)
         device = job_requests.device_in(folder, setup.device)
+        app = folder.read(name).flow.app or ""  # one with a variable is filled in at the play
         asked = job_requests.request_of(
             kind="play",
             run=str(folder.path / new_run_folder()),
             flow=str(path),
-            app=job_requests.app_in(folder, folder.read(name).flow.app),
+            app=job_requests.app_in(folder, app) if app and not REFERENCE.search(app) else None,
             csv=str(folder.csv(setup.csv)) if setup.csv else None,
             encoding=setup.encoding,
             devices=[device] if device else [],

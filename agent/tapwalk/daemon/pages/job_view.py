@@ -59,7 +59,7 @@ class JobView:
         job, result = self.job, self.job.result or {}
         if job.state is not JobState.DONE:
             return job.state.value, _TONES.get(job.state, "")
-        if self._is_cut_by_limit and not job.exit_status:
+        if (self._is_cut_by_limit or result.get("too_deep")) and not job.exit_status:
             return "limit reached", "warn"
         if "rows" in result:
             return result["outcome"], "bad" if job.exit_status else "good"

@@ -12,6 +12,7 @@ import sys
 from base64 import b64encode
 from pathlib import Path
 from queue import SimpleQueue
+from typing import Any
 
 from tapwalk import api
 from tapwalk.daemon.child import Parent
@@ -42,12 +43,8 @@ class _Editor(Parent):
     def answer(self, refusal: str) -> None:
         self.send(answer=refusal)
 
-    def _stop_when_input_closes(self) -> None:
-        # Unbuffered, because a buffer's lock must not be held by this thread as Python exits.
-        with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as lines:
-            for line in lines:
-                self.wishes.put(Wish(**json.loads(line)))
-        super()._stop_when_input_closes()
+    def hear(self, message: Any) -> None:
+        self.wishes.put(Wish(**message))
 
 
 def main() -> int:

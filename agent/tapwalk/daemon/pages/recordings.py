@@ -68,8 +68,7 @@ class Recording(Child):
         async with self._one_wish:
             if self.is_stopping or not self.is_ready:
                 raise Busy("The recording is not ready for that.")
-            assert self._process and self._process.stdin
-            self._process.stdin.write(json.dumps(asdict(wish)).encode() + b"\n")
+            self.tell(asdict(wish))
             if refusal := await self._answers.get():
                 raise InputError(f"{refusal[:1].upper()}{refusal[1:].removesuffix('.')}.")
 

@@ -18,7 +18,7 @@ from tapwalk.store.reasons import USER_RULE
 from tapwalk.store.records import Screen
 from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
-from tapwalk.ui.element import Element, elements_of
+from tapwalk.ui.element import Element, elements_of, exact_names
 from tapwalk.ui.geometry import Rect
 from tapwalk.ui.identity import Identity
 from tapwalk.ui.layout import face_of
@@ -123,7 +123,7 @@ class Guard:
         parts = [node] if verb.is_scroll else face_of(node, self._snapshot.front)
         if rule.text and not (_says(parts, rule.text) or self._is_labelled(verb, node, rule.text)):
             return False
-        if rule.element and not any(e.name == rule.element for e in self._elements_at(node)):
+        if rule.element and rule.element not in self._names_at(node):
             return False
         if rule.id and not any(
             _is_named(name, rule.id)
@@ -138,6 +138,13 @@ class Guard:
         """A report's label may be made from an id or a class, be cut short, or name its row."""
         elements = (e for e in self._elements_at(node) if e.verb.is_scroll == verb.is_scroll)
         return any(folded(element.label) == folded(text) for element in elements)
+
+    def _names_at(self, node: Node) -> list[str]:
+        return [self._exact_names[element.name] for element in self._elements_at(node)]
+
+    @cached_property
+    def _exact_names(self) -> dict[str, str]:
+        return exact_names(each.name for twins in self._elements.values() for each in twins)
 
     def _elements_at(self, node: Node) -> list[Element]:
         return self._elements.get((node.index, node.bounds), [])
@@ -160,8 +167,12 @@ def _says(parts: list[Node], wanted: str) -> bool:
 
 def is_denied(screen: Screen, settings: GuardSettings) -> bool:
     """Whether one of the user's rules denies everything on a screen."""
-    whole = (rule for rule in settings.deny if rule.is_for_whole_screens)
-    return any(_is_on(rule, screen.ids, screen.name, screen.activity) for rule in whole)
+    return any(denies(rule, screen) for rule in settings.deny)
+
+
+def denies(rule: Rule, screen: Screen) -> bool:
+    is_for_whole_screens = not (rule.text or rule.id or rule.element)
+    return is_for_whole_screens and _is_on(rule, screen.ids, screen.name, screen.activity)
 
 
 def _is_on(rule: Rule, ids: Container[str], name: str, activity: str) -> bool:

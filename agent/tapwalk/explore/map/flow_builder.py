@@ -17,6 +17,7 @@ from tapwalk.store.database import Store
 from tapwalk.store.reasons import BEGUN_ON, CHOSEN_TEXT
 from tapwalk.store.records import (
     FAULTS,
+    IS_FLIP,
     STAGE,
     ActionRecord,
     Finding,
@@ -221,8 +222,7 @@ class FlowBuilder:
     def switches(self, only: Container[tuple[str, str]] | None = None) -> Switches:
         """Return the switches that the run has left changed, or else these as if it had."""
         found: Switches = {}
-        where = "json_extract(step, '$.checked') is not null and result != 'not delivered'"
-        for sent in self._actions(where):
+        for sent in self._actions(IS_FLIP):
             first, _ = found.get((sent.screen, sent.key), (sent, None))
             found[sent.screen, sent.key] = (first, sent.step["checked"])
         if only is not None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tapwalk.explore.probes.survey import Survey
-from tapwalk.store.records import Dump, Item
+from tapwalk.store.records import IS_FLIP, Dump, Item
 from tapwalk.ui import codec, vocabulary
 from tapwalk.ui.element import elements_of
 from tapwalk.ui.node import Node
@@ -16,9 +16,9 @@ from tapwalk.ui.text import Phrases, has_words
 _WAYS_TO_SHOW = Phrases(
     "sort, order by, group by, view, layout, units, theme, currency, format, mode"
 )
-_FIRST_FLIPS = """
+_FIRST_FLIPS = f"""
     select screen, key, json_extract(step, '$.checked'), min(id) from actions
-    where json_extract(step, '$.checked') is not null and result != 'not delivered'
+    where {IS_FLIP}
     group by 1, 2 order by 4 desc
 """
 

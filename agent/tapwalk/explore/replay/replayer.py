@@ -273,12 +273,13 @@ class Replayer(FlowListener):
     def before(self, checked: CheckedInput, label: str) -> None:
         state = self._state
         action, conditions = checked.action, self._driver.device.conditions
-        self._frames.mark(action.node)
+        is_users = self._login or self._is_in_stage or self._popups.playing
+        self._frames.mark(None if is_users else action.node)  # where it taps can be a secret
         if not (action.verb.is_condition and action.text == UNDO):  # there is always room to undo
             undoing = len(conditions) + action.verb.is_condition
             restoring = 0 if self.can_reset else cost_of(state.data.owed(self._number))
             self._raise_if_stopped(undoing + restoring + action.verb.inputs - 1)
-        if self._login or self._is_in_stage or self._popups.playing or self.can_reset:
+        if is_users or self.can_reset:
             state.data.forget_look(self._number)
         else:
             self._protect_data(action)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from tapwalk.explore.map.graph import Graph
 from tapwalk.explore.work.checklist import Checklist
 from tapwalk.settings.tables import LimitSettings
-from tapwalk.store.reasons import BACK_TRAP
+from tapwalk.store.reasons import BACK_TRAP, DEEPER_THAN
 from tapwalk.store.records import Hold, Item, Rank, Result, Screen, Status
 from tapwalk.ui.action import Verb
 from tapwalk.ui.layout import is_caption
@@ -34,7 +34,7 @@ class Limits:
     def against_screen(self, screen: Screen) -> str | None:
         """Return why nothing should be tried on this screen, if there is a reason."""
         if self.max_depth is not None and screen.depth > self.max_depth:
-            return f"deeper than {self.max_depth} screens (--max-depth)"
+            return f"{DEEPER_THAN}{self.max_depth} screens (--max-depth)"
         if screen.alike_depth < 2:
             return None
         size = self.graph.family_sizes[screen.family]

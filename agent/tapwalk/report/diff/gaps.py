@@ -19,6 +19,8 @@ def gaps_in(report: Report, side: str) -> Iterator[str]:
         pending = report.counts[Status.PENDING]
         untried = f" It left {counted(pending, 'element')} untried." if pending else ""
         yield f"The {side} run is partial: {why}.{untried}"
+    if report.too_deep:
+        yield f"The {side} run left {counted(report.too_deep, 'element')} beyond its depth limit."
     for lack in report.unmet:
         yield f"The {side} run did not meet a requirement: {lack.rstrip('.')}."
     if traps := untried_traps(report):
