@@ -397,6 +397,38 @@ def test_an_encoding_is_for_one_file_and_the_first_rows_show(edit, page, flows):
     expect(page.locator(".fault:visible")).to_have_count(0)
 
 
+def test_the_first_rows_follow_a_variable_into_blocks_and_subflows(edit, page, flows):
+    (flows / "rows.csv").write_text("first,second,city\nhunter22,4711,Rome\n")
+    (flows / "part.toml").write_text(
+        'variables = {word = "", city = ""}\nstep = [{do = "type", on = "City", value = "${city}"},'
+        ' {do = "type", on = "Password", value = "${word}"}]'
+    )
+    edit(
+        'variables = {first = "", second = ""}\n'
+        'step = [{do = "run", flow = "part.toml", with = {word = "${first}"}},'
+        ' {do = "if", on = "Locked", then = [{do = "keypad", value = "${second}"}]}]'
+    )
+    page.get_by_label("CSV file").select_option("rows.csv")
+    expect(page.locator("#mapping .cells p")).to_have_text(["•••", "•••", "Rome"])
+
+
+def test_a_play_is_out_of_date_once_a_subflow_changes(edit, page, flows, phone):
+    (flows / "part.toml").write_text('step = [{do = "launch"}]')
+    editor = edit(f'app = "{phone.package}"\nstep = [{{do = "run", flow = "part.toml"}}]')
+    editor.press("Play")
+    expect(page.locator("#results [data-status]")).to_have_text("passed")
+    (flows / "part.toml").write_text('step = [{do = "launch"}, {do = "tap", on = "Nothing"}]')
+    expect(page.locator("#results [data-status]")).to_have_text("out of date")
+
+
+def test_a_fault_keeps_the_case_of_its_cause(edit):
+    editor = edit('step = [{do = "key", key = "Enter"}]')
+    editor.choose(1, "Edit")
+    editor.dialog.locator("[name=key]").fill("zzz")
+    editor.press("Save")
+    expect(editor.dialog).to_contain_text("Not saved: there is no key called zzz.")
+
+
 def test_a_refused_choice_and_an_old_error_do_not_stay(edit, page, flows):
     (flows / "rows.csv").write_text("Search,Other\na\n")
     editor, start = edit(), page.get_by_label("CSV Loop Start:")
@@ -435,7 +467,10 @@ def test_a_flow_that_is_made_is_listed(edit, page, flows):
     editor.field("Name").fill(".hidden/one")
     editor.press("Create")
     expect(editor.dialog).to_contain_text("A flow in .hidden would not be listed")
-    assert not (flows / ".hidden").exists()
+    editor.field("Name").fill("~/one")
+    editor.press("Create")
+    expect(editor.dialog).to_contain_text("with no ~ at its start")
+    assert [path.name for path in flows.iterdir()] == ["flow.toml"]
     editor.field("Name").fill("a/b/c/d/e/one")
     editor.save("Create")
     page.get_by_role("link", name="Flows").click()

@@ -86,7 +86,11 @@ def test_clicks_and_a_finger_go_on_from_the_flows_end_and_edits_stay(edit, page,
     begun = f'app = "{phone.package}"\n\n[[step]]\ndo = "launch"\n'
     begun += '\n[[step]]\ndo = "tap"\non = "Order"\n'
     editor = edit(begun)
-    screen, person = Screen(editor), Person(phone, 0.2)
+    editor.press("Record")
+    editor.press("Start recording")  # which must not play the flow unasked
+    expect(editor.dialog).to_contain_text("Choose where to begin")
+    editor.press("Cancel")
+    screen, person = Screen(editor, begin="end"), Person(phone, 0.2)
     before = len(phone.seen.journal)
     screen.taps("Name")
     screen.types("an")
@@ -100,6 +104,8 @@ def test_clicks_and_a_finger_go_on_from_the_flows_end_and_edits_stay(edit, page,
     page.get_by_label("Secret").check()
     page.get_by_label("Text to type").focus()
     screen.types("7")
+    expect(page.get_by_label("Secret")).to_be_checked()
+    person.types("x")
     screen.presses("Go back")
     screen.taps("Submit")
     person.taps("Another")
@@ -110,10 +116,11 @@ def test_clicks_and_a_finger_go_on_from_the_flows_end_and_edits_stay(edit, page,
     ]
     assert editor.text.startswith(begun) and "# who" in editor.text and "# below" in editor.text
     effects = [line["effect"] for line in phone.seen.journal[before:] if "effect" in line]
-    assert effects == ["ordered ann|7"]
+    assert effects == ["ordered ann|7x"]
 
     recorded = editor.text
     editor.press("Record")
+    editor.field("Begin").select_option("end")
     editor.press("Start recording")
     expect(editor.dialog).to_contain_text("CODE is not set")
     editor.press("Cancel")
@@ -125,7 +132,7 @@ def test_clicks_and_a_finger_go_on_from_the_flows_end_and_edits_stay(edit, page,
     )
     screen.taps("Odd")
     send = "wish => ask(display.dataset.operate, {method: 'POST', body: JSON.stringify(wish)})"
-    assert page.evaluate(send, stale)["error"] == "The screen had changed. Look at it again."
+    assert page.evaluate(send, stale)["error"].startswith("That did not work: the screen had")
     assert screen.stop()[6:] == [{"do": "launch"}, tap("Odd")]
 
 
@@ -162,3 +169,14 @@ def test_a_browser_is_recorded_by_clicks_and_the_flow_plays(
     monkeypatch.setenv("PASSWORD", "hunter22")
     assert api.play(editor.path, out=tmp_path / "run").exit_status == 0
     assert site.notes == by_clicks
+
+
+def test_a_flow_with_variables_is_recorded_and_plays(edit, site, tmp_path):
+    editor = edit(f'app = "${{SITE}}/choices.html"\n[variables]\nSITE = "{site.url}"\n')
+    screen = Screen(editor)
+    screen.taps("Name")
+    screen.types("${x}")
+    screen.taps("Ask ${x}", "OK")
+    screen.stop()
+    assert api.play(editor.path, out=tmp_path / "run").exit_status == 0
+    assert site.notes == ["${x} 0"] * 2

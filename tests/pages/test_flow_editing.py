@@ -205,3 +205,11 @@ def test_any_edit_fits_any_layout(text, is_windows, edits, word):
         else:
             flow = flow.with_step(first % total, steps[second % 3])
         assert not (is_windows and "\n" in text and re.search(r"(?<!\r)\n", flow.text))
+
+
+def test_the_first_step_comes_back_despite_a_loose_comment():
+    before = FlowText('[[step]]\ndo = "launch"  # a\n\n# loose\n\n[[step]]\ndo = "back"\n')
+    after = before.deleted(0)
+    undone = reverted(before, after, FlowText(after.text + "\n# later\n"))
+    assert undone.steps == before.steps
+    assert sorted(undone.comments) == ["# a", "# later", "# loose"]

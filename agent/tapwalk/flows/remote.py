@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from tapwalk.device.protocol import Deed
 from tapwalk.drive import inputs
 from tapwalk.drive.inputs import CheckedInput
 from tapwalk.flows.driver import AppFailed, FlowDriver, StepFailed
-from tapwalk.flows.recorder import is_secret_field, node_at
+from tapwalk.flows.recorder import is_secret_field, label_of, node_at
 from tapwalk.flows.swipes import scrollers_of
 from tapwalk.ui import layout
 from tapwalk.ui.action import Action, Verb
@@ -33,6 +33,7 @@ class Frame:
     shown: Snapshot
     picture: bytes | None = None
     field: Node | None = None
+    is_secret: bool = False  # whether that field takes a secret
     is_web: bool = False
 
 
@@ -56,6 +57,7 @@ class Remote:
         self._frames = deque([Frame(0, Snapshot(None))], _FRAMES_KEPT)
         self._touched: Node | None = None  # a field, which need not have taken the focus
         self._sighted: Rect | None = None  # where a touch met no node
+        self._secret_fields: set[tuple[str, str]] = set()  # those that the person said are secret
 
     def new_frame(self, *, is_stale: bool = False) -> Frame | None:
         """Return the screen, unless it is as it was. Raises `DeviceError`."""
@@ -66,7 +68,8 @@ class Remote:
         shown, picture = device.snapshot(), device.screenshot()
         if not is_stale and (picture, shown.pose) == (last.picture, last.shown.pose):
             return None
-        frame = Frame(last.number + 1, shown, picture, self._field_on(shown), device.is_web)
+        field = self._field_on(shown)
+        frame = Frame(last.number + 1, shown, picture, field, self._is_secret(field), device.is_web)
         self._frames.append(frame)
         return frame
 
@@ -89,6 +92,20 @@ class Remote:
             yield deed  # the step that makes the app fail is worth keeping
             raise
         yield self._with_value(deed)
+
+    def masked(self, deed: Deed) -> Deed:
+        """Keep the secrets that were typed here out of a deed that the device itself reported."""
+        shown = self._driver.masker.mask_snapshot(deed.shown)
+        places = (place for place, node in enumerate(deed.shown.nodes) if node is deed.node)
+        node = next((shown.nodes[place] for place in places), deed.node)
+        deed = replace(deed, shown=shown, node=node)
+        is_secret = deed.kind == "type" and self._is_secret(node)
+        return replace(deed, text="", is_secret=True) if is_secret else deed
+
+    def _is_secret(self, field: Node | None) -> bool:
+        if field is None:
+            return False
+        return is_secret_field(field) or (field.resource_id, label_of(field)) in self._secret_fields
 
     def _plan(self, wish: Wish, shown: Snapshot) -> tuple[CheckedInput, Deed]:
         match wish.kind:
@@ -128,7 +145,9 @@ class Remote:
         field, text = self._field_on(shown), wish.text
         if not (field or self._sighted):
             raise StepFailed("no field is chosen. Click one on the screen first")
-        is_secret = wish.is_secret or (field is not None and is_secret_field(field))
+        is_secret = wish.is_secret or self._is_secret(field)
+        if is_secret and field:  # A correction is as secret as the text that it corrects.
+            self._secret_fields.add((field.resource_id, label_of(field)))
         if is_secret:
             self._driver.masker.keep_secret(text)
         checked = CheckedInput(Action(Verb.TYPE, field, text), by_keys=True)

@@ -99,7 +99,8 @@ def _with_top_reverted(before: FlowText, after: FlowText, now: FlowText) -> Flow
         return {k: v for k, v in text.values.items() if k not in ("step", "loop_start")}
 
     wanted = _values_reverted(top(before), top(after), top(now))
-    if now.head == after.head and before.steps and after.steps and now.steps:
+    # With another first step, the head also differs by the loose comments between the two.
+    if now.head == after.head and now.steps and places(before, after).get(0) == 0:
         start = now.values.get("loop_start")
         now = FlowText(before.head + now.text.removeprefix(now.head)).with_top(loop_start=start)
     return now.with_top(**dict.fromkeys(top(now)) | wanted)

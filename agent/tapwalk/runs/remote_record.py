@@ -158,7 +158,7 @@ class RemoteRecording(FlowListener):
 
     def _unread(self) -> Iterator[Deed]:
         while not self._heard.empty():
-            yield self._heard.get()
+            yield self._remote.masked(self._heard.get())
 
     def _add(self, deeds: Iterator[Deed]) -> None:
         for deed in deeds:

@@ -16,6 +16,7 @@ from typing import Any
 
 from pydantic import AliasChoices
 
+from tapwalk.daemon.jobs import with_full_stop
 from tapwalk.daemon.pages.fields import Faults, Field, Typed, beside, read_all
 from tapwalk.daemon.pages.folder import Conflict, Draft
 from tapwalk.daemon.pages.step_forms import (
@@ -46,7 +47,7 @@ _IN_A_FORM = {
     "needs a value": "Fill this in, or give a label or a secret to take it from.",
     "needs a target": _NO_TARGET,
     "target needs": _NO_TARGET,
-    "It is missing": _NO_TARGET,
+    "it is missing": _NO_TARGET,
     "value or env": "Give a value or a secret, not both.",
     "has no use for": "This step has no use for a value or a secret as it is set up.",
 }
@@ -240,7 +241,7 @@ def _valid(text: FlowText, fields: tuple[Field, ...], typed: Typed) -> str:
     try:
         parse_flow(Source(Path(), text.text.removeprefix("\ufeff")))
     except FlowError as error:
-        cause = error.cause[:1].upper() + error.cause[1:].removesuffix(".") + "."
+        cause = f"Not saved: {with_full_stop(error.cause)}"  # it may begin with what was typed
         cause = next((plain for said, plain in _IN_A_FORM.items() if said in cause), cause)
         showing = [field for field in fields if field.applies(typed)]
         raise Faults({_blamed(error, showing): cause}) from error

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import codecs
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
-from tapwalk.flows.format import Valued
+from tapwalk.flows.format import Flow, Run, Step, Valued
 from tapwalk.flows.job import PlayJob
-from tapwalk.flows.text_entry import is_secret_variable, names_a_secret
-from tapwalk.flows.variables import declared_in, uses_in
+from tapwalk.flows.text_entry import is_secret_variable
+from tapwalk.flows.variables import REFERENCE, declared_in
 from tapwalk.ui.snapshot import MASK
 
 ROWS_SHOWN = 3
@@ -40,20 +41,32 @@ def is_misread(path: Path, encoding: str) -> bool:
 
 
 def _secret_columns(plan: PlayJob) -> set[int]:
-    flow = plan.file.flow
+    flow, secret = plan.file.flow, _secret_variables(plan.file.flow)
+    of_steps = {column for at, column in plan.columns.items() if _takes_a_secret(flow.steps[at])}
+    return of_steps | {column for name, column in plan.variable_columns.items() if name in secret}
 
-    def takes_a_secret(index: int) -> bool:
-        step = flow.steps[index]
-        is_marked = step.do == "keypad" or (isinstance(step, Valued) and step.is_secret)
-        names = [step.label or "", step.on.name if step.on else "", step.on.id if step.on else ""]
-        return is_marked or any(is_secret_variable(name) for name in filter(None, names))
 
-    variables = {
+def _takes_a_secret(step: Step) -> bool:
+    is_marked = step.do == "keypad" or (isinstance(step, Valued) and step.is_secret)
+    names = [step.label, *((step.on.name, step.on.id) if step.on else ())]
+    return is_marked or any(map(is_secret_variable, filter(None, names)))
+
+
+def _secret_variables(flow: Flow) -> set[str]:
+    """Return those that are secrets, or that become a part of one in any block or subflow."""
+    steps = [step for _, step in flow.all_steps()]
+    passed = [each for step in steps if isinstance(step, Run) for each in step.given.items()]
+    variables = [*declared_in(flow), *passed]
+    found = _used_in(s.value for s in steps if isinstance(s, Valued) and _takes_a_secret(s))
+    found |= {
         name
-        for name, variable in declared_in(flow)
-        if variable.env or is_secret_variable(name) or names_a_secret(variable.label or "")
+        for name, variable in variables
+        if variable.env or is_secret_variable(name) or is_secret_variable(variable.label or "")
     }
-    uses = uses_in(plan.file)
-    variables |= {use.name for use in uses if use.index is not None and takes_a_secret(use.index)}
-    of_steps = {column for index, column in plan.columns.items() if takes_a_secret(index)}
-    return of_steps | {plan.variable_columns[n] for n in variables & plan.variable_columns.keys()}
+    while more := _used_in(each.value for name, each in variables if name in found) - found:
+        found |= more
+    return found
+
+
+def _used_in(texts: Iterable[str | None]) -> set[str]:
+    return {found[2] for text in texts for found in REFERENCE.finditer(text or "")}

@@ -207,7 +207,7 @@ class Editor:
         except Faults:
             raise
         except InputError as error:
-            raise InputError(str(error).replace(f"{folder.path}/", "")) from error
+            raise InputError(folder.shortened(error)) from error
         self._flows.recordings.forget(path)
         return JSONResponse({})
 

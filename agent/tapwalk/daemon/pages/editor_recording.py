@@ -8,27 +8,31 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from tapwalk.daemon.jobs import with_full_stop
 from tapwalk.daemon.pages import job_requests
 from tapwalk.daemon.pages.exchange import folder_of, page, typed_in
 from tapwalk.daemon.pages.fields import Faults, Field, beside, read_all
 from tapwalk.daemon.pages.flow_view import Setup
-from tapwalk.daemon.pages.folder import Conflict, FlowFolder
+from tapwalk.daemon.pages.folder import Conflict, Draft, FlowFolder
 from tapwalk.daemon.pages.open_flows import OpenFlows, named_flow, require_sound_data, tab_in
 from tapwalk.daemon.pages.recordings import Destination, Recording
 from tapwalk.daemon.pages.screen import wish_in
 from tapwalk.errors import InputError
+from tapwalk.flows.driver import StepFailed
 from tapwalk.flows.format import Flow
 from tapwalk.flows.job import plan_play
 from tapwalk.flows.secrets import Secrets
+from tapwalk.flows.variables import Scope
 from tapwalk.runs import registry
 
 _START = Field(
     "start",
     "Begin",
     "choice",
-    "Playing the steps does all that they do in the app, with the first row of the CSV file.",
-    default="end",
+    "Playing the steps is a real play. It submits whatever they submit, with the first row of the"
+    " CSV file if you chose one.",
     choices=(
+        ("", "Choose…"),  # A play can order or send something, so it is never the default.
         ("end", "Where the flow ends: play its steps first"),
         ("launch", "At the app's start, after a new Launch step"),
     ),
@@ -68,12 +72,16 @@ class EditorRecording:
         folder, (name, path) = folder_of(request), named_flow(request)
         typed, setup = await typed_in(request), self._flows.setups[path]
         values = read_all([job_requests.APP, job_requests.DEVICE, _START, _WINDOW], typed)
-        app = job_requests.app_in(folder, values["app"])
+        draft = folder.read(name)
+        app = job_requests.app_in(folder, self._filled_in(values["app"], draft))
         device = job_requests.device_in(folder, values["device"])
         if not (app or registry.has_scheme(device)):
             raise Faults({"app": "Name the app: a package or a URL."})
         self._flows.require_idle(name, path)
-        goes_on = values["start"] != "launch" and _does_more_than_launch(folder.read(name).flow)
+        has_steps = _does_more_than_launch(draft.flow)
+        if has_steps and not values["start"]:
+            raise Faults({"start": "The flow has steps already. Choose where to begin."})
+        goes_on = has_steps and values["start"] == "end"
         if goes_on:
             with beside("start"):
                 await self._require_playable(folder, name, setup)
@@ -112,6 +120,14 @@ class EditorRecording:
             return recording
         raise Conflict(f"{name} is not being recorded.")
 
+    def _filled_in(self, app: str | None, draft: Draft) -> str | None:
+        """The dialog offers the flow's own app, which may hold variables."""
+        secrets = Secrets(self._flows.service.settings)
+        try:
+            return app and Scope(draft.flow, secrets.given, secrets.of, {}).filled_in(app)
+        except (InputError, StepFailed) as error:
+            raise Faults({"app": f"Write the app out: {with_full_stop(str(error))}"}) from error
+
     async def _require_playable(self, folder: FlowFolder, name: str, setup: Setup) -> None:
         await require_sound_data(folder, name, setup)
         csv = folder.csv(setup.csv) if setup.csv else None
@@ -119,7 +135,7 @@ class EditorRecording:
         try:
             await asyncio.to_thread(plan_play, folder.flow(name), csv, setup.encoding, secrets)
         except InputError as error:
-            raise InputError(str(error).replace(f"{folder.path}/", "")) from error
+            raise InputError(folder.shortened(error)) from error
 
 
 def _does_more_than_launch(flow: Flow) -> bool:

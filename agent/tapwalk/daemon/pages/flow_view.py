@@ -7,12 +7,11 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
-from tapwalk.daemon.pages.changes import step_marks
+from tapwalk.daemon.pages.changes import fingerprint, step_marks
 from tapwalk.daemon.pages.csv_preview import first_cells, is_misread
 from tapwalk.daemon.pages.folder import Draft, FlowFolder
 from tapwalk.daemon.pages.step_forms import TITLES
 from tapwalk.errors import InputError
-from tapwalk.flows.file import FlowFile
 from tapwalk.flows.format import (
     BaseStep,
     Block,
@@ -139,7 +138,7 @@ class FlowView:
     plan: PlayJob | None = None
     csv_fault: str = ""
     first_cells: dict[int, list[str]] = field(default_factory=dict)  # by the column's number
-    data_version: object = None  # differs whenever the rows may
+    data_version: object = None  # differs whenever the rows or the subflows may
 
     @property
     def fault_line(self) -> str:
@@ -149,17 +148,30 @@ class FlowView:
 
 def view_of(folder: FlowFolder, name: str, setup: Setup) -> FlowView:
     draft = folder.read(name)
+    bare = _view(folder, draft, None, "", None)
     try:
         path = folder.csv(setup.csv) if setup.csv else None
         facts = path and path.stat()
     except (InputError, OSError) as error:
-        return replace(_view(draft, None, "", None), csv_fault=str(error), data_version=setup.csv)
-    version = facts and (setup.csv, setup.encoding, facts.st_mtime_ns, facts.st_size)
-    return replace(_view(draft, path, setup.encoding, version), data_version=version)
+        return replace(bare, csv_fault=str(error), data_version=setup.csv)
+    rows = facts and (setup.csv, setup.encoding, facts.st_mtime_ns, facts.st_size)
+    version = rows, _subflows_version(folder, bare.draft) if bare.flow else ""
+    view = _view(folder, draft, path, setup.encoding, version) if path else bare
+    return replace(view, data_version=version)
+
+
+def _subflows_version(folder: FlowFolder, draft: Draft) -> str:
+    try:
+        steps = (step for _, step in folder.with_subflows(draft).flow.all_steps())
+    except InputError as error:
+        return str(error)
+    return fingerprint({s.flow: s.written() for s in steps if isinstance(s, Run) and s.flow})
 
 
 @lru_cache(maxsize=8)
-def _view(draft: Draft, csv: Path | None, encoding: str, _csv_version: object) -> FlowView:
+def _view(
+    folder: FlowFolder, draft: Draft, csv: Path | None, encoding: str, _data_version: object
+) -> FlowView:
     """Build a view. It is cached, since the page asks every second and a CSV file is read whole."""
     try:
         view = FlowView(draft, draft.flow)
@@ -168,12 +180,11 @@ def _view(draft: Draft, csv: Path | None, encoding: str, _csv_version: object) -
     columns = {}
     if csv:
         try:
-            view.plan = with_rows(FlowFile(draft.source, draft.flow), csv, encoding)
+            view.plan = with_rows(folder.with_subflows(draft), csv, encoding)
             view.first_cells = first_cells(view.plan)
         except InputError as error:
-            view.csv_fault = (
-                str(error).replace(str(csv), csv.name).replace("--encoding", "Encoding")
-            )
+            fault = folder.shortened(str(error).replace(str(csv), csv.name))
+            view.csv_fault = fault.replace("--encoding", "Encoding")
         else:
             columns = {s["step"]: s["source"] for s in view.plan.mapping()["steps"] if s["column"]}
             if is_misread(csv, encoding):

@@ -18,8 +18,8 @@ from threading import Lock
 from urllib.parse import urlencode
 
 from tapwalk.errors import Busy, InputError
-from tapwalk.flows.file import Source, parse_flow
-from tapwalk.flows.format import Flow
+from tapwalk.flows.file import FlowFile, Source, load_flow, parse_flow
+from tapwalk.flows.format import Flow, Run
 from tapwalk.settings.loader import LARGEST_FILE
 from tapwalk.store.folder import RunFolder
 
@@ -88,6 +88,10 @@ class FlowFolder:
                 raise InputError(f"{path} is outside the flow folder, {self.path}.")
         return real.relative_to(self.path).as_posix()
 
+    def shortened(self, message: object) -> str:
+        """Name the files in a message as the editor does, without the folder."""
+        return str(message).replace(f"{self.path}/", "")
+
     def flows(self) -> list[str]:
         """List the flows. Other TOML files, such as settings, are left out."""
         names = []
@@ -104,7 +108,9 @@ class FlowFolder:
         return not any(islice(self._searched(), MOST_FOLDERS_SEARCHED, None))
 
     def require_listed(self, name: str) -> None:
-        """Refuse the name of a new flow if `flows` would not list it."""
+        """Refuse the name of a new flow if it would not be listed, or is meant for home."""
+        if name.startswith("~"):
+            raise InputError("Give a name inside the flow folder, with no ~ at its start.")
         for within in Path(self.name_of(self._inside(name, ".toml"))).parents[:-1]:
             if self._is_passed_over(within):
                 raise InputError(
@@ -118,6 +124,12 @@ class FlowFolder:
             if path.stat().st_size > LARGEST_FILE * 4:
                 raise InputError(f"{name}: a flow may hold at most {LARGEST_FILE:,} characters.")
             return Draft(name, path.read_bytes())
+
+    def with_subflows(self, draft: Draft) -> FlowFile:
+        """Return the flow as a play would load it. Raises `InputError`."""
+        if any(isinstance(step, Run) and step.flow for _, step in draft.flow.all_steps()):
+            return load_flow(self.flow(draft.name))
+        return FlowFile(draft.source, draft.flow)
 
     def change(self, name: str, edit: Callable[[Draft], str]) -> tuple[Draft, Draft]:
         """Edit the file as it is now, unless that would break it. Returns before and after."""

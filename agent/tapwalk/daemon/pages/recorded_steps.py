@@ -9,10 +9,12 @@ from typing import Any
 from tapwalk.flows.editing import FlowText
 from tapwalk.flows.format import BaseStep
 from tapwalk.flows.revisions import places
+from tapwalk.flows.variables import escaped
 
 Written = dict[str, Any]
 
 _SOURCES = ("value", "option", "env", "command")
+_WITH_REFERENCES = ("value", "option", "url", "on", "id", "text", "desc", "row")
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,15 @@ class RecordedSteps:
             else:
                 text = text.with_step(index, _revised(old, new, text.steps[index]))
         return RecordedSteps(text, tuple(steps), tuple(indexes[: len(steps)]))
+
+
+def literal(step: Written) -> Written:
+    """Return a recorded step for a flow with variables, where `${x}` would be taken for one."""
+
+    def plain(value: Any) -> Any:
+        return literal(value) if isinstance(value, dict) else escaped(value)
+
+    return {key: plain(value) if key in _WITH_REFERENCES else value for key, value in step.items()}
 
 
 def _revised(old: Written, new: Written, present: Written) -> Written:

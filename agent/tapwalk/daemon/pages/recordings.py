@@ -12,14 +12,16 @@ from pathlib import Path
 from typing import Any
 
 from tapwalk.daemon.child import Child
+from tapwalk.daemon.jobs import with_full_stop
 from tapwalk.daemon.pages.changes import step_name
 from tapwalk.daemon.pages.folder import Draft, FlowFolder
 from tapwalk.daemon.pages.history import Change, History
-from tapwalk.daemon.pages.recorded_steps import RecordedSteps, Written
+from tapwalk.daemon.pages.recorded_steps import RecordedSteps, Written, literal
 from tapwalk.errors import Busy, InputError
 from tapwalk.flows.editing import FlowText
 from tapwalk.flows.file import flow_text, step_from
 from tapwalk.flows.remote import Wish
+from tapwalk.flows.variables import has_variables
 from tapwalk.settings.loader import Settings
 
 
@@ -70,7 +72,7 @@ class Recording(Child):
                 raise Busy("The recording is not ready for that.")
             self.tell(asdict(wish))
             if refusal := await self._answers.get():
-                raise InputError(f"{refusal[:1].upper()}{refusal[1:].removesuffix('.')}.")
+                raise InputError(f"That did not work: {with_full_stop(refusal)}")
 
     async def _run(self, request: Mapping[str, object]) -> None:
         try:
@@ -92,7 +94,7 @@ class Recording(Child):
                 case {"answer": str(refusal)}:
                     self._answers.put_nowait(refusal)
                 case {"error": str(error_message)}:
-                    failure = error_message.replace(f"{self._to.folder.path}/", "")
+                    failure = self._to.folder.shortened(error_message)
         self._answers.put_nowait("the recording has ended")
         if await self.wait() and not failure:
             failure = "The recorder died. The daemon's log says why."
@@ -107,6 +109,10 @@ class Recording(Child):
             nonlocal saved
             flow, text = draft.flow, FlowText(draft.text)
             steps = self._steps_for(text)
+            with suppress(InputError):  # a subflow's variables count too, if it can be read
+                flow = self._to.folder.with_subflows(draft).flow
+            if has_variables(flow):
+                steps = list(map(literal, steps))
             if steps and not (saved.steps or flow.app):
                 text = text.with_top(app=self._app)
             saved = saved.updated(text, steps)

@@ -9,7 +9,7 @@ from PIL import Image
 
 from tapwalk.daemon.pages.fields import Field, Typed, choices, read_all
 from tapwalk.errors import InputError
-from tapwalk.flows.recorder import is_secret_field, label_of
+from tapwalk.flows.recorder import label_of
 from tapwalk.flows.remote import Frame, Wish, WishKind
 from tapwalk.ui import layout
 from tapwalk.ui.geometry import Rect
@@ -67,7 +67,7 @@ def screen_of(frame: Frame) -> dict[str, Any]:
         "picture": _shares(pictured, display) if frame.picture else None,
         "parts": parts[:_MOST_PARTS],
         "field": field and label_of(field),
-        "is_secret": field is not None and is_secret_field(field),
+        "is_secret": frame.is_secret,
         "elsewhere": shown.front.package if shown.front and not shown.in_app else "",
     }
 
