@@ -41,6 +41,7 @@ class Traffic:
         self._fault_log = fault_log
         self._availability = availability
         self._pending: dict[Request, float] = {}
+        self._latest_page: dict[Request, float] = {}  # one entry: the request, and when it ended
         self._ignored: WeakSet[Page] = WeakSet()
         self._writes: deque[WritingRequest] = deque(maxlen=_MOST_WRITES)
         self._failed_requests: dict[FailedRequest, None] = {}
@@ -55,8 +56,10 @@ class Traffic:
 
     @property
     def is_fetching(self) -> bool:
-        now = time.monotonic()
-        return any(now - since < _LONGEST_AWAITED_REQUEST_S for since in self._pending.values())
+        # Playwright may tell of a new tab only some time after its page has arrived.
+        opening = [since for request, since in self._latest_page.items() if not _has_tab(request)]
+        now, awaited = time.monotonic(), [*self._pending.values(), *opening]
+        return any(now - since < _LONGEST_AWAITED_REQUEST_S for since in awaited)
 
     def navigation(self, page: Page) -> tuple[Request, float] | None:
         """Return the tab's pending page request and its age in seconds, or None if it has none."""
@@ -117,6 +120,7 @@ class Traffic:
         self._pending.pop(request, None)
         if _is_page(request):
             self.redirects.note_arrival()
+            self._latest_page = {} if request.failure else {request: time.monotonic()}
 
     def _on_failure(self, request: Request) -> None:
         if self._site.holds(request.url) and Verb.OFFLINE not in self._conditions:
@@ -203,11 +207,16 @@ def is_browsers_error(page: Page) -> bool:
     return page.url.startswith("chrome-error:")
 
 
+def _has_tab(request: Request) -> bool:
+    with suppress(Error):  # a new tab's first request has no frame yet
+        return request.frame is not None
+    return False
+
+
 def _is_page(request: Request) -> bool:
-    try:
-        return request.is_navigation_request() and request.frame.parent_frame is None
-    except Error:  # a new tab's first request has no frame yet
-        return True
+    return request.is_navigation_request() and not (
+        _has_tab(request) and request.frame.parent_frame
+    )
 
 
 def _can_repeat(request: Request) -> bool:
