@@ -78,12 +78,12 @@ class Access:
 
 def read_access(settings: api.Settings) -> Access:
     chosen = settings[BrowserSettings]
-    headers = {name: _secret(settings, "headers", each) for name, each in chosen.headers.items()}
+    headers = {name: secret_in(settings, "headers", each) for name, each in chosen.headers.items()}
     # A page may show the token of "Bearer TOKEN" by itself.
     tokens = (value.rpartition(" ")[2] for value in headers.values())
     secrets = [each for each in tokens if len(each) >= _SHORTEST_HEADER_SECRET]
     if chosen.basic_auth:
-        login = _secret(settings, "basic_auth", chosen.basic_auth)
+        login = secret_in(settings, "basic_auth", chosen.basic_auth)
         if ":" not in login:
             raise api.InputError(
                 f"browser.basic_auth: {chosen.basic_auth} must hold USER:PASSWORD."
@@ -97,17 +97,17 @@ def read_access(settings: api.Settings) -> Access:
         *(each for saved in session.origins for each in saved.localStorage),
     ]
     secrets += [each.value for each in entries if len(each.value) >= _SHORTEST_SECRET]
-    secrets += [token for each in entries for token in _tokens_in(unquote(each.value))]
+    secrets += [token for each in entries for token in tokens_in(unquote(each.value))]
     return Access(headers, session, tuple(secrets))
 
 
-def _tokens_in(value: str) -> list[str]:
+def tokens_in(value: str) -> list[str]:
     """Return the parts of a stored value, such as JSON, that are long and are no word or path."""
     parts = re.findall(rf"[\w.~+/=-]{{{_SHORTEST_SECRET},}}", value)
     return [part for part in parts if not re.fullmatch(r"[A-Z]?[a-z.-]{1,24}|/.*", part)]
 
 
-def _secret(settings: api.Settings, key: str, variable: str) -> str:
+def secret_in(settings: api.Settings, key: str, variable: str) -> str:
     try:
         value = api.read_secret(settings, variable).strip()
     except api.InputError as lack:

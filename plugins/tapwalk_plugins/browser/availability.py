@@ -141,9 +141,7 @@ class Availability:
         """Ask for a page in a context of its own, and return how it failed, if it did."""
         chromium, settings = self._chromium, self._settings
         async with asyncio.timeout(settings.call_timeout_s * 2):
-            context = await chromium.browser.new_context(
-                ignore_https_errors=settings.accept_any_certificate, accept_downloads=False
-            )
+            context = await chromium.new_context(accept_downloads=False)
         try:
             async with asyncio.timeout(settings.call_timeout_s * 2 + settings.load_timeout_s):
                 if as_user:

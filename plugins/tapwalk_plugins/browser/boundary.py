@@ -8,9 +8,10 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-from playwright.async_api import CDPSession, Error
+from playwright.async_api import Error
 
 from tapwalk_plugins.browser.addresses import Site
+from tapwalk_plugins.browser.chromium import Chromium
 
 log = logging.getLogger(__name__)
 
@@ -18,44 +19,45 @@ log = logging.getLogger(__name__)
 class Boundary:
     """Intercepts requests for the whole browser, so that a new tab's first request is covered.
 
-    `on_refusal` gets the host of each page that one of the run's tabs was refused.
+    A remote browser has other people's requests too. Those lack the run's signature, and go on as
+    they are. `on_refusal` gets the host of each page that one of the run's tabs was refused.
     """
 
-    def __init__(
-        self,
-        protocol: CDPSession,
-        site: Site,
-        headers: Mapping[str, str],
-        on_refusal: Callable[[str], None],
-    ) -> None:
-        self._protocol = protocol
+    def __init__(self, chromium: Chromium, site: Site, on_refusal: Callable[[str], None]) -> None:
+        self._chromium = chromium
+        self._protocol = chromium.protocol
         self._site = site
-        self._headers = headers
+        self._headers = chromium.launch.access.headers
         self._on_refusal = on_refusal
-        self._contexts: set[str] = set()  # of the run's tabs
+        self._context = ""  # the id of the one that holds the run's tabs
 
     async def enforce(self) -> None:
-        self._contexts = {tab["browserContextId"] for tab in (await self._tabs()).values()}
+        context = self._chromium.context
+        tab = await context.new_cdp_session(context.pages[0])
+        self._context = (await tab.send("Target.getTargetInfo"))["targetInfo"]["browserContextId"]
+        await tab.detach()
         self._protocol.on("Fetch.requestPaused", self._on_request)
         pattern = {} if self._headers else {"resourceType": "Document"}
         await self._protocol.send("Fetch.enable", {"patterns": [pattern]})
 
     async def _on_request(self, paused: dict[str, Any]) -> None:
         url, request = paused["request"]["url"], {"requestId": paused["requestId"]}
-        if self._headers and self._site.is_own(url):
-            # Such headers hold for this request alone, and so do not follow a redirect elsewhere.
-            both = (paused["request"]["headers"], self._headers)
-            sent = {name.lower(): value for each in both for name, value in each.items()}
-            request["headers"] = [{"name": name, "value": value} for name, value in sent.items()]
+        headers = _in_lower_case(paused["request"]["headers"])
         is_foreign_page = paused["resourceType"] == "Document" and not self._site.holds(url)
         with suppress(Error):
-            if is_foreign_page and (tab := (await self._tabs()).get(paused["frameId"])):
+            tab = (await self._tabs()).get(paused["frameId"]) if is_foreign_page else None
+            is_signed = headers.get("user-agent", "").endswith(self._chromium.signature)
+            if tab and (is_signed or tab["browserContextId"] == self._context):
                 await self._refuse(request, url, tab)
-            else:
-                await self._protocol.send("Fetch.continueRequest", request)
+                return
+            if is_signed and self._headers and self._site.is_own(url):
+                # They hold for this request alone, and so do not follow a redirect elsewhere.
+                headers |= _in_lower_case(self._headers)
+                request["headers"] = [{"name": name, "value": headers[name]} for name in headers]
+            await self._protocol.send("Fetch.continueRequest", request)
 
     async def _refuse(self, request: dict[str, Any], url: str, tab: dict[str, Any]) -> None:
-        if tab["browserContextId"] in self._contexts:
+        if tab["browserContextId"] == self._context:
             parts = urlsplit(url)
             self._on_refusal(host := parts.netloc or parts.scheme)
             log.info("%s is outside the site, so it was refused (browser.origins)", host)
@@ -69,3 +71,7 @@ class Boundary:
     async def _tabs(self) -> dict[str, dict[str, Any]]:
         targets = (await self._protocol.send("Target.getTargets"))["targetInfos"]
         return {target["targetId"]: target for target in targets if target["type"] == "page"}
+
+
+def _in_lower_case(headers: Mapping[str, str]) -> dict[str, str]:
+    return {name.lower(): value for name, value in headers.items()}

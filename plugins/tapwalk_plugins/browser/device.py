@@ -33,7 +33,7 @@ from tapwalk.api import (
     WritingRequest,
 )
 from tapwalk_plugins.browser.addresses import Site
-from tapwalk_plugins.browser.chromium import Launch
+from tapwalk_plugins.browser.chromium import Chromium
 from tapwalk_plugins.browser.recorder import Recorder
 from tapwalk_plugins.browser.session import Session
 from tapwalk_plugins.browser.tab import Tab
@@ -48,8 +48,13 @@ _REMEDIES = {
     "ERR_CERT": "If you trust this site, add --set browser.accept_any_certificate=true",
     "_AUTH_": "Put the right USER:PASSWORD in a variable, and name that in browser.basic_auth",
 }
+_REMOTE_REMEDIES = dict.fromkeys(
+    ("ERR_CONNECTION_REFUSED", "ERR_FILE_NOT_FOUND"),
+    "The remote browser loads the URL, so localhost and file:// mean the machine that it runs on",
+)
 # These waits are short, because a page, unlike a phone, says when it is loading or about to react.
 _WAITS = {"steady_ms": 30, "min_quiet_ms": 80, "max_quiet_ms": 1000}
+_REMOTE_WAITS = _WAITS | {"min_quiet_ms": 300}  # word of a new tab has a network to cross
 
 
 class BrowserDevice:
@@ -64,12 +69,12 @@ class BrowserDevice:
         *(Verb.OFFLINE, Verb.DARK_MODE, Verb.NARROW_WINDOW, Verb.SAMPLE_FILES),
     )
 
-    def __init__(self, site: Site, launch: Launch) -> None:
+    def __init__(self, site: Site, chromium: Chromium) -> None:
         self._site = site
-        self._settings = launch.settings
-        self._session = Session(site, launch)
+        self._settings = chromium.launch.settings
+        self._session = Session(site, chromium)
         self._tab = Tab(self._session)
-        self._chromium = self._session.chromium
+        self._chromium = chromium
         self._loop = asyncio.new_event_loop()
         # Work that nobody awaits fails whenever its tab or the driver ends, which is no news.
         self._loop.set_exception_handler(lambda _, event: log.debug("%s", event["message"]))
@@ -80,15 +85,16 @@ class BrowserDevice:
             self._require_open()
             self._run(self._try_site, seconds=self._settings.load_timeout_s)
         except DeviceError as error:
-            remedies = (remedy for code, remedy in _REMEDIES.items() if code in str(error))
+            known = _REMEDIES | (_REMOTE_REMEDIES if self._settings.is_remote else {})
+            remedies = (remedy for code, remedy in known.items() if code in str(error))
             raise InputError(". ".join([str(error), *remedies])) from None
         self.info = DeviceInfo(
             address=address,
             app=self._site.start,
             model="Chromium",
             system=self._chromium.browser.version,
-            waits=_WAITS,
-            secrets=self._session.launch.access.secrets,
+            waits=_REMOTE_WAITS if self._settings.is_remote else _WAITS,
+            secrets=self._chromium.secrets,
         )
 
     async def _try_site(self) -> None:
@@ -104,10 +110,10 @@ class BrowserDevice:
         session.traffic.take_failed_requests()
 
     def snapshot(self) -> Snapshot:
-        if not self._chromium.is_running:
+        if not (chromium := self._chromium).is_running:
             self._require_open()
             # Or its blank tab would pass for the result of the last action.
-            raise DeviceError("Chromium had ended, and has been restarted.")
+            raise DeviceError(f"{chromium.name} was lost, and has been {chromium.revived}.")
         return self._run(self._tab.snapshot)
 
     def screenshot(self) -> bytes | None:
@@ -227,10 +233,8 @@ class BrowserDevice:
         try:
             self._on_loop(asyncio.wait_for(self._session.open(), _START_SECONDS)).result()
         except Exception as error:  # a dead driver raises no error of Playwright's
-            log.info("Chromium did not start", exc_info=True)
             self._end_browser()
-            cause = str(error).partition("\n")[0] or f"It took over {_START_SECONDS} s."
-            raise NotDelivered(f"Chromium did not start. {cause}") from None
+            raise NotDelivered(self._chromium.explain(error)) from None
 
     def _run(
         self, call: Callable[..., Coroutine[Any, Any, T]], *arguments: object, seconds: float = 0
@@ -239,7 +243,7 @@ class BrowserDevice:
         name, patience = call.__name__, self._settings.call_timeout_s
         log.debug("browser %s", name)
         if not self._chromium.is_running:
-            raise NotDelivered("Chromium is not running.")
+            raise NotDelivered(f"{self._chromium.name} has been lost.")
         limit = seconds + patience * 2 + _SLACK_SECONDS
         deadline = time.monotonic() + limit
         future = self._on_loop(call(*arguments))
@@ -253,11 +257,7 @@ class BrowserDevice:
             self._require_answer()
             if isinstance(error, TimeoutError):
                 # A page that hangs is reported well before this, so a part of the browser is stuck.
-                self._end_browser()
-                message = (
-                    f"Chromium did not answer {name} within {limit:g} s, and will be restarted."
-                )
-                raise DeviceError(message) from None
+                raise self._give_up(f"did not answer {name} within {limit:g} s") from None
             if isinstance(error, Error):
                 raise DeviceError(error.message.partition("\n")[0]) from None
             raise  # the browser works, so this is a fault of the plugin's
@@ -267,8 +267,13 @@ class BrowserDevice:
     def _require_answer(self) -> None:
         # This is no `DeviceTimeout`, for which the engine would suspect the app.
         if not self._on_loop(self._chromium.answers()).result():
-            self._end_browser()
-            raise DeviceError("Chromium has died or frozen, and will be restarted.") from None
+            raise self._give_up("has gone or frozen") from None
+
+    def _give_up(self, symptom: str) -> DeviceError:
+        self._end_browser()
+        return DeviceError(
+            f"{self._chromium.name} {symptom}, and will be {self._chromium.revived}."
+        )
 
     def _end_browser(self) -> None:
         self._chromium.is_running = False

@@ -25,6 +25,7 @@ class Downloads:
     def __init__(self, launch: Launch, fault_log: FaultLog, availability: Availability) -> None:
         self.notice = ""
         self._folder = launch.downloads
+        self._owes_warning = bool(launch.settings.cdp) and launch.settings.keep_downloads
         self._patience = launch.settings.load_timeout_s
         self._fault_log = fault_log
         self._availability = availability
@@ -38,6 +39,9 @@ class Downloads:
         name = whole(Path(download.suggested_filename).name)
         if self._folder is None:
             self.notice = f"Downloaded {name}"
+            if self._owes_warning:
+                self._owes_warning = False
+                log.warning("Downloads are not kept, because browser.cdp cannot fetch a file.")
             return
         self._awaited.add(download)
         overdue = asyncio.get_running_loop().call_later(

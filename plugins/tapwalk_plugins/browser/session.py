@@ -25,7 +25,7 @@ from tapwalk_plugins.browser import faults
 from tapwalk_plugins.browser.addresses import Site
 from tapwalk_plugins.browser.availability import Availability
 from tapwalk_plugins.browser.boundary import Boundary
-from tapwalk_plugins.browser.chromium import Chromium, Launch
+from tapwalk_plugins.browser.chromium import Chromium
 from tapwalk_plugins.browser.conditions import Conditions
 from tapwalk_plugins.browser.downloads import Downloads
 from tapwalk_plugins.browser.fault_log import FaultLog
@@ -73,10 +73,10 @@ class Session:
     on Playwright's thread.
     """
 
-    def __init__(self, site: Site, launch: Launch) -> None:
+    def __init__(self, site: Site, chromium: Chromium) -> None:
         self.site = site
-        self.launch = launch
-        self.chromium = Chromium(launch)
+        self.launch = launch = chromium.launch
+        self.chromium = chromium
         self.conditions = Conditions(launch.settings)
         self.fault_log = FaultLog(site)
         self.availability = Availability(site, launch.settings, self.chromium, self.fault_log)
@@ -112,9 +112,7 @@ class Session:
         context.on("weberror", self._on_exception)
         context.on("console", self._on_console)
         self.traffic.listen_to(context)
-        await Boundary(
-            self.chromium.protocol, self.site, access.headers, self._on_refusal
-        ).enforce()
+        await Boundary(self.chromium, self.site, self._on_refusal).enforce()
         for page in context.pages:
             self._add_tab(page)
 

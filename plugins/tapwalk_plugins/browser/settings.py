@@ -28,6 +28,8 @@ class BrowserSettings(Table):
 
     path_keys = ("profile", "session")
 
+    server: Variable | None = None
+    cdp: Variable | None = None
     program: str | None = None
     headless: bool | None = None
     sandbox: bool | None = None
@@ -43,3 +45,7 @@ class BrowserSettings(Table):
     call_timeout_s: Seconds = 10
     load_timeout_s: Seconds = 30
     debug_port: Annotated[int, Field(ge=1, le=65535)] | None = None
+
+    @property
+    def is_remote(self) -> bool:
+        return bool(self.server or self.cdp)
