@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup sites demo docs test test-old-ocr lint
+.PHONY: setup sites temporal demo docs test test-old-ocr lint
 
 setup: .venv/.installed
 
@@ -22,6 +22,12 @@ sites: .venv/sites/monaco .venv/sites/todomvc
 	mkdir -p $@.part
 	cd $@.part && tar -xzf "$$(npm pack --silent $(PACKAGE))" $(PART)
 	mv $@.part/$(PART) $@ && rm -r $@.part
+
+# Temporal's own command line, whose development server the tests of `tapwalk worker` run against.
+temporal: .venv/temporal
+
+.venv/temporal: | setup
+	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge temporalio-cli
 
 demo: setup
 	$(BIN)/tapwalk demo

@@ -16,7 +16,7 @@ from tapwalk.hooks import loader
 # With Python's 700, a fifth of the time for loading a long run goes on looking for garbage.
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
 _RUN_COMMANDS = ("explore", "resume", "play", "record", "import", "goto", "report", "diff")
-_DAEMON_COMMANDS = ("daemon", "submit", "status", "stop", "ui")
+_DAEMON_COMMANDS = ("daemon", "submit", "status", "stop", "ui", "worker")
 _OWN_COMMANDS = (*_RUN_COMMANDS, "inspect", "ocr", "doctor", "plugins", *_DAEMON_COMMANDS)
 
 

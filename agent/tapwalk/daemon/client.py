@@ -6,6 +6,7 @@ import json
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
+from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from shlex import quote
@@ -17,8 +18,6 @@ from tapwalk.errors import InputError, TapwalkError
 Json = dict[str, Any]
 
 _TIMEOUT_SECONDS = 60
-_POLL_SECONDS = 0.2
-_RESTART_SECONDS = 60
 
 
 class NoDaemon(InputError):
@@ -26,7 +25,7 @@ class NoDaemon(InputError):
 
 
 class NoAnswer(TapwalkError):
-    """A daemon is running, but did not answer."""
+    """A daemon or a Temporal server is there, but did not answer."""
 
 
 class Client:
@@ -82,21 +81,32 @@ class Client:
             raise InputError(f"Cannot read {self._home.token}. Restart the daemon.") from error
 
 
-def polling(ask: Callable[[], Json], on_silence: Callable[[], object]) -> Iterator[Json]:
-    """Yield one answer after another. If the daemon is restarted meanwhile, wait for it."""
+@dataclass(frozen=True)
+class Patience:
+    """How often to ask `who` for news, and how long to wait while it is being restarted."""
+
+    who: str = "The daemon"
+    poll_seconds: float = 0.2
+    restart_seconds: float = 60
+
+
+def polling(
+    ask: Callable[[], Json], on_silence: Callable[[], object], patience: Patience
+) -> Iterator[Json]:
+    """Yield one answer after another, and wait out a restart of whatever is asked."""
     yield ask()
     give_up_at = None
     while True:
-        time.sleep(_POLL_SECONDS)
+        time.sleep(patience.poll_seconds)
         try:
             answer = ask()
         except (NoDaemon, NoAnswer):
             if give_up_at is None:
-                give_up_at = time.monotonic() + _RESTART_SECONDS
+                give_up_at = time.monotonic() + patience.restart_seconds
                 on_silence()
             elif time.monotonic() > give_up_at:
-                message = "The daemon is gone. Its unfinished jobs go on when it is started again."
-                raise TapwalkError(message) from None
+                sequel = "Its unfinished jobs go on when it is started again."
+                raise TapwalkError(f"{patience.who} is gone. {sequel}") from None
         else:
             give_up_at = None
             yield answer

@@ -13,14 +13,14 @@ from rich.live import Live
 from rich.text import Text
 
 from tapwalk.console.options import print_json
-from tapwalk.daemon.client import Client, Json, polling
+from tapwalk.daemon.client import Client, Json, Patience, polling
 from tapwalk.drive.progress import Progress
 
 _STYLES = {"running": "cyan", "done": "green", "failed": "bold red", "stopped": "yellow"}
 _SECONDS_BETWEEN_LINES = 10
 
 
-def print_job(job: Json, *, as_json: bool) -> None:
+def print_job(job: Json, *, as_json: bool, submit: str = "tapwalk submit") -> None:
     if as_json:
         print_json(job)
         return
@@ -29,8 +29,8 @@ def print_job(job: Json, *, as_json: bool) -> None:
     for finding in job["result"]["findings"] if job["result"] else []:
         heading = f"  {finding['kind']} ×{finding['count']}  "
         console.print(Text.assemble((heading, "bold red"), finding["error"]))
-    if job["exit_status"] == 3 and job["progress"]:
-        console.print(Text(f"Carry on with: tapwalk submit --resume {quote(job['run'])}"))
+    if job["exit_status"] == 3 and job["progress"] and job["run"]:
+        console.print(Text(f"Carry on with: {submit} --resume {quote(job['run'])}"))
 
 
 def print_status(status: Json, *, as_json: bool) -> None:
@@ -49,18 +49,21 @@ def print_status(status: Json, *, as_json: bool) -> None:
 
 def follow_job(client: Client, number: int) -> Json:
     """Show a job until it has ended, and return it."""
-    return _follow(partial(client.job, number), lambda job: [job])
+    return follow(partial(client.job, number), lambda job: [job], Patience())
 
 
 def follow_all(client: Client) -> Json:
     """Show the jobs until all have ended, and return the status."""
-    return _follow(client.status, lambda status: status["jobs"])
+    return follow(client.status, lambda status: status["jobs"], Patience())
 
 
-def _follow(ask: Callable[[], Json], jobs_in: Callable[[Json], list[Json]]) -> Json:
+def follow(
+    ask: Callable[[], Json], jobs_in: Callable[[Json], list[Json]], patience: Patience
+) -> Json:
+    """Show the jobs in each answer until all have ended, and return the last answer."""
     console = _console(stderr=True)
-    silence = Text("The daemon does not answer. Waiting for it to come back.", "yellow")
-    answers = polling(ask, partial(console.print, silence))
+    silence = Text(f"{patience.who} does not answer. Waiting for it to come back.", "yellow")
+    answers = polling(ask, partial(console.print, silence), patience)
     with ExitStack() as stack:
         show: Callable[[list[Json]], None] = _PlainLines(console)
         if console.is_terminal:
@@ -97,9 +100,10 @@ class _PlainLines:
 
 def _described(job: Json) -> Text:
     app = job["progress"]["app"] if job["progress"] else job["app"]
-    devices = ", ".join(address or "the only phone" for address in job["devices"])
-    subject = " on ".join(filter(None, [app, devices]))
-    return _joined([_headline(job), Text(f"  {subject}, in {job['run']}", "dim")])
+    devices = ", ".join(address or "the only phone" for address in job.get("devices", ()))
+    subject = " on ".join(filter(None, [app, job.get("host") or devices]))
+    place = ", in ".join(filter(None, [subject, job["run"]]))
+    return _joined([_headline(job), Text(f"  {place}", "dim")])
 
 
 def _headline(job: Json) -> Text:

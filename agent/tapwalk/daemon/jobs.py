@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from tapwalk.daemon.run_files import RunFiles
+from tapwalk.errors import InputError, describe_invalid
 from tapwalk.runs import registry
 from tapwalk.runs.explore import MOST_DEVICES
 
@@ -42,6 +43,13 @@ class JobRequest(BaseModel):
     settings: Tables = {}
     allow_changed_build: bool = False
     verbose: bool = False
+
+
+def request_from(values: Mapping[str, object]) -> JobRequest:
+    try:
+        return JobRequest.model_validate(values)
+    except ValidationError as error:
+        raise InputError(describe_invalid("The run", error)) from None
 
 
 class JobState(StrEnum):

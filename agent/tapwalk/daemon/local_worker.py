@@ -26,15 +26,18 @@ class LocalWorker(Child):
     `Supervisor` creates one for each start of a job. It is killed if it is silent for too long.
     """
 
-    def __init__(self, job: Job, stuck_seconds: float) -> None:
+    def __init__(
+        self, job: Job, stuck_seconds: float, module: str = "tapwalk.daemon.worker"
+    ) -> None:
         super().__init__()
+        self._module = module
         self._job = job
         self._stuck_seconds = stuck_seconds
         self._settled_at_first: int | None = None
 
     async def run(self) -> Ending:
         try:
-            self._job.pid = await self.start("tapwalk.daemon.worker", self._job.model_dump_json())
+            self._job.pid = await self.start(self._module, self._job.model_dump_json())
         except OSError as error:
             return _cut_short(f"its worker could not be started: {error.strerror}")
         ending, fate = None, ""

@@ -8,6 +8,13 @@ import click
 
 from tapwalk.daemon.home import Home, default_home
 
+
+def job_number(name: str) -> int:
+    if not (name.isdecimal() and len(name) < 19 and int(name)):
+        raise click.UsageError(f"The daemon's jobs have numbers. For {name}, give --server.")
+    return int(name)
+
+
 home_option = click.option(
     "--home",
     type=click.Path(path_type=Path),

@@ -10,7 +10,9 @@ import math
 import signal
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import asdict
+from typing import TypeVar
 
 from tapwalk import api
 from tapwalk.daemon.child import Parent
@@ -20,6 +22,8 @@ from tapwalk.store.log import LOGGERS
 from tapwalk.store.records import Outcome
 
 _SECONDS_BETWEEN_REPORTS = 0.2
+
+J = TypeVar("J", bound=Job)
 
 
 class _Reporter:
@@ -41,14 +45,14 @@ class _Reporter:
             self._daemon.send(progress=asdict(self._progress))
 
 
-def main() -> int:
+def main(kind: type[J], run: Callable[[J, api.Watcher], api.Report]) -> int:
     reporter = _Reporter(daemon := Parent())
     signal.signal(signal.SIGTERM, lambda *_: daemon.stop.set())
     try:
-        job = Job.model_validate_json(daemon.request)
+        job = kind.model_validate_json(daemon.request)
         # A dead daemon's worker may be about to create the run, or to spend its budget.
         with api.exclusively(job.lock_name, f"An earlier worker is still on {job.folder}."):
-            report = _run(job, api.Watcher(reporter.note, daemon.stop))
+            report = run(job, api.Watcher(reporter.note, daemon.stop))
         ending = Ending(exit_status=report.exit_status, why=report.why, result=report.summary())
     except api.TapwalkError as error:
         was_busy = isinstance(error, api.Busy)
@@ -58,7 +62,7 @@ def main() -> int:
     return ending.exit_status
 
 
-def _run(job: Job, watcher: api.Watcher) -> api.Report:
+def run_job(job: Job, watcher: api.Watcher) -> api.Report:
     order = job.order
     for name in LOGGERS:
         logging.getLogger(name).setLevel(logging.DEBUG if order.verbose else logging.INFO)
@@ -95,4 +99,4 @@ def _run(job: Job, watcher: api.Watcher) -> api.Report:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(Job, run_job))

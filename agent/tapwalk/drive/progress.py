@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from threading import Event
+from typing import TYPE_CHECKING, Protocol
 
 from tapwalk.ui.text import counted
+
+if TYPE_CHECKING:
+    from tapwalk.store.records import Row
 
 TICK_SECONDS = 0.25  # the longest that a wait goes without reporting or noticing a stop
 
@@ -46,16 +50,30 @@ class Progress:
         )
 
 
+class RowLedger(Protocol):
+    """A record of a play's rows that is kept outside its run, and so outlasts the run's disk."""
+
+    def claim(self, row: Row, ended: Sequence[Row]) -> None:
+        """Called before a row's first input, with the rows that have ended since the last claim.
+
+        Raise `TapwalkError` to keep the row from being sent.
+        """
+
+    def rows_after(self, number: int) -> Iterable[Row]:
+        """Return what the claims of later rows were given, oldest first."""
+
+
 @dataclass(frozen=True)
 class Watcher:
     """Lets a caller follow a run and stop it.
 
     `on_progress` is called after every step. Setting the `stop` event ends the run at its next
-    step, in a state that can be resumed.
+    step, in a state that can be resumed. A play asks its `ledger`, if it has one, before each row.
     """
 
     on_progress: Callable[[Progress], None] = lambda progress: None
     stop: Event = field(default_factory=Event)
+    ledger: RowLedger | None = None
 
 
 def duration(seconds: float) -> str:

@@ -29,6 +29,7 @@ from tapwalk.flows.finder import Want
 from tapwalk.flows.format import Block, Flow, Keypad, Launch, Step, Valued
 from tapwalk.flows.format import Run as Subflow
 from tapwalk.flows.job import PlayJob, oracles_of
+from tapwalk.flows.ledger import catch_up
 from tapwalk.flows.lockout import Lockout
 from tapwalk.flows.player import Played, Player
 from tapwalk.flows.secrets import Secrets, fit_to_store, variables_to_store
@@ -58,6 +59,7 @@ from tapwalk.ui.text import one_line
 log = logging.getLogger(__name__)
 
 _LONGEST_NAME = 60
+_FINDING_LOST = "it was played to its end, and set off a finding that was lost with its host"
 
 
 @dataclass
@@ -104,6 +106,10 @@ class RowRunner(FlowListener):
         self._device_record = store.only(DeviceRecord)
         self._findings = FindingLog(store, device.extensions)
         self._clock_zero = time.monotonic() - self._run.seconds
+        if watcher.ledger:
+            catch_up(store, watcher.ledger)
+        self._unclaimed: dict[int, Row] = {}  # the results that the ledger has yet to hear of
+        self._with_findings: set[int] = set()
         self._done = store.query("select coalesce(max(id), 0) from rows")[0][0]
         self._driver.inputs = store.query("select coalesce(sum(inputs), 0) from steps")[0][0]
         most_failures = settings[FlowSettings].failed_logins
@@ -179,7 +185,7 @@ class RowRunner(FlowListener):
             # This row has sent nothing yet, so that is the late effect of the one before.
             message = f"just after it, the app failed: {fault.error}"
             self._note_problems(last_row, last_trail)
-            self._store.put(replace(last_row, verdict=Verdict.FAILED, message=message))
+            self._put_result(replace(last_row, verdict=Verdict.FAILED, message=message))
             return self._play_row(data, is_afresh=True)
         self._lockout.end_row(has_passed=row.verdict is Verdict.PASSED)
         if row.verdict is not Verdict.PASSED:
@@ -191,12 +197,20 @@ class RowRunner(FlowListener):
         for played in results:
             self._store.put(played)
         row = replace(row, seconds=time.monotonic() - began, cells=self._cells(data))
-        self._row = self._store.put(row)
+        self._row = self._put_result(row)
         self._done, self._is_in_flight = row.id, False
         self._commit()
         self._device.extensions.tell()
         self._report_progress()
         return row
+
+    def _put_result(self, row: Row) -> Row:
+        if self._watcher.ledger:
+            # A ledger has no place for a picture or a finding, and must not pass for want of one.
+            is_in_doubt = row.verdict is Verdict.PASSED and row.id in self._with_findings
+            doubted = replace(row, verdict=Verdict.UNCERTAIN, message=_FINDING_LOST)
+            self._unclaimed[row.id] = replace(doubted if is_in_doubt else row, picture="")
+        return self._store.put(row)
 
     def _steps(
         self, data: DataRow, first: int, is_afresh: bool, is_after_trouble: bool
@@ -295,6 +309,7 @@ class RowRunner(FlowListener):
     def _note_problems(self, row: Row, played: Iterable[_Taken]) -> None:
         """Record the app's problems against a row. `played` holds its steps and their cells."""
         for problem in self._driver.take_problems():
+            self._with_findings.add(row.id)
             with_flow = partial(self._with_flow, row, played)
             # A play is its own replay, so what its oracles report counts at once.
             counting = replace(problem, oracle="")
@@ -365,6 +380,9 @@ class RowRunner(FlowListener):
         if self._is_in_flight or checked.action.verb.is_repeatable:
             return
         assert self._row is not None
+        if self._watcher.ledger:
+            self._watcher.ledger.claim(self._row, list(self._unclaimed.values()))
+            self._unclaimed.clear()
         self._is_in_flight = True
         self._store.put(self._row)
         self._commit()

@@ -30,10 +30,7 @@ class Suite:
 
 def load_suite(folder: Path, settings: FlowSettings) -> Suite:
     """Load the flows that have the wanted tags, and that no other flow runs as its subflow."""
-    paths = list(_toml_files(folder))
-    if len(paths) > MOST_FLOWS:
-        raise InputError(f"{folder}: a folder may hold at most {MOST_FLOWS:,} flows.")
-    files = [load_flow(path) for path in paths if _is_flow(path)]
+    files = flows_in(folder)
     subflows = _subflows_of(files)
     tags = {tag for file in files for tag in file.flow.tags}
     for tag in sorted(set(settings.tags) - tags):
@@ -59,6 +56,13 @@ def load_suite(folder: Path, settings: FlowSettings) -> Suite:
     for path in sorted(unplayed) if not settings.tags else ():
         log.warning("%s is not played: it counts as a subflow, and what runs it is skipped.", path)
     return Suite(folder, chosen)
+
+
+def flows_in(folder: Path) -> list[FlowFile]:
+    paths = list(_toml_files(folder))
+    if len(paths) > MOST_FLOWS:
+        raise InputError(f"{folder}: a folder may hold at most {MOST_FLOWS:,} flows.")
+    return [load_flow(path) for path in paths if _is_flow(path)]
 
 
 def _subflows_of(files: Iterable[FlowFile]) -> set[str]:

@@ -101,7 +101,7 @@ def resume(
         store.check_integrity()
         run_record = store.only(Run)
         stored = registry.stored_settings(run_record.settings, folder.database)
-        settings = change(_without_spent_budget(stored, run_record)).with_absolute_paths()
+        settings = change(without_spent_budget(stored, run_record)).with_absolute_paths()
         lifecycle.check_disabled(settings, accepted=stored[PluginSettings].disabled)
         if run_record.outcome is Outcome.COMPLETE:
             return _judged_again(store, folder, stored, settings)
@@ -190,7 +190,7 @@ def _new_run(devices: list[Device], settings: Settings) -> Run:
     return Run(*apps[0], time.time(), settings.given(), activities=devices[0].info.activities)
 
 
-def _without_spent_budget(settings: Settings, run: Run) -> Settings:
+def without_spent_budget(settings: Settings, run: Run) -> Settings:
     """Lift the limit that ended a run, since resuming it means going past that limit."""
     if run.outcome is not Outcome.BUDGET:
         return settings

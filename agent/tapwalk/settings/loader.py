@@ -65,8 +65,11 @@ class Settings:
 
         A relative path starts at `folder`.
         """
-        every = {name: table.path_keys for name, table in self._tables.items()}
-        return self._with_paths(lambda path: str(absolute_path(path, folder)), every)
+        return self.with_paths(lambda path: str(absolute_path(path, folder)))
+
+    def with_paths(self, change: Callable[[str], str]) -> Settings:
+        """Return these settings with each path in them changed."""
+        return self._with_paths(change, {n: table.path_keys for n, table in self._tables.items()})
 
     def _with_paths(self, change: Callable[[str], str], among: Mapping[str, Any]) -> Settings:
         changes: dict[str, dict[str, object]] = {}

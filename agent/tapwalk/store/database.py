@@ -6,7 +6,7 @@ import json
 import sqlite3
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -133,6 +133,11 @@ class Store:
         """Let several reads see one moment of a run that is still being written."""
         with self._db.atomic():
             yield
+
+    def copy_to(self, path: Path) -> None:
+        """Write one moment of the run into one file, even while another process adds to it."""
+        with self._reading(), closing(sqlite3.connect(path)) as copy:
+            self._db.conn.backup(copy)
 
     def close(self) -> None:
         self._db.close()

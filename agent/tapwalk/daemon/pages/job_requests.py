@@ -7,15 +7,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from pydantic import ValidationError
-
 from tapwalk.daemon.home import new_run_folder
-from tapwalk.daemon.jobs import JobRequest
+from tapwalk.daemon.jobs import JobRequest, request_from
 from tapwalk.daemon.pages.fields import Faults, Field, Typed, beside, choices, read_all
 from tapwalk.daemon.pages.folder import FlowFolder
 from tapwalk.daemon.targets import WrongValue, check_address, check_app_name
 from tapwalk.device.protocol import is_app_file
-from tapwalk.errors import InputError, describe_invalid
+from tapwalk.errors import InputError
 from tapwalk.runs import registry
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.paths import absolute_path
@@ -131,10 +129,7 @@ def _settings_in(values: dict[str, Any], folder: FlowFolder, base: Settings) -> 
 
 
 def request_of(**values: object) -> JobRequest:
-    try:
-        return JobRequest.model_validate(values)
-    except ValidationError as error:
-        raise InputError(describe_invalid("The run", error)) from None
+    return request_from(values)
 
 
 def app_in(folder: FlowFolder, app: str | None) -> str | None:
