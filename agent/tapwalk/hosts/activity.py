@@ -84,4 +84,8 @@ async def _with_heartbeats(attempt: Attempt) -> Ending:
 def _in_brief(summary: dict[str, Any]) -> dict[str, Any]:
     keys = ("kind", "error", "fingerprint", "count", "known")
     findings = [{key: each[key] for key in keys} for each in summary["findings"][:_MOST_FINDINGS]]
-    return {"outcome": summary["outcome"], "findings": findings}
+    return {
+        "outcome": summary["outcome"],
+        "findings": findings,
+        "too_deep": summary.get("too_deep", 0),
+    }

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from tapwalk.console.options import print_json
 from tapwalk.daemon.client import Json, Patience
-from tapwalk.daemon.display import follow, print_job
+from tapwalk.daemon.display import follow, is_at_a_limit, print_job
 from tapwalk.hosts.client import Server
 from tapwalk.ui.text import counted
 
@@ -74,7 +74,7 @@ def _verdict_on(job: Json) -> str:
         return "could not be run" if job["state"] == "failed" else str(job["state"])
     if job["exit_status"]:
         return "did not pass"
-    return "at a limit" if job["result"]["outcome"] == "budget" else "passed"
+    return "at a limit" if is_at_a_limit(job["result"]) else "passed"
 
 
 def _console() -> Console:
