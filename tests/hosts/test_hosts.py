@@ -110,6 +110,13 @@ def test_a_job_is_stopped_resumed_and_outlives_its_host(lab, tmp_path):
     assert run.visited == undisturbed.visited
 
 
+def test_a_batch_that_no_worker_serves_says_so_and_can_be_stopped(lab):
+    queued = lab.command("submit", "virtual:demo", "virtual:course", lab.pool, "--json")
+    assert "No worker has served the pool" in queued.stderr
+    stopped = lab.command("stop", queued.json["id"], "--json").json
+    assert (stopped["counts"], stopped["exit_status"]) == ({"stopped": 2}, 3)
+
+
 def test_secrets_reach_the_app_but_neither_the_history_nor_the_store(lab, tmp_path):
     (tmp_path / "in.csv").write_text(f"Word\n{PASSWORD}\n")
     harness.flow_file(tmp_path / "parts", {"do": "launch"}, {"do": "tap", "on": "Account"})

@@ -79,8 +79,11 @@ class Server:
         """Return the jobs that have not ended, and the latest of those that have."""
         return self._call(self._recent())
 
-    def stop(self, name: str) -> None:
-        self._call(self._client.get_workflow_handle(name).cancel(rpc_timeout=_PATIENCE))
+    def stop(self, job: Json) -> None:
+        """Only a worker can carry out a cancel, and a job that waits may have none."""
+        handle = self._client.get_workflow_handle(job["id"])
+        end = handle.terminate if job["state"] == JobState.WAITING else handle.cancel
+        self._call(_unless_ended(end(rpc_timeout=_PATIENCE)))
 
     def hosts_of(self, pool: str) -> list[str]:
         """Return the workers that have served a pool in the last few minutes."""
@@ -149,6 +152,14 @@ class Server:
                 "progress": next(iter(details), None) or None,
             }
         return {"why": f"it waits for a worker of the pool {ticket.pool}"}
+
+
+async def _unless_ended(call: Coroutine[Any, Any, None]) -> None:
+    try:
+        await call
+    except RPCError as error:
+        if error.status is not RPCStatusCode.NOT_FOUND:
+            raise
 
 
 def _told(ticket: Ticket, described: WorkflowExecutionDescription) -> Json:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import click
 
 from tapwalk.daemon.client import Json
-from tapwalk.daemon.jobs import JobRequest
+from tapwalk.daemon.jobs import JobRequest, JobState
 from tapwalk.errors import TapwalkError
 from tapwalk.hosts.client import connected
 from tapwalk.hosts.collection import collect, folder_in_batch
@@ -46,7 +47,7 @@ def submit(
             click.echo(later, err=True)
             return 0
         try:
-            jobs = _collected(shared, follow_jobs(server, names), out)
+            jobs = _collected(shared, follow_jobs(partial(server.jobs, names), len(names)), out)
         except KeyboardInterrupt:
             ending = command("stop", name, "--server", address)
             raise TapwalkError(f"{name} goes on. To end it, run: {ending}\n{later}") from None
@@ -69,7 +70,7 @@ def status(
     with connected(address) as server:
         jobs = server.jobs(server.names_in(name)) if name else server.recent()
         if follow:
-            jobs = follow_jobs(server, [job["id"] for job in jobs])
+            jobs = follow_jobs(partial(server.jobs, [job["id"] for job in jobs]), len(jobs))
         if fetch:
             jobs = _collected(SharedStore(fetch[0]), jobs, fetch[1])
         if name:
@@ -81,11 +82,16 @@ def status(
 def stop(address: str, name: str, *, as_json: bool) -> None:
     with connected(address) as server:
         names = server.names_in(name)
-        # Those that wait go first, or each would start as the one before it stops.
-        for job in sorted(server.jobs(names), key=lambda job: job["state"] != "waiting"):
-            if job["exit_status"] is None:
-                server.stop(job["id"])
-        print_jobs(server, follow_jobs(server, names), as_json=as_json)
+
+        def stopping() -> list[Json]:
+            jobs = server.jobs(names)
+            # Those that wait go first, or each would start as the one before it stops.
+            for state in (JobState.WAITING, JobState.RUNNING):
+                for job in (job for job in jobs if job["state"] == state):
+                    server.stop(job)
+            return jobs
+
+        print_jobs(server, follow_jobs(stopping, len(names)), as_json=as_json)
 
 
 def _collected(store: SharedStore, jobs: list[Json], out: Path) -> list[Json]:

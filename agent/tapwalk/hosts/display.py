@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 
 from rich.console import Console
 from rich.text import Text
@@ -18,15 +19,15 @@ _JOBS_A_SECOND = 30  # that are asked about
 _STYLES = {"passed": "bold green", "at a limit": "bold yellow", "stopped": "bold yellow"}
 
 
-def follow_jobs(server: Server, names: list[str]) -> list[Json]:
-    """Show these jobs until all have ended, and return them."""
+def follow_jobs(ask: Callable[[], list[Json]], count: int) -> list[Json]:
+    """Show the jobs that `ask` returns until all have ended, and return them."""
 
     def running_first(answer: Json) -> list[Json]:
         return sorted(answer["jobs"], key=lambda job: job["state"] == "waiting")
 
-    pause = 0.5 + len(names) / _JOBS_A_SECOND
+    pause = 0.5 + count / _JOBS_A_SECOND
     patience = Patience("The Temporal server", pause, _SECONDS_TO_RESTART)
-    return list(follow(lambda: {"jobs": server.jobs(names)}, running_first, patience)["jobs"])
+    return list(follow(lambda: {"jobs": ask()}, running_first, patience)["jobs"])
 
 
 def exit_status_of(jobs: list[Json]) -> int:

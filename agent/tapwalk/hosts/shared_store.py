@@ -50,8 +50,10 @@ class SharedStore:
             try:
                 with self._files.open(path, "xb") as file:
                     file.write(content)
-            except FileExistsError:
-                return False
+            except OSError:  # s3fs raises FileExistsError only for Amazon's own wording
+                if self._files.exists(path):
+                    return False
+                raise
         return True
 
     def replace(self, name: str, content: bytes) -> None:
