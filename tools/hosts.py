@@ -64,11 +64,11 @@ def disturbed(lab: Lab, targets: Targets) -> None:
         "--json",
         f"--out={lab.folder}/batch",
     ]
-    with (lab.folder / "summary.json").open("w+") as printed:
+    with (lab.folder / "summary.json").open("w+") as printed, tempfile.TemporaryFile("w+") as said:
         submitter = subprocess.Popen(
             [*TAPWALK, "submit", *batch, *options],
             stdout=printed,
-            stderr=subprocess.DEVNULL,
+            stderr=said,
             env=os.environ | lab.env,
         )
         try:
@@ -76,6 +76,9 @@ def disturbed(lab: Lab, targets: Targets) -> None:
             submitter.wait(3600)
         finally:
             submitter.kill()
+        if not printed.tell():
+            said.seek(0)
+            sys.exit(f"`submit` gave no summary:\n{said.read()[-2000:]}")
         printed.seek(0)
         jobs = json.load(printed)["jobs"]
     lab.end_workers()

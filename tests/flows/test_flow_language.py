@@ -293,6 +293,10 @@ def test_a_variable_that_is_named_like_a_secret_is_one_in_any_field(tmp_path):
     flow = flow_file(tmp_path, *steps, variables={"USER_PASS": {}, "KEY": "x${USER_PASS}"})
     with pytest.raises(api.InputError, match="cannot give the secret USER_PASS"):
         play(flow, tmp_path / "refused", "flows.variables.USER_PASS=hunter2secret")
+    labelled = {"KEY": {"label": "Password"}}
+    other = flow_file(tmp_path, *steps, name="labelled.toml", variables=labelled)
+    with pytest.raises(api.InputError, match="cannot give the secret KEY"):
+        play(other, tmp_path / "refused", "flows.variables.KEY=hunter2secret")
     (tmp_path / "rows.csv").write_text("user_pass\nhunter2secret\n")
     report, run = play(flow, tmp_path / "run", csv=tmp_path / "rows.csv")
     assert report.exit_status == 0 and not files_holding(run.folder, "hunter2secret")

@@ -1,9 +1,11 @@
 """Jobs on a real Temporal server, with workers that have separate homes."""
 
+import json
 import os
 import signal
 from collections import Counter
 from contextlib import closing
+from subprocess import PIPE, Popen
 
 import pytest
 
@@ -115,6 +117,18 @@ def test_a_batch_that_no_worker_serves_says_so_and_can_be_stopped(lab):
     assert "No worker has served the pool" in queued.stderr
     stopped = lab.command("stop", queued.json["id"], "--json").json
     assert (stopped["counts"], stopped["exit_status"]) == ({"stopped": 2}, 3)
+
+
+def test_a_restart_of_the_server_leaves_the_summary_whole(lab, tmp_path):
+    command = [*harness.TAPWALK, "submit", "virtual:course", "--max-actions=1", lab.pool]
+    command += ["--wait", "--json", f"--out={tmp_path / 'run'}"]
+    with Popen(command, stdout=PIPE, stderr=PIPE, text=True, env=os.environ | lab.env) as submitter:
+        next(line for line in submitter.stderr if "waiting" in line)
+        lab.kill_server()
+        assert "does not answer" in submitter.stderr.readline()
+        lab.start_server()
+        lab.start_worker("ash", lab.pool, "--browsers=1")
+        assert json.loads(submitter.communicate()[0])["result"]["actions"] == 1
 
 
 def test_secrets_reach_the_app_but_neither_the_history_nor_the_store(lab, tmp_path):

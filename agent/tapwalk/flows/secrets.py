@@ -60,7 +60,8 @@ class Secrets:
         """Return the uses of variables that nothing gives a value."""
         lacking = []
         for use in uses_in(file):
-            if use.name in self.given and (use.variable.env or is_secret_variable(use.name)):
+            is_named_so = any(map(is_secret_variable, (use.name, use.variable.label or "")))
+            if use.name in self.given and (use.variable.env or is_named_so):
                 cause = f"--var is stored with the run, so it cannot give the secret {use.name}"
                 raise FlowError(file.source, use.index, "", f'{cause}. Use env = "NAME"')
             is_given = use.name in has_column or use.name in self.given
