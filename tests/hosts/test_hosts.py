@@ -76,7 +76,9 @@ def test_no_row_is_sent_twice_by_a_host_that_comes_back_or_from_an_older_copy(la
     ):
         lab.start_worker("ash", lab.pool, "--phones", "--copy-every=600", *one.options)
         given = (f"--flow={flow}", f"--csv={tmp_path / 'in.csv'}", "--lost-after=5")
-        name = lab.command("submit", one.package, *given, lab.pool, "--json").json["id"]
+        with api.open_device(api.DeviceRequest(one.serial, one.package, one.settings)):
+            name = lab.command("submit", one.package, *given, lab.pool, "--json").json["id"]
+            until(lambda: "in use by another tapwalk" in lab.job(name)["why"])
         until(lambda: (near.folder / "phone.jsonl").exists() and len(near.effects) >= 6)
         lab.signal_host("ash", signal.SIGSTOP)
         lab.start_worker("birch", lab.pool, f"--phone={two.serial}", *two.options)
@@ -89,6 +91,7 @@ def test_no_row_is_sent_twice_by_a_host_that_comes_back_or_from_an_older_copy(la
     assert all(row in sent for row in rows if verdicts[row] == "passed")
     assert Counter(verdicts.values())["passed"] >= len(rows) - 1
     assert job["host"].startswith("birch") and job["devices"] == [two.serial]
+    assert job["starts"] <= 4  # the phone that was in use has not used up its attempts
 
 
 def test_a_job_is_stopped_resumed_and_outlives_its_host(lab, tmp_path):
@@ -102,6 +105,8 @@ def test_a_job_is_stopped_resumed_and_outlives_its_host(lab, tmp_path):
     assert before.run.outcome == "interrupted" and before.actions > 3
 
     name = lab.command("submit", f"--resume={before.folder}", *slow).json["id"]
+    with pytest.raises(api.InputError, match=f"was handed to the job {name}"):
+        api.resume(before.folder)
     until(lambda: (lab.job(name)["progress"] or {}).get("actions", 0) > before.actions + 10)
     lab.signal_host("ash", signal.SIGKILL)
     lab.start_worker("birch", lab.pool, "--browsers=1", "--set=care.actions_per_minute=60000")
@@ -109,7 +114,7 @@ def test_a_job_is_stopped_resumed_and_outlives_its_host(lab, tmp_path):
     assert (job["state"], job["host"], job["starts"]) == ("done", "birch", 2)
     run, undisturbed = harness.Explored(before.folder), harness.explore(tmp_path / "whole", "ways")
     assert run.report.run.started_at == before.run.started_at
-    assert run.visited == undisturbed.visited
+    assert run.visited == undisturbed.visited and api.resume(before.folder).actions
 
 
 def test_a_batch_that_no_worker_serves_says_so_and_can_be_stopped(lab):

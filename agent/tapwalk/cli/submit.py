@@ -13,7 +13,7 @@ from tapwalk.cli.play import csv_option, encoding_option
 from tapwalk.daemon.home import Home, new_run_folder
 from tapwalk.daemon.options import home_option
 from tapwalk.hosts.options import (
-    DEFAULT_POOL,
+    is_typed,
     pool_option,
     required_store,
     server_option,
@@ -58,7 +58,7 @@ from tapwalk.runs import registry
 )
 @click.option(
     "--lost-after",
-    type=click.FloatRange(5, 86_400),
+    type=click.IntRange(5, 86_400),
     default=60,
     show_default=True,
     metavar="S",
@@ -81,7 +81,7 @@ def submit(
     store: str | None,
     pool: str,
     attempts: int,
-    lost_after: float,
+    lost_after: int,
     as_json: bool,
     verbose: bool,
     **flags: object,
@@ -107,15 +107,18 @@ def submit(
     } | ({"kind": "resume"} if resumed else {})
     requests = [_target(app, device, flow, csv) | shared for app in apps or [None]]
     if server:
-        from tapwalk.daemon.jobs import request_from
+        from tapwalk.daemon.jobs import request_of
         from tapwalk.hosts import commands
         from tapwalk.hosts.submission import Terms
 
-        checked, terms = list(map(request_from, requests)), Terms(pool, attempts, lost_after)
+        checked = [request_of(**request) for request in requests]
+        terms = Terms(pool, attempts, lost_after)
         store = required_store(store)
         sys.exit(commands.submit(server, store, checked, terms, wait=wait, as_json=as_json))
-    if requests[1:] or pool != DEFAULT_POOL:
-        raise click.UsageError("Pools and batches of apps are a server's. Give --server.")
+    if requests[1:] or any(map(is_typed, ("pool", "store", "attempts", "lost_after"))):
+        raise click.UsageError(
+            "Several apps, --pool, --store, --attempts and --lost-after go with --server."
+        )
     client = Client(home)
     job = client.submit(requests[0])
     if wait:
@@ -132,7 +135,11 @@ def _target(
     app: str | None, devices: tuple[str, ...], flow: Path | None, csv: Path | None
 ) -> dict[str, object]:
     """An APP may also be a flow, or a device that brings its own app, such as virtual:demo."""
-    if app and app.lower().endswith(".toml") and not flow:
+    if (
+        app
+        and not flow
+        and (app.lower().endswith(".toml") or ("://" not in app and _holds_flows(Path(app))))
+    ):
         flow, app = Path(app), None
     elif app and ":" in app and registry.has_scheme(app) and not devices:
         devices, app = (app,), None
@@ -145,6 +152,10 @@ def _target(
         "app": _portable_app(app) if app else None,
         "devices": [registry.portable_address(address) for address in devices if address],
     }
+
+
+def _holds_flows(folder: Path) -> bool:
+    return any(folder.glob("*.toml")) and not any(folder.glob("*.apk"))
 
 
 def _portable_app(app: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import logging
+import math
 import socket
 from collections.abc import Iterator
 
@@ -77,6 +78,8 @@ def worker(
         raise click.UsageError("Name the Temporal server, with --server or TAPWALK_SERVER.")
     if not (phones or phone or browsers):
         raise click.UsageError("Say what this host offers: --phones, --phone or --browsers.")
+    if math.isnan(copy_every):
+        raise click.UsageError("--copy-every takes a number of seconds.")
     from tapwalk.hosts.attempt import Host
     from tapwalk.hosts.shared_store import SharedStore
     from tapwalk.hosts.worker import Offers, serve

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -45,7 +45,7 @@ class JobRequest(BaseModel):
     verbose: bool = False
 
 
-def request_from(values: Mapping[str, object]) -> JobRequest:
+def request_of(**values: object) -> JobRequest:
     try:
         return JobRequest.model_validate(values)
     except ValidationError as error:

@@ -16,6 +16,7 @@ from tapwalk.flows.secrets import Secrets
 from tapwalk.flows.suite import Suite, load_suite
 from tapwalk.flows.text_entry import is_secret_variable
 from tapwalk.flows.variables import REFERENCE, Scope, declared_in, uses_in
+from tapwalk.settings.tables import FlowSettings
 from tapwalk.store.records import Play
 from tapwalk.ui.text import digest
 
@@ -118,18 +119,24 @@ def plan_play(flow: Path, csv: Path | None, encoding: str, secrets: Secrets) -> 
     return job
 
 
-def load_job(flow: Path, csv: Path | None, encoding: str, secrets: Secrets) -> PlayJob:
-    """Like `plan_play`, but a variable may still lack its value."""
+def read_job(flow: Path, csv: Path | None, encoding: str, settings: FlowSettings) -> PlayJob:
+    """Load a flow or a folder of flows, and check all that needs no secret."""
     if not flow.is_dir():
         job = with_rows(load_flow(flow), csv, encoding)
     elif csv:
         raise InputError(f"{flow}: --csv goes with one flow, and this is a folder.")
     else:
-        suite = load_suite(flow, secrets.settings)
+        suite = load_suite(flow, settings)
         job = PlayJob(next(iter(suite.files.values())), total=len(suite.files), suite=suite)
     declared = {name for file in job.files for name, _ in declared_in(file.flow)}
-    for name in sorted(set(secrets.given) - declared) if declared else ():
+    for name in sorted(set(settings.variables) - declared) if declared else ():
         raise InputError(f"--var {name}: {flow} has no such variable. {suggest(name, declared)}")
+    return job
+
+
+def load_job(flow: Path, csv: Path | None, encoding: str, secrets: Secrets) -> PlayJob:
+    """Like `plan_play`, but a variable may still lack its value."""
+    job = read_job(flow, csv, encoding, secrets.settings)
     for file in job.files:
         secrets.require_of_steps(file, job.columns)
         for index, step in file.flow.all_steps():

@@ -402,8 +402,10 @@ class RowRunner(FlowListener):
         return identify(self._screen).name if self._screen.in_app else ""
 
     def on_tick(self) -> None:
-        # A row that has begun is played to its end, since it cannot be resumed.
-        if self._watcher.stop.is_set() and not (self._is_in_flight and self._has_rows):
+        # A row that has begun is played to its end, since it cannot be resumed. So is a lone flow
+        # on a worker, which is also stopped when its host is only being restarted.
+        must_end = self._is_in_flight and (self._has_rows or self._watcher.ledger)
+        if self._watcher.stop.is_set() and not must_end:
             raise _Stopped("it was asked to stop")
         self._report_progress()
 

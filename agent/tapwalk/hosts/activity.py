@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+import json
 import logging
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from temporalio import activity
@@ -20,6 +24,7 @@ log = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 1
 STOPPED = "it was stopped on request"
+_QUERY = re.compile(r'(\w+://[^\s"\\?#]*)[?#][^\s"\\]*')
 _MOST_FINDINGS = 50  # the history is no place for a report
 
 
@@ -30,6 +35,7 @@ class Slots:
     host: Host
     phone: str | None = None
     running: set[Attempt] = field(default_factory=set)
+    on_busy: Callable[[], None] = lambda: None  # another tapwalk holds the phone
 
     @activity.defn(name=ATTEMPT)
     async def attempt(self, ticket: Ticket) -> Receipt:
@@ -42,12 +48,15 @@ class Slots:
             self.running.remove(attempt)
         state = await self._state_after(ending)
         log.info("Job %s %s: %s", ticket.id, state or "is left to another attempt", ending.why)
-        if state is None:
-            raise ApplicationError(f"on {self.host.name}, {ending.why}", attempt.progress)
-        why = STOPPED if state is JobState.STOPPED else ending.why
         result = _in_brief(ending.result) if ending.result else {}
+        why, progress, result = _without_queries([ending.why, attempt.progress, result])
+        if ending.was_busy:
+            self.on_busy()
+        if state is None:
+            raise ApplicationError(f"on {self.host.name}, {why}", progress)
+        why = STOPPED if state is JobState.STOPPED else why
         status, host = ending.exit_status, self.host.name
-        return Receipt(state.value, status, why, host, number, attempt.progress, result)
+        return Receipt(state.value, status, why, host, number, progress, result)
 
     async def _state_after(self, ending: Ending) -> JobState | None:
         """Return how the job has ended, or None if Temporal is to have it tried again."""
@@ -65,14 +74,19 @@ async def attached_phones(host: Host) -> list[str]:
     try:
         return await asyncio.to_thread(registry.attached_devices, host.settings)
     except TapwalkError as error:
-        log.warning("%s", error)
+        _warn_once(str(error))
         return []
+
+
+@cache
+def _warn_once(message: str) -> None:
+    log.warning("%s", message)
 
 
 async def _with_heartbeats(attempt: Attempt) -> Ending:
     work = asyncio.create_task(attempt.run())
     while not work.done():
-        activity.heartbeat(attempt.progress)
+        activity.heartbeat(_without_queries(attempt.progress))
         try:
             await asyncio.wait([work], timeout=HEARTBEAT_SECONDS)
         except asyncio.CancelledError:
@@ -89,3 +103,8 @@ def _in_brief(summary: dict[str, Any]) -> dict[str, Any]:
         "findings": findings,
         "too_deep": summary.get("too_deep", 0),
     }
+
+
+def _without_queries(told: Any) -> Any:
+    """Cut the query off each URL in a JSON value, as it may hold a token."""
+    return json.loads(_QUERY.sub(r"\1", json.dumps(told)))

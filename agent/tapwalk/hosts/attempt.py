@@ -11,19 +11,17 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from tapwalk.daemon.intake import device_tables
 from tapwalk.daemon.jobs import Ending
 from tapwalk.daemon.local_worker import LocalWorker
 from tapwalk.daemon.policy import Policy
-from tapwalk.errors import InputError, TapwalkError, describe_invalid
+from tapwalk.errors import TapwalkError
 from tapwalk.hosts.copies import Copier, fetch_copy
 from tapwalk.hosts.inputs import fetch_inputs
 from tapwalk.hosts.lease import Lease, Superseded
-from tapwalk.hosts.order import ORDER, Order, settings_of
+from tapwalk.hosts.order import read_order, settings_of
 from tapwalk.hosts.process import HostedJob
-from tapwalk.hosts.shared_store import Missing, SharedStore
+from tapwalk.hosts.shared_store import SharedStore
 from tapwalk.settings.loader import Settings
 from tapwalk.store.folder import RunFolder
 
@@ -102,13 +100,7 @@ class Attempt:
 
     def _fetch(self) -> tuple[HostedJob, Copier]:
         job, run = self._lease.job, RunFolder(self._folder / "run")
-        try:
-            order = Order.model_validate_json(job.read(ORDER))
-        except Missing as error:
-            raise InputError(f"{error}. Is this worker's --store the submitter's?") from None
-        except ValidationError as error:
-            fault = describe_invalid(f"{job.url}/{ORDER}", error)
-            raise InputError(f"{fault}. Is this worker's tapwalk older?") from None
+        order = read_order(job)
         self._lease.take()
         request = fetch_inputs(job, order, self._inputs)
         settings = settings_of(request).updated(self._host.settings.given())

@@ -28,6 +28,7 @@ T = TypeVar("T")
 MOST_JOBS = 1000
 _ENDED_JOBS_LISTED = 20
 _AT_ONCE = 20
+_EVENTS_UNTIL_AN_ATTEMPT = 5  # the start, three of a workflow task, and the scheduling
 _PATIENCE = timedelta(seconds=20)
 _NAME = re.compile(r"([0-9a-z]+)(?:-(\d+))?")
 _SILENT_HOST = "its host fell silent"
@@ -151,6 +152,9 @@ class Server:
                 "starts": pending.attempt - (state is JobState.WAITING),
                 "progress": next(iter(details), None) or None,
             }
+        if described.history_length >= _EVENTS_UNTIL_AN_ATTEMPT:
+            why = f"a worker of the pool {ticket.pool} has yet to record its result"
+            return {"state": JobState.RUNNING.value, "why": why}
         return {"why": f"it waits for a worker of the pool {ticket.pool}"}
 
 

@@ -7,11 +7,12 @@ import tempfile
 from pathlib import Path
 
 from tapwalk.daemon.client import Json
-from tapwalk.errors import InputError
+from tapwalk.daemon.jobs import JobState
+from tapwalk.errors import InputError, TapwalkError
 from tapwalk.flows.ledger import catch_up
 from tapwalk.hosts.copies import fetch_copy
 from tapwalk.hosts.lease import Lease, revoke_leases
-from tapwalk.hosts.order import ORDER, Order
+from tapwalk.hosts.order import read_order
 from tapwalk.hosts.relocation import move_paths
 from tapwalk.hosts.row_claims import RowClaims
 from tapwalk.hosts.shared_store import SharedStore
@@ -35,9 +36,13 @@ def collect(store: SharedStore, job: Json, out: Path) -> Json:
     `out` may already hold this run, as it was when it was submitted or last fetched.
     """
     shared, folder = store / f"jobs/{job['id']}", RunFolder(out)
-    order = Order.model_validate_json(shared.read(ORDER))
+    order = read_order(shared)
     revoke_leases(shared)
     if not shared.numbers_in("copies"):
+        if job["state"] == JobState.DONE:
+            raise TapwalkError(
+                f"The job {job['id']} has ended, but its run is not in {shared.url}."
+            )
         begun = shared.numbers_in("rows")
         return (
             job | {"why": f"{job['why']}; rows up to {begun[-1]} may have been sent"}
@@ -56,6 +61,8 @@ def collect(store: SharedStore, job: Json, out: Path) -> Json:
         for name in sorted(listing, key="run.db".__eq__) if is_wanted else ():
             (out / name).parent.mkdir(parents=True, exist_ok=True)
             (fetched.path / name).replace(out / name)
+        if folder.handover.exists() and folder.handover.read_text() == job["id"]:
+            folder.handover.unlink()
     write_outputs(report := read_report(out))
     devices = [device.address for device in report.devices]
     return job | {"run": str(out), "devices": devices, "result": report.summary()}

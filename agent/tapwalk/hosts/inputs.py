@@ -24,8 +24,9 @@ from tapwalk.device.protocol import is_app_file
 from tapwalk.errors import InputError
 from tapwalk.flows.file import FlowFile, load_flow
 from tapwalk.flows.format import Run, Upload
-from tapwalk.flows.job import with_rows
-from tapwalk.flows.suite import flows_in, load_suite
+from tapwalk.flows.job import PlayJob, read_job
+from tapwalk.flows.secrets import Secrets
+from tapwalk.flows.suite import flows_in
 from tapwalk.hosts.order import Order, paths_in, settings_of, with_paths
 from tapwalk.hosts.shared_store import SharedStore
 from tapwalk.runs.lifecycle import extensions_for
@@ -49,7 +50,10 @@ class Inputs:
     def of(cls, request: JobRequest) -> Inputs:
         app = [request.app] if request.app and is_app_file(request.app) else []
         others = (path for path in paths_in(request) if path not in (*app, request.flow))
-        private = {*_files_at(others), *_files_of(_flows_of(request))}
+        flows, secrets = list(_flows_of(request)), Secrets(settings_of(request))
+        for flow in flows:
+            secrets.lacking(flow, ())  # which refuses a secret in --var, before that is stored
+        private = {*_files_at(others), *_files_of(flows)}
         if sum(path.stat().st_size for path in private) > MOST_MEGABYTES * 10**6:
             largest = max(private, key=lambda path: path.stat().st_size)
             raise InputError(
@@ -58,7 +62,9 @@ class Inputs:
             )
         if private:
             _cipher(f"{min(private)} may hold a secret, so it is encrypted on its way to a worker")
-        return cls(list(_files_at(app)), sorted(private))
+        # Of a folder of split APKs, nothing else may go unencrypted.
+        archives = [path for path in _files_at(app) if is_app_file(path.name) or str(path) in app]
+        return cls(archives, sorted(private))
 
     def send(self, job: SharedStore) -> tuple[str, ...]:
         """Return the names of the archives that it has written."""
@@ -128,12 +134,15 @@ def _flows_of(request: JobRequest) -> Iterator[FlowFile]:
     chosen, rules = settings[ExploreSettings], extensions_for(settings).named("flow_rules")
     yield from map(load_flow, map(Path, (*chosen.before, *chosen.handlers, *chosen.setup)))
     yield from (load_flow(rule.call.flow) for rule in rules.values())
-    flow, csv = request.flow and Path(request.flow), Path(request.csv) if request.csv else None
-    if flow and flow.is_dir():
-        load_suite(flow, settings[FlowSettings])
-        yield from flows_in(flow)  # those that are not played still say which are subflows
-    elif flow:
-        yield with_rows(load_flow(flow), csv, request.encoding).file
+    if request.flow:
+        play = play_of(request)
+        # Those of a folder that are not played still say which of the others are subflows.
+        yield from flows_in(play.suite.folder) if play.suite else play.files
+
+
+def play_of(request: JobRequest) -> PlayJob:
+    flow, csv = Path(request.flow or ""), Path(request.csv) if request.csv else None
+    return read_job(flow, csv, request.encoding, settings_of(request)[FlowSettings])
 
 
 def _files_of(flows: Iterable[FlowFile]) -> Iterator[Path]:

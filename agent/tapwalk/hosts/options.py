@@ -21,7 +21,15 @@ def pool_name(name: str) -> str:
     return name
 
 
-def _with_libraries(_: click.Context, __: click.Parameter, server: str | None) -> str | None:
+def is_typed(option: str) -> bool:
+    source = click.get_current_context().get_parameter_source(option)
+    return source is click.core.ParameterSource.COMMANDLINE
+
+
+def _chosen_server(context: click.Context, _: click.Parameter, server: str | None) -> str | None:
+    # Options that were typed are read first, so it is known by now whether --home was.
+    if context.command.name != "worker" and is_typed("home") and not is_typed("server"):
+        return None
     if server and not all(map(find_spec, ("temporalio", "fsspec", "cryptography"))):
         raise InputError(
             "--server needs more libraries. In a clone of tapwalk, run: pip install '.[hosts]'"
@@ -39,7 +47,7 @@ server_option = click.option(
     "--server",
     envvar="TAPWALK_SERVER",
     metavar="HOST:PORT",
-    callback=_with_libraries,
+    callback=_chosen_server,
     help="The Temporal server that schedules jobs on many machines.  [default: $TAPWALK_SERVER]",
 )
 store_option = click.option(

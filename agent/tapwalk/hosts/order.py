@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from tapwalk.daemon.jobs import JobRequest
 from tapwalk.device.protocol import is_app_file
+from tapwalk.errors import InputError, describe_invalid
+from tapwalk.hosts.shared_store import Missing, SharedStore
 from tapwalk.hosts.workflow import BROWSER, PHONE
 from tapwalk.runs import registry
 from tapwalk.settings.loader import Settings
@@ -29,6 +31,16 @@ class Order(BaseModel):
     request: JobRequest
     actions_before: int = 0
     archives: tuple[str, ...] = ()
+
+
+def read_order(job: SharedStore) -> Order:
+    try:
+        return Order.model_validate_json(job.read(ORDER))
+    except Missing as error:
+        raise InputError(f"{error}. Is --store the one that the job was submitted to?") from None
+    except ValidationError as error:
+        fault = describe_invalid(f"{job.url}/{ORDER}", error)
+        raise InputError(f"{fault}. Was the job submitted by a newer tapwalk?") from None
 
 
 def kind_of_device(request: JobRequest) -> str:

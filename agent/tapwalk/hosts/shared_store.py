@@ -29,6 +29,8 @@ class SharedStore:
             self._files, self._root = fsspec.url_to_fs(self.url)
         except (ImportError, ValueError) as error:
             raise InputError(f"--store {url}: {error}") from None
+        if "memory" in self._files.protocol:
+            raise InputError(f"--store {url} is in this process alone. Give a folder or a bucket.")
 
     def __truediv__(self, name: str) -> SharedStore:
         return SharedStore(f"{self.url}/{name}")

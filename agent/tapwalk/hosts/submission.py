@@ -8,11 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tapwalk.daemon.jobs import JobRequest
-from tapwalk.daemon.targets import check_target
+from tapwalk.daemon.targets import check_target, check_urls
+from tapwalk.device.protocol import is_app_file
 from tapwalk.errors import InputError
+from tapwalk.flows.driver import StepFailed
+from tapwalk.flows.secrets import Secrets
+from tapwalk.flows.variables import uses_in
 from tapwalk.hosts.client import MOST_JOBS, Server
 from tapwalk.hosts.copies import Copier
-from tapwalk.hosts.inputs import Inputs
+from tapwalk.hosts.inputs import Inputs, play_of
 from tapwalk.hosts.lease import Lease
 from tapwalk.hosts.order import ORDER, Order, kind_of_device, settings_of, with_paths
 from tapwalk.hosts.shared_store import SharedStore
@@ -21,6 +25,7 @@ from tapwalk.report.model import PlayReport
 from tapwalk.report.reader import read_report
 from tapwalk.runs import registry
 from tapwalk.runs.explore import without_spent_budget
+from tapwalk.settings.paths import absolute_path
 from tapwalk.settings.tables import ExploreSettings, FlowSettings
 from tapwalk.store.folder import RunFolder
 
@@ -51,7 +56,9 @@ def submit_batch(
         job.write(ORDER, sent.model_dump_json().encode())
         if request.kind == "resume":
             with (run := RunFolder(Path(request.run))).owned():
+                run.require_here()
                 Copier(Lease(job, 0), run, {}).copy()
+                run.write(run.handover, name.encode())
         kind, subject = kind_of_device(request), subject_of(request)
         tickets.append(
             Ticket(name, terms.pool, kind, subject, len(orders), terms.attempts, terms.lost_after_s)
@@ -75,6 +82,8 @@ def _order_for(request: JobRequest) -> Order:
         raise InputError("--allow-changed-build applies only to a run that is resumed.")
     else:
         RunFolder(Path(request.run)).require_unused()
+    if request.flow and not request.app:
+        request = _with_app_of_flow(request)
     devices = list(filter(None, request.devices or [registry.address_for(request.app, "")]))
     if devices[1:] or not all(map(registry.has_scheme, devices)):
         raise InputError(
@@ -87,8 +96,7 @@ def _order_for(request: JobRequest) -> Order:
         raise InputError("Secrets are never sent to a worker. Give --secrets to `tapwalk worker`.")
     if not (request.app or request.flow or devices):
         raise InputError("Name the app: a package, an APK or a URL.")
-    if request.csv and request.flow and Path(request.flow).is_dir():
-        raise InputError(f"{request.flow}: --csv goes with one flow, and this is a folder.")
+    check_urls(settings)
     registry.find_strategy(settings[ExploreSettings].strategy)
     if request.app or not request.flow:  # a flow may name its app by a secret
         check_target(request, settings)
@@ -96,9 +104,26 @@ def _order_for(request: JobRequest) -> Order:
     return Order(request=request, actions_before=actions)
 
 
+def _with_app_of_flow(request: JobRequest) -> JobRequest:
+    """The app says which kind of device is needed, and may be a file that has to be sent."""
+    play = play_of(request)
+    try:
+        app = play.app(Secrets(settings_of(request)))
+    except StepFailed as lack:
+        if request.devices:
+            return request
+        raise InputError(f"{request.flow}: app: {lack}. Give APP or --device.") from None
+    devices = request.devices or [registry.address_for(app, "")]
+    if any(use.index is None and use.variable.env for f in play.files for use in uses_in(f)):
+        app = None  # each worker fills it in
+    app = str(absolute_path(app)) if app and is_app_file(app) else app
+    return request.model_copy(update={"app": app, "devices": devices})
+
+
 def _resuming(request: JobRequest) -> tuple[JobRequest, int]:
     """Spell out all that the run has stored, as no other host has its files."""
     report = read_report(request.run)
+    RunFolder(report.folder).require_here()
     stored = registry.stored_settings(report.run.settings, request.run)
     addresses = [device.address for device in report.devices]
     if addresses[1:]:

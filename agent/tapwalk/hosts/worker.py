@@ -6,6 +6,8 @@ import asyncio
 import logging
 import shutil
 import signal
+import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -26,6 +28,7 @@ from tapwalk.store.locks import hold
 log = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_LOOKS = 2
+_FIRST_REST_SECONDS, _LONGEST_REST_SECONDS = 10, 900
 
 
 @dataclass(frozen=True)
@@ -117,26 +120,60 @@ class _Service:
 
     async def _offer_phones(self, tasks: asyncio.TaskGroup) -> None:
         """Offer each phone while it is attached. A job waits out a loose cable by itself."""
-        offered: dict[str, tuple[Slots, asyncio.Event]] = {}
+        phones: defaultdict[str, _Phone] = defaultdict(_Phone)
         while not self._closing.is_set():
             attached = await attached_phones(self._host)
-            for phone in set(attached) - set(offered):
-                if pool := self._offers.phones.get(phone, self._offers.other_phones):
+            for serial in attached:
+                pool = self._offers.phones.get(serial, self._offers.other_phones)
+                if pool and phones[serial].can_be_offered:
                     with suppress(TapwalkError):  # the server may be restarting
                         # One client may have only one worker on a queue.
-                        client = await connect(self._server, f"{self._host.name}, {phone}")
-                        slots, gone = offered[phone] = Slots(self._host, phone), asyncio.Event()
+                        client = await connect(self._server, f"{self._host.name}, {serial}")
+                        slots = phones[serial].offered(Slots(self._host, serial))
                         worker = self._worker(client, task_queue(pool, PHONE), slots, 1)
-                        tasks.create_task(_work_until(gone, worker))
-                        log.info("Offering %s to the pool %s", phone, pool)
-            for phone in [p for p in offered if p not in attached and not offered[p][0].running]:
-                slots, gone = offered.pop(phone)
-                gone.set()
-                log.info("%s is no longer attached", phone)
+                        tasks.create_task(_work_until(phones[serial].withdrawn, worker))
+                        log.info("Offering %s to the pool %s", serial, pool)
+            for serial, phone in phones.items():
+                if serial not in attached and phone.is_offered_and_idle:
+                    phone.withdrawn.set()
+                    log.info("%s is no longer attached", serial)
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._closing.wait(), _SECONDS_BETWEEN_LOOKS)
-        for _, gone in offered.values():
-            gone.set()
+        for phone in phones.values():
+            phone.withdrawn.set()
+
+
+class _Phone:
+    """Whether a phone is on offer. One that another tapwalk holds is withdrawn for a while.
+
+    Otherwise it would take job after job, and use up their attempts.
+    """
+
+    def __init__(self) -> None:
+        self.withdrawn = asyncio.Event()
+        self.withdrawn.set()
+        self._slots: Slots | None = None
+        self._rests_until = self._rest = 0.0
+
+    @property
+    def can_be_offered(self) -> bool:
+        return self.withdrawn.is_set() and time.monotonic() >= self._rests_until
+
+    @property
+    def is_offered_and_idle(self) -> bool:
+        return not (self.withdrawn.is_set() or (self._slots and self._slots.running))
+
+    def offered(self, slots: Slots) -> Slots:
+        self._slots, self.withdrawn, slots.on_busy = slots, asyncio.Event(), self._rest_a_while
+        return slots
+
+    def _rest_a_while(self) -> None:
+        is_again = time.monotonic() < self._rests_until + _LONGEST_REST_SECONDS
+        self._rest = (
+            min(self._rest * 2 if is_again else 0, _LONGEST_REST_SECONDS) or _FIRST_REST_SECONDS
+        )
+        self._rests_until = time.monotonic() + self._rest
+        self.withdrawn.set()
 
 
 async def _work_until(end: asyncio.Event, worker: Worker) -> None:

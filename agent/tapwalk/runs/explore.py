@@ -98,6 +98,7 @@ def resume(
     """Carry on with a run, on its own devices and settings. `change` can alter those settings."""
     folder = RunFolder(Path(run))
     with folder.open() as store, folder.owned(), ExitStack() as stack:
+        folder.require_here()
         store.check_integrity()
         run_record = store.only(Run)
         stored = registry.stored_settings(run_record.settings, folder.database)

@@ -34,6 +34,21 @@ class RunFolder:
     def log(self) -> Path:
         return self.path / "tapwalk.log"
 
+    @property
+    def handover(self) -> Path:
+        """A file that names the job that is carrying this run on elsewhere, while there is one."""
+        return self.path / ".handed-over"
+
+    def require_here(self) -> None:
+        """Refuse to carry on with a run that goes on elsewhere, as both would send its rows."""
+        if self.handover.exists():
+            job = self.handover.read_text()
+            raise InputError(
+                f"{self.path} was handed to the job {job} of a server. Fetch it back with `tapwalk "
+                f"status {job} --follow --out {quote(str(self.path))}`. If that job never ran, "
+                f"delete {self.handover}."
+            )
+
     def screenshot(self, screen: str) -> Path:
         return self.path / "screenshots" / f"{screen}.jpg"
 

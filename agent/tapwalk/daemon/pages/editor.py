@@ -13,6 +13,7 @@ from starlette.routing import Route
 
 from tapwalk.daemon.bodies import body_of
 from tapwalk.daemon.home import new_run_folder
+from tapwalk.daemon.jobs import request_of
 from tapwalk.daemon.pages import changes, job_requests, step_forms
 from tapwalk.daemon.pages.exchange import folder_of, page, session_of, typed_in
 from tapwalk.daemon.pages.fields import Faults, Field, beside, choices, read_all
@@ -192,7 +193,7 @@ class Editor:
         await require_sound_data(folder, name, setup)
         device = job_requests.device_in(folder, setup.device)
         app = folder.read(name).flow.app or ""  # one with a variable is filled in at the play
-        asked = job_requests.request_of(
+        asked = request_of(
             kind="play",
             run=str(folder.path / new_run_folder()),
             flow=str(path),

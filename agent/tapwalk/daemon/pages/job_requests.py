@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from tapwalk.daemon.home import new_run_folder
-from tapwalk.daemon.jobs import JobRequest, request_from
+from tapwalk.daemon.jobs import JobRequest, request_of
 from tapwalk.daemon.pages.fields import Faults, Field, Typed, beside, choices, read_all
 from tapwalk.daemon.pages.folder import FlowFolder
 from tapwalk.daemon.targets import WrongValue, check_address, check_app_name
@@ -126,10 +126,6 @@ def _settings_in(values: dict[str, Any], folder: FlowFolder, base: Settings) -> 
     }:
         raise Faults(clashes)
     return settings.updated({"explore": chosen})
-
-
-def request_of(**values: object) -> JobRequest:
-    return request_from(values)
 
 
 def app_in(folder: FlowFolder, app: str | None) -> str | None:

@@ -13,13 +13,12 @@ from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Respon
 from starlette.routing import Route
 
 from tapwalk.daemon.job_service import JobService
-from tapwalk.daemon.jobs import Job
+from tapwalk.daemon.jobs import Job, request_of
 from tapwalk.daemon.pages.exchange import folder_of, page, session_of, typed_in
 from tapwalk.daemon.pages.job_requests import (
     beside_fields,
     exploration,
     may_wait,
-    request_of,
     start_fields,
 )
 from tapwalk.daemon.pages.job_view import JobView
