@@ -18,8 +18,11 @@ class Scripted:
     info = api.DeviceInfo("test", "org.example")
 
     def __init__(self, *settings, dump_seconds=0.08):
-        self.time, self.dump_seconds = 0.0, dump_seconds
-        self.settler = Settler(self, settings_with(*settings), self)
+        self.time, self.dump_seconds, self.lasts = 0.0, dump_seconds, []
+        self.settler = Settler(self, settings_with(*settings), self, self.note_last)
+
+    def note_last(self, shown):
+        self.lasts.append(round(self.time, 3))
 
     def now(self):
         return self.time
@@ -63,6 +66,15 @@ def test_an_unchanged_screen_is_watched_for_the_quiet_time():
     device = Scripted()
     assert device.play({}) is BEFORE
     assert 1 <= device.time < 1.3
+
+
+def test_the_last_dump_is_announced_and_begins_as_the_wait_ends():
+    device = Scripted(dump_seconds=0.2)
+    device.play({})
+    assert (device.lasts, round(device.time, 3)) == ([1.0], 1.2)
+    device.lasts.clear()
+    assert device.play({0.1: WHOLE}) is WHOLE  # it is first seen at 0.2
+    assert (device.lasts, round(device.time, 3)) == ([0.45], 0.65)
 
 
 def test_a_screen_that_never_rests_is_taken_at_the_deadline_and_sooner_the_next_time():

@@ -294,6 +294,17 @@ class Toasting(Protocol):
 
 
 @runtime_checkable
+class Concurrent(Protocol):
+    """A device that can make other reads during a `snapshot`, which saves the time of each."""
+
+    def takes_concurrent_reads(self) -> bool:
+        """Whether `screenshot`, `toasts` and `log` may be called now, each on its own thread.
+
+        Such a `screenshot` may still be under way when the next input is sent.
+        """
+
+
+@runtime_checkable
 class Disturbable(Protocol):
     """A device that can do what people do to break a screen. `disturbances` lists its verbs.
 

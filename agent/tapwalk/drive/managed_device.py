@@ -18,6 +18,7 @@ from tapwalk.drive.extensions import Extensions
 from tapwalk.drive.masking import Masker
 from tapwalk.drive.oracles.judge import Judge
 from tapwalk.drive.oracles.listed_texts import ListedTexts
+from tapwalk.drive.overlap import OverlappingDevice
 from tapwalk.drive.throttle import Pause, Throttle
 from tapwalk.errors import InputError
 from tapwalk.settings.loader import Settings
@@ -32,6 +33,7 @@ from tapwalk.ui.action import Action, Verb
 from tapwalk.ui.geometry import Point, Rect
 from tapwalk.ui.node import Node
 from tapwalk.ui.snapshot import Owner, Snapshot, WindowKind
+from tapwalk.vision.blind_spots import blind_spots
 from tapwalk.vision.engine import OcrEngine, TextLine
 from tapwalk.vision.icon_reader import IconReader
 from tapwalk.vision.sighted import SightedDevice
@@ -76,8 +78,13 @@ class ManagedDevice(DeviceProxy):
         masker: Masker,
         extensions: Extensions,
     ) -> None:
-        vision, scoped = settings[VisionSettings], _WithCompanions(device, settings)
+        vision = settings[VisionSettings]
+        self._overlap = OverlappingDevice(
+            device, lambda tree: vision.explore and bool(blind_spots(tree))
+        )
+        scoped = _WithCompanions(self._overlap, settings)
         super().__init__(SightedDevice(scoped, vision, engine) if vision.explore else scoped)
+        self.overlaps_reads = self._overlap.overlaps
         self.masker = masker
         for secret in device.info.secrets:
             masker.keep_secret(secret, for_good=True)
@@ -101,7 +108,6 @@ class ManagedDevice(DeviceProxy):
         self._log: deque[str] = deque(maxlen=_LOG_LINES)
         self._latest = Snapshot(None)
         self._step_toasts: Callable[[], list[str]] = list
-        self._late_toasts: list[str] = []
 
     def supports(self, optional: type) -> bool:
         """Return True if the plugin's device has an optional protocol, such as `Opener`."""
@@ -111,6 +117,12 @@ class ManagedDevice(DeviceProxy):
         """Tell the oracles that the device has taken an input. `inputs` calls this."""
         masked = replace(action, text=self.masker.mask_text(action.text))
         self.judge.note_landed(masked, self._latest)
+        self._overlap.expire()
+
+    def expect_last_snapshot(self, *, with_picture: bool) -> None:
+        """Note that `problems`, and perhaps `screenshot`, may follow the next snapshot at once."""
+        # Private text is painted over by the snapshots on either side of the picture.
+        self._overlap.expect_last_snapshot(with_picture=with_picture and not self.masker.has_masked)
 
     def snapshot(self) -> Snapshot:
         self._latest = self.masker.mask_snapshot(self._device.snapshot())
@@ -247,12 +259,14 @@ class ManagedDevice(DeviceProxy):
     def problems(self) -> list[Problem]:
         """Return what the device and the oracles have found since the last call, masked."""
         problems = list(map(self.judge.with_input, self._device.problems()))
+        if problems:  # the app's last lines may have come after an early read
+            self._overlap.log.is_current = False
         log = cache(self._new_log)
         if observation := self.judge.observation(self._latest):
             step = observation(
                 conditions=tuple(self.conditions),
                 device_problems=problems,
-                toasts=cache(self._toasts),
+                toasts=cache(self._overlap.toasts.take),
                 log=log,
                 failed_requests=cache(self._failed_requests),
                 picture=cache(self._picture),
@@ -286,8 +300,7 @@ class ManagedDevice(DeviceProxy):
 
     def count_late_toasts(self) -> int:
         """Return how many of the next step's toasts have been shown already."""
-        self._late_toasts = self._toasts()
-        return len(self._late_toasts)
+        return len(self._overlap.toasts.peek())
 
     def writes(self) -> list[WritingRequest]:
         made = self._bare.writes() if self.supports(protocol.Writing) else []
@@ -323,12 +336,6 @@ class ManagedDevice(DeviceProxy):
     def _masked(self, read: Callable[[], Sequence[str]]) -> Callable[[], list[str]]:
         return cache(lambda: list(map(self.masker.excerpt, read())))
 
-    def _toasts(self) -> list[str]:
-        toasts, self._late_toasts = self._late_toasts, []
-        with suppress(DeviceError):  # a failure here must not lose the problems already read
-            toasts += self._bare.toasts() if self.supports(protocol.Toasting) else []
-        return toasts
-
     def _failed_requests(self) -> list[FailedRequest]:
         return self._bare.failed_requests() if self.supports(protocol.Requesting) else []
 
@@ -338,11 +345,8 @@ class ManagedDevice(DeviceProxy):
         return None
 
     def _new_log(self) -> list[str]:
-        with suppress(DeviceError):
-            whole = self._bare.log() if self.supports(protocol.Logging) else []
-            self._log.extend(lines := [line[:_LONGEST_LOG_LINE] for line in whole])
-            return lines
-        return []
+        self._log.extend(lines := [line[:_LONGEST_LOG_LINE] for line in self._overlap.log.take()])
+        return lines
 
     def _private(self, shown: Snapshot) -> list[Rect]:
         boxes = [node.bounds for node in shown.masked_nodes] + _passwords(shown)

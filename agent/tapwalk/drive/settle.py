@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Callable
 
 from tapwalk.device.clock import CLOCK, Clock
 from tapwalk.device.protocol import Device
@@ -19,6 +20,7 @@ _REACTIONS_TO_SPOT_A_FLUKE = 10
 _FIRST_SHARE_OF_MOST = 1 / 3  # until the app has been seen to react
 _WORDS_OF_A_LOGO = 2
 _MOST_POSES = 20_000
+_ROUNDING_S = 1e-6
 
 _INSTANT = {
     "steady_ms": 0,
@@ -55,11 +57,19 @@ class Settler:
     """Takes snapshots of one device until the screen is settled, or a deadline has passed.
 
     Call `after_action` once after each input, and `look` at any other time. It learns how fast the
-    app reacts, so keep one instance for each device.
+    app reacts, so keep one instance for each device. `before_last` is called with the latest
+    snapshot whenever the next one may end the wait.
     """
 
-    def __init__(self, device: Device, settings: Settings, clock: Clock = CLOCK) -> None:
+    def __init__(
+        self,
+        device: Device,
+        settings: Settings,
+        clock: Clock = CLOCK,
+        before_last: Callable[[Snapshot], None] = lambda shown: None,
+    ) -> None:
         self._device = device
+        self._before_last = before_last
         waits = settings[SettleSettings]
         defaults = _INSTANT if device.info.is_instant else dict(device.info.waits)
         self._settings = waits.model_copy(update=defaults | waits.model_dump(exclude_unset=True))
@@ -117,13 +127,22 @@ class Settler:
                 is_still = watch.held_for is not None
                 self._restless.add(watch.shown.pose if is_still else identify(watch.shown).id)
                 break
-            # The dump that ends the quiet time should start at its end, not up to a dump later.
-            until_quiet = self.patience.quiet - waited
-            if watch.reacted_at is None and 0 < until_quiet < waited - asked_at:
-                self._clock.sleep(until_quiet)
+            # The dump that ends the wait should start at its end, and not up to a dump later.
+            if (left := self._earliest_end(watch) - waited) < waited - asked_at:
+                if left > 0:
+                    self._clock.sleep(left + _ROUNDING_S)
+                if not watch.shown.is_busy:
+                    self._before_last(watch.shown)
         if before is not None and watch.reacted_at is not None and not is_launch:
             self.patience.note_reaction(watch.reaction)
         return watch.shown
+
+    def _earliest_end(self, watch: _Watch) -> float:
+        """No dump that is asked for before this time can end the wait."""
+        if watch.reacted_at is None:
+            return self.patience.quiet
+        # A transition can look the same in two dumps running.
+        return watch.reacted_at + self._settings.steady_ms / 1000
 
     def _note_whole(self, snapshot: Snapshot) -> None:
         if len(self._whole) >= _MOST_POSES:
@@ -132,12 +151,10 @@ class Settler:
 
     def _is_settled(self, watch: _Watch, is_launch: bool) -> bool:
         shown, quiet = watch.shown, self.patience.quiet
-        if watch.empties:
+        if watch.empties or watch.asked_at < self._earliest_end(watch):
             return False
         if watch.reacted_at is None:
-            return watch.asked_at >= quiet and self._is_complete(watch, is_launch)
-        if watch.asked_at - watch.reacted_at < self._settings.steady_ms / 1000:
-            return False  # a transition can look the same in two dumps running
+            return self._is_complete(watch, is_launch)
         if self._restless and watch.asked_at >= quiet and identify(shown).id in self._restless:
             return not shown.is_busy  # a restless screen gets the full deadline only once
         # A pose that was seen at rest earlier in the run needs no second dump.

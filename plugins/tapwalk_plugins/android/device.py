@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
-from threading import Event
+from threading import Event, Lock
 
 from tapwalk.api import (
     Check,
@@ -112,6 +112,7 @@ class AndroidDevice:
         self._app_log = AppLog(link, self.info.app, self._log.since, mapping)
         self._may_have_toasted = False  # whether the app was in front since the last `toasts`
         self._server = AutomationServer(link)
+        self._reviving = Lock()
         self._reader = ScreenReader(link, self._server, self._revive, self._api)
         self._heads_up = HeadsUpWatch()
         self.offer_file(None)
@@ -323,6 +324,10 @@ class AndroidDevice:
         is_apps, self._may_have_toasted = self._may_have_toasted, self._latest.in_app
         return [str(toast)] if toast and is_apps else []
 
+    def takes_concurrent_reads(self) -> bool:
+        """Each call has a stream of its own, and the server has a thread for each stream."""
+        return self._server.is_sound
+
     def vitals(self) -> Vitals:
         return parse_vitals(self._link.shell("dumpsys battery"))
 
@@ -353,9 +358,10 @@ class AndroidDevice:
         Every method that reads the screen calls this first, because a caller may retry that one
         method until it succeeds.
         """
-        if not self._server.is_sound:
-            prepare(self._link, self._undo)
-            self._server.restart()
+        with self._reviving:
+            if not self._server.is_sound:
+                prepare(self._link, self._undo)
+                self._server.restart()
 
     def _selector(self, node: Node) -> dict[str, object]:
         if self._latest.front is None:

@@ -35,6 +35,7 @@ from tapwalk.settings.tables import ExploreSettings, PermissionSettings, Recover
 from tapwalk.store.reasons import CHECKLIST_DONE
 from tapwalk.store.records import DeviceRecord, Hold, Outcome, Purpose
 from tapwalk.ui.action import Action, Verb
+from tapwalk.ui.identity import identify
 from tapwalk.ui.layout import is_bare_place
 from tapwalk.ui.snapshot import Snapshot
 
@@ -70,7 +71,7 @@ class Explorer:
         self._clock = clock = state.group.releasing_lock(CLOCK)
         self._state = state
         self._settings = state.settings[ExploreSettings]
-        self._settler = Settler(device, state.settings, clock)
+        self._settler = Settler(device, state.settings, clock, self._expect_last_snapshot)
         self._tracker = Tracker(state, record, app_is_down=not device.info.app_is_running)
         self._planner = Planner(under_lock, state, self._tracker, strategy, self._slot)
         self._login_runner = LoginRunner(device, state, self._tracker)
@@ -359,6 +360,14 @@ class Explorer:
     def _input(self) -> PendingInput:
         assert self._pending is not None, "only `_take` leads to the states that send"
         return self._pending
+
+    def _expect_last_snapshot(self, shown: Snapshot) -> None:
+        """Have the reads of `_observe` made while the screen is dumped."""
+        if not self._device.overlaps_reads:
+            return
+        keeps_picture = shown.in_app and self._settings.screenshots and self._tracker.is_on_map
+        is_new = keeps_picture and identify(shown).id not in self._state.graph.screens
+        self._device.expect_last_snapshot(with_picture=is_new)
 
     def _observe(self, snapshot: Snapshot) -> None:
         snapshot = self._device.with_pictured(snapshot)
