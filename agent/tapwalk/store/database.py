@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import sqlite3
-import sys
+import weakref
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from copy import copy
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -19,6 +21,7 @@ from tapwalk.store.migrations import migrations
 from tapwalk.store.records import Record
 
 R = TypeVar("R", bound=Record)
+_Change = tuple[str, Sequence[object]]  # a statement and its values
 
 _DANGLING = {
     "it names no device": "select 1 where not exists (select 1 from devices)",
@@ -28,6 +31,14 @@ _DANGLING = {
     "union select value from devices, json_each(trail) "
     "except select id from views except select ''",
 }
+_CACHE_KILOBYTES = 512  # of each connection. The system caches the file too.
+_DEFINITIONS = "select sql from sqlite_master where tbl_name = ? and sql != '' order by rowid"
+
+
+def _connect(path: Path | str) -> Database:
+    connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+    connection.execute(f"pragma cache_size = -{_CACHE_KILOBYTES}")
+    return Database(connection, execute_plugins=False)
 
 
 def applied_migrations(db: Database, schema: Migrations, path: Path) -> set[str]:
@@ -45,15 +56,15 @@ class StoreError(TapwalkError):
 class Store:
     """A connection to run.db. `put` and `remove` stage changes, and `commit` saves them together.
 
-    Reads see only what has been committed.
+    Reads do not see a staged change until it is committed, or its table is flushed.
     """
 
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self._path = path
-        self._staged: dict[tuple[object, ...], tuple[str, Sequence[object]]] = {}
+        self._staged: defaultdict[str, dict[tuple[object, ...], _Change]] = defaultdict(dict)
+        self._failure: sqlite3.Error | None = None  # set while a part of a step has been lost
         with self._reading():
-            connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
-            self._db = Database(connection, execute_plugins=False)
+            self._db = _connect(path)
             try:
                 self._prepare(create)
             except BaseException:
@@ -71,13 +82,13 @@ class Store:
 
     def put(self, record: R) -> R:
         mapping = _mapping(type(record))
-        self._staged[mapping.identity(record)] = (mapping.upsert, mapping.row(record))
+        self._staged[record.table][mapping.identity(record)] = (mapping.upsert, mapping.row(record))
         return record
 
     def remove(self, record: Record) -> None:
         mapping = _mapping(type(record))
         identity = mapping.identity(record)
-        self._staged[identity] = (mapping.delete, identity[1:])
+        self._staged[record.table][identity] = (mapping.delete, identity)
 
     def keep_only(self, kind: type[R], wanted: Sequence[R]) -> dict[str, R]:
         """Stage the wanted records that are missing, remove all others, and return them by id."""
@@ -88,18 +99,43 @@ class Store:
             self.remove(record)
         return {str(mapping.identity(record)[-1]): record for record in kept}
 
+    def flush(self, kind: type[Record]) -> None:
+        """Let this store's reads see a table's staged changes. Only `commit` saves them."""
+        if kind.table in self._staged:
+            with self._writing():
+                self._write(kind.table)
+
     def commit(self) -> None:
-        """Write all that is staged in one transaction."""
-        try:
-            with self._db.atomic():
-                for statement, values in self._staged.values():
-                    self._db.conn.execute(statement, values)
-        except sqlite3.Error as error:
-            raise StoreError(f"Cannot write {self._path}: {error}") from error
-        self._staged.clear()
+        """Save all that is staged or flushed in one transaction."""
+        with self._writing():
+            for table in list(self._staged):
+                self._write(table)
+            self._db.conn.commit()
 
     def discard(self) -> None:
         self._staged.clear()
+        self._db.conn.rollback()
+        self._failure = None
+
+    def copy_of(self, *kinds: type[Record], where: str = "true") -> Store:
+        """Return a private copy of some tables, which lasts for as long as it is referred to.
+
+        SQLite keeps a small copy in memory, and a large one in a temporary file with no name.
+        """
+        private = copy(self)
+        private._staged, private._failure = defaultdict(dict), None
+        private._db = _connect("")
+        weakref.finalize(private, private._db.close)
+        with self._reading(), private._db.atomic():
+            for kind in kinds:
+                table, *indexes = (sql for (sql,) in self.rows(_DEFINITIONS, kind.table))
+                private._db.execute(table)
+                mapping = _mapping(kind)
+                rows = self.rows(f"{mapping.select} where {where} order by rowid")
+                private._db.conn.executemany(mapping.upsert, rows)
+                for index in indexes:
+                    private._db.execute(index)
+        return private
 
     def check_integrity(self) -> None:
         verdict = self.query("pragma quick_check(1)")[0][0]
@@ -114,11 +150,13 @@ class Store:
             return record
         raise InputError(f"{self._path} is damaged: its table {kind.table} is empty.")
 
-    def select(self, kind: type[R], where: str = "true", *values: object) -> Iterator[R]:
-        """Yield committed records, in the order in which they were first written."""
-        mapping = _mapping(kind)
+    def select(
+        self, kind: type[R], where: str = "true", *values: object, newest_first: bool = False
+    ) -> Iterator[R]:
+        """Yield records in the order in which they were first written."""
+        mapping, order = _mapping(kind), "rowid desc" if newest_first else "rowid"
         with self._reading():
-            for row in self._db.execute(f"{mapping.select} where {where} order by rowid", values):
+            for row in self._db.execute(f"{mapping.select} where {where} order by {order}", values):
                 yield mapping.record(row)
 
     def query(self, sql: str, *values: object) -> list[tuple[Any, ...]]:
@@ -136,11 +174,30 @@ class Store:
 
     def copy_to(self, path: Path) -> None:
         """Write one moment of the run into one file, even while another process adds to it."""
-        with self._reading(), closing(sqlite3.connect(path)) as copy:
-            self._db.conn.backup(copy)
+        with self._reading(), closing(sqlite3.connect(path)) as target:
+            self._db.conn.backup(target)
 
     def close(self) -> None:
         self._db.close()
+
+    def _write(self, table: str) -> None:
+        if not self._db.conn.in_transaction:
+            self._db.conn.execute("begin")
+        for statement, values in self._staged[table].values():
+            self._db.conn.execute(statement, values)
+        del self._staged[table]
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        """A failure undoes what was flushed, so the rest of that step must never be saved."""
+        try:
+            if self._failure:
+                raise self._failure
+            yield
+        except sqlite3.Error as error:
+            self._failure = error
+            self._db.conn.rollback()
+            raise StoreError(f"Cannot write {self._path}: {error}") from error
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -165,7 +222,7 @@ class _Mapping(Generic[R]):
     delete: str
 
     def identity(self, record: R) -> tuple[object, ...]:
-        return (record.table, *(getattr(record, name) for name in record.primary_key))
+        return tuple(getattr(record, name) for name in record.primary_key)
 
     def row(self, record: R) -> list[object]:
         return [
@@ -176,8 +233,7 @@ class _Mapping(Generic[R]):
         ]
 
     def record(self, row: Sequence[Any]) -> R:
-        shared = (sys.intern(value) if type(value) is str else value for value in row)
-        values: dict[str, Any] = dict(zip(self.columns, shared, strict=True))
+        values: dict[str, Any] = dict(zip(self.columns, row, strict=True))
         for name in self.json_columns:
             values[name] = json.loads(values[name])
         return self.adapter.validate_python(values)

@@ -77,6 +77,11 @@ def add_frames(db: Database) -> None:
     db.execute("create index views_by_screen on views (screen)")
 
 
+@migrations()
+def add_indexes_by_screen(db: Database) -> None:
+    _run(db, _INDEXES)
+
+
 def _run(db: Database, script: str) -> None:
     for statement in script.split(";"):
         db.execute(statement)
@@ -233,4 +238,17 @@ create table stages (
     led_to text not null, paths text not null, step text not null, objection text not null,
     has_secret integer not null, misses integer not null
 )
+"""
+
+_INDEXES = """
+create index items_by_screen on items (screen);
+create index items_by_label on items (label);
+create index items_by_link on items (link) where link != '';
+create index items_by_part on items (part) where part != '';
+create index items_by_status on items (status, state);
+create index items_of_tabs on items (region) where region = 'tab bar';
+create index edges_leading_on on edges (target) where target != source;
+create index probes_by_screen on probes (screen);
+create index actions_of_probes on actions (id) where probe != '';
+create index actions_that_type on actions (id) where verb = 'type'
 """
