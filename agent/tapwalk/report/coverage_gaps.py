@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import shlex
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,11 +13,13 @@ from tapwalk.drive.guard.rules import denies
 from tapwalk.flows.file import toml_value
 from tapwalk.report.model import Report
 from tapwalk.settings.tables import GuardSettings, LimitSettings
+from tapwalk.store.cache import Cache
 from tapwalk.store.reasons import Reason, kind_of, split_setting
 from tapwalk.store.records import Item, Outcome, Status
 from tapwalk.ui.element import exact_names
 
 _NOT_TRIED = "not tried yet"
+_WHY_LEFT = f"iif(status = 'pending', '{_NOT_TRIED}', reason)"
 _HEADINGS = {
     Reason.LOGIN_WALL: "a login wall",
     Reason.STRICT: "forms and switches, in strict mode",
@@ -40,7 +44,7 @@ class CoverageGap:
 
     what: str
     remedy: Remedy | None
-    items: list[Item]
+    items: Sequence[Item]
 
 
 class Coverage:
@@ -50,17 +54,16 @@ class Coverage:
         self._report = report
         self._settings = report.run.settings
         self._guard = GuardSettings.model_validate(self._settings.get("guard", {}))
+        self._names = Cache(self._load_names)
 
     @cached_property
     def gaps(self) -> list[CoverageGap]:
-        groups = defaultdict(list)
-        for item in self._report.items.values():
-            if item.status is Status.PENDING:
-                groups[_NOT_TRIED].append(item)
-            elif item.reason and not kind_of(item.reason) & (
-                Reason.RETRIED | Reason.TRIED_ELSEWHERE
-            ):
-                groups[_heading(item.reason)].append(item)
+        items, reasons = self._report.items, defaultdict(list)
+        for reason in dict.fromkeys(items.column(_WHY_LEFT)):
+            if reason and not kind_of(reason) & (Reason.RETRIED | Reason.TRIED_ELSEWHERE):
+                reasons[_heading(reason)].append(reason)
+        is_among = f"{_WHY_LEFT} in (select value from json_each(?))"
+        groups = {what: items.selection(is_among, json.dumps(r)) for what, r in reasons.items()}
         found = [CoverageGap(what, self._for_all(each[0]), each) for what, each in groups.items()]
         return sorted(
             found, key=lambda gap: (not (gap.remedy or self.for_one(gap.items[0])), -len(gap.items))
@@ -69,7 +72,7 @@ class Coverage:
     @cached_property
     def liftable(self) -> list[tuple[Item, Remedy]]:
         """Each item that a rule of its own would free, with that rule."""
-        items = (item for gap in self.gaps for item in gap.items)
+        items = (item for gap in self.gaps if gap.what != _NOT_TRIED for item in gap.items)
         return [(item, remedy) for item in items if (remedy := self.for_one(item))]
 
     def for_one(self, item: Item) -> Remedy | None:
@@ -100,18 +103,12 @@ class Coverage:
     def _ends(self) -> defaultdict[str, set[str]]:
         """Where each link or control has led, from any screen."""
         ends = defaultdict(set)
-        for item in self._report.items.values():
+        for item in self._report.items.where("led_to != ''"):
             ends[item.link or item.key].add(item.led_to)
         return ends
 
-    @cached_property
-    def _names(self) -> dict[str, dict[str, str]]:
-        held_back = {item.screen for item in self._report.items.values() if item.reason}
-        names = defaultdict(list)
-        for item in self._report.items.values():
-            if item.screen in held_back:
-                names[item.screen].append(_name_of(item))
-        return {screen: exact_names(each) for screen, each in names.items()}
+    def _load_names(self, screen: str) -> dict[str, str]:
+        return exact_names(list(map(_name_of, self._report.items.where("screen = ?", screen))))
 
     def _for_all(self, item: Item) -> Remedy | None:
         report, kind, setting = self._report, kind_of(item.reason), split_setting(item.reason)[1]

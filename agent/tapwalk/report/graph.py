@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
 from tapwalk.report.model import Report
 from tapwalk.store.folder import RunFolder
+from tapwalk.store.records import Screen
 from tapwalk.ui.action import Verb
 from tapwalk.ui.text import one_line
 
@@ -14,25 +16,40 @@ _MOST_LABELS = 3
 
 
 def graph_json(report: Report) -> str:
+    return "".join(graph_json_parts(report))
+
+
+def graph_json_parts(report: Report) -> Iterator[str]:
     folder = RunFolder(report.folder)
-    screens = []
-    for screen in report.screens.values():
-        picture = folder.screenshot(screen.id)
-        screens.append(
-            {
-                "id": screen.id,
-                "name": screen.name,
-                "activity": screen.activity,
-                "depth": screen.depth,
-                "screenshot": str(picture.relative_to(folder.path)) if picture.exists() else None,
-            }
-        )
-    document = {
-        "app": report.run.app,
-        "screens": screens,
-        "edges": list(map(asdict, report.transitions)),
+    yield f'{{\n "app": {_json(report.run.app)},\n "screens": '
+    yield from _json_list(_entry(screen, folder) for screen in report.screens.values())
+    yield ',\n "edges": '
+    yield from _json_list(map(asdict, report.transitions))
+    yield "\n}\n"
+
+
+def _entry(screen: Screen, folder: RunFolder) -> dict[str, object]:
+    picture = folder.screenshot(screen.id)
+    return {
+        "id": screen.id,
+        "name": screen.name,
+        "activity": screen.activity,
+        "depth": screen.depth,
+        "screenshot": str(picture.relative_to(folder.path)) if picture.exists() else None,
     }
-    return json.dumps(document, indent=1, ensure_ascii=False) + "\n"
+
+
+def _json_list(values: Iterable[object]) -> Iterator[str]:
+    """Yield a list of the document value by value, which `json` cannot do from an iterator."""
+    before = "["
+    for value in values:
+        yield before + f"\n{_json(value)}".replace("\n", "\n  ")
+        before = ","
+    yield "[]" if before == "[" else "\n ]"
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, indent=1, ensure_ascii=False)
 
 
 def graph_dot(report: Report) -> str:

@@ -22,6 +22,7 @@ from tapwalk.report.pictures import Pictures, Still
 from tapwalk.report.plot import Plot, plots_of
 from tapwalk.report.templating import templates, tone_of
 from tapwalk.report.tree import tree_of
+from tapwalk.store.cache import Cache
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.reasons import CHECKLIST_DONE
@@ -43,7 +44,7 @@ def report_page(report: Report, files: str | None = None, back: str = "") -> str
 def report_parts(report: Report, files: str | None, back: str = "") -> Iterator[str]:
     """Yield the page piece by piece, since that of a long run is tens of megabytes."""
     name = "play.html" if isinstance(report, PlayReport) else "exploration.html"
-    with RunFolder(report.folder).open() as store:
+    with RunFolder(report.folder).open() as store, store.frozen():
         page = Page(report, store, Pictures(report.folder, store, files))
         template = templates().get_template(name)
         yield from template.generate(page=page, report=report, files=files, back=back)
@@ -51,7 +52,7 @@ def report_parts(report: Report, files: str | None, back: str = "") -> Iterator[
 
 def map_fragment(report: Report, files: str) -> Markup:
     """Render the map alone. The page around it must load map.css and map.js."""
-    with RunFolder(report.folder).open() as store:
+    with RunFolder(report.folder).open() as store, store.frozen():
         page = Page(report, store, Pictures(report.folder, store, files))
         return Markup(templates().get_template("map.html").render(page=page, report=report))
 
@@ -72,11 +73,7 @@ class Page:
         self.coverage = Coverage(self.report)
         self.folder = self.report.folder.absolute()
         self.findings_on = Counter(finding.screen for finding in self.report.findings)
-        self.items_on: defaultdict[str, list[Item]] = defaultdict(list)
-        for item in sorted(
-            self.report.items.values(), key=lambda i: _WORST_FIRST.index(tone_of(i))
-        ):
-            self.items_on[item.screen].append(item)
+        self.items_on = Cache(self._load_items)
         self.targets_of: defaultdict[str, dict[str, None]] = defaultdict(dict)
         for step in self.report.transitions:
             if step.action != Verb.BACK and step.target in self.names:
@@ -117,7 +114,7 @@ class Page:
     @property
     def plots(self) -> list[Plot]:
         times = self.store.rows("select at from actions order by id")
-        return plots_of(self.report, [at for (at,) in times])
+        return plots_of(self.report, (at for (at,) in times))
 
     def actions(self) -> Iterator[tuple[Any, ...]]:
         """Yield the actions as bare rows, since there can be a hundred thousand of them."""
@@ -157,6 +154,10 @@ class Page:
 
     def words_on(self, screen: str) -> str:
         return " | ".join({item.label: None for item in self.items_on[screen]})
+
+    def _load_items(self, screen: str) -> list[Item]:
+        items = self.report.items.where("screen = ?", screen)
+        return sorted(items, key=lambda item: _WORST_FIRST.index(tone_of(item)))
 
     def steps_of(self, row: int) -> Iterator[PlayedStep]:
         return self.store.select(PlayedStep, "row = ?", row)

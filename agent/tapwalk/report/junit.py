@@ -81,7 +81,7 @@ def _screens(report: Report) -> Iterator[Case]:
 
     None fails, so that a case is red only if the exit status is.
     """
-    left = Counter(item.screen for item in report.items.values() if item.status is Status.PENDING)
+    left = Counter(report.items.column("screen", "status = ?", Status.PENDING))
     for screen in report.screens.values():
         mark = "skipped" if left[screen.id] else None
         yield Case("screens", f"{screen.name} ({screen.id})", mark, f"{left[screen.id]} not tried")

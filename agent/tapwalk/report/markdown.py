@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 from tapwalk.report.data import sentence_on
 from tapwalk.report.model import PlayReport, Report
@@ -39,13 +40,9 @@ def checklist(report: Report) -> str:
 
 
 def checklist_parts(report: Report) -> Iterator[str]:
-    by_screen = defaultdict(list)
-    for item in report.items.values():
-        by_screen[item.screen].append(item)
-    sections = (_section(report, each, by_screen[each.id]) for each in report.screens.values())
-    return (
-        f"{line}\n" for lines in (_header(report), *sections, _probes(report)) for line in lines
-    )
+    sections = (_section(report, screen) for screen in report.screens.values())
+    parts = chain([_header(report)], sections, [_probes(report)])
+    return (f"{line}\n" for lines in parts for line in lines)
 
 
 def _header(report: Report) -> Iterator[str]:
@@ -102,7 +99,8 @@ def _header(report: Report) -> Iterator[str]:
         yield from (f"- {escape(answer)}" for answer in dict.fromkeys(report.permissions))
 
 
-def _section(report: Report, screen: Screen, items: list[Item]) -> Iterator[str]:
+def _section(report: Report, screen: Screen) -> Iterator[str]:
+    items = list(report.items.where("screen = ?", screen.id))
     done = sum(item.status is Status.DONE for item in items)
     yield f"\n## Screen: {escape(screen.name)} ({screen.id[:8]}...)"
     yield f"**Progress:** {done}/{len(items)} ({percent(done, len(items))}%)"
@@ -115,10 +113,9 @@ def _section(report: Report, screen: Screen, items: list[Item]) -> Iterator[str]
 
 def _probes(report: Report) -> Iterator[str]:
     for family in Family:
-        if probes := [probe for probe in report.probes.values() if probe.family is family]:
-            counts = Counter(probe.status for probe in probes)
+        if counts := Counter(report.probes.column("status", "family = ?", family)):
             yield f"\n## Probes: {family.replace('_', ' ')} ({tally(counts)})"
-        for probe in probes:
+        for probe in report.probes.where("family = ?", family):
             line = " - ".join(
                 filter(
                     None,

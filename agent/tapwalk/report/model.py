@@ -19,6 +19,7 @@ from tapwalk.store import records
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.reasons import DISABLED, GUARDED, UNREADABLE, Reason, kind_of
 from tapwalk.store.records import Finding, Item, Outcome, Result, Screen, Status, Verdict
+from tapwalk.store.table_copy import TableCopy
 from tapwalk.ui.text import counted
 
 _ENV_KEY = re.compile(r'\benv = "(\w+)"')  # the quotes within a value would be escaped
@@ -81,6 +82,7 @@ class Report:
     - `data`: what the run `made`, what it `changed`, what is `not_put_back`, and a site's `writes`.
     - `suspected`: how many of the remarks may be bugs, but have not been replayed.
 
+    `items` and `probes` are read-only mappings, which keep a long run's records out of memory.
     The report of a play also has `play`, `rows`, `verdicts` and `outcome`, and has no screens.
     """
 
@@ -88,7 +90,7 @@ class Report:
     run: records.Run
     devices: list[records.DeviceRecord]
     screens: dict[str, Screen]
-    items: dict[str, Item]
+    items: TableCopy[Item]
     transitions: list[Transition]
     findings: list[Finding]
     actions: int
@@ -97,7 +99,9 @@ class Report:
     logins: list[records.Login]
     requirements: list[Requirement]
     remarks: list[records.Flaw]
-    probes: dict[str, records.Probe] = field(default_factory=dict, kw_only=True)
+    probes: TableCopy[records.Probe] = field(
+        default_factory=lambda: TableCopy.of(records.Probe), kw_only=True
+    )
     data: DataReport = field(default_factory=DataReport, kw_only=True)
     handlers: list[records.Handler] = field(default_factory=list, kw_only=True)
     setups: list[records.Setup] = field(default_factory=list, kw_only=True)
@@ -105,16 +109,16 @@ class Report:
 
     @cached_property
     def probe_counts(self) -> Counter[Status]:
-        return Counter(probe.status for probe in self.probes.values())
+        return Counter(map(Status, self.probes.column("status")))
 
     @cached_property
     def counts(self) -> Counter[Status]:
-        return Counter(item.status for item in self.items.values())
+        return Counter(map(Status, self.items.column("status")))
 
     @cached_property
     def too_deep(self) -> int:
         """How many items were skipped because they lie beyond `--max-depth`."""
-        return sum(Reason.TOO_DEEP in kind_of(item.reason) for item in self.items.values())
+        return sum(Reason.TOO_DEEP in kind_of(reason) for reason in self.items.column("reason"))
 
     @property
     def why(self) -> str:
@@ -228,20 +232,20 @@ class Report:
     def unread_languages(self) -> list[str]:
         """The languages in which the guard was strict, because it has no words for them."""
         start = f"{GUARDED}{UNREADABLE}: "
-        reasons = (item.reason for item in self.items.values() if item.reason.startswith(start))
+        reasons = (reason for reason in self.items.column("reason") if reason.startswith(start))
         return sorted({reason.removeprefix(start) for reason in reasons})
 
     @cached_property
     def refused_forms(self) -> dict[Item, str]:
         """The submit of each form that was never accepted, with what stood in its way."""
-        sent = [each for each in self.items.values() if each.result and each.is_submit]
+        sent = [each for each in self.items.where("commits") if each.result and each.is_submit]
         accepted = [
             each for each in sent if not each.refusal and each.result is not Result.NO_CHANGE
         ]
         known = {*((i.screen, i.form) for i in accepted), *(i.part for i in accepted if i.part)}
         made_on = {each.screen for each in self.data.made} - {each.screen for each in accepted}
         refused: dict[object, tuple[Item, str]] = {}
-        for item in self.items.values():
+        for item in self.items.where("commits or refusal != ''"):
             is_disabled = item.is_submit and item.reason == DISABLED
             why = item.refusal or (_NEVER_ENABLED if is_disabled else "")
             is_accepted = known & {(item.screen, item.form), item.part} or item.screen in made_on
@@ -269,7 +273,7 @@ class Report:
     @cached_property
     def rule_matches(self) -> dict[str, int]:
         """How many items each of the user's rules matched, so that a zero stands out."""
-        matches = Counter(rule for item in self.items.values() for rule in item.rules)
+        matches = Counter(rule for item in self.items.where("rules != '[]'") for rule in item.rules)
         guard = GuardSettings.model_validate(self.run.settings.get("guard", {}))
         return {rule: matches[rule] for rule in rule_names(guard)}
 

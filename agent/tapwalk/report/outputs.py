@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable
 from functools import partial
 
-from tapwalk.report.graph import graph_dot, graph_json
+from tapwalk.report.graph import graph_dot, graph_json, graph_json_parts
 from tapwalk.report.html import report_page, report_parts
 from tapwalk.report.junit import junit
 from tapwalk.report.markdown import checklist, checklist_parts, finding_page
@@ -54,8 +54,8 @@ def write_outputs(report: Report) -> None:
         writers = {"results.csv": partial(results_csv, report), "junit.xml": partial(junit, report)}
     else:
         folder.write(folder.path / "checklist.md", checklist_parts(report))
-        formats = {"graph.json": graph_json, "graph.dot": graph_dot, "junit.xml": junit}
-        writers = {name: partial(write, report) for name, write in formats.items()}
+        folder.write(folder.path / "graph.json", graph_json_parts(report))
+        writers = {"graph.dot": partial(graph_dot, report), "junit.xml": partial(junit, report)}
     for found in report.findings:
         writers[f"findings/{found.id}.md"] = partial(finding_page, report, found)
         if found.flow:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from array import array
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
@@ -24,26 +25,27 @@ class Plot:
     findings: list[float]
 
 
-def plots_of(report: Report, times: Sequence[float]) -> list[Plot]:
+def plots_of(report: Report, times: Iterable[float]) -> list[Plot]:
     """`times` holds when each action was sent."""
     gaps = (min(max(later - earlier, 0), _LONGEST_GAP_S) for earlier, later in pairwise(times))
-    elapsed = list(accumulate(gaps, initial=0.0))
+    elapsed = array("d", accumulate(gaps, initial=0.0))
     if not (report.screens and elapsed[-1]):
         return []
 
-    def places(actions: Iterable[int]) -> list[float]:
-        numbers = (min(max(action, 1), len(elapsed)) for action in actions)
-        return sorted(round(100 * elapsed[number - 1] / elapsed[-1], 2) for number in numbers)
+    def place(action: int) -> float:
+        return round(100 * elapsed[min(max(action, 1), len(elapsed)) - 1] / elapsed[-1], 2)
 
     def plot(title: str, actions: Iterable[int]) -> Plot:
-        events = places(actions)
+        events = Counter(map(place, actions))
+        total = events.total()
         across = (100 * step / _POINTS for step in range(_POINTS + 1))
-        line = ((x, 100 - 100 * bisect_right(events, x) / max(len(events), 1)) for x in across)
-        findings = places(finding.actions[0] for finding in report.findings)
+        so_far = ((x, sum(count for at, count in events.items() if at <= x)) for x in across)
+        line = ((x, 100 - 100 * count / max(total, 1)) for x, count in so_far)
+        findings = sorted(place(finding.actions[0]) for finding in report.findings)
         points = " ".join(f"{x:g},{y:.1f}" for x, y in line)
-        return Plot(title, len(events), elapsed[-1], points, findings)
+        return Plot(title, total, elapsed[-1], points, findings)
 
     return [
         plot("Screens found", (screen.found_at for screen in report.screens.values())),
-        plot("Elements tried", (item.action for item in report.items.values() if item.result)),
+        plot("Elements tried", report.items.column("action", "result != ''")),
     ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +13,30 @@ from tapwalk.store import records
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Item, Outcome, Run, Verdict
+from tapwalk.store.table_copy import TableCopy
 from tapwalk.ui.action import Verb
+
+# For each control of each screen: where it has led, how often, and whether it has had any other
+# result. A result that is empty means that it stayed on its screen.
+_TRANSITIONS = """
+    with moves as (
+        select edges.rowid as place, here.screen as source, key, count,
+            iif(there.screen != here.screen, there.screen, via) as target
+        from edges join views as here on here.id = edges.source
+        left join views as there on there.id = edges.target where count > 0
+    ), results as (
+        select source, key, target, sum(count) as count, min(place) as place,
+            count(*) over control > 1 as varies,
+            min(iif(target != '', min(place), null)) over control as first_place
+        from moves group by source, key, target window control as (partition by source, key)
+    )
+    select source, target, key, count, varies, coalesce(
+        (select setup from stages where screen = source and id = results.key),
+        (select label from items indexed by items_by_screen
+            where screen = source and key = results.key and state = ''),
+        ''
+    ) from results where target != '' order by first_place, place
+"""
 
 
 def read_report(path: Path | str) -> Report:
@@ -35,7 +58,7 @@ def read_report(path: Path | str) -> Report:
 def report_of(store: Store, folder: RunFolder, ended: Run | None = None) -> Report:
     """Build the report from an open store. `ended` replaces the stored run with a newer one."""
     run = ended or store.only(Run)
-    items = {item.id: item for item in store.select(Item, "state = ''")}
+    items = TableCopy(store, Item, "state = ''")
     taps = Counter(
         dict(
             store.query(
@@ -56,15 +79,15 @@ def report_of(store: Store, folder: RunFolder, ended: Run | None = None) -> Repo
         devices=list(store.select(records.DeviceRecord)),
         screens=screens,
         items=items,
-        transitions=_transitions(store, items),
+        transitions=_transitions(store),
         findings=[finding for finding in findings if finding.counts],
         actions=store.query("select count(*) from actions")[0][0],
         clicks=Clicks(taps["landed"], taps["fallback"], taps["undelivered"], run.stale),
         permissions=[note for (note,) in answers],
         logins=list(store.select(records.Login)),
-        requirements=list(requirements_of(store, run, screens, items.values())),
+        requirements=list(requirements_of(store, run, screens, items)),
         remarks=[*store.select(records.Flaw), *(_remark_of(f) for f in findings if not f.counts)],
-        probes={probe.id: probe for probe in store.select(records.Probe)},
+        probes=TableCopy(store, records.Probe),
         data=DataReport.read(store),
         handlers=list(store.select(records.Handler)),
         setups=list(store.select(records.Setup)),
@@ -86,29 +109,12 @@ def _remark_of(finding: records.Finding) -> records.Flaw:
     return records.Flaw(finding.id, finding.screen, finding.oracle, message, ())
 
 
-def _transitions(store: Store, items: dict[str, Item]) -> list[Transition]:
-    screen_of = dict(store.query("select id, screen from views"))
-    outcomes: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    stays = set()  # kept apart, as most controls lead nowhere and need no more than this
-    for edge in store.select(records.Edge, "count > 0 and source != ''"):
-        source, target = screen_of[edge.source], screen_of.get(edge.target, "")
-        if target not in ("", source):
-            outcomes[source, edge.key][target] += edge.count
-        elif edge.via:
-            outcomes[source, edge.key][edge.via] += edge.count
-        else:
-            stays.add((source, edge.key))
-    labels = {name: i.label for i in items.values() if (name := (i.screen, i.key)) in outcomes}
-    labels |= {(stage.screen, stage.id): stage.setup for stage in store.select(records.Stage)}
+def _transitions(store: Store) -> list[Transition]:
     return [
-        Transition(
-            source,
-            target,
-            Verb.FLOW.value if key.startswith(records.STAGE) else key.partition(" ")[0],
-            labels.get((source, key), ""),
-            count,
-            len(led) > 1 or (source, key) in stays,
-        )
-        for (source, key), led in outcomes.items()
-        for target, count in led.items()
+        Transition(source, target, _action_of(key), label, count, bool(varies))
+        for source, target, key, count, varies, label in store.rows(_TRANSITIONS)
     ]
+
+
+def _action_of(key: str) -> str:
+    return Verb.FLOW.value if key.startswith(records.STAGE) else key.partition(" ")[0]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from statistics import mode
 
@@ -26,6 +26,7 @@ from tapwalk.store.records import (
     Setup,
     Status,
 )
+from tapwalk.store.table_copy import TableCopy
 from tapwalk.ui import codec, layout
 from tapwalk.ui.text import counted, folded, mentions
 
@@ -41,7 +42,7 @@ class Requirement:
 
 
 def requirements_of(
-    store: Store, run: Run, screens: Mapping[str, Screen], items: Collection[Item]
+    store: Store, run: Run, screens: Mapping[str, Screen], items: TableCopy[Item]
 ) -> Iterator[Requirement]:
     required = RequireSettings.model_validate(run.settings.get("require", {}))
     if least := required.min_screens:
@@ -103,15 +104,15 @@ def _lack_of_route(finding: Finding) -> str:
     )
 
 
-def _lack_of_work(run: Run, screens: Mapping[str, Screen], items: Collection[Item]) -> str | None:
-    counts = Counter(item.status for item in items)
+def _lack_of_work(run: Run, screens: Mapping[str, Screen], items: TableCopy[Item]) -> str | None:
+    counts = Counter(items.column("status"))
     tried = counts[Status.FAILED] + counts[Status.DONE]
     if counts[Status.FAILED] > counts[Status.DONE]:
         why = _commonest_reason(items, Status.FAILED)
         return f"{counts[Status.FAILED]} of the {tried} controls that were tried failed: {why}"
     # Whoever allows only a few actions may spend them all on getting there.
     is_cut_short = counts[Status.PENDING] and "minutes" not in run.why
-    if is_cut_short or _has_worked([item for item in items if item.status is Status.DONE]):
+    if is_cut_short or _has_worked(items.where("status = ?", Status.DONE)):
         return None
     if counts[Status.PENDING]:
         cause = "its time ran out first"
@@ -124,18 +125,20 @@ def _lack_of_work(run: Run, screens: Mapping[str, Screen], items: Collection[Ite
     )
 
 
-def _has_worked(done: list[Item]) -> bool:
+def _has_worked(done: Iterable[Item]) -> bool:
     """A splash screen can be swiped, and its logo can be tapped, to no effect."""
-    controls = [item for item in done if not (item.is_by_sight or item.verb.is_scroll)]
-    return (
-        len(controls) > 1
-        or any("button" in item.kind.lower() for item in controls)
-        or any(item.result is not Result.NO_CHANGE for item in done)
-    )
+    controls = 0
+    for item in done:
+        is_control = not (item.is_by_sight or item.verb.is_scroll)
+        controls += is_control
+        is_button = is_control and "button" in item.kind.lower()
+        if controls > 1 or is_button or item.result is not Result.NO_CHANGE:
+            return True
+    return False
 
 
-def _commonest_reason(items: Collection[Item], status: Status) -> str:
-    return mode(item.reason for item in items if item.status is status)
+def _commonest_reason(items: TableCopy[Item], status: Status) -> str:
+    return str(mode(items.column("reason", "status = ?", status)))
 
 
 def _unreached(names: tuple[str, ...], store: Store, screens: Mapping[str, Screen]) -> set[str]:

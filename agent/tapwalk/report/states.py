@@ -59,7 +59,7 @@ class State:
 
 def read_states(report: Report) -> list[State]:
     """Return the states of a run. The first is where the run's first launch led."""
-    with RunFolder(report.folder).open() as store:
+    with RunFolder(report.folder).open() as store, store.frozen():
         return _Machine(report, store).states()
 
 

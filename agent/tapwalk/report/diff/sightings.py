@@ -74,7 +74,7 @@ class Sightings:
         self._controls: dict[tuple[str, str], Control] = {}  # by screen and key
         for item in report.items.values():
             self._add(item)
-        with RunFolder(report.folder).open() as store:
+        with RunFolder(report.folder).open() as store, store.frozen():
             self._read_dumps(store)
             graph = Graph(store)
             self._read_edges(graph)
