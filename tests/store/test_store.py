@@ -1,5 +1,6 @@
 """run.db, and the checklist over it, whose tests are those that the specification names."""
 
+import pickle
 import sqlite3
 from contextlib import closing
 from dataclasses import fields
@@ -11,6 +12,7 @@ from tapwalk import api
 from tapwalk.explore.work.checklist import Checklist
 from tapwalk.report import markdown
 from tapwalk.report.graph import graph_dot
+from tapwalk.report.html import report_parts
 from tapwalk.report.reader import report_of
 from tapwalk.store import records
 from tapwalk.store.database import StoreError
@@ -92,7 +94,7 @@ def test_clear_checklist(store, checklist):
         store.commit()
         store.remove(item)
     store.commit()
-    assert Checklist(store).items == {}
+    assert Checklist(store).size == 0
 
 
 def test_mark_non_existent_element(store, checklist):
@@ -132,6 +134,58 @@ def test_a_step_is_saved_whole_or_not_at_all(store):
     with pytest.raises(StoreError):
         store.commit()
     assert list(store.select(View)) == []
+
+
+def test_what_is_flushed_is_seen_only_by_its_own_store_until_the_commit(store, folder):
+    view = store.put(View("v", "home", "", ()))
+    store.flush(View)
+    with folder.open() as reader:
+        assert (list(store.select(View)), list(reader.select(View))) == ([view], [])
+        store.commit()
+        assert list(reader.select(View)) == [view]
+
+
+def test_the_rest_of_a_step_is_not_saved_once_a_flushed_part_is_lost(store):
+    store.put(Edge("v", "tap", "v"))
+    store.flush(Edge)
+    store.put(View("v", None, "", ()))
+    with pytest.raises(StoreError):
+        store.flush(View)
+    store.put(View("v", "home", "", ()))
+    with pytest.raises(StoreError):
+        store.commit()
+    assert [*store.select(View), *store.select(Edge)] == []
+
+
+def test_a_report_keeps_its_items_as_they_were_read(folder):
+    with folder.open() as store:
+        checklist = Checklist(store)
+        first, second = add_screen(store, checklist, "home", "A", "B")
+        store.commit()
+        report = report_of(store, folder)
+        checklist.update(first, status=Status.DONE)
+        store.commit()
+    folder.database.unlink()
+    for each in (report, pickle.loads(pickle.dumps(report))):
+        assert each.items == {"home0": first, "home1": second}
+        assert list(each.items.values()) == [first, second]
+        assert (each.items.get("away"), each.counts) == (None, {"pending": 2})
+
+
+def test_a_page_is_of_one_moment_of_a_run_that_goes_on(store, folder):
+    for source, name in [("", "a"), ("a", "b"), ("b", "c")]:
+        store.put(Screen(name, "", name, "", False, 0, 0, 0))
+        store.put(View(name, name, "", ("tap back", "tap on")))
+        store.put(Edge(source, "tap on" if source else "launch", name, 1))
+    store.commit()
+    parts = []
+    for number, part in enumerate(report_parts(report_of(store, folder), files="")):
+        parts.append(part)
+        store.put(View(f"late{number}", "a", "", ()))
+        store.put(Edge("b", "tap back", f"late{number}", 1))
+        store.put(Edge("a", "tap back", f"late{number}", 1))
+        store.commit()
+    assert "".join(parts).count('<ol class="way"') == 3
 
 
 def test_a_newer_or_damaged_database_is_refused_untouched(folder):

@@ -89,7 +89,7 @@ def _explore_and_replay(explorers: list[Explorer], devices: _Devices, state: Run
 
 def _note_idle_rules(state: RunState) -> None:
     """A rule whose text is misspelt checks nothing, so say which of them never applied."""
-    applied = {probe.value for probe in state.probes.by_id.values() if probe.family is Family.RULES}
+    applied = {probe.value for probe in state.probes.select("family = ?", Family.RULES)}
     for name, rule in state.extensions.named("flow_rules").items():
         if name not in applied and state.graph.screens:
             message = f'The rule {name} never applied, since no screen showed "{rule.call.shows}".'

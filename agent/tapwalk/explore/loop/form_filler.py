@@ -66,7 +66,7 @@ class FormFiller:
             self._screen, self._handled = now.identity.id, set()
         sent, self._sent = self._sent, None
         if sent and last and last.item == sent[0].id:
-            item = self._state.checklist.items[last.item]
+            item = self._state.checklist.current(sent[0])
             if item.action == last.id:
                 self._judge(item, sent[1], now, () if item.result in FAULTS else toasts())
 

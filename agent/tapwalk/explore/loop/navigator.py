@@ -44,10 +44,12 @@ class Navigator:
     def work_in(self, view: View) -> list[Item]:
         return [item for item in self.work_on(view.screen) if self.can_try(item, view)]
 
+    def work_at(self, route: Route) -> list[Item]:
+        """Return the work at the end of a route. A screen that has none is not loaded."""
+        return self.work_in(self.graph.views[route.view]) if self.work_on(route.screen) else []
+
     def is_taken(self, screen: str) -> bool:
-        items = self.checklist.items
-        claimed = (items.get(claim) for claim in self._slot.others_claims())  # or it is a probe
-        return any(item and item.screen == screen for item in claimed)
+        return screen in self._taken
 
     def can_try(self, item: Item, view: View) -> bool:
         if item.screen != view.screen or item.state not in ("", view.state):
@@ -59,6 +61,8 @@ class Navigator:
     def search_from(self, trail: tuple[str, ...]) -> None:
         """Start a new search for routes. Everything that is asked before the next one shares it."""
         self.view = self.graph.views[trail[-1]]
+        claimed = map(self.checklist.with_id, self._slot.others_claims())  # or it is a probe
+        self._taken = {item.screen for item in claimed if item}
         (self._search,) = tee(self._router.from_trail(trail), 1)
 
     def routes(self) -> Iterator[Route]:
@@ -68,28 +72,31 @@ class Navigator:
     def heading(self) -> Item | None:
         """Return the item that is being travelled to, if the last hop went as planned."""
         if isinstance(self._goal, Item) and self.view.id == self._expected:
-            item = self.checklist.items[self._goal.id]
+            item = self.checklist.current(self._goal)
             return item if item.status is Status.PENDING and self._slot.may_take(item.id) else None
         return None
 
     def hop_to_item(self, item: Item) -> Hop | None:
-        return self._hop(item, lambda view: self.can_try(item, view))
+        def is_goal(route: Route) -> bool:
+            return route.screen == item.screen and self.can_try(item, self.graph.views[route.view])
+
+        return self._hop(item, is_goal)
 
     def hop_to_screen(self, screen: str) -> Hop | None:
         has_work = bool(self.work_on(screen))
 
-        def is_goal(view: View) -> bool:
-            return view.screen == screen and (not has_work or bool(self.work_in(view)))
+        def is_goal(route: Route) -> bool:
+            return route.screen == screen and (not has_work or bool(self.work_at(route)))
 
         return self._hop(screen, is_goal)
 
     def forget_route(self) -> None:
         self._goal = None
 
-    def _hop(self, goal: Item | str, is_goal: Callable[[View], bool]) -> Hop | None:
+    def _hop(self, goal: Item | str, is_goal: Callable[[Route], bool]) -> Hop | None:
         """Return the next hop of the current route. After a surprise, plan a new route first."""
         if goal != self._goal or self.view.id != self._expected or not self._ahead:
-            route = next((route for route in self.routes() if is_goal(route.view)), None)
+            route = next(filter(is_goal, self.routes()), None)
             self._goal, self._ahead = goal, route.hops() if route else []
         if not self._ahead:
             self._goal = None

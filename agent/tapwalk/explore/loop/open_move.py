@@ -147,7 +147,7 @@ class OpenMove:
 
     def _settle(self, item: Item, result: Result, now: ScreenAnalysis) -> None:
         """Give the item its result. It stays pending if it should be tried again."""
-        item = self.checklist.items[item.id]
+        item = self.checklist.current(item)
         tries = item.tries + (item.action != self.sent.id)
         status, reason = Status.DONE, item.reason if item.reason == TRIED_AGAIN else ""
         most = self._most_tries(item, result, now)

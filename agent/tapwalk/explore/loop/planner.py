@@ -164,7 +164,7 @@ class Planner:
             hop = self._navigator.hop_to_screen(choice.screen)
         else:
             assert isinstance(choice, Try)
-            wanted = [self._checklist.items[choice.item.id]]
+            wanted = [self._checklist.current(choice.item)]
             hop = self._navigator.hop_to_item(wanted[0])
         view = self._tracker.analysis.view
         is_in_loop = (
@@ -318,7 +318,7 @@ class Planner:
 
     def _action_here(self, item: Item) -> PlannedAction | None:
         """Return the action that tries an item or fills its form, if the item is within reach."""
-        item, analysis = self._checklist.items[item.id], self._tracker.analysis
+        item, analysis = self._checklist.current(item), self._tracker.analysis
         if item.status is not Status.PENDING or not self._navigator.can_try(item, analysis.view):
             return None
         self._navigator.forget_route()

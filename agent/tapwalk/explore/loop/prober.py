@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from itertools import chain
 
 from tapwalk.device.protocol import Problem
 from tapwalk.drive.managed_device import ManagedDevice
@@ -14,7 +15,7 @@ from tapwalk.explore.state.device_group import DeviceSlot
 from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.work.planned_action import PlannedAction
 from tapwalk.settings.tables import ExploreSettings, ProbeSettings
-from tapwalk.store.records import Probe, Purpose, Status
+from tapwalk.store.records import Family, Probe, Purpose, Status
 from tapwalk.ui.action import UNDO, Action
 
 log = logging.getLogger(__name__)
@@ -178,15 +179,16 @@ class Prober:
 
     def _next_probe(self) -> Probe | None:
         """Return the nearest probe of the first family that has any, within its current tour."""
-        for family, pending in self._state.probes.pending.items():
-            free = [probe for probe in pending.values() if self._slot.may_take(probe.id)]
-            if not (free and plan.is_on(family, self._state.settings)):
-                continue
-            stage = min(map(plan.stage_of, free))
-            first_on = {p.screen: p for p in reversed(free) if plan.stage_of(p) == stage}
-            places = (place for place, _ in self._state.atlas.routes(self._session.trail))
-            nearest = next((place for place in places if place in first_on), next(iter(first_on)))
-            return first_on[nearest]
+        probes = self._state.probes
+        for family in (each for each in Family if plan.is_on(each, self._state.settings)):
+            for stage in probes.stages(family):
+                near = (place for place, _ in self._state.atlas.routes(self._session.trail))
+                latest = probes.latest_pending(family, stage)
+                unreached = (each.screen for each in latest if self._slot.may_take(each.id))
+                for place in chain(near, unreached):
+                    for probe in probes.pending(family, stage, place):
+                        if self._slot.may_take(probe.id):
+                            return probe
         return None
 
     def _start(self, script: Script[None], probe: Probe | None = None, name: str = "") -> None:

@@ -117,7 +117,7 @@ class RunSurvey:
     def nearby(self) -> Iterator[tuple[float, Item]]:
         offered: set[str] = set()
         for route in self._navigator.routes():
-            for item in sorted(self._navigator.work_in(route.view), key=_in_order_found):
+            for item in sorted(self._navigator.work_at(route), key=_in_order_found):
                 if item.id not in offered:
                     offered.add(item.id)
                     yield route.cost, item
@@ -126,8 +126,7 @@ class RunSurvey:
         return self._navigator.is_taken(screen)
 
     def yield_of(self, screen: str) -> tuple[int, int]:
-        results = self._checklist.results[screen]
-        return results[True], results[False]
+        return self._checklist.yield_of(screen)
 
     def kin_results(self, item: Item) -> Mapping[Result, int]:
         return self._checklist.kin_results(item)

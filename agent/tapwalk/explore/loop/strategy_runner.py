@@ -83,15 +83,15 @@ class StrategyRunner:
     def _checked(self, choice: object, survey: Survey) -> Choice:
         """Look an item up by its id, so that a forged copy cannot get past the guard or a limit."""
         match choice:
-            case Try(Item(id=str(name))) if item := self._checklist.items.get(name):
+            case Try(Item(id=str(name))) if item := self._checklist.with_id(name):
                 if item.status is not Status.PENDING:
                     standing = ": ".join(filter(None, [item.status, item.reason]))
                     raise self.fault(f'chose "{item.label}", which is {standing}')
                 return Try(item)
-            case Repeat(Item(id=str(name))) if name in self._checklist.items:
-                return Repeat(self._control(name, survey))
-            case TypeText(Item(id=str(name)), str(text)) if name in self._checklist.items:
-                field = self._control(name, survey)
+            case Repeat(Item(id=str(name))) if item := self._checklist.with_id(name):
+                return Repeat(self._control(item, survey))
+            case TypeText(Item(id=str(name)), str(text)) if item := self._checklist.with_id(name):
+                field = self._control(item, survey)
                 if field.verb is not Verb.TYPE:
                     raise self.fault(f'chose a text for "{field.label}", whose verb is not type')
                 if not text.isprintable() or len(text) > LONGEST_TEXT:
@@ -106,8 +106,7 @@ class StrategyRunner:
         said = reprlib.repr(choice)
         raise self.fault(f"gave {said}, which is no choice or names nothing in this run")
 
-    def _control(self, name: str, survey: Survey) -> Item:
-        item = self._checklist.items[name]
+    def _control(self, item: Item, survey: Survey) -> Item:
         if item not in survey.controls:
             reason = item.reason and f": {item.reason}"
             raise self.fault(f'chose "{item.label}", which is not in survey.controls{reason}')

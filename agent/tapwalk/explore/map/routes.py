@@ -13,7 +13,8 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from tapwalk.explore.map.graph import BACK, LAUNCH, NOWHERE, OPEN, Graph
-from tapwalk.store.records import FAULTS, STAGE, Edge, View
+from tapwalk.explore.map.screen_edges import EdgesByView
+from tapwalk.store.records import FAULTS, STAGE, Edge
 
 # Costs are in actions. BACK wins a tie, because it changes nothing in the app.
 _BACK_COST = 0.95
@@ -45,7 +46,8 @@ class Hop:
 class Route:
     """The cheapest known path to a view, as its last hop and the route before that."""
 
-    view: View
+    view: str
+    screen: str
     cost: float = 0
     hop: Hop | None = None  # the last one
     before: Route | None = None
@@ -71,15 +73,15 @@ class Router:
 
     def from_trail(self, trail: Sequence[str]) -> Iterator[Route]:
         """Yield routes from the last view of the trail: by BACK, edges, an address or a restart."""
-        here = Route(self._graph.views[trail[-1]])
+        here = Route(trail[-1], self._graph.screen_of(trail[-1]))
         reached = set()
         starts = [here, *self._along(trail, here), *self._launches(here), *self._addresses(here)]
         for route in self._search(starts):
-            reached.add(route.view.id)
+            reached.add(route.view)
             yield route
         # An edge that led elsewhere once may work again after a fresh launch.
         for route in self.from_launch(replace(here, cost=_LAST_RESORT_COST)):
-            if route.view.id not in reached:
+            if route.view not in reached:
                 yield route
 
     def from_launch(self, here: Route | None = None) -> Iterator[Route]:
@@ -94,24 +96,24 @@ class Router:
         guessed: defaultdict[str, set[str]] = defaultdict(set)
         while queue:
             route = heapq.heappop(queue)[2]
-            if route.view.id in reached:
+            if route.view in reached:
                 continue
-            reached.add(route.view.id)
+            reached.add(route.view)
             yield route
-            for key, target, cost in self._moves(route.view, is_fresh, guessed[route.view.screen]):
+            for key, target, cost in self._moves(route, is_fresh, guessed[route.screen]):
                 if target not in reached:
-                    hop = Hop(route.view.id, key, target)
-                    onward = Route(self._graph.views[target], route.cost + cost, hop, route)
+                    hop = Hop(route.view, key, target)
+                    onward = self._route(hop, route.cost + cost, route)
                     heapq.heappush(queue, (onward.cost, next(order), onward))
 
     def _along(self, trail: Sequence[str], route: Route) -> Iterator[Route]:
         for target in reversed(trail[:-1]):
-            screen = self._graph.screens[route.view.screen]
+            screen = self._graph.screens[route.screen]
             # A page's tabs leave nothing in the browser's history, so its address is the surer way.
             if screen.back_strays or (screen.address and not screen.is_popup):
                 return
-            hop = Hop(route.view.id, BACK, target)
-            route = Route(self._graph.views[target], route.cost + _BACK_COST, hop, route)
+            hop = Hop(route.view, BACK, target)
+            route = self._route(hop, route.cost + _BACK_COST, route)
             yield route
 
     def _launches(self, here: Route | None, *, is_fresh: bool = False) -> Iterator[Route]:
@@ -120,55 +122,57 @@ class Router:
                 here.cost if here else 0
             )
             for target, cost in _outcomes(self._graph.edges(NOWHERE, key), is_fresh):
-                yield Route(self._graph.views[target], base + cost, Hop(NOWHERE, key, target), here)
+                yield self._route(Hop(NOWHERE, key, target), base + cost, here)
 
     def _addresses(self, here: Route) -> Iterator[Route]:
         for address, view in self._graph.arrivals.items():
-            hop = Hop(NOWHERE, OPEN + address, view)
-            yield Route(self._graph.views[view], _ADDRESS_COST, hop, here)
+            yield self._route(Hop(NOWHERE, OPEN + address, view), _ADDRESS_COST, here)
+
+    def _route(self, hop: Hop, cost: float, before: Route | None) -> Route:
+        return Route(hop.target, self._graph.screen_of(hop.target), cost, hop, before)
 
     def _moves(
-        self, view: View, is_fresh: bool, guessed: set[str]
+        self, route: Route, is_fresh: bool, guessed: set[str]
     ) -> Iterator[tuple[str, str, float]]:
-        """Yield each key of a view with a target and a cost.
+        """Yield each key of a route's last view with a target and a cost.
 
         `guessed` holds the keys for which a nearer view of the screen has already made every guess.
         """
-        known = self._graph.sources(view.screen)
-        keys = [key for key in view.keys if key in known]
-        keys += [key for key in known if key.startswith(STAGE)]
+        exits = self._graph.exits(route.screen)
+        known = exits.edges
+        keys = [*exits.keys[route.view], *(key for key in known if key.startswith(STAGE))]
         # Where BACK leads depends on the way in, so its record counts only where the trail failed.
-        if BACK in known and self._graph.screens[view.screen].back_strays and not is_fresh:
+        if BACK in known and self._graph.screens[route.screen].back_strays and not is_fresh:
             keys.append(BACK)
         # A site's dialog is one screen over many pages, and closes onto whichever is beneath it.
-        may_guess = not (self._graph.arrivals and self._graph.screens[view.screen].is_popup)
+        may_guess = not (self._graph.arrivals and self._graph.screens[route.screen].is_popup)
         for key in keys:
-            own = self._graph.edges(view.id, key)
-            if len(own) == 1 and own[0].target == view.id and own[0].count:
-                continue  # most controls lead nowhere, and are not worth costing
+            own = known[key].get(route.view, ())
+            if len(own) == 1 and own[0].target == route.view and own[0].count:
+                continue  # it leads on only from other views
             if not own:
                 if key in guessed or not may_guess:
                     continue
                 guessed.add(key)
-            toll = 1 + _COMMIT_COST if self._commits(view.screen, key) else 1
+            toll = 1 + _COMMIT_COST if self._commits(route.screen, key) else 1
             for target, cost in (*_outcomes(own, is_fresh), *self._guesses(own, key, known[key])):
                 yield key, target, toll + cost
 
     def _guesses(
-        self, own: Sequence[Edge], key: str, sources: Sequence[str]
+        self, own: Sequence[Edge], key: str, known: EdgesByView
     ) -> Iterator[tuple[str, float]]:
         """For a key never tried in this view, yield where it led from the screen's other views."""
         if any(edge.count for edge in own):
             return
         refuted = {edge.target for edge in own}
         is_scroll = key.startswith("scroll")
-        sources = sources if is_scroll else sources[-_MOST_GUESSES:]
-        edges = (self._graph.edges(source, key) for source in sources)
+        sources = list(known) if is_scroll else list(known)[-_MOST_GUESSES:]
+        edges = (known[source] for source in sources)
         wrong = sum(any(edge.misses and not edge.count for edge in each) for each in edges)
         if wrong >= _MOST_WRONG_GUESSES and not is_scroll:
             return  # such as "Add a row", which makes a view that was never seen at each press
         for source in sources:
-            for target, cost in _outcomes(self._graph.edges(source, key), is_fresh=False):
+            for target, cost in _outcomes(known[source], is_fresh=False):
                 if target != source and target not in refuted:
                     yield target, cost + _GUESS_COST * (4 if is_scroll else 1)
 

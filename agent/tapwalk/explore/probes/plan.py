@@ -22,7 +22,7 @@ from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.work.atlas import kind_of_row
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import GuardSettings, ProbeSettings
-from tapwalk.store.records import Dump, Family, Item, Probe, Rank, Screen, Status
+from tapwalk.store.records import Dump, Family, Item, Probe, Rank, Screen
 from tapwalk.ui import codec, vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.text import without_numbers
@@ -63,16 +63,8 @@ def is_on(family: Family, settings: Settings) -> bool:
     return chosen.enabled and getattr(chosen, family) and not is_barred
 
 
-def stage_of(probe: Probe) -> int:
-    """Within a family, all the probes of one stage are run before any of the next."""
-    if probe.script == app_settings.tour.__name__:
-        return int(probe.value)
-    return int(probe.family is Family.OWN_DATA and probe.script != own_data.make.__name__)
-
-
 def script_of(probe: Probe, session: Session) -> Script[None]:
-    probes = session.state.probes.by_id.values()
-    if any(each.family is Family.OTHER_APPS and each.status is Status.DONE for each in probes):
+    if Family.OTHER_APPS in session.state.probes.families_done:
         yield from other_apps.bring_samples(session)
     yield from _BY_NAME[probe.script](session, probe)
     yield from session.end_conditions()  # what was lost may show only once the display is back

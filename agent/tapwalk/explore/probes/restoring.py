@@ -97,8 +97,9 @@ def _open(session: Session, change: Change, *, afresh: bool) -> Script[None]:
             return
     elif session.place == place:
         yield from session.restart(Purpose.ROUTE)
-    items = session.state.checklist.items.values()
-    if row := next((i for i in items if i.key.endswith(f" in {change.thing}") and i.led_to), None):
+    ending = f" in {change.thing}"
+    rows = session.state.checklist.select("led_to != '' and instr(key, ?)", ending)
+    if row := next((each for each in rows if each.key.endswith(ending)), None):
         yield from go_to(session, atlas.place(row.screen))
         if own := (
             yield from scroll_until(session, lambda: session.analysis.candidates.get(row.key))

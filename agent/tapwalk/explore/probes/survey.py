@@ -12,11 +12,12 @@ from tapwalk.explore.state.run_state import RunState
 from tapwalk.explore.work.atlas import kind_of_row
 from tapwalk.explore.work.earlier_run import asking_permission
 from tapwalk.explore.work.input_values import OWN_MARK
+from tapwalk.store.cache import Cache
 from tapwalk.store.records import FAULTS, Item, Rank, Result, Screen, Status
 from tapwalk.ui import vocabulary
 from tapwalk.ui.action import Verb
 from tapwalk.ui.forms import is_dropdown, is_upload
-from tapwalk.ui.text import Phrases, without_numbers
+from tapwalk.ui.text import Phrases, digest, without_numbers
 
 _LANGUAGE = Phrases("language, locale, idioma, sprache, langue, язык, 语言, 言語")
 _SUBMITTING = (vocabulary.SAVE, vocabulary.SUBMIT, vocabulary.AGREE, vocabulary.ONWARD)
@@ -45,15 +46,15 @@ class Form:
 
 
 class Survey:
-    """Answers the probes' questions from the checklist as it stood when this was made."""
+    """Answers the probes' questions from the checklist. It is made anew when that has changed."""
 
     def __init__(self, state: RunState) -> None:
         self.state = state
         self.changes = state.checklist.changes
         self._atlas = state.atlas
         self._screens = state.graph.screens
-        self._tried: dict[str, list[Item]] = {}
-        self._forms: dict[str, list[Form]] = {}
+        self._tried = Cache(self._load_tried)
+        self._forms = Cache(self._load_forms)
 
     @cached_property
     def places(self) -> list[Screen]:
@@ -62,19 +63,13 @@ class Survey:
         for screen in sorted(self._screens.values(), key=_is_not_own):
             is_browsers_own = self._is_site and screen.is_popup and not screen.address
             if not is_browsers_own and self._atlas.place(screen.id) == screen.id:
-                keys = frozenset(map(without_numbers, self._atlas.fixed_keys(screen.id)))
+                keys = digest(sorted(set(map(without_numbers, self._atlas.fixed_keys(screen.id)))))
                 alike[without_numbers(screen.activity), screen.family, keys].append(screen.id)
         chosen = {place for places in alike.values() for place in places[:_MOST_ALIKE]}
         return [screen for screen in self._screens.values() if screen.id in chosen]
 
     def tried(self, place: str) -> list[Item]:
         """Return the items of a place that have been tried, each key once."""
-        if place not in self._tried:
-            first: dict[str, Item] = {}
-            for item in self._items_on(place):
-                if item.status is Status.DONE and not item.state:
-                    first.setdefault(item.key, item)
-            self._tried[place] = sorted(first.values(), key=lambda item: item.number)
         return self._tried[place]
 
     def item(self, place: str, key: str) -> Item | None:
@@ -173,13 +168,6 @@ class Survey:
         return self._listings.get(without_numbers(activity))
 
     def forms(self, place: str) -> list[Form]:
-        if place not in self._forms:
-
-            def owner(item: Item) -> tuple[int, str]:
-                return item.form, item.address if item.form else ""
-
-            groups = groupby(sorted(self.tried(place), key=owner), owner)
-            self._forms[place] = [f for _, own in groups for f in self._forms_in(place, list(own))]
         return self._forms[place]
 
     def is_first(self, form: Form) -> bool:
@@ -193,6 +181,20 @@ class Survey:
         asking = [(self._atlas.place(s), key) for s, key in asking_permission(self.state.store)]
         items = filter(None, (self.item(place, key) for place, key in asking))
         return {*(place for place, _ in asking), *map(self.target, items)}
+
+    def _load_tried(self, place: str) -> list[Item]:
+        first: dict[str, Item] = {}
+        for item in self._items_on(place):
+            if item.status is Status.DONE and not item.state:
+                first.setdefault(item.key, item)
+        return sorted(first.values(), key=lambda item: item.number)
+
+    def _load_forms(self, place: str) -> list[Form]:
+        def owner(item: Item) -> tuple[int, str]:
+            return item.form, item.address if item.form else ""
+
+        groups = groupby(sorted(self.tried(place), key=owner), owner)
+        return [form for _, own in groups for form in self._forms_in(place, list(own))]
 
     def _forms_in(self, place: str, items: list[Item]) -> Iterator[Form]:
         """Each run of fields goes with the likeliest of the buttons that follow it."""

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from contextlib import suppress
+from functools import cache, partial
 from random import Random
 
 from tapwalk.explore.map.graph import BACK
 from tapwalk.explore.probes.plan import is_on
 from tapwalk.explore.probes.session import Script, Session, Skip
+from tapwalk.explore.state.run_state import RunState
 from tapwalk.settings.tables import ExploreSettings
 from tapwalk.store.records import Family, Purpose
 from tapwalk.ui import slips
@@ -20,7 +22,7 @@ _MOST_NEEDS = 12
 _SLIP_CHANCE = 0.3
 _LEAVING = {"background": Verb.HOME, "kill": Verb.KILL}
 _COST_OF_LEAVING = 3  # actions
-_DONE = "select screen, key, count(*) from actions where key != '' group by 1, 2"
+_DONE = "select key, count(*) from actions where screen = ? and key != '' and id <= ? group by 1"
 
 
 def walk(session: Session) -> Script[None]:
@@ -28,9 +30,7 @@ def walk(session: Session) -> Script[None]:
     state = session.state
     dice = Random(f"{state.settings[ExploreSettings].seed} {state.actions.count}")
     state.store.commit()
-    done: Counter[tuple[str, str]] = Counter()
-    for screen, key, count in state.store.rows(_DONE):
-        done[state.atlas.place(screen), key] += count
+    done = cache(partial(_done_on, state, until=state.actions.count))
     leaving = [step for step, verb in _LEAVING.items() if verb in session.device.disturbances]
     leaving = leaving if is_on(Family.LIFECYCLE, state.settings) else []
     yield from session.end_conditions()
@@ -41,9 +41,9 @@ def walk(session: Session) -> Script[None]:
             each.element.key: each.element for each in free if each.element.verb is not Verb.FLOW
         }
         keys, place = [*usable, BACK, *leaving], session.place
-        costs = (done[place, key] + _COST_OF_LEAVING * (key in leaving) for key in keys)
+        costs = (done(place)[key] + _COST_OF_LEAVING * (key in leaving) for key in keys)
         (key,) = dice.choices(keys, [1 / (1 + cost) ** 2 for cost in costs])
-        done[place, key] += 1
+        done(place)[key] += 1
         del session.needs[:-_MOST_NEEDS]
         if key in usable:
             yield from _operate(session, usable[key], dice)
@@ -52,6 +52,14 @@ def walk(session: Session) -> Script[None]:
         else:
             with suppress(Skip):
                 yield from session.leave_and_return(key)
+
+
+def _done_on(state: RunState, place: str, until: int) -> Counter[str]:
+    """Count how often each key had been used on a place, up to an action."""
+    done: Counter[str] = Counter()
+    for screen in state.atlas.screens_of(place) or [place]:
+        done.update(dict(state.store.rows(_DONE, screen, until)))
+    return done
 
 
 def _operate(session: Session, element: Element, dice: Random) -> Script[bool]:

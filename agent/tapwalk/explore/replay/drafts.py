@@ -113,7 +113,7 @@ class Occurrence:
                 yield Proposal(self, self._joined(self._tail[-1:]))
                 yield Proposal(self, self._joined(self._tail))
             return
-        probe = self.state.probes.by_id.get(self.last.probe)
+        probe = self.state.probes.with_id(self.last.probe)
         family, tail = probe.family if probe else None, self._tail
         if family is Family.SETTINGS and not self.last.needs:
             yield self.with_errands(self._changed_settings, _BY_SETTINGS)

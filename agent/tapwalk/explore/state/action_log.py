@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-from collections import Counter
 from collections.abc import Container
 from dataclasses import replace
 
@@ -24,6 +23,15 @@ log = logging.getLogger(__name__)
 
 DUMPS_PER_SCREEN = 20
 
+_IS_WANTED = """
+    select not exists (select 1 from dumps where id = ?)
+    and (select count(*) from dumps where screen = ?) < ?
+"""
+_LATEST_MOVES = """
+    select (select id from actions where key != '' and device = devices.id order by id desc limit 1)
+    from devices
+"""
+
 
 class ActionLog:
     """Numbers the actions of all devices, and stages what came of each.
@@ -40,8 +48,6 @@ class ActionLog:
         self._group = group
         self.count: int = store.query("select coalesce(max(id), 0) from actions")[0][0]
         self.cut_off: dict[int, ActionRecord] = {}  # by device: what was in flight at a kill
-        self._dumps = {dump for (dump,) in store.rows("select id from dumps")}
-        self._dumps_per_screen = Counter(name for (name,) in store.rows("select screen from dumps"))
 
     def add_second_input(self, sent: ActionRecord) -> None:
         """Count the second input of a verb that has two, as an action of its own."""
@@ -77,7 +83,7 @@ class ActionLog:
         """Mark an action whose result is unknown, and make its item pending again."""
         log.info('#%d %s %s "%s": interrupted', sent.id, sent.purpose, sent.verb, sent.label)
         self._store.put(replace(sent, result=Result.INTERRUPTED))
-        item = self._checklist.items.get(sent.item)
+        item = self._checklist.with_id(sent.item)
         if item and (item.status is Status.PENDING or item.action == sent.id):
             self._checklist.update(item, status=Status.PENDING, reason=TRIED_AGAIN)
             self._checklist.record_failed_try(item, "interrupted while it was being tried")
@@ -89,9 +95,8 @@ class ActionLog:
                 self.cut_off.setdefault(sent.device, sent)
                 self.interrupt(sent)
         # A move that was killed in a permission dialog or in another app has no target yet.
-        latest = "id in (select max(id) from actions where key != '' group by device)"
-        for sent in self._store.select(ActionRecord, f"{latest} and result = ?", Result.OUTSIDE):
-            if sent.led_to not in screens:
+        for sent in list(self._store.select(ActionRecord, f"id in ({_LATEST_MOVES})")):
+            if sent.result is Result.OUTSIDE and sent.led_to not in screens:
                 self.interrupt(sent)
 
     def close_actions_in_flight(self) -> list[ActionRecord]:
@@ -104,8 +109,7 @@ class ActionLog:
         name = digest(snapshot.pose, [node.text + node.description for node in snapshot.nodes])
         # A ticking clock makes new dumps too, and must leave room for those of new views.
         room = DUMPS_PER_SCREEN if is_of_new_view else DUMPS_PER_SCREEN // 4
-        if name not in self._dumps and self._dumps_per_screen[screen] < room:
+        self._store.flush(Dump)
+        if self._store.query(_IS_WANTED, name, screen, room)[0][0]:
             self._store.put(Dump(name, screen, codec.pack(snapshot)))
-            self._dumps.add(name)
-            self._dumps_per_screen[screen] += 1
         return name

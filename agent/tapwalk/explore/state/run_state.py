@@ -93,7 +93,7 @@ class RunState:
         login_steps = sum(len(flow.steps) for flow in flows.logins)
         self.budget = Budget(settings, self.run.seconds, self.actions, self.findings, login_steps)
         self.screenshot_tries: Counter[str] = Counter()  # by screen
-        typed = store.select(ActionRecord, "note = ?", CHOSEN_TEXT)
+        typed = store.select(ActionRecord, "verb = 'type' and note = ?", CHOSEN_TEXT)
         self.chosen_texts = {(self.atlas.place(t.screen), t.key): t.text for t in typed}
         """What the strategy last typed, by place and key. Routes type it again."""
         self.commits = 0

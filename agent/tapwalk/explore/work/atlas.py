@@ -51,7 +51,8 @@ class Atlas:
                 return screen
             namesakes = self._graph.namesakes[known.activity, known.name, known.is_popup]
             earlier = namesakes[: namesakes.index(screen)]
-            self._places[screen] = self._likest(earlier, self.fixed_keys(screen), 0.5) or screen
+            likest = earlier and self._likest(earlier, self.fixed_keys(screen), 0.5)
+            self._places[screen] = likest or screen
         return self._places[screen]
 
     def place_of(self, analysis: ScreenAnalysis) -> str:
@@ -168,7 +169,7 @@ class Atlas:
 
     def _exits_of(self, place: str) -> list[tuple[str, str, float]]:
         screens = self.screens_of(place)
-        size = sum(len(self._graph.sources(screen)) for screen in screens)
+        size = sum(map(self._graph.count_keys, screens))
         if place not in self._exits or self._exits[place][0] != size:
             exits = [each for screen in screens for each in self._exits_from(screen)]
             self._exits[place] = (size, exits)
@@ -176,8 +177,8 @@ class Atlas:
 
     def _exits_from(self, screen: str) -> Iterator[tuple[str, str, float]]:
         graph = self._graph
-        for key, sources in graph.sources(screen).items():
-            edges = [edge for source in sources for edge in graph.edges(source, key)]
+        for key, by_view in graph.exits(screen).edges.items():
+            edges = [edge for each in by_view.values() for edge in each]
             targets = dict.fromkeys(self.place(graph.screen_of(edge.target)) for edge in edges)
             toll = len(targets) + _COMMIT_COST * self._checklist.commits(screen, key)
             toll += _CRASH_COST * any(edge.via in FAULTS for edge in edges)

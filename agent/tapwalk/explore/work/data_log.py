@@ -24,6 +24,7 @@ from tapwalk.ui.text import digest, one_line
 
 _MOST_TRIES = 3  # to put back one change
 _TYPED = "select distinct key, text from actions where verb = 'type' and purpose != 'restore'"
+_LABEL_STARTS_WITH = "label between ?1 and ?1 || char(0x10ffff)"
 _LONGEST_RETYPED = 9000  # a browser reports no more than 10,000 characters
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _REOPENING = (Verb.LAUNCH, Verb.OPEN, Verb.RELOAD, Verb.FORWARD)
@@ -121,10 +122,10 @@ class DataLog:
 
         A short list of names looks like a menu, but a menu's entry is often a page's title too.
         """
-        items = self._checklist.items.values() if has_words(thing) else ()
-        named = [item for item in items if item.label.startswith(thing[:40])]
-        opens = is_named and any(item.led_to not in ("", item.screen) for item in named)
-        return opens or any(item.link or item.series for item in named)
+        return has_words(thing) and any(
+            item.link or item.series or (is_named and item.led_to not in ("", item.screen))
+            for item in self._checklist.select(_LABEL_STARTS_WITH, thing[:40])
+        )
 
     def has_made_one_like(self, form: ShownForm) -> bool:
         return not self._making.isdisjoint(form.fields)

@@ -25,7 +25,7 @@ class DeniedScreens:
         self._graph = graph
         self._settings = settings
         self._ways: set[tuple[str, ...]] = set()
-        for item in checklist.items.values() if settings.deny else ():
+        for item in checklist.select("led_to not in ('', screen)") if settings.deny else ():
             self.note_tried(item)
 
     def __contains__(self, screen: str) -> bool:

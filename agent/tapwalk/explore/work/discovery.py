@@ -58,7 +58,7 @@ class Discovery:
                 added.append(item)
                 if item.rank is Rank.SECOND_PASS:
                     self.checklist.skip([item], _KEPT_FOR_LATER, Hold.SECOND_PASS)
-            self._review(self.checklist.items[item.id], candidate, limit, item in added[-1:])
+            self._review(self.checklist.current(item), candidate, limit, item in added[-1:])
             repeat = self.checklist.find(screen.id, key, analysis.view.state)
             if repeat and repeat.is_submit:  # one that no route reached is here now
                 self._review(repeat, candidate, limit, is_new=False)
@@ -116,7 +116,7 @@ class Discovery:
             score=node.stability_score,
             rank=Rank.DUD if is_dud else self._rank(screen, element, window),
             reason=trap or "",
-            number=len(self.checklist.items),
+            number=self.checklist.size,
             series="" if element.verb.is_scroll else element.series,
             commits=forms.commits(element, window),
             is_late=late,

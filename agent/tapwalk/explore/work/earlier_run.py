@@ -12,6 +12,7 @@ from tapwalk.drive.guard.harms import ADVERT
 from tapwalk.drive.guard.matching import harm_in_label
 from tapwalk.errors import InputError
 from tapwalk.explore.map.graph import LAUNCH, NOWHERE, Graph
+from tapwalk.explore.work.checklist import Checklist
 from tapwalk.flows.file import step_from
 from tapwalk.flows.format import within
 from tapwalk.store.database import Store
@@ -53,12 +54,12 @@ class EarlierRun:
 
     def __init__(self, store: Store) -> None:
         self.app = store.only(Run).app
-        self.graph = Graph(store)  # changes to this copy are never committed
+        copy = store.copy_of(Screen, View, Edge, Item)  # since the tour changes the map
+        self.graph = Graph(copy)
         self.graph.arrivals.clear()  # the pages of its data may be gone
-        self._items: defaultdict[tuple[str, str], list[Item]] = defaultdict(list)
-        for item in store.select(Item):
-            self._items[item.screen, item.key].append(item)
-        self._traps = dict(_Traps(store, self.graph, self._items).all())
+        self._checklist = Checklist(copy)
+        self.commits = self._checklist.commits
+        self._traps = dict(_Traps(store, self.graph).all())
         for name, key in self._traps:
             for source in self.graph.sources(name).get(key, ()):
                 for edge in self.graph.edges(source, key):
@@ -75,9 +76,6 @@ class EarlierRun:
     def is_new(self, screen: Screen, key: str) -> bool:
         """Whether the element has been added to a screen that the earlier run knew."""
         return bool(self._earlier(screen)) and not self._tries(screen, key)
-
-    def commits(self, screen: str, key: str) -> bool:
-        return any(item.commits for item in self._items.get((screen, key), ()))
 
     def like(self, view: View, screen: Screen) -> View | None:
         """Return the earlier run's view that has the most in common with this one."""
@@ -102,7 +100,8 @@ class EarlierRun:
         return self.graph.namesakes.get((screen.activity, screen.name, screen.is_popup), [])
 
     def _tries(self, screen: Screen, key: str) -> list[Item]:
-        return [item for name in self._earlier(screen) for item in self._items.get((name, key), ())]
+        items = (item for name in self._earlier(screen) for item in self._checklist.on_screen(name))
+        return [item for item in items if item.key == key]
 
 
 def asking_permission(store: Store) -> set[tuple[str, str]]:
@@ -130,11 +129,9 @@ class _Traps:
     A control that crashed is not a trap, because the next run must see whether it still does.
     """
 
-    def __init__(
-        self, store: Store, graph: Graph, items: dict[tuple[str, str], list[Item]]
-    ) -> None:
+    def __init__(self, store: Store, graph: Graph) -> None:
+        self._store = store
         self._graph = graph
-        self._items = [tries[0] for tries in items.values()]
         self._asks_permission = asking_permission(store)
         logins = (each for each in store.select(Login) if _enters_text(each))
         self._logins = {screen for login in logins for screen in login.passed_on}
@@ -145,7 +142,7 @@ class _Traps:
         self._locked_out_on = self._screens_with(Reason.LOGIN_WALL).intersection(later) - {first}
 
     def all(self) -> Iterator[tuple[tuple[str, str], str]]:
-        for item in self._items:
+        for item in self._items():
             if Reason.EARLIER_TRAP in kind_of(item.reason):
                 yield (item.screen, item.key), item.reason
             elif item.result and item.result not in FAULTS and (why := self._why(item)):
@@ -174,9 +171,9 @@ class _Traps:
     def _behind_login(self) -> set[str]:
         """The screens that a login leads on to, unlike a welcome page or "Forgot password"."""
         onward = defaultdict(set)
-        for item in self._items:
+        for item in self._items():
             onward[item.screen].add(item.led_to)
-        reached = fresh = {item.led_to for item in self._items if item.verb is Verb.FLOW}
+        reached = fresh = {item.led_to for item in self._items("verb = ?", Verb.FLOW)}
         while fresh := {s for source in fresh - self._logins for s in onward[source]} - reached:
             reached = reached | fresh
         return reached - self._logins
@@ -186,4 +183,7 @@ class _Traps:
             yield from self._graph.edges(source, item.key)
 
     def _screens_with(self, kind: Reason) -> set[str]:
-        return {item.screen for item in self._items if kind in kind_of(item.reason)}
+        return {i.screen for i in self._items("reason != ''") if kind in kind_of(i.reason)}
+
+    def _items(self, where: str = "true", *values: object) -> Iterator[Item]:
+        return self._store.select(Item, f"state = '' and {where}", *values)

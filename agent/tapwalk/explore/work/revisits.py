@@ -45,7 +45,7 @@ class Revisits:
         if not self._ahead:
             self._begin_round()
         for route in routes if self._ahead else ():
-            goal = route.view.screen
+            goal = route.screen
             if route.cost > _DEAREST_ROUTE:
                 break
             hops = route.hops() if goal in self._ahead else []
@@ -63,7 +63,8 @@ class Revisits:
         if len(screens) in self._rounds or len(self._rounds) >= _MOST_ROUNDS:
             return
         self._rounds.append(len(screens))
-        changed_at = max((i.action for i in self._checklist.items.values() if _adds(i)), default=0)
+        tried = self._checklist.select("action > 0")
+        changed_at = max((item.action for item in tried if _adds(item)), default=0)
         self._store.commit()
         stale = (
             name for name, at in self._store.query(_LAST_SEEN, self._device) if at < changed_at

@@ -45,12 +45,13 @@ class SecondPass:
 
     def open(self) -> None:
         """Add work to every screen on which something has happened since the last time."""
+        views = Counter(map(self._graph.screen_of, self._graph.views))
         for screen in self._graph.screens:
-            items = self._checklist.on_screen(screen)
-            views, opening = len(self._graph.views_of[screen]), self._graph.openings.get(screen)
-            mark = (views, opening, sum(item.tries + 1 for item in items))
+            opening = self._graph.openings.get(screen)
+            mark = (views[screen], opening, self._checklist.efforts[screen])
             if self._examined.get(screen) != mark:
                 self._examined[screen] = mark
+                items = self._checklist.on_screen(screen)
                 self._release_held(items)
                 self._sample_rows(items)
                 self._add_repeats(screen, [] if self._is_spent else items)
@@ -86,7 +87,7 @@ class SecondPass:
         # Each item gets its first repeat before any gets its second.
         in_turn = [repeat for turn in zip_longest(*wanted) for repeat in turn if repeat]
         for repeat in in_turn[: max(REPEATS_PER_SCREEN - made.total(), 0)]:
-            self._checklist.add(replace(repeat, number=len(self._checklist.items)))
+            self._checklist.add(replace(repeat, number=self._checklist.size))
 
     def _repeats_of(self, item: Item) -> Iterator[Item]:
         views = [view for view in self._graph.views_of[item.screen] if item.key in view.keys]
@@ -110,7 +111,7 @@ class SecondPass:
         was_sent = any(self._graph.was_tried(view.id, submit.key) for view in alike)
         if not (was_sent or self._checklist.find(submit.screen, submit.key, opening.state)):
             repeat = _in_state(submit, opening.state)
-            self._checklist.add(replace(repeat, number=len(self._checklist.items)))
+            self._checklist.add(replace(repeat, number=self._checklist.size))
 
 
 def _in_state(item: Item, state: str) -> Item:

@@ -6,11 +6,13 @@ from collections import defaultdict
 
 from tapwalk.explore.map.graph import Graph
 from tapwalk.explore.work.checklist import Checklist
+from tapwalk.store.cache import Cache
 from tapwalk.store.reasons import SAME_CONTROL, SAME_LINK
 from tapwalk.store.records import Edge, Hold, Item, Rank, Result, Status, View
 from tapwalk.ui.node import Region
 
 _TRIES_TO_AGREE = 2
+_SHARING = "((link != '' and link = ?1) or (part != '' and part = ?1)) and result != ''"
 
 
 class SharedControls:
@@ -25,35 +27,37 @@ class SharedControls:
         self._checklist = checklist
         self._graph = graph
         self._alike_links = alike_links
-        self._tried: defaultdict[str, dict[str, Item]] = defaultdict(dict)  # by link or part
+        self._tried = Cache(self._load_tried)  # by link or part
         self._untried: defaultdict[str, set[str]] = defaultdict(set)
         self._tab_groups: dict[str, set[str]] = {}  # for each screen, those that its tabs join
-        for item in sorted(checklist.items.values(), key=lambda item: item.action):
-            self._index(item)
+        for item in filter(_can_stand_in, checklist.select("region = 'tab bar'")):
+            self._join_tabs(item)
 
     def note_tried(self, item: Item) -> None:
-        self._index(item)
-        for name in (item.link, item.part):
-            for other in list(self._untried.get(name, ())):
-                self._review(self._checklist.items[other])
+        names = list(filter(None, (item.link, item.part)))
+        if _can_stand_in(item):
+            for name in names:
+                self._tried[name][item.id] = item
+            self._join_tabs(item)
+        for name in names:
+            for other in filter(None, map(self._checklist.with_id, [*self._untried.get(name, ())])):
+                self._review(other)
 
     def review(self, view: View) -> None:
         """Skip a view's shared items, and guess that each leads where its stand-in did."""
         for item in filter(None, (self._checklist.find(view.screen, key) for key in view.keys)):
             self._review(item)
-            item = self._checklist.items[item.id]
+            item = self._checklist.current(item)
             target = self._graph.screens.get(item.led_to) if item.result is None else None
             is_new = not self._graph.edges(view.id, item.key)
             if target and is_new and target.id != view.screen and not target.is_popup:
                 self._graph.add(Edge(view.id, item.key, self._graph.views_of[target.id][0].id))
 
-    def _index(self, item: Item) -> None:
-        # The tab that is open does nothing, but from another screen it would.
-        is_open_tab = item.region is Region.TAB_BAR and item.result is Result.NO_CHANGE
-        if item.state or item.status is not Status.DONE or is_open_tab:
-            return
-        for name in filter(None, (item.link, item.part)):
-            self._tried[name][item.id] = item
+    def _load_tried(self, name: str) -> dict[str, Item]:
+        items = filter(_can_stand_in, self._checklist.select(_SHARING, name))
+        return {item.id: item for item in sorted(items, key=lambda item: item.action)}
+
+    def _join_tabs(self, item: Item) -> None:
         if item.region is Region.TAB_BAR and item.led_to in self._graph.screens:
             group = self._tab_group(item.screen) | self._tab_group(item.led_to)
             self._tab_groups |= dict.fromkeys(group, group)
@@ -63,9 +67,12 @@ class SharedControls:
         is_open &= item.rank is not Rank.SECOND_PASS
         stand_in = self._stand_in(item) if is_open else None
         for name in filter(None, (item.link, item.part)):
-            (self._untried[name].add if is_open and not stand_in else self._untried[name].discard)(
-                item.id
-            )
+            if is_open and not stand_in:
+                self._untried[name].add(item.id)
+            elif item.id in self._untried.get(name, ()):
+                self._untried[name].remove(item.id)
+                if not self._untried[name]:
+                    del self._untried[name]
         if stand_in and _may_differ(item, stand_in):
             self._checklist.skip([item], SAME_CONTROL, Hold.SECOND_PASS)
             self._checklist.update(item, rank=Rank.SECOND_PASS)
@@ -78,9 +85,9 @@ class SharedControls:
             self._checklist.update(item, led_to=stand_in.led_to if has_left else "")
 
     def _stand_in(self, item: Item) -> Item | None:
-        if followed := self._tried.get(item.link):
+        if followed := item.link and self._tried[item.link]:
             return next(iter(followed.values()))
-        tried = list(self._tried.get(item.part, {}).values())
+        tried = list(self._tried[item.part].values()) if item.part else []
         if item.link:
             last = tried[-self._alike_links :]
             are_alike = len({each.led_to for each in last}) == 1 and not any(
@@ -111,6 +118,12 @@ class SharedControls:
 
     def _tab_group(self, screen: str) -> set[str]:
         return self._tab_groups.get(screen) or {screen}
+
+
+def _can_stand_in(item: Item) -> bool:
+    # The tab that is open does nothing, but from another screen it would.
+    is_open_tab = item.region is Region.TAB_BAR and item.result is Result.NO_CHANGE
+    return item.status is Status.DONE and not (item.state or is_open_tab)
 
 
 def _may_differ(item: Item, stand_in: Item) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from tapwalk.explore.map.graph import BACK, NOWHERE, Graph
 from tapwalk.explore.map.routes import Hop, Router
+from tapwalk.explore.map.screen_edges import EdgesByView
 from tapwalk.explore.work.earlier_run import EarlierRun
 from tapwalk.store.records import Edge
 
@@ -44,11 +45,11 @@ class Tour:
             del earlier[: earlier.index(NOWHERE) + 1]
         while earlier and self._ahead:
             routes = self._router.from_trail(earlier)
-            route = next((each for each in routes if each.view.screen in self._ahead), None)
+            route = next((each for each in routes if each.screen in self._ahead), None)
             if route is None:
                 self._ahead.clear()
                 break
-            hops, goal = route.hops(), route.view.screen
+            hops, goal = route.hops(), route.screen
             self._hops_left[goal] = self._hops_left.get(goal, 2 * len(hops) + _SPARE_HOPS) - 1
             hop = hops[0]
             is_launch_again = last and (last.source, last.key) == (NOWHERE, hop.key)
@@ -82,8 +83,8 @@ class _WaryRouter(Router):
     """A router that makes no guess for a control that has led to more than one screen."""
 
     def _guesses(
-        self, own: Sequence[Edge], key: str, sources: Sequence[str]
+        self, own: Sequence[Edge], key: str, known: EdgesByView
     ) -> Iterator[tuple[str, float]]:
-        edges = (edge for source in sources for edge in self._graph.edges(source, key))
+        edges = (edge for each in known.values() for edge in each)
         if len({self._graph.screen_of(edge.target) for edge in edges if edge.count}) == 1:
-            yield from super()._guesses(own, key, sources)
+            yield from super()._guesses(own, key, known)
