@@ -116,11 +116,14 @@ class RunSurvey:
 
     def nearby(self) -> Iterator[tuple[float, Item]]:
         offered: set[str] = set()
+        pending = self._checklist.pending_ranks.total()
         for route in self._navigator.routes():
             for item in sorted(self._navigator.work_at(route), key=_in_order_found):
                 if item.id not in offered:
                     offered.add(item.id)
                     yield route.cost, item
+            if len(offered) == pending:
+                return  # the rest of the map has no work
 
     def is_taken(self, screen: str) -> bool:
         return self._navigator.is_taken(screen)

@@ -17,6 +17,11 @@ LAUNCH = "launch"
 OPEN = "open "  # a deep link's key is this and its URI
 
 _ARRIVALS = "select address, id from views where address != '' order by rowid"
+_FROM_SCREEN = "source in (select id from views where screen = ?1)"
+_OF_KEYS_THAT_LEAD_ON = f"""
+    {_FROM_SCREEN}
+    and key in (select key from edges where {_FROM_SCREEN} and target not in ('', source))
+"""
 _WAYS_ON = """
     select source, target from edges indexed by edges_leading_on
     where target != source and count and not misses and key != ? order by rowid
@@ -24,7 +29,7 @@ _WAYS_ON = """
 
 
 class Graph:
-    """The map of a run. It holds every screen, but only the views and edges of those in use.
+    """The map of a run. It holds each screen and its exits, and more only of those in use.
 
     Every change is staged in the store. A view must be added before any edge that starts from it.
     To read a run that another process may be writing, the store must be `frozen`.
@@ -37,7 +42,7 @@ class Graph:
         )
         self._views = Cache(self._load_views, scale=0.25)  # each holds a key for every control
         self._edges = Cache(self._load_edges)
-        self._exits = Cache(self._load_exits, scale=6)  # a search for work passes many screens
+        self._exits: dict[str, Exits] = {}  # never dropped, as one search may pass every screen
         self._key_counts: dict[str, int] = {}
         self.screens: dict[str, Screen] = {}
         self.views = _Views(self._screen_ids, self._views)
@@ -64,7 +69,7 @@ class Graph:
     def add_view(self, view: View) -> None:
         self._screen_ids[view.id] = view.screen
         self._put_view(view)
-        self._exits.drop(view.screen)
+        self._exits.pop(view.screen, None)
         if view.address:
             self.arrivals[view.address] = view.id
 
@@ -97,6 +102,9 @@ class Graph:
         return self._key_counts[screen]
 
     def exits(self, screen: str) -> Exits:
+        if screen not in self._exits:
+            edges = self._edges.held(screen) or self._load_edges(screen, _OF_KEYS_THAT_LEAD_ON)
+            self._exits[screen] = edges.exits(self.views_of[screen])
         return self._exits[screen]
 
     def add(self, seen: Edge) -> None:
@@ -140,23 +148,19 @@ class Graph:
         """Return the edges of this one's screen, and forget what was worked out from them."""
         screen = self.screen_of(edge.source)
         self._key_counts.pop(screen, None)
-        exits = self._exits.held(screen)
+        exits = self._exits.get(screen)
         if leads_on(edge) or (exits and edge.key in exits.edges):
-            self._exits.drop(screen)
+            self._exits.pop(screen, None)
         return self._edges[screen]
 
     def _load_views(self, screen: str) -> dict[str, View]:
         self._store.flush(View)
         return {view.id: view for view in self._store.select(View, "screen = ?", screen)}
 
-    def _load_edges(self, screen: str) -> ScreenEdges:
+    def _load_edges(self, screen: str, where: str = _FROM_SCREEN) -> ScreenEdges:
         self._store.flush(View)
         self._store.flush(Edge)
-        sources = "select id from views where screen = ?" if screen else "?"
-        return ScreenEdges(self._store.select(Edge, f"source in ({sources})", screen))
-
-    def _load_exits(self, screen: str) -> Exits:
-        return self._edges[screen].exits(self.views_of[screen])
+        return ScreenEdges(self._store.select(Edge, where if screen else "source = ?", screen))
 
     def _index_screen(self, screen: Screen) -> None:
         if screen.id not in self.screens:

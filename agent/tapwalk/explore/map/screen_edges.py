@@ -25,10 +25,6 @@ class Exits:
 
     edges: dict[str, EdgesByView]
     keys: dict[str, tuple[str, ...]]
-    size: int
-
-    def __len__(self) -> int:
-        return self.size
 
 
 class ScreenEdges:
@@ -61,4 +57,4 @@ class ScreenEdges:
             if any(leads_on(edge) for each in by_view.values() for edge in each)
         }
         keys = {view.id: tuple(key for key in view.keys if key in edges) for view in views}
-        return Exits(edges, keys, len(keys) + sum(map(len, edges.values())))
+        return Exits(edges, keys)

@@ -54,7 +54,7 @@ class Checklist:
         self._pending = Cache(self._load_pending)
         self._yields = Cache(self._load_yields)
         self._kin = Cache(self._load_kin)
-        self._committing = Cache(self._load_committing, scale=4)
+        self._committing: dict[str, tuple[str, ...]] = {}  # keys, for each screen on a route
         for status, count, without_repeats in store.rows(_TOTALS):
             self.size += count
             self.counts[Status(status)] = without_repeats
@@ -95,12 +95,15 @@ class Checklist:
         return {result: count for result, count in self._kin[_kin_of(item)].items() if count}
 
     def commits(self, screen: str, key: str) -> bool:
+        if screen not in self._committing:
+            where = "screen = ? and commits and state = ''"
+            self._committing[screen] = tuple(self._values("key", where, screen))
         return key in self._committing[screen]
 
     def add(self, item: Item) -> Item:
         self.size += 1
         self.efforts[item.screen] += 1
-        self._committing.drop(item.screen)
+        self._committing.pop(item.screen, None)
         self._put(item)
         return item
 
@@ -179,9 +182,6 @@ class Checklist:
     def _load_kin(self, kin: tuple[str, ...]) -> Counter[Result]:
         where, *values = kin
         return Counter(map(Result, self._values("result", f"{where} and result != ''", *values)))
-
-    def _load_committing(self, screen: str) -> tuple[str, ...]:
-        return tuple(self._values("key", "screen = ? and commits and state = ''", screen))
 
     def _values(self, column: str, where: str, *values: object) -> Iterator[Any]:
         self._store.flush(Item)
