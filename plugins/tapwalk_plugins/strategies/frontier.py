@@ -31,7 +31,7 @@ _MOST_CANDIDATES = 600
 
 
 class Frontier(Strategy):
-    """Chooses the item with the lowest cost, which is its distance in actions plus penalties."""
+    """Chooses the item with the lowest cost, which is its travel in actions plus penalties."""
 
     def choose(self, survey: Survey) -> Choice:
         if survey.heading:
@@ -42,12 +42,16 @@ class Frontier(Strategy):
             return Try(min(survey.here, key=lambda item: (_doubt(item, survey), -item.score)))
         least_doubt = _DOUBT_BY_RANK[survey.best_rank]
         least_doubt -= _PROMISE_OF_A_SITES_MENU if survey.screen.address else 0
+        # On a phone, work that is left behind must be walked back to. A site has addresses.
+        front = survey.snapshot.front
+        ways = 1 if front and front.place else 2
         best: tuple[float, int, int] | None = None
         for seen, (distance, item) in enumerate(survey.nearby()):
-            if best is not None and (distance + least_doubt > best[0] or seen > _MOST_CANDIDATES):
+            travel = ways * distance
+            if best is not None and (travel + least_doubt > best[0] or seen > _MOST_CANDIDATES):
                 break
             is_crowded = item.screen != survey.screen.id and survey.is_taken(item.screen)
-            cost = distance + _doubt(item, survey) + (_CROWDING if is_crowded else 0)
+            cost = travel + _doubt(item, survey) + (_CROWDING if is_crowded else 0)
             merit = (cost, -item.score, item.number)
             if best is None or merit < best:
                 best, chosen = merit, item
