@@ -10,7 +10,7 @@ from tapwalk.store.reasons import Reason, kind_of
     [
         ("", ""),
         ("covered by another view", ""),
-        ("deeper than 3 screens (--max-depth)", ""),
+        ("deeper than 3 screens (--max-depth)", "TOO_DEEP"),
         ('guarded, deleting: "disabled (limits.rows)"', "GUARDED"),
         ("guarded, a password, PIN or code is never invented", "GUARDED LOGIN_WALL"),
         ("guarded, a PIN pad", "GUARDED LOGIN_WALL"),
