@@ -50,6 +50,12 @@ def home(ui):
     return Page("Enter your PIN", *(Across(*keys[n : n + 3]) for n in range(0, 10, 3)))
 app.screens["home"] = home
 """
+LOCKED = """from tapwalk_plugins.phone.kit import App, Button, Page, TextField
+app = App("org.example.door")
+app.screens["door"] = lambda ui: Page("Door", TextField("Word", password=True),
+    Button("Continue", "inside" if ui.text("word") else None))
+app.screens["inside"] = lambda ui: Page("Inside")
+"""
 WIDE = """from tapwalk_plugins.phone.kit import App, Button, List, Page
 app, names = App("org.example.wide"), [f"Topic {letter}" for letter in "ABCDEFGHIJKLMNOPQRSTUVWX"]
 app.screens["home"] = lambda ui: Page("Topics", List([Button(name, name) for name in names]))
@@ -185,6 +191,14 @@ def test_the_way_repeats_what_the_run_did_on_another_screen(tmp_path_factory, sc
         folder / "way.toml", device=f"virtual:{folder / 'app.py'}", out=folder / screen
     )
     assert played.exit_status == 0
+
+
+def test_a_way_that_types_a_secret_does_not_show_it(tmp_path):
+    (app := tmp_path / "app.py").write_text(LOCKED)
+    rule = 'guard.allow=[{screen="Door"}]'
+    run = harness.explore(tmp_path / "run", app, rule, "inputs.values.word=sesame42")
+    page = (run.folder / "report.html").read_text()
+    assert "inside" in run.visited and "type into &#34;Word&#34;" in page and "sesame42" not in page
 
 
 def test_no_picture_outlines_a_key_of_a_pin(tmp_path, monkeypatch):

@@ -19,6 +19,7 @@ from tapwalk.store.database import StoreError
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.migrations import migrations
 from tapwalk.store.records import DeviceRecord, Edge, Item, Rank, Run, Screen, Status, View
+from tapwalk.store.table_copy import TableCopy
 
 
 @pytest.fixture
@@ -225,3 +226,10 @@ def test_a_run_in_the_first_format_opens_whole(tmp_path):
         ("Launch org.example", 'On Home, tap "Sum"'),
         None,
     )
+
+
+def test_a_tables_copy_is_read_like_the_dict_that_it_replaced():
+    made = {name: records.Creation(name, "home", "key", name) for name in "ba"}
+    table = TableCopy.of(records.Creation, made.values())
+    assert table == table.copy() == table | {} == {} | table == made
+    assert (list(reversed(table)), next(reversed(table.values()))) == (["a", "b"], made["a"])

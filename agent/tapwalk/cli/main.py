@@ -13,7 +13,7 @@ from tapwalk.cli.streams import make_streams_lossy, require_output_delivered
 from tapwalk.errors import TapwalkError
 from tapwalk.hooks import loader
 
-# With Python's 700, a fifth of the time for loading a long run goes on looking for garbage.
+# Python's own 700 has it look for garbage many times within each snapshot's nodes.
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
 _RUN_COMMANDS = ("explore", "resume", "play", "record", "import", "goto", "report", "diff")
 _DAEMON_COMMANDS = ("daemon", "submit", "status", "stop", "ui", "worker")

@@ -23,7 +23,7 @@ from tapwalk.runs import registry
 
 
 @click.command(params=[each for each in explore.params if each.name != "app"])
-@click.argument("apps", nargs=-1, metavar="[APP]...")
+@click.argument("app", nargs=-1, metavar="[APP]...")
 @click.option(
     "--resume",
     "resumed",
@@ -65,7 +65,7 @@ from tapwalk.runs import registry
     help="On a server, hand a job on when its host has been silent for S seconds.",
 )
 def submit(
-    apps: tuple[str, ...],
+    app: tuple[str, ...],
     device: tuple[str, ...],
     out: Path | None,
     resumed: Path | None,
@@ -94,7 +94,7 @@ def submit(
     from tapwalk.daemon.client import Client
     from tapwalk.daemon.display import follow_job, print_job
 
-    if resumed and (apps or device or out or flow):
+    if resumed and (app or device or out or flow):
         raise click.UsageError("A run keeps its app, devices and folder: --resume takes none.")
     source = api.SettingsSource(config, assignments)
     settings = source.apply(api.default_settings(), **flags) if resumed else source.load(**flags)
@@ -105,7 +105,7 @@ def submit(
         "allow_changed_build": allow_changed_build,
         "verbose": verbose,
     } | ({"kind": "resume"} if resumed else {})
-    requests = [_target(app, device, flow, csv) | shared for app in apps or [None]]
+    requests = [_target(each, device, flow, csv) | shared for each in app or [None]]
     if server:
         from tapwalk.daemon.jobs import request_of
         from tapwalk.hosts import commands

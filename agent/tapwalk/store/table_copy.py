@@ -16,7 +16,10 @@ R = TypeVar("R", bound=Record)
 
 
 class TableCopy(Mapping[str, R]):
-    """Records by their ids, in the order in which they were written. Each is read when needed."""
+    """Records by their ids, in the order in which they were written. Each is read when needed.
+
+    It can be read in every way that a dict can, because `Report.items` was released as one.
+    """
 
     def __init__(self, store: Store, kind: type[R], where: str = "true") -> None:
         self._kind = kind
@@ -40,6 +43,18 @@ class TableCopy(Mapping[str, R]):
 
     def __len__(self) -> int:
         return int(self._store.query(f"select count(*) from {self._kind.table}")[0][0])
+
+    def __reversed__(self) -> Iterator[str]:
+        return reversed(list(self))
+
+    def __or__(self, other: Mapping[str, R]) -> dict[str, R]:
+        return {**self.copy(), **other}
+
+    def __ror__(self, other: Mapping[str, R]) -> dict[str, R]:
+        return {**other, **self.copy()}
+
+    def copy(self) -> dict[str, R]:
+        return dict(zip(self, self.values(), strict=True))
 
     def __reduce__(self) -> tuple[object, ...]:
         return self.of, (self._kind, list(self.values()))
@@ -68,6 +83,9 @@ class _Values(ValuesView[R]):
 
     def __iter__(self) -> Iterator[R]:
         return self._mapping.where("true")
+
+    def __reversed__(self) -> Iterator[R]:
+        return reversed(list(self))
 
 
 @dataclass(frozen=True)
