@@ -89,7 +89,7 @@ def test_the_tutorial_is_the_example_and_its_commands_work(tmp_path):
     assert len(source.splitlines()) < 40
     assert INSTALLED_EXAMPLE.is_dir(), "run `make .venv/example`"
     for command in commands(page):
-        brief = {"demo": "--set=explore.max_actions=15", "bench": "--max-actions=10"}.get(
+        brief = {"demo": "--set=explore.max_actions=30", "bench": "--max-actions=10"}.get(
             command[0]
         )
         result = tapwalk(
