@@ -103,7 +103,8 @@ class RunState:
         """Analyse a snapshot. Give the number of the device, if it is what that is showing."""
 
         def restrain(analysis: ScreenAnalysis) -> dict[str, Restraint]:
-            return Protection(self.data, device)(analysis) | self.denied.restraints(analysis)
+            held = Protection(self.data, device)(analysis) | self.denied.restraints(analysis)
+            return held | self.logins.restraints(analysis)
 
         return ScreenAnalysis(
             snapshot,

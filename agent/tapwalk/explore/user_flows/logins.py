@@ -7,13 +7,14 @@ import time
 from dataclasses import replace
 from typing import Any
 
-from tapwalk.drive.analysis import DueFlow
+from tapwalk.drive.analysis import DueFlow, Restraint, ScreenAnalysis
 from tapwalk.errors import TapwalkError
 from tapwalk.explore.user_flows.loading import UserFlows
 from tapwalk.flows import finder
 from tapwalk.settings.loader import Settings
 from tapwalk.settings.tables import CareSettings, FlowSettings
 from tapwalk.store.database import Store
+from tapwalk.store.reasons import LEFT_TO_FLOW
 from tapwalk.store.records import Login
 from tapwalk.ui.identity import Identity
 from tapwalk.ui.snapshot import Snapshot
@@ -60,6 +61,16 @@ class Logins:
             ):
                 return DueFlow(name, nodes)
         return None
+
+    def restraints(self, analysis: ScreenAnalysis) -> dict[str, Restraint]:
+        """Hold back the button of a login's later page, which would send a wrong password again."""
+        return {
+            element.key: Restraint(LEFT_TO_FLOW + name)
+            for name, flow in self.flows.items()
+            for node in flow.sending_secret(analysis.snapshot)
+            for element in analysis.elements
+            if element.node is node
+        }
 
     def warn_of_absent(self, first: Snapshot, identity: Identity) -> None:
         """A misspelt target would otherwise show only when the run ends, hours later."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import Any
 
 from tapwalk.flows import finder
@@ -73,6 +73,14 @@ class TriggeredFlow:
         """Whether any field into which the flow types a secret is showing."""
         found = (find(field, snapshot, Want.FIELD) for field in self._secret_fields)
         return any(node.role is Role.FIELD for nodes in found for node in nodes)
+
+    def sending_secret(self, snapshot: Snapshot) -> list[Node]:
+        """Return the controls that the flow uses after its secret, if that field is showing."""
+        if not self.asks_for_secret(snapshot):
+            return []
+        later = dropwhile(lambda each: each[0] not in self._secret_fields, self.targets)
+        found = (find(target, snapshot, want) for target, want in later if want is Want.CONTROL)
+        return [finder.control_of(nodes[0]) or nodes[0] for nodes in found if nodes]
 
     def as_one_step(self, public: Mapping[int, str]) -> dict[str, Any]:
         """Write the whole flow as one `if` step with no secret in it, for a finding's flow."""
