@@ -24,7 +24,7 @@ def print_job(job: Json, *, as_json: bool, submit: str = "tapwalk submit") -> No
     if as_json:
         print_json(job)
         return
-    console = _console()
+    console = plain_console()
     console.print(_described(job))
     for finding in job["result"]["findings"] if job["result"] else []:
         heading = f"  {finding['kind']} ×{finding['count']}  "
@@ -44,7 +44,7 @@ def print_status(status: Json, *, as_json: bool) -> None:
     if not status["devices"]:
         lines.append(Text(status["devices_error"] or "No phone is attached."))
     lines += [Text(), *(map(_described, status["jobs"]) if status["jobs"] else [Text("No jobs.")])]
-    _console().print(_joined(lines))
+    plain_console().print(_joined(lines))
 
 
 def follow_job(client: Client, number: int) -> Json:
@@ -61,7 +61,7 @@ def follow(
     ask: Callable[[], Json], jobs_in: Callable[[Json], list[Json]], patience: Patience
 ) -> Json:
     """Show the jobs in each answer until all have ended, and return the last answer."""
-    console = _console(stderr=True)
+    console = plain_console(stderr=True)
     silence = Text(f"{patience.who} does not answer. Waiting for it to come back.", "yellow")
     answers = polling(ask, partial(console.print, silence), patience)
     with ExitStack() as stack:
@@ -135,5 +135,5 @@ def _joined(lines: Iterable[Text]) -> Text:
     return Text("\n").join(lines)
 
 
-def _console(*, stderr: bool = False) -> Console:
+def plain_console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, highlight=False, soft_wrap=True)

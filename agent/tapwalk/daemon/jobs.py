@@ -19,6 +19,9 @@ Tables = dict[str, dict[str, Any]]
 """Settings, shaped as in tapwalk.toml."""
 
 
+STOPPED_ON_REQUEST = "it was stopped on request"
+
+
 def _without_nul(text: str) -> str:
     if "\0" in text:
         raise ValueError("it holds a NUL character")

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from tapwalk.daemon.device_monitor import DeviceList, DeviceMonitor
-from tapwalk.daemon.jobs import Ending, Job, JobState, phone_holders, phone_key
+from tapwalk.daemon.jobs import STOPPED_ON_REQUEST, Ending, Job, JobState, phone_holders, phone_key
 from tapwalk.daemon.policy import Policy
 from tapwalk.daemon.queue import Queue
 from tapwalk.errors import Busy, InputError, TapwalkError
@@ -24,7 +24,6 @@ _TICK_SECONDS = 0.2
 _IDLE_TICK_SECONDS = 30
 _LONGEST_BUSY_WAIT_SECONDS = 30
 _REFUSED, _INTERRUPTED = InputError.exit_status, TapwalkError.exit_status
-_STOPPED_ON_REQUEST = "it was stopped on request"
 _DAEMON_ENDED = "the daemon ended while it ran"
 
 
@@ -107,7 +106,7 @@ class Supervisor:
 
     def stop(self, job: Job) -> None:
         if job.state is JobState.WAITING:
-            self._end(job, JobState.STOPPED, _INTERRUPTED, _STOPPED_ON_REQUEST)
+            self._end(job, JobState.STOPPED, _INTERRUPTED, STOPPED_ON_REQUEST)
         elif job.state is JobState.RUNNING:
             self._move(job, JobState.STOPPING)
             self._workers[job.id].stop()
@@ -126,7 +125,7 @@ class Supervisor:
         """Settle the state of a job that a killed daemon left behind."""
         job.pid = None
         if job.state is JobState.STOPPING:
-            self._end(job, JobState.STOPPED, _INTERRUPTED, _STOPPED_ON_REQUEST)
+            self._end(job, JobState.STOPPED, _INTERRUPTED, STOPPED_ON_REQUEST)
         elif job.state is JobState.RUNNING:
             self._move(job, JobState.WAITING, _DAEMON_ENDED)
 
@@ -184,7 +183,7 @@ class Supervisor:
         if ending.exit_status not in (_REFUSED, _INTERRUPTED):
             self._end(job, JobState.DONE, ending.exit_status, ending.why)
         elif job.state is JobState.STOPPING:
-            self._end(job, JobState.STOPPED, _INTERRUPTED, _STOPPED_ON_REQUEST)
+            self._end(job, JobState.STOPPED, _INTERRUPTED, STOPPED_ON_REQUEST)
         elif self._is_closing:
             self._move(job, JobState.WAITING, _DAEMON_ENDED)
         else:

@@ -14,7 +14,7 @@ from tapwalk.store.reasons import DISABLED, GUARDED, LEFT_TO_FLOW, NEEDS_SECRET,
 from tapwalk.store.records import View
 from tapwalk.ui import layout
 from tapwalk.ui.action import Verb
-from tapwalk.ui.element import Element, elements_of
+from tapwalk.ui.element import Element
 from tapwalk.ui.identity import Identity, identify
 from tapwalk.ui.node import Node, Role
 from tapwalk.ui.snapshot import Snapshot
@@ -78,9 +78,9 @@ class ScreenAnalysis:
         self.due = due_on(snapshot, self.identity) if due_on else None
         self.guard = Guard(settings, snapshot, self.identity, extensions or Extensions(settings))
 
-    @cached_property
+    @property
     def elements(self) -> list[Element]:
-        return elements_of(self.snapshot)
+        return self.guard.elements
 
     @cached_property
     def candidates(self) -> dict[str, Candidate]:

@@ -19,8 +19,7 @@ from tapwalk.errors import InputError
 from tapwalk.flows.driver import StepFailed
 from tapwalk.flows.file import FlowError, FlowFile, load_flow
 from tapwalk.flows.format import BaseStep, Block, Run, Valued, Variable, Variables
-from tapwalk.flows.text_entry import is_secret_variable
-from tapwalk.flows.variables import REFERENCE, Use, escaped, uses_in
+from tapwalk.flows.variables import REFERENCE, Use, escaped, is_named_as_secret, uses_in
 from tapwalk.settings.loader import Settings, read_text_file
 from tapwalk.settings.tables import ExploreSettings, FlowSettings, PrivacySettings
 from tapwalk.ui.text import words
@@ -60,7 +59,7 @@ class Secrets:
         """Return the uses of variables that nothing gives a value."""
         lacking = []
         for use in uses_in(file):
-            is_named_so = any(map(is_secret_variable, (use.name, use.variable.label or "")))
+            is_named_so = is_named_as_secret(use.name, use.variable)
             if use.name in self.given and (use.variable.env or is_named_so):
                 cause = f"--var is stored with the run, so it cannot give the secret {use.name}"
                 raise FlowError(file.source, use.index, "", f'{cause}. Use env = "NAME"')

@@ -64,6 +64,10 @@ def filled_in(text: str, value_of: Callable[[str], str]) -> str:
     return REFERENCE.sub(lambda found: found[0][1:] if found[1] else value_of(found[2]), text)
 
 
+def is_named_as_secret(name: str, variable: Variable) -> bool:
+    return is_secret_variable(name) or is_secret_variable(variable.label or "")
+
+
 def escaped(text: str) -> str:
     """Return a text that `filled_in` turns back into this one."""
     return REFERENCE.sub(r"$\g<0>", text)
@@ -174,7 +178,7 @@ class Scope:
                 value = self._secret(variable.env)
             elif value is None:
                 value = variable.value and filled_in(variable.value, partial(self._value_of, used))
-        is_named_so = is_secret_variable(name) or is_secret_variable(variable.label or "")
+        is_named_so = is_named_as_secret(name, variable)
         return Binding(value, variable, is_named_so or any(each.is_secret for each in used))
 
     def _value_of(self, used: list[Binding], name: str) -> str:

@@ -14,7 +14,7 @@ from typing import Any
 from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
-from tapwalk.daemon.jobs import Ending, JobState
+from tapwalk.daemon.jobs import STOPPED_ON_REQUEST, Ending, JobState
 from tapwalk.errors import InputError, TapwalkError
 from tapwalk.hosts.attempt import Attempt, Host
 from tapwalk.hosts.workflow import ATTEMPT, Receipt, Ticket
@@ -23,7 +23,6 @@ from tapwalk.runs import registry
 log = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 1
-STOPPED = "it was stopped on request"
 _QUERY = re.compile(r'(\w+://[^\s"\\?#]*)[?#][^\s"\\]*')
 _MOST_FINDINGS = 50  # the history is no place for a report
 
@@ -54,7 +53,7 @@ class Slots:
             self.on_busy()
         if state is None:
             raise ApplicationError(f"on {self.host.name}, {why}", progress)
-        why = STOPPED if state is JobState.STOPPED else why
+        why = STOPPED_ON_REQUEST if state is JobState.STOPPED else why
         status, host = ending.exit_status, self.host.name
         return Receipt(state.value, status, why, host, number, progress, result)
 

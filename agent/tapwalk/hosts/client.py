@@ -17,9 +17,8 @@ from temporalio.exceptions import ApplicationError, CancelledError, TerminatedEr
 from temporalio.service import RPCError, RPCStatusCode
 
 from tapwalk.daemon.client import Json, NoAnswer
-from tapwalk.daemon.jobs import JobState
+from tapwalk.daemon.jobs import STOPPED_ON_REQUEST, JobState
 from tapwalk.errors import InputError, TapwalkError
-from tapwalk.hosts.activity import STOPPED
 from tapwalk.hosts.connection import connect
 from tapwalk.hosts.workflow import WORKFLOW, Receipt, Ticket, task_queue
 
@@ -36,10 +35,6 @@ _STATES = {
     PendingActivityState.PENDING_ACTIVITY_STATE_STARTED: JobState.RUNNING,
     PendingActivityState.PENDING_ACTIVITY_STATE_CANCEL_REQUESTED: JobState.STOPPING,
 }
-
-
-class UnknownJob(InputError):
-    """The server has no such job, or no longer has it."""
 
 
 @contextmanager
@@ -69,7 +64,7 @@ class Server:
     def names_in(self, name: str) -> list[str]:
         """Return the jobs of a batch, or else the one job that is named."""
         if not (parts := _NAME.fullmatch(name)):
-            raise UnknownJob(f"{self.address} has no job {name}.")
+            raise InputError(f"{self.address} has no job {name}.")
         (first,) = self.jobs([name if parts[2] else f"{name}-1"])
         return [name] if parts[2] else [f"{name}-{n + 1}" for n in range(first["batch_size"])]
 
@@ -129,7 +124,7 @@ class Server:
                 described = await handle.describe(rpc_timeout=_PATIENCE)
             except RPCError as error:
                 if error.status is RPCStatusCode.NOT_FOUND:
-                    raise UnknownJob(f"{self.address} has no job {name}. {error}") from None
+                    raise InputError(f"{self.address} has no job {name}. {error}") from None
                 raise
             ticket = await described.memo_value("ticket", type_hint=Ticket)
             if described.close_time is None:
@@ -200,7 +195,7 @@ async def _ending_of(handle: WorkflowHandle[Any, Receipt]) -> Json:
 def _failed(error: BaseException) -> Json:
     cause = error.__cause__ or error
     if isinstance(cause, CancelledError | TerminatedError):
-        return {"state": JobState.STOPPED.value, "why": STOPPED}
+        return {"state": JobState.STOPPED.value, "why": STOPPED_ON_REQUEST}
     if isinstance(cause, ApplicationError):
         why, progress = cause.message, next(iter(cause.details), None)
     else:

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 
-from rich.console import Console
 from rich.text import Text
 
 from tapwalk.console.options import print_json
 from tapwalk.daemon.client import Json, Patience
-from tapwalk.daemon.display import follow, is_at_a_limit, print_job
+from tapwalk.daemon.display import follow, is_at_a_limit, plain_console, print_job
 from tapwalk.hosts.client import Server
 from tapwalk.ui.text import counted
 
@@ -53,7 +52,7 @@ def print_jobs(server: Server, jobs: list[Json], *, as_json: bool) -> None:
         Text(f"{count} {verdict}", _STYLES.get(verdict, "bold red" if has_ended else ""))
         for verdict, count in verdicts.most_common()
     )
-    _console().print(Text.assemble(f"\nBatch {batch}, {counted(len(jobs), 'job')}: ", tally))
+    plain_console().print(Text.assemble(f"\nBatch {batch}, {counted(len(jobs), 'job')}: ", tally))
 
 
 def print_overview(server: Server, jobs: list[Json], pools: set[str], *, as_json: bool) -> None:
@@ -61,7 +60,7 @@ def print_overview(server: Server, jobs: list[Json], pools: set[str], *, as_json
     if as_json:
         print_json({"server": server.address, "pools": hosts, "jobs": jobs})
         return
-    console = _console()
+    console = plain_console()
     for pool, names in hosts.items():
         served = ", ".join(names) or "no worker"
         console.print(Text.assemble((f"Pool {pool}", "bold"), f"  lately served by {served}"))
@@ -76,7 +75,3 @@ def _verdict_on(job: Json) -> str:
     if job["exit_status"]:
         return "did not pass"
     return "at a limit" if is_at_a_limit(job["result"]) else "passed"
-
-
-def _console() -> Console:
-    return Console(highlight=False, soft_wrap=True)

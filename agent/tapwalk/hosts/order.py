@@ -21,7 +21,7 @@ ORDER = "order.json"
 class Order(BaseModel):
     """The file `order.json` of a job in the store. Like run.db, it holds settings and no secret.
 
-    - `request`: it has one device, which is `""` for any phone of the pool.
+    - `request`: it has one device, or none if any phone of the pool will do.
     - `actions_before`: how many its run had when it was submitted.
     - `archives`: the files beside it that hold its inputs.
     """

@@ -110,12 +110,16 @@ class Coverage:
     def _load_names(self, screen: str) -> dict[str, str]:
         return exact_names(list(map(_name_of, self._report.items.where("screen = ?", screen))))
 
+    @property
+    def _resuming(self) -> Remedy:
+        return Remedy("Carry on:", self._report.command("resume", self._report.folder.absolute()))
+
     def _for_all(self, item: Item) -> Remedy | None:
         report, kind, setting = self._report, kind_of(item.reason), split_setting(item.reason)[1]
         if item.status is Status.PENDING:
             if report.run.outcome is Outcome.RUNNING:
                 return None
-            return Remedy("Carry on:", report.command("resume", report.folder.absolute()))
+            return self._resuming
         if Reason.LOGIN_WALL in kind:
             return Remedy("Record a login with tapwalk record, and give it as --before FLOW.")
         if Reason.STRICT in kind:
@@ -131,7 +135,7 @@ class Coverage:
             return Remedy("Start a new run with:", f"--max-depth {deeper}")
         if setting == "explore.second_pass":
             if self._settings.get("explore", {}).get("second_pass", True):
-                return Remedy("Carry on:", report.command("resume", report.folder.absolute()))
+                return self._resuming
             return _new_run(setting, True)
         return None
 

@@ -69,6 +69,10 @@ class Guard:
         true = snapshot.unmasked
         self._unmasked = Guard(settings, true, identity, extensions, snapshot) if true else None
 
+    @cached_property
+    def elements(self) -> list[Element]:
+        return elements_of(self._shown)
+
     def judge(self, verb: Verb, node: Node) -> GuardDecision:
         decision = self._judge(verb, node)
         if self._unmasked is None:
@@ -144,15 +148,15 @@ class Guard:
 
     @cached_property
     def _exact_names(self) -> dict[str, str]:
-        return exact_names(each.name for twins in self._elements.values() for each in twins)
+        return exact_names(each.name for twins in self._by_place.values() for each in twins)
 
     def _elements_at(self, node: Node) -> list[Element]:
-        return self._elements.get((node.index, node.bounds), [])
+        return self._by_place.get((node.index, node.bounds), [])
 
     @cached_property
-    def _elements(self) -> dict[tuple[int, Rect], list[Element]]:
+    def _by_place(self) -> dict[tuple[int, Rect], list[Element]]:
         by_place = defaultdict(list)
-        for element in elements_of(self._shown):
+        for element in self.elements:
             by_place[element.node.index, element.node.bounds].append(element)
         return by_place
 
