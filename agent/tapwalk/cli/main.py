@@ -14,7 +14,8 @@ from tapwalk.errors import TapwalkError
 from tapwalk.hooks import loader
 
 # Python's own 700 has it look for garbage many times within each snapshot's nodes.
-_OBJECTS_BETWEEN_COLLECTIONS = 10_000
+# Older objects are then looked at after every second time, or dead snapshots would pile up.
+_COLLECTION_THRESHOLDS = (10_000, 2, 2)
 _RUN_COMMANDS = ("explore", "resume", "play", "record", "import", "goto", "report", "diff")
 _DAEMON_COMMANDS = ("daemon", "submit", "status", "stop", "ui", "worker")
 _OWN_COMMANDS = (*_RUN_COMMANDS, "inspect", "ocr", "doctor", "plugins", *_DAEMON_COMMANDS)
@@ -58,4 +59,4 @@ class _Commands(click.Group):
 @click.version_option(package_name="tapwalk")
 def main() -> None:
     """Explore an Android app unattended. To see it work with no phone, run `tapwalk demo`."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(*_COLLECTION_THRESHOLDS)

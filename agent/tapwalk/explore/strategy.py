@@ -132,6 +132,12 @@ class Survey(Protocol):
     def nearby(self) -> Iterator[tuple[float, Item]]:
         """Yield the cost in actions and the item, for all reachable work, nearest first."""
 
+    def surroundings(self) -> Iterator[tuple[float, list[Item]]]:
+        """Yield the same work as `nearby`, as one list for each view that the search passes.
+
+        A view with no work gives an empty list, so a strategy can stop a search that has gone far.
+        """
+
     def is_taken(self, screen: str) -> bool:
         """Whether another device of the run is working on this screen, or is on its way there."""
 

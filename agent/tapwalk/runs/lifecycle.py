@@ -6,8 +6,8 @@ import gc
 import logging
 import time
 import traceback
-from collections.abc import Callable, Collection
-from contextlib import ExitStack
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -185,7 +185,7 @@ def run_and_report(
         return report
 
     try:
-        with logging_to(folder.log):
+        with logging_to(folder.log), _older_objects_frozen():
             report = written(*_unless_it_fails(started, store))
             extensions.note(RunEnded(folder.path, report.run.outcome, report.exit_status))
             try:
@@ -200,6 +200,20 @@ def run_and_report(
         why = f"{error}. Nothing that was saved is lost; make room, and resume"
         return replace(report, run=replace(report.run, outcome=Outcome.INTERRUPTED, why=why))
     return report
+
+
+@contextmanager
+def _older_objects_frozen() -> Iterator[None]:
+    """Keep the libraries' objects out of garbage collection.
+
+    Python lets garbage grow to a quarter of all that it tracks, and each old snapshot is garbage.
+    """
+    gc.freeze()
+    gc.collect()  # it has nothing to collect, but counts what is tracked anew
+    try:
+        yield
+    finally:
+        gc.unfreeze()
 
 
 def _unless_it_fails(work: Callable[[], tuple[Outcome, str]], store: Store) -> tuple[Outcome, str]:

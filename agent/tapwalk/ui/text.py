@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import re
-import sys
 import unicodedata
 from functools import cached_property, lru_cache
+
+CACHED_TEXTS = 4096  # by each function that reads a label: more than a crowded page has
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
@@ -25,7 +26,7 @@ def digest(*values: object) -> str:
     Users keep these names in their settings. The hash covers `ascii(values)`, so renaming a class
     that is passed here, such as `Rect`, would change them.
     """
-    return sys.intern(hashlib.blake2b(ascii(values).encode(), digest_size=6).hexdigest())
+    return hashlib.blake2b(ascii(values).encode(), digest_size=6).hexdigest()
 
 
 def without_numbers(text: str) -> str:
@@ -51,7 +52,7 @@ def one_line(text: str, limit: int = 60) -> str:
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=CACHED_TEXTS)
 def words(text: str) -> str:
     """Return the words of a text in lower case, without accents, one space apart.
 
@@ -62,7 +63,7 @@ def words(text: str) -> str:
     return " ".join(_WORD.findall(_UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFC", bare))))
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=CACHED_TEXTS)
 def folded(text: str) -> str:
     """Normalise case, spacing and apostrophes. An emoji becomes `..`, as it does in a dump."""
     plain = _ASTRAL.sub("..", unicodedata.normalize("NFC", text)).replace("’", "'")

@@ -26,8 +26,8 @@ _MOST_DOUBT_FROM_SCREEN = 6
 # The penalty for a screen that another device is on, and will probably have finished first.
 _CROWDING = 6
 _LAST_FEW = 4
-# On a large map, the best of this many candidates is good enough.
-_MOST_CANDIDATES = 600
+# On a large map, the best item is good enough once this many items and idle views have been seen.
+_MOST_SEEN = 600
 
 
 class Frontier(Strategy):
@@ -46,15 +46,18 @@ class Frontier(Strategy):
         front = survey.snapshot.front
         ways = 1 if front and front.place else 2
         best: tuple[float, int, int] | None = None
-        for seen, (distance, item) in enumerate(survey.nearby()):
+        seen = 0
+        for distance, items in survey.surroundings():
             travel = ways * distance
-            if best is not None and (travel + least_doubt > best[0] or seen > _MOST_CANDIDATES):
+            if best is not None and (travel + least_doubt > best[0] or seen > _MOST_SEEN):
                 break
-            is_crowded = item.screen != survey.screen.id and survey.is_taken(item.screen)
-            cost = travel + _doubt(item, survey) + (_CROWDING if is_crowded else 0)
-            merit = (cost, -item.score, item.number)
-            if best is None or merit < best:
-                best, chosen = merit, item
+            seen += len(items) or best is not None
+            for item in items:
+                is_crowded = item.screen != survey.screen.id and survey.is_taken(item.screen)
+                cost = travel + _doubt(item, survey) + (_CROWDING if is_crowded else 0)
+                merit = (cost, -item.score, item.number)
+                if best is None or merit < best:
+                    best, chosen = merit, item
         return Try(chosen)
 
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from tapwalk.drive.guard import harms
 from tapwalk.drive.guard.matching import harm_in_code, harm_named_by
-from tapwalk.ui.text import one_line
+from tapwalk.ui.text import CACHED_TEXTS, one_line
 
 _ORIGIN = re.compile(r"^\w+://[^/]*")
 _PART = re.compile(r"[^/?#&;]+")
@@ -23,7 +23,7 @@ _SETS_LANGUAGE = re.compile(
 )
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=CACHED_TEXTS)
 def harm_in_link(link: str) -> str | None:
     address = unquote(_ORIGIN.sub("", link))
     path, _, fragment = address.partition("#")

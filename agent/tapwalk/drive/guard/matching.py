@@ -9,7 +9,7 @@ from unicodedata import east_asian_width
 from tapwalk.drive.guard import harms
 from tapwalk.ui.languages.meaning import spelled
 from tapwalk.ui.node import Node
-from tapwalk.ui.text import id_words, one_line, words
+from tapwalk.ui.text import CACHED_TEXTS, id_words, one_line, words
 
 LONGEST_PROSE = 2000
 # Longer than this is prose, which mentions things without offering to do them.
@@ -19,7 +19,7 @@ _REFERENCE = re.compile(r"[#№]\s?\w*\d|\d{4}$")  # as in "Order #1001"
 _UMLAUT = re.compile("(?<=[aou])e")  # which code spells out, as in `loeschen`
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=CACHED_TEXTS)
 def harm_in(text: str, *, is_name: bool = False) -> str | None:
     """Return the harm that a text names, worded as a reason to show.
 
@@ -34,7 +34,7 @@ def harm_in(text: str, *, is_name: bool = False) -> str | None:
     return harm and f'{harm}: "{one_line(text)}"'
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=CACHED_TEXTS)
 def harm_in_label(text: str, *, is_name: bool = False) -> str | None:
     """Return the harm that a control's label names. Of a long line only the start counts."""
     lines = text[:LONGEST_PROSE].splitlines()
@@ -45,7 +45,7 @@ def harm_in_label(text: str, *, is_name: bool = False) -> str | None:
     return next(filter(None, found), None)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=CACHED_TEXTS)
 def harm_in_run_on(text: str) -> str | None:
     """Return the harm in a text that has lost a space, such as "Deleteaccount"."""
     plain = spelled(text)[:_LONGEST_LABEL]
@@ -63,7 +63,7 @@ def harm_in_id(node: Node) -> str | None:
     return harm and f"{harm}: id {one_line(node.id_name)}"
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=CACHED_TEXTS)
 def harm_named_by(code: str, *, is_name: bool) -> str | None:
     """Return the kind of harm that an id or a part of an address names."""
     plain = " ".join(word for word in id_words(code) if not harms.ID_NOUNS.is_whole(word))

@@ -115,13 +115,15 @@ class RunSurvey:
         return sorted(self._navigator.work_on(screen), key=_in_order_found)
 
     def nearby(self) -> Iterator[tuple[float, Item]]:
+        return ((cost, item) for cost, items in self.surroundings() for item in items)
+
+    def surroundings(self) -> Iterator[tuple[float, list[Item]]]:
         offered: set[str] = set()
         pending = self._checklist.pending_ranks.total()
         for route in self._navigator.routes():
-            for item in sorted(self._navigator.work_at(route), key=_in_order_found):
-                if item.id not in offered:
-                    offered.add(item.id)
-                    yield route.cost, item
+            items = [item for item in self._navigator.work_at(route) if item.id not in offered]
+            offered.update(item.id for item in items)
+            yield route.cost, sorted(items, key=_in_order_found)
             if len(offered) == pending:
                 return  # the rest of the map has no work
 

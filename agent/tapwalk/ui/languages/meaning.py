@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 import tomli
 
+from tapwalk.ui.text import CACHED_TEXTS
+
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # Apostrophes, joiners, and the Hebrew and Arabic marks that most writers leave out.
 _IGNORED = re.compile(
@@ -38,7 +40,7 @@ def word_lists() -> dict[str, dict[str, dict[str, str]]]:
     return {p.name.removesuffix(".toml"): tomli.loads(p.read_text("utf-8")) for p in paths}
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=CACHED_TEXTS)
 def spelled(text: str) -> str:
     """Return the words of a text in lower case, one space apart. Only short words keep accents."""
     return " ".join(_words_of(text))
@@ -56,7 +58,7 @@ def _without_accents(word: str) -> str:
     return _ACCENT.sub("", unicodedata.normalize("NFD", word))
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=CACHED_TEXTS)
 def _group_of(start: str) -> str:
     """Return the first letters of a word or a phrase, without accents."""
     return _without_accents(next(_words_of(start), ""))[:_GROUP_LETTERS]
@@ -125,15 +127,16 @@ class Meaning:
     def _phrases(self, group: str) -> list[_Phrase]:
         if group not in self._prepared:
             # Longest first, so that a match is the fullest phrase that fits.
-            phrases = map(_Phrase.of, self._written[group])
+            phrases = map(_Phrase.of, self._written[group].split(","))
             self._prepared[group] = sorted(phrases, key=lambda each: -len(each.words))
         return self._prepared[group]
 
     @cached_property
-    def _written(self) -> dict[str, list[str]]:
+    def _written(self) -> dict[str, str]:
+        """Each group's phrases in one string, which takes a third of the memory of a list."""
         listings = (each[table][key] for each in word_lists().values() for table, key in self._keys)
         groups = defaultdict(list)
         for phrase in set(map(str.strip, ",".join(listings).replace("\n", ",").split(","))):
             if phrase and not (self._verbs_only and phrase[0] == "^"):
                 groups[_group_of(phrase.lstrip("^")[: _GROUP_LETTERS + 1])].append(phrase)
-        return groups
+        return {group: ",".join(phrases) for group, phrases in groups.items()}

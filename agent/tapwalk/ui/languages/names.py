@@ -8,12 +8,13 @@ from functools import cache, lru_cache
 from importlib.resources import files
 
 from tapwalk.ui.languages.meaning import spelled
+from tapwalk.ui.text import CACHED_TEXTS
 
 _DETAIL = re.compile(r"[(（\[,/|·–—]| - ")  # as in "Português (Brasil)" and "German - Deutsch"
 _LONGEST_NAME = 60
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=CACHED_TEXTS)
 def language_named(label: str, *, in_english_too: bool = False) -> str | None:
     """Return the code of the language whose own name a label is."""
     own, english = _names()
