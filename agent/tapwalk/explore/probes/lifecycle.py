@@ -10,7 +10,7 @@ from tapwalk.explore.probes.filling import fill, fill_for
 from tapwalk.explore.probes.restoring import put_back_data
 from tapwalk.explore.probes.session import Script, Session
 from tapwalk.explore.probes.survey import Survey
-from tapwalk.explore.probes.travel import come_back, go_to, use_controls
+from tapwalk.explore.probes.travel import come_back, go_to, open_form, use_controls
 from tapwalk.store.records import Item, Probe, Purpose
 from tapwalk.ui.action import Verb
 
@@ -52,7 +52,7 @@ def _disturbed(
     forms = list(survey.forms(place))
     if forms:
         session.prefers_own_rows = True
-        yield from go_to(session, place)
+        yield from open_form(session, forms[0])
         for form in forms:
             yield from fill(session, form, afresh=True)
         yield from when_filled()

@@ -127,6 +127,9 @@ class Occurrence:
         builder = self.joiner.builder
         kinds = self._errands.likeliest_first(self._tail) if self._tail else []
         yield self.with_errands((), _BY_ROUTE)
+        # What is wrong with a thing that the run made may only happen to show during a probe.
+        if len(self._tail) > 1 and len(alone := self._with_their_makers(self._tail[-1:])) > 1:
+            yield Proposal(self, self._joined(alone))
         if prepared := builder.after_setups(self.with_errands((), _BY_ROUTE).draft, self.last):
             yield Proposal(self, prepared, _BY_SETUP)
         if self._changed_settings:
