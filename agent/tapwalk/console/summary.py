@@ -121,13 +121,12 @@ def _facts(report: Report) -> Iterator[tuple[str, str]]:
         yield "Activities", report.activity_tally
     yield "Elements", tally(counts)
     skipped = Counter(
-        "guarded" if Reason.GUARDED in kind_of(item.reason) else item.reason
-        for item in report.items.values()
-        if item.status is Status.SKIPPED
+        "guarded" if Reason.GUARDED in kind_of(reason) else reason
+        for reason in report.items.column("reason", "status = ?", Status.SKIPPED)
     )
     for place, (reason, count) in enumerate(skipped.most_common(_MOST_REASONS)):
         yield "" if place else "Skipped", f"{count} × {reason}"
-    capped = Counter(i.reason for i in report.items.values() if i.verb.is_scroll and i.tries > 1)
+    capped = Counter(i.reason for i in report.items.where("tries > 1") if i.verb.is_scroll)
     for reason, count in capped.items():
         if reason:
             yield "Lists", f"{count} × {reason}"

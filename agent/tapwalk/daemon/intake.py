@@ -27,10 +27,12 @@ def job_for(request: JobRequest, base: Settings) -> Job:
     try:
         request = request.model_copy(update={"run": str(Path(request.run).resolve())})
         if request.kind == "play":
-            return _playing(request, base)
+            return _playing(request, _laid_over(base, request))
         if request.flow or request.csv:
             raise InputError('Only a job of the kind "play" takes a flow or a CSV file.')
-        return _resuming(request) if request.kind == "resume" else _starting(request, base)
+        if request.kind == "resume":
+            return _resuming(request)
+        return _starting(request, _laid_over(base, request))
     except (OSError, RuntimeError) as error:  # The second is for a loop of symbolic links.
         raise InputError(f"Cannot use a path of this job: {error}") from error
 
@@ -39,25 +41,24 @@ def device_tables(settings: Settings) -> Tables:
     return {name: table for name, table in settings.given().items() if name not in CORE_TABLES}
 
 
-def _playing(request: JobRequest, base: Settings) -> Job:
+def _playing(request: JobRequest, settings: Settings) -> Job:
     if request.flow is None or len(request.devices) > 1:
         raise InputError("A play takes one flow and one device.")
     for path in filter(None, [request.flow, request.csv]):
         require_absolute(path)
     csv = Path(request.csv) if request.csv else None
-    secrets = Secrets(_laid_over(base, request))
+    secrets = Secrets(settings)
     plan = plan_play(Path(request.flow), csv, request.encoding, secrets)
-    job = _starting(request.model_copy(update={"app": request.app or plan.app(secrets)}), base)
+    job = _starting(request.model_copy(update={"app": request.app or plan.app(secrets)}), settings)
     if job.order.app not in (request.app, plan.file.flow.app):
         # It holds a variable's value, which may be a secret. The worker fills it in again.
         job.order = job.order.model_copy(update={"app": None})
     return job
 
 
-def _starting(request: JobRequest, base: Settings) -> Job:
+def _starting(request: JobRequest, settings: Settings) -> Job:
     if request.allow_changed_build:
         raise InputError("--allow-changed-build applies only to a run that is resumed.")
-    settings = _laid_over(base, request)
     with blaming("run"):
         RunFiles(request.run).require_unused()
     check_target(request, settings)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
+from statistics import fmean
 from typing import Any
 
 from markupsafe import Markup
@@ -22,7 +23,6 @@ from tapwalk.report.pictures import Pictures, Still
 from tapwalk.report.plot import Plot, plots_of
 from tapwalk.report.templating import templates, tone_of
 from tapwalk.report.tree import tree_of
-from tapwalk.store.cache import Cache
 from tapwalk.store.database import Store
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.reasons import CHECKLIST_DONE
@@ -73,7 +73,6 @@ class Page:
         self.coverage = Coverage(self.report)
         self.folder = self.report.folder.absolute()
         self.findings_on = Counter(finding.screen for finding in self.report.findings)
-        self.items_on = Cache(self._load_items)
         self.targets_of: defaultdict[str, dict[str, None]] = defaultdict(dict)
         for step in self.report.transitions:
             if step.action != Verb.BACK and step.target in self.names:
@@ -149,13 +148,12 @@ class Page:
         return counts
 
     def tried_on(self, screen: str) -> float:
-        items = self.items_on[screen]
-        return sum(item.status is Status.DONE for item in items) / len(items) if items else 1
+        return fmean([*self.report.items.column("status = 'done'", "screen = ?", screen)] or [1])
 
     def words_on(self, screen: str) -> str:
-        return " | ".join({item.label: None for item in self.items_on[screen]})
+        return " | ".join(dict.fromkeys(self.report.items.column("label", "screen = ?", screen)))
 
-    def _load_items(self, screen: str) -> list[Item]:
+    def items_on(self, screen: str) -> list[Item]:
         items = self.report.items.where("screen = ?", screen)
         return sorted(items, key=lambda item: _WORST_FIRST.index(tone_of(item)))
 

@@ -24,6 +24,8 @@ from tapwalk.vision.secure import is_blacked_out
 _A_PHONE = Rect(0, 0, 1080, 2400)
 _MOST_DRAWN = 150
 _SMALL = (64, 64)  # a JPEG decodes fastest at its smallest scale
+# Black takes at most 0.03 bytes a pixel in a JPEG, and the rest is room for the system's bars.
+_MOST_BYTES_A_PIXEL_IF_BLACK = 0.07
 _TALLEST_FRAME = 2.3  # in widths. A phone's display is never taller.
 _NO_SCREENSHOT = "There is no screenshot, so this is drawn from the accessibility tree."
 _SECURE = (
@@ -102,8 +104,10 @@ class Pictures:
     def _lack_of(self, picture: Path) -> str:
         try:
             with Image.open(picture) as image:
+                most_bytes = image.width * image.height * _MOST_BYTES_A_PIXEL_IF_BLACK
+                may_be_secure = not self._is_of_site and picture.stat().st_size < most_bytes
                 image.draft("L", _SMALL)
-                is_secure = not self._is_of_site and is_blacked_out(image.convert("L"))
+                is_secure = may_be_secure and is_blacked_out(image.convert("L"))
         except OSError:
             return _NO_SCREENSHOT
         return _SECURE if is_secure else ""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -30,7 +29,7 @@ class Element:
 
     @property
     def key(self) -> str:
-        return sys.intern(f"{self.verb} {self.name}")  # views, edges and items share it
+        return f"{self.verb} {self.name}"
 
     @property
     def is_crosswise(self) -> bool:

@@ -13,6 +13,7 @@ from tapwalk.explore.map.routes import Commits, Hop
 from tapwalk.explore.map.taken_paths import TakenPaths
 from tapwalk.flows.file import flow_text, step_from
 from tapwalk.flows.format import Step
+from tapwalk.store.cache import Cache
 from tapwalk.store.database import Store
 from tapwalk.store.reasons import BEGUN_ON, CHOSEN_TEXT
 from tapwalk.store.records import (
@@ -134,7 +135,7 @@ class FlowBuilder:
         self._app, self._is_from_here = run.app, run.settings.get("explore", {}).get("from_here")
         self.launch = DraftStep({"do": "launch"}, f"Launch {self._app}")
         self._paths: dict[tuple[str, ...], TakenPaths] = {}  # by the views that they start from
-        self._hop_steps: dict[Hop, FlowDraft] = {}
+        self._hop_steps = Cache[Hop, FlowDraft](lambda hop: list(self._steps_of(hop)))
 
     def occurrences(self, finding: Finding) -> list[ActionRecord]:
         """Return the actions that set a finding off."""
@@ -363,9 +364,6 @@ class FlowBuilder:
         return self._paths[name].to(goals)
 
     def _steps_along(self, hops: list[Hop]) -> FlowDraft:
-        for hop in hops:
-            if hop not in self._hop_steps:
-                self._hop_steps[hop] = list(self._steps_of(hop))
         return [step for hop in hops for step in self._hop_steps[hop]]
 
     def _steps_of(self, hop: Hop) -> Iterator[DraftStep]:
@@ -377,7 +375,7 @@ class FlowBuilder:
         tries = [sent for sent in tries if sent.note == CHOSEN_TEXT][-1:] or tries
         if sent := min(tries, key=lambda sent: sent.led_to != goal, default=None):
             where = "id > ? and id < ? and device = ?"
-            after = self._actions(where, sent.id, sent.id + 50, sent.device)
+            after = self._store.select(ActionRecord, where, sent.id, sent.id + 50, sent.device)
             detour = takewhile(lambda other: not other.screen, after)
             yield from filter(None, map(self.step_of, [sent, *detour]))
 
