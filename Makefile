@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup sites temporal demo docs test test-old-ocr lint
+.PHONY: setup sites temporal demo docs test test-all test-old-ocr lint
 
 setup: .venv/.installed
 
@@ -40,8 +40,16 @@ docs: setup
 	rm -rf $@ && $(BIN)/pip install --quiet --no-deps --target $@ ./plugins/example
 
 # In the order of their names, the slow files come first and no worker is left with one at the end.
+PYTEST := $(BIN)/pytest --numprocesses=4 --dist=loadfile --no-loadscope-reorder
+
+# Each commit has its own slice of the long tests, so that all of them get their turn.
+SEED ?= $(shell git rev-parse --short HEAD 2>/dev/null)
+
 test: setup .venv/example
-	$(BIN)/pytest --numprocesses=4 --dist=loadfile --no-loadscope-reorder
+	$(PYTEST) --slice=$(SEED)
+
+test-all: setup .venv/example
+	$(PYTEST)
 
 # rapidocr-onnxruntime brings another build of OpenCV, so it gets an environment of its own.
 test-old-ocr:

@@ -2,6 +2,7 @@ import os
 import shutil
 from itertools import count
 from pathlib import Path
+from random import Random
 
 import pytest
 from hypothesis import settings
@@ -18,6 +19,19 @@ os.environ.update(
     ANDROID_ADB_SERVER_PORT="1",
     ADBUTILS_ADB_PATH=shutil.which("false"),
 )
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slice", metavar="SEED", help="Run only a fifth of the long tests.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if (seed := config.getoption("--slice")) is not None:
+        long = [item for item in items if item.get_closest_marker("long")]
+        kept = len(long) // 5
+        left_out = Random(seed).sample(long, len(long) - kept)
+        items[:] = [item for item in items if item not in left_out]
+        config.hook.pytest_deselected(items=left_out)
 
 
 @pytest.fixture(scope="session")

@@ -84,7 +84,9 @@ def start(app: Path, out: Path, actions: int) -> Measured:
 
 
 def resume(run: Path, actions: int) -> Measured:
-    return measure(run, "resume", str(run), f"--max-actions={count(run, 'actions') + actions}")
+    budget = f"--max-actions={count(run, 'actions') + actions}"
+    # A second pass would set out for the screens of the copies, which the app does not have.
+    return measure(run, "resume", str(run), budget, "--set=explore.second_pass=false")
 
 
 def check_steps(folder: Path, targets: Targets) -> None:

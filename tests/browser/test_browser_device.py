@@ -86,6 +86,7 @@ def test_a_form_is_filled_within_the_limits_that_it_declares(pages, tmp_path):
     assert "saved" in pages.notes
 
 
+@pytest.mark.long
 def test_exceptions_5xx_answers_and_hangs_are_findings_with_flows(pages, tmp_path):
     quick = ["browser.call_timeout_s=2", "browser.load_timeout_s=2", "explore.second_pass=false"]
     report = api.explore(
@@ -121,6 +122,7 @@ def test_a_page_does_not_wait_for_the_requests_of_a_closed_tab(pages, tmp_path):
         assert not all(device.snapshot().is_busy for _ in range(20))
 
 
+@pytest.mark.long
 def test_a_profile_keeps_cookies_and_a_crashed_tab_is_a_finding(pages, tmp_path):
     from playwright.sync_api import Error, sync_playwright
 

@@ -57,6 +57,7 @@ def fail_once(request):
     bad_gateway(request)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "troubles",
     [
@@ -74,6 +75,7 @@ def test_a_site_that_is_down_for_a_while_loses_no_page(tmp_path, troubles):
     assert (report.run.outcome, names_in(report), report.findings) == ("complete", SCREENS, [])
 
 
+@pytest.mark.long
 def test_a_site_that_stays_down_interrupts_the_run_which_resumes(tmp_path):
     with UnsteadySite(SHOP) as site:
         fail_at(site, {"/tea": refuse})
@@ -124,6 +126,7 @@ def cut_off(request):
     send(request, "a,b\n" * 500, Content_Length=90_000, Content_Type="text/csv", **attached)
 
 
+@pytest.mark.long
 def test_pages_that_fail_on_a_working_site_are_findings(tmp_path):
     pages = {
         "/drops": reset,

@@ -2,6 +2,8 @@
 
 import sys
 
+import pytest
+
 from tapwalk import api
 from tests.browser.small_sites import serving
 from tests.harness import flow_file, settings_with
@@ -14,6 +16,7 @@ def explored(answer, out, *assignments):
         return api.explore(url, out=out, settings=settings_with(*PROBING, *assignments))
 
 
+@pytest.mark.long
 def test_each_slip_that_a_server_fails_on_is_a_finding_with_its_input(tmp_path):
     tokens, spent = iter(range(10**6)), set()
 
@@ -33,6 +36,7 @@ def test_each_slip_that_a_server_fails_on_is_a_finding_with_its_input(tmp_path):
     assert [len(each.steps) for each in report.findings if "Room" in each.error] == [3, 3]
 
 
+@pytest.mark.long
 def test_quiet_failures_are_found_once_each(tmp_path):
     shared = "<script src=/lost.js></script><script>function draw() { chart.draw() }</script>"
     links = "".join(f"<a href=/{to}>{to}</a> " for to in ("sales", "stock", "empty", "gone/42"))
@@ -51,6 +55,7 @@ def test_quiet_failures_are_found_once_each(tmp_path):
     assert said in [(each.error, each.trace) for each in report.findings]
 
 
+@pytest.mark.long
 def test_a_replay_begins_with_the_reset_command_and_opens_pages_by_address(tmp_path):
     title = tmp_path / "title"
     title.write_text("Dripping tap")

@@ -211,6 +211,7 @@ POINTER_PAGE = """<style>.menu a { display: none } .menu:hover a { display: bloc
     <div ondragover="return false" ondrop="fetch('/dropped')" style="height:80px">Later</div>"""
 
 
+@pytest.mark.long
 def test_a_hover_menu_a_slider_and_a_card_are_worked_in_exploring_and_in_a_flow(tmp_path):
     heard = []
     steps = [("hover", "Extras"), ("drag", "Volume"), ("drag", "Card"), ("hover", "Extras")]

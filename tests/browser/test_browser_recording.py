@@ -4,6 +4,7 @@ import signal
 import subprocess
 from contextlib import contextmanager
 
+import pytest
 import tomli
 from playwright.sync_api import sync_playwright
 
@@ -44,6 +45,7 @@ def wait_for_step(page, flow, do):
     raise AssertionError(f"no {do} step was recorded")
 
 
+@pytest.mark.long
 def test_a_recording_is_readable_survives_a_kill_and_plays_back(pages, tmp_path, monkeypatch):
     flow = tmp_path / "flow.toml"
     with recording(f"{pages.url}/widgets.html", flow, signal.SIGKILL) as page:
@@ -85,6 +87,7 @@ def test_a_recording_is_readable_survives_a_kill_and_plays_back(pages, tmp_path,
     assert pages.notes == by_hand
 
 
+@pytest.mark.long
 def test_dates_sliders_tags_suggestions_and_split_codes_play_as_they_were_done(
     pages, tmp_path, monkeypatch
 ):
@@ -116,6 +119,7 @@ def test_dates_sliders_tags_suggestions_and_split_codes_play_as_they_were_done(
     assert pages.notes == by_hand and by_hand[-1].endswith(",[one][two],918273")
 
 
+@pytest.mark.long
 def test_no_move_through_the_history_is_lost(pages, tmp_path):
     """Chromium often refuses to tell its history in the moment that a page arrives."""
     flow = tmp_path / "flow.toml"
@@ -128,6 +132,7 @@ def test_no_move_through_the_history_is_lost(pages, tmp_path):
     assert [step["do"] for step in steps_of(flow)] == ["launch", *["open", "back"] * 15]
 
 
+@pytest.mark.long
 def test_text_that_cannot_be_read_is_recorded_and_played_by_sight(
     installed_sites, pages, tmp_path, monkeypatch
 ):
@@ -188,6 +193,7 @@ def record_and_add_users(folder, names):
         ]
 
 
+@pytest.mark.long
 def test_one_recorded_user_becomes_many_in_the_django_admin(tmp_path, monkeypatch):
     monkeypatch.setenv("PASSWORD", sites.ADMIN_PASSWORD)
     names = ["ann", "zoë", "007"]

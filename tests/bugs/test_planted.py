@@ -1,4 +1,4 @@
-"""A slice of `tools.bugs`: one app with planted bugs, and the sound twin of another."""
+"""A slice of `tools.bugs`: two apps with planted bugs, and the sound twin of another."""
 
 from random import Random
 
@@ -16,9 +16,11 @@ def explored(target, out, **probes):
     return api.explore(device=target.device, out=out, settings=settings)
 
 
+@pytest.mark.long
 @pytest.mark.timeout(300)
-def test_planted_bugs_are_found_and_their_flows_pass_on_the_twin(tmp_path):
-    subject = SUBJECTS["shop"]
+@pytest.mark.parametrize("app", ["shop", "hikes"])
+def test_planted_bugs_are_found_and_their_flows_pass_on_the_twin(tmp_path, app):
+    subject = SUBJECTS[app]
     with subject.ready("all", tmp_path) as target:
         report = explored(target, tmp_path / "run")
     assert subject.match(sightings(report)).keys() == {bug.name for bug in subject.bugs}
@@ -35,6 +37,7 @@ def test_planted_bugs_are_found_and_their_flows_pass_on_the_twin(tmp_path):
                 )
 
 
+@pytest.mark.long
 def test_right_behaviour_that_looks_like_a_bug_is_no_finding(tmp_path):
     with SUBJECTS["podcasts"].ready("", tmp_path) as target:
         report = explored(target, tmp_path, conditions=False, settings=False)

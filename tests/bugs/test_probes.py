@@ -99,6 +99,7 @@ def test_a_budget_leaves_room_to_replay_and_to_put_things_back(explore, budget):
     assert sum(line["event"] == "rotate" for line in run.journal) % 2 == 0
 
 
+@pytest.mark.long
 def test_a_run_that_its_budget_cut_short_finds_the_rest_when_resumed(explore):
     run = explore("fragile", *PROBING, "explore.max_actions=90")
     report = api.resume(run.folder)
@@ -111,6 +112,7 @@ def test_a_budget_replays_every_finding_and_spends_the_rest_on_exploring(explore
     assert len(run.inputs) == 60 and run.actions[-1].purpose != "check"
 
 
+@pytest.mark.long
 def test_keep_going_spends_the_budget_in_the_same_way_for_the_same_seed(explore):
     options = ("explore.keep_going=true", "explore.max_actions=150")
     first, second = (explore("fragile", *options) for _ in range(2))
@@ -131,12 +133,14 @@ def test_the_apps_settings_are_put_back(tmp_path):
     assert flips > 2 and flips % 2 == 0
 
 
+@pytest.mark.long
 def test_kills_change_neither_the_findings_nor_the_phone(tmp_path):
     trial = with_kills(APPS / "fragile.py", tmp_path / "run", kills=4, most_bytes=2500)
     assert (trial.kills, trial.is_phone_as_before) == (4, True)
     assert (trial.report.run.outcome, bugs_in(trial.report)) == ("complete", BUGS)
 
 
+@pytest.mark.long
 def test_faults_of_the_phone_give_no_false_finding(explore):
     faults = ["cable", "lost-reply", "empty-dumps", "screen-off", "reboot"]
     run = explore("fragile", *PROBING, f"phone.faults={json.dumps(faults)}", "phone.fault_every=40")
@@ -144,6 +148,7 @@ def test_faults_of_the_phone_give_no_false_finding(explore):
     assert len(run.report.findings) == len(bugs_in(run.report)) >= len(BUGS) - 1
 
 
+@pytest.mark.long
 def test_two_devices_share_the_probes(tmp_path):
     devices = [f"virtual:{APPS / 'fragile.py'}"] * 2
     report = api.explore(device=devices, out=tmp_path, settings=settings_with(*PROBING))

@@ -19,6 +19,7 @@ RULES, SHOP = (ROOT / "config" / "rules" / name for name in ("cart_rules.py", "t
 TUTORIAL = ROOT / "docs" / "first-rule.md"
 
 
+@pytest.mark.long
 def test_the_tutorial_ends_in_a_finding_whose_flow_passes_once_the_app_is_mended(tmp_path):
     (tmp_path / "config").symlink_to(ROOT / "config")
     assert blocks(TUTORIAL, "python")[0] == RULES.read_text()
@@ -80,6 +81,7 @@ def explore_shop(tmp_path, *options, rules=None):
     return tapwalk("explore", *arguments, cwd=tmp_path)
 
 
+@pytest.mark.long
 def test_a_run_that_cannot_replay_what_it_suspects_is_not_complete(tmp_path):
     result = explore_shop(tmp_path, '--set=findings.reset_command="test -e mended"')
     assert (result.returncode, result.json["suspected"]) == (3, 1)

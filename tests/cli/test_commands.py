@@ -41,6 +41,7 @@ def test_the_demo_finds_its_bugs_and_does_no_harm(tmp_path):
     )
 
 
+@pytest.mark.long
 def test_a_budget_counts_across_resumes_from_any_folder(tmp_path):
     run = tmp_path / "run"
     options = ["--out", run, "--max-actions=5", "-v", "--set=probes.enabled=false"]
@@ -172,6 +173,7 @@ def test_inspect_gives_the_ids_that_a_run_uses(explore, corpus):
     assert live["screen"] in inspected
 
 
+@pytest.mark.long
 def test_bench_scores_by_the_journal(corpus):
     result = tapwalk("bench", corpus / "apps" / "airunlocker", "--json").json
     assert set(result["strategies"]) == set(api.strategy_names())

@@ -26,6 +26,7 @@ LEISURELY = {
 ENDLESS = {"settle": {"fixed_ms": 300}}
 
 
+@pytest.mark.long
 def test_submit_reads_paths_and_settings_where_it_runs(start_daemon, tmp_path):
     daemon = start_daemon("--set=explore.screenshots=false")
     shutil.copy(APPS / "crashing.py", tmp_path)
@@ -64,6 +65,7 @@ def test_jobs_wait_their_turn_and_can_be_stopped(start_daemon, tmp_path):
     assert (failed["state"], failed["exit_status"], failed["starts"]) == ("failed", 2, 1)
 
 
+@pytest.mark.long
 def test_a_dead_worker_and_a_stuck_one_are_replaced(start_daemon, tmp_path):
     daemon = start_daemon("--stuck-seconds=6")
     number = daemon.submit(tmp_path / "run", CIRCLE, settings=LEISURELY)
@@ -83,6 +85,7 @@ def test_restarts_without_progress_are_bounded(start_daemon, tmp_path):
     assert (job["state"], job["exit_status"], job["starts"]) == ("failed", 3, 3)
 
 
+@pytest.mark.long
 def test_a_job_outlives_the_daemon_however_that_ends(start_daemon, tmp_path):
     daemon, run = start_daemon(), tmp_path / "run"
     number = daemon.submit(
@@ -113,6 +116,7 @@ def test_a_job_outlives_the_daemon_however_that_ends(start_daemon, tmp_path):
     assert len(Explored(run).inputs) == 25
 
 
+@pytest.mark.long
 def test_a_frozen_worker_of_a_killed_daemon_is_replaced(start_daemon, tmp_path):
     daemon = start_daemon("--stuck-seconds=6")
     number = daemon.submit(tmp_path / "run", CIRCLE, settings=LEISURELY)
@@ -141,6 +145,7 @@ def test_the_daemon_outlasts_a_queue_that_cannot_be_written(start_daemon, tmp_pa
         assert [job["state"] for job in daemon.request("GET", "/api/jobs")[1]] == ["stopped"]
 
 
+@pytest.mark.long
 def test_jobs_wait_for_a_phone_and_take_it_in_turn(start_daemon, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         adb_port = probe.getsockname()[1]
@@ -193,6 +198,7 @@ def test_a_flow_can_be_submitted(start_daemon, tmp_path):
     assert Explored(tmp_path / "run").effects == ["plant-added"] * 3
 
 
+@pytest.mark.long
 def test_a_url_is_a_job_for_the_browser(start_daemon, tmp_path):
     daemon = start_daemon()
     with sites.static() as site:

@@ -39,6 +39,7 @@ def test_small_real_apps_run_to_the_end(explore, corpus, app, strategy):
     assert_accounted_for(run)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("app", ["acrylicpaint", "bitbar", "deskclock", "onelist"])
 def test_frontier_finds_the_screens_of_real_apps(corpus, app):
     off = {"enabled": False}

@@ -24,6 +24,7 @@ def never_ends(step):
 """
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("ending", ["budget", "interrupted"])
 def test_a_step_that_never_ends_is_cut_off_and_the_run_can_be_resumed(tmp_path, ending):
     (tmp_path / "rules.py").write_text(STUCK)

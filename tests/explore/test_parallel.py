@@ -33,6 +33,7 @@ def test_phones_share_the_work_and_repeat_none(tmp_path, village, strategy):
     assert report.actions == len(run.inputs)
 
 
+@pytest.mark.long
 def test_virtual_devices_share_one_budget_and_resume_together(tmp_path, village):
     devices = [*[f"--device=virtual:{village}"] * 2, "--set=probes.enabled=false"]
     first = tapwalk("explore", *devices, "--out", tmp_path, "--max-actions=30", "--json").json

@@ -25,6 +25,7 @@ def test_ticking_text_makes_no_screen_and_unfolded_controls_are_tried(explore):
     assert len(run.inputs) < 15
 
 
+@pytest.mark.long
 def test_rows_out_of_sight_enter_the_checklist_once_each(lists):
     songs = Counter(i.label for i in lists.report.items.values() if i.label.startswith("Song"))
     assert songs == {f"Song {number}": 1 for number in range(40)}

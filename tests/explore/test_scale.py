@@ -32,6 +32,7 @@ def item_on(screen, number):
     return Item(screen + key, screen, key, api.Verb.TAP, "", "", "", 0, Rank.LIKELY, number)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("app", "probes", "stop_at", "actions"),
     [("demo", "false", 60, 130), ("town", "true", 25, 110), ("amaze", "false", 40, 90)],

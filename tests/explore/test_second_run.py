@@ -48,6 +48,7 @@ def test_a_trap_that_crashes_in_the_next_build_is_found(
     assert [found.error.split()[-1] for found in second.report.findings] == ["orders", "share"]
 
 
+@pytest.mark.long
 def test_a_diff_has_the_ten_planted_changes_and_no_other(demo, explore, tmp_path):
     # With --from, which also shows that a changed app is still explored in full.
     later = explore("demo_next", ONCE, f"explore.learn_from='{demo.folder}'")
@@ -58,6 +59,7 @@ def test_a_diff_has_the_ten_planted_changes_and_no_other(demo, explore, tmp_path
     assert (tmp_path / "diff.html").read_text().count("<img") == 16
 
 
+@pytest.mark.long
 def test_another_seed_differs_in_nothing_and_a_short_run_in_nothing_gone(demo, explore):
     assert not changes(demo, explore("demo", ONCE, "explore.seed=5", "explore.strategy=random"))
     short = explore("demo", "explore.max_actions=6")
@@ -74,6 +76,7 @@ def test_a_screen_behind_a_state_that_was_not_tried_is_not_gone(explore):
     }
 
 
+@pytest.mark.long
 def test_an_exported_run_gives_the_same_screens_and_its_crash(demo, explore, tmp_path):
     stale = tmp_path / "app" / "states" / "of-another-app.xml"
     stale.parent.mkdir(parents=True)

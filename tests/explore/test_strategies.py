@@ -1,9 +1,13 @@
-"""The specifications' named tests for the hybrid loop and for the frames of the depth-first one."""
+"""The built-in strategies, with the specifications' named tests for `hybrid` and `dfs`."""
 
+from itertools import chain
 from types import SimpleNamespace
+
+import pytest
 
 from tapwalk import api
 from tapwalk_plugins.strategies.dfs import DepthFirst
+from tapwalk_plugins.strategies.frontier import Frontier
 from tapwalk_plugins.strategies.hybrid import Hybrid
 
 
@@ -38,6 +42,26 @@ def test_an_element_that_appears_resets_the_count_of_empty_scrapes():
     for number in range(3):
         hybrid.choose(survey("a", item("a", number), elsewhere))
         assert hybrid.choose(survey("a", elsewhere)) == api.LookAgain()
+
+
+@pytest.mark.parametrize(
+    ("rank", "most_views"), [(api.Rank.NAVIGATION, 1), (api.Rank.LEAVING, 700)]
+)
+def test_frontier_stops_searching_a_large_map_once_it_has_work(rank, most_views):
+    work = api.Item("id", "a", "tap x", api.Verb.TAP, "", "", "", 0, rank, 0)
+    idle_views = iter(range(100_000))
+    large = SimpleNamespace(
+        screen=SimpleNamespace(id="a", address=""),
+        snapshot=SimpleNamespace(front=None),
+        here=[],
+        heading=None,
+        best_rank=api.Rank.NAVIGATION,
+        surroundings=lambda: chain([(0, [work])], ((1, []) for _ in idle_views)),
+        kin_results=lambda item: {},
+        yield_of=lambda screen: (0, 0),
+    )
+    assert Frontier({}).choose(large) == api.Try(work)
+    assert next(idle_views) <= most_views
 
 
 def test_frame_initialization():

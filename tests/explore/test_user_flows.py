@@ -32,6 +32,7 @@ def crashes_a_fresh_phone(run, app, finding):
     return "crash" in harness.Explored(out).visited
 
 
+@pytest.mark.long
 def test_a_handler_closes_its_popup_in_mapping_probes_and_replays(explore, tmp_path):
     families = ("conditions", "haste", "text", "settings", "own_data", "other_apps")
     probes = ["probes.enabled=true", *(f"probes.{name}=false" for name in families)]
@@ -98,6 +99,7 @@ def way_in(tmp_path, monkeypatch):
     return given("setup", tmp_path, *steps)
 
 
+@pytest.mark.long
 def test_the_screens_of_a_set_up_are_explored_and_their_findings_replay(explore, way_in):
     run = explore("lodge", way_in, REPLAY)
     report = run.report

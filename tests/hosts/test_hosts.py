@@ -64,6 +64,7 @@ def test_a_batch_is_shared_out_and_comes_back_as_one_summary(lab, tmp_path):
     assert not any((lab.folder / "ash" / "worker").glob("*/run"))
 
 
+@pytest.mark.long
 def test_no_row_is_sent_twice_by_a_host_that_comes_back_or_from_an_older_copy(lab, tmp_path):
     """Two phones stand for one backend. The first host freezes, long after its last copy."""
     rows = [f"guest {n}" for n in range(1, 17)]
@@ -94,6 +95,7 @@ def test_no_row_is_sent_twice_by_a_host_that_comes_back_or_from_an_older_copy(la
     assert job["starts"] <= 4  # the phone that was in use has not used up its attempts
 
 
+@pytest.mark.long
 def test_a_job_is_stopped_resumed_and_outlives_its_host(lab, tmp_path):
     lab.start_worker("ash", lab.pool, "--browsers=1", "--copy-every=0.2")
     slow = ("--set=care.actions_per_minute=300", "--lost-after=5", lab.pool, "--json")
@@ -124,6 +126,7 @@ def test_a_batch_that_no_worker_serves_says_so_and_can_be_stopped(lab):
     assert (stopped["counts"], stopped["exit_status"]) == ({"stopped": 2}, 3)
 
 
+@pytest.mark.long
 def test_a_restart_of_the_server_leaves_the_summary_whole(lab, tmp_path):
     command = [*harness.TAPWALK, "submit", "virtual:course", "--max-actions=1", lab.pool]
     command += ["--wait", "--json", f"--out={tmp_path / 'run'}"]

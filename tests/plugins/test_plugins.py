@@ -147,6 +147,7 @@ def test_each_hook_takes_part_in_a_run(install, explore):
     assert len({e.number for e in heard if isinstance(e, api.ActionDone)}) == len(run.inputs)
 
 
+@pytest.mark.long
 def test_a_faulty_strategy_is_named_and_another_can_take_over(install, tmp_path):
     install(guest=GUEST)
     faults = {
@@ -217,6 +218,7 @@ def test_a_reader_that_gives_nonsense_is_named(install, tmp_path, reader):
         api.read_screens(tmp_path / "a.odd")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("name", "fault"), [("quits", "missed attic"), ("forgets", "KeyError")])
 def test_the_kit_fails_a_strategy_that_gives_up_or_cannot_resume(install, name, fault):
     install(guest=GUEST)

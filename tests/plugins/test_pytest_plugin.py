@@ -3,6 +3,8 @@
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
+
 from tests import harness
 from tests.harness import flow_file
 
@@ -26,6 +28,7 @@ def test_broken_flow(tapwalk):
 """
 
 
+@pytest.mark.long
 def test_a_suite_plays_explores_and_fails_with_its_reports(pytester):
     desk, back = {"do": "tap", "on": "Desk"}, {"do": "back"}
     pay = {"do": "tap", "on": "${BUTTON}"}

@@ -51,6 +51,7 @@ def test_which_real_screens_have_no_usable_tree(corpus):
     assert blind == {"empty-tree-game-landscape", "terms-agree", "webview-opaque"}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("capture", "cause"),
     [
@@ -82,6 +83,7 @@ def test_a_capture_that_fails_now_and_then_changes_nothing(explore, monkeypatch)
     )
 
 
+@pytest.mark.long
 def test_without_its_engine_a_run_goes_on_from_the_tree(explore):
     run = explore("game", "vision.engine=tesseract", "tesseract.program=nowhere")
     assert run.report.run.outcome == "complete"
