@@ -5,6 +5,7 @@ from threading import Semaphore
 import pytest
 
 from tapwalk import api
+from tapwalk.drive import overlap
 from tapwalk.drive.overlap import OverlappingDevice
 from tests.drive.test_settle import BEFORE, HALF, WHOLE
 from tests.harness import explore
@@ -26,7 +27,7 @@ class Phone:
     info = api.DeviceInfo("test", "org.example")
 
     def __init__(self):
-        self.shown, self.is_sound, self.awaited = BEFORE, True, 0
+        self.shown, self.is_sound, self.awaited, self.now = BEFORE, True, 0, 1.0
         self.unread, self.calls, self._made = [], [], Semaphore(0)
         self.device = OverlappingDevice(self, lambda shown: shown is CANVAS)
 
@@ -58,11 +59,14 @@ class Phone:
 
 
 @pytest.fixture
-def phone():
-    return Phone()
+def phone(monkeypatch):
+    made = Phone()
+    monkeypatch.setattr(overlap, "monotonic", lambda: made.now)
+    return made
 
 
 def test_a_step_needs_no_call_after_its_last_dump(phone):
+    phone.dump(WHOLE)
     for toast, alongside in [("Saving", 2), ("Saved", 1)]:
         phone.unread.append(toast)
         phone.device.expect_last_snapshot(with_picture=True)
@@ -74,8 +78,33 @@ def test_a_step_needs_no_call_after_its_last_dump(phone):
     assert phone.calls == ["toasts", "toasts", "screenshot"]
 
 
+def test_a_picture_from_before_a_change_is_not_the_next_screens(phone, monkeypatch):
+    phone.dump(BEFORE)
+    phone.device.expect_last_snapshot(with_picture=True)
+    with monkeypatch.context() as patch:
+        patch.setattr(phone, "screenshot", lambda: phone._answer("screenshot", b"the splash"))
+        phone.dump(WHOLE, alongside=2)
+    phone.dump(WHOLE)
+    assert phone.device.screenshot() == WHOLE.pose.encode()
+
+
+def test_a_toast_late_in_a_slow_dump_belongs_to_its_step(phone):
+    phone.device.expect_last_snapshot(with_picture=False)
+    phone.dump(WHOLE, alongside=1)
+    phone.unread, phone.now = ["Saved"], phone.now + 2
+    assert phone.device.toasts.take() == ["Saved"]
+
+
+def test_lines_that_nobody_takes_do_not_pile_up():
+    inbox = overlap.Inbox(lambda: ["a line"] * 4000)
+    for _ in range(3):
+        inbox.fill()
+    assert len(inbox.take()) == 5000
+
+
 @pytest.mark.parametrize("change", [lambda p: p.dump(WHOLE), lambda p: p.device.expire()])
 def test_a_later_screen_or_an_input_outdates_the_early_reads(phone, change):
+    phone.dump(BEFORE)
     phone.unread.append("Early")
     phone.device.expect_last_snapshot(with_picture=True)
     phone.dump(BEFORE, alongside=2)

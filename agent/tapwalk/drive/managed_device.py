@@ -260,7 +260,7 @@ class ManagedDevice(DeviceProxy):
         """Return what the device and the oracles have found since the last call, masked."""
         problems = list(map(self.judge.with_input, self._device.problems()))
         if problems:  # the app's last lines may have come after an early read
-            self._overlap.log.is_current = False
+            self._overlap.log.expire()
         log = cache(self._new_log)
         if observation := self.judge.observation(self._latest):
             step = observation(

@@ -18,31 +18,39 @@ T = TypeVar("T")
 
 # A read begins only this long before the dump should end, so that it misses little.
 _LEAD_S = 0.05
+_CURRENT_FOR_S = 0.15  # a dump can take seconds longer than the one before it
+_MOST_UNTAKEN_LINES = 5000
 
 
 class Inbox:
     """Lines that a device hands over only once, such as toasts. Those read early are kept."""
 
     def __init__(self, read: Callable[[], list[str]]) -> None:
-        self.is_current = False  # whether `take` can do without asking the device
+        self._current_until = 0.0  # until then, `take` can do without asking the device
         self._read = read
         self._lines: list[str] = []
 
     def fill(self) -> None:
         with suppress(DeviceError):  # a failure here must not lose the problems already read
-            self._lines += self._read()
-            self.is_current = True
+            asked_at = monotonic()
+            self._lines = (self._lines + self._read())[-_MOST_UNTAKEN_LINES:]
+            self._current_until = asked_at + _CURRENT_FOR_S
+
+    def expire(self) -> None:
+        """Have `take` ask the device, however recently it was read."""
+        self._current_until = 0.0
 
     def peek(self) -> list[str]:
         """Return all that has come up to now, and keep it for `take`."""
         self.fill()
-        self.is_current = False
+        self.expire()
         return self._lines
 
     def take(self) -> list[str]:
-        if not self.is_current:
+        if monotonic() >= self._current_until:
             self.fill()
-        taken, self._lines, self.is_current = self._lines, [], False
+        self.expire()
+        taken, self._lines = self._lines, []
         return taken
 
 
@@ -72,7 +80,9 @@ class OverlappingDevice(DeviceProxy):
 
     def expire(self) -> None:
         """Note that the screen may have changed since the early reads."""
-        self._picture, self.toasts.is_current, self.log.is_current = None, False, False
+        self._picture = None
+        self.toasts.expire()
+        self.log.expire()
 
     def snapshot(self) -> Snapshot:
         if not self.overlaps:
@@ -83,8 +93,8 @@ class OverlappingDevice(DeviceProxy):
         began, ended, delay = monotonic(), Event(), self._dump_seconds - _LEAD_S
         inboxes = (self.toasts, self.log) if is_last else ()
         fillings = [self._alongside(inbox.fill, delay, ended) for inbox in inboxes]
-        was_blind, picture = self._is_blind, None
-        if was_blind:  # a picture that is newer than its tree could show the next screen
+        picture = None
+        if self._is_blind:  # a picture that is newer than its tree could show the next screen
             picture = self._alongside(self._device.screenshot, 0, ended)
         elif wants_picture and earlier is None:
             picture = self._alongside(self._device.screenshot, delay, ended)
@@ -95,10 +105,9 @@ class OverlappingDevice(DeviceProxy):
             ended.set()
             for filling in fillings:
                 filling.result()
-        self._is_blind = self._is_read_by_sight(shown)
-        if self._is_blind == was_blind:
-            self._picture = picture or (earlier if shown.pose == self._pose else None)
-        self._pose = shown.pose
+        # Only a picture from between two equal dumps is known to show their screen.
+        self._picture = (picture or earlier) if shown.pose == self._pose else None
+        self._pose, self._is_blind = shown.pose, self._is_read_by_sight(shown)
         return shown
 
     def screenshot(self) -> bytes | None:
