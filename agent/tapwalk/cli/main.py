@@ -58,5 +58,5 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="tapwalk")
 def main() -> None:
-    """Explore an Android app unattended. To see it work with no phone, run `tapwalk demo`."""
+    """Explore an Android or web app unattended. To see it work at once, run `tapwalk demo`."""
     gc.set_threshold(*_COLLECTION_THRESHOLDS)
