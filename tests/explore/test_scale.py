@@ -1,6 +1,7 @@
 """Only some screens are in memory at a time, and which those are makes no difference."""
 
 import gc
+import weakref
 
 import pytest
 
@@ -11,6 +12,7 @@ from tapwalk.explore.work.checklist import Checklist
 from tapwalk.store import cache
 from tapwalk.store.folder import RunFolder
 from tapwalk.store.records import Edge, Item, Rank, Screen, Status, View
+from tests.harness import settings_with
 from tools.common import town
 
 
@@ -93,3 +95,13 @@ def test_a_dropped_screen_comes_back_with_its_unsaved_changes(store, monkeypatch
     assert checklist.kin_results(twin) == {api.Result.NEW_SCREEN: 1}
     store.discard()
     assert Checklist(store).size == 0
+
+
+def test_a_program_that_explores_in_a_loop_keeps_no_earlier_report(tmp_path):
+    def explored(name):
+        settings = settings_with("explore.max_actions=2")
+        return api.explore(device="virtual:demo", out=tmp_path / name, settings=settings)
+
+    first = weakref.ref(explored("first"))
+    explored("second")
+    assert first() is None and not gc.get_freeze_count()

@@ -2,8 +2,10 @@
 
 import pickle
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import pytest
 from sqlite_utils import Database
@@ -233,3 +235,38 @@ def test_a_tables_copy_is_read_like_the_dict_that_it_replaced():
     table = TableCopy.of(records.Creation, made.values())
     assert table == table.copy() == table | {} == {} | table == made
     assert (list(reversed(table)), next(reversed(table.values()))) == (["a", "b"], made["a"])
+    assert list(reversed(table.items())) == list(reversed(made.items()))
+    assert (next(reversed(table.keys())), repr(table)) == ("a", repr(made))
+    assert made["a"] not in table and table.get(None) is None
+
+
+def test_a_report_takes_a_dict_of_items(explore):
+    report = explore("herbs", "explore.max_actions=5").report
+    assert report.items
+    assert replace(report, items=dict(report.items)).summary() == report.summary()
+
+
+def test_reading_a_copy_can_be_left_unfinished():
+    table = TableCopy.of(records.Creation, [records.Creation(n, "", "", n) for n in "abc"])
+    ids = iter(table)
+    assert next(ids) == "a"
+    table._store.close()  # as at the end of a script
+    ids.close()
+
+
+def test_a_large_table_is_copied_although_the_disk_is_full():
+    script = """
+import resource, signal
+from pathlib import Path
+from tapwalk.store.database import Store
+from tapwalk.store.records import Creation
+
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (1000, -1))
+store = Store(Path(":memory:"), create=True)
+for number in range(3000):
+    store.put(Creation(str(number), "", "", "x" * 1000))
+store.commit()
+print(len(list(store.copy_of(Creation).select(Creation))))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "3000\n"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -106,6 +107,12 @@ class Report:
     handlers: list[records.Handler] = field(default_factory=list, kw_only=True)
     setups: list[records.Setup] = field(default_factory=list, kw_only=True)
     suspected: int = field(default=0, kw_only=True)
+
+    def __post_init__(self) -> None:
+        # A program may make a report of its own with a dict, which is what `items` was released as.
+        items: Mapping[str, Item] = self.items
+        if not isinstance(items, TableCopy):
+            object.__setattr__(self, "items", TableCopy.of(Item, items.values()))
 
     @cached_property
     def probe_counts(self) -> Counter[Status]:

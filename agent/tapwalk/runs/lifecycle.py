@@ -208,6 +208,10 @@ def _older_objects_frozen() -> Iterator[None]:
 
     Python lets garbage grow to a quarter of all that it tracks, and each old snapshot is garbage.
     """
+    if gc.get_freeze_count():  # by the program that uses tapwalk, or by another run
+        yield
+        return
+    gc.collect()
     gc.freeze()
     gc.collect()  # it has nothing to collect, but counts what is tracked anew
     try:

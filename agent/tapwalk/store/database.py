@@ -122,9 +122,15 @@ class Store:
 
         SQLite keeps a small copy in memory, and a large one in a temporary file with no name.
         """
+        try:
+            return self._copy_in("", kinds, where)
+        except StoreError:  # a run that has filled the disk must still say how it ended
+            return self._copy_in(":memory:", kinds, where)
+
+    def _copy_in(self, place: str, kinds: Sequence[type[Record]], where: str) -> Store:
         private = copy(self)
         private._staged, private._failure = defaultdict(dict), None
-        private._db = _connect("")
+        private._db = _connect(place)
         weakref.finalize(private, private._db.close)
         with self._reading(), private._db.atomic():
             for kind in kinds:
@@ -164,7 +170,9 @@ class Store:
 
     def rows(self, sql: str, *values: object) -> Iterator[tuple[Any, ...]]:
         with self._reading():
-            yield from self._db.execute(sql, values)
+            # `yield from` would close the cursor, which fails once the database is closed.
+            for row in self._db.execute(sql, values):  # noqa: UP028
+                yield row
 
     @contextmanager
     def frozen(self) -> Iterator[None]:

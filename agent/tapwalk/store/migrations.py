@@ -82,6 +82,11 @@ def add_indexes_by_screen(db: Database) -> None:
     _run(db, _INDEXES)
 
 
+@migrations()
+def add_index_of_actions_by_screen(db: Database) -> None:
+    db.execute("create index actions_by_screen on actions (screen)")
+
+
 def _run(db: Database, script: str) -> None:
     for statement in script.split(";"):
         db.execute(statement)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence, ValuesView
+from collections.abc import ItemsView, Iterable, Iterator, KeysView, Mapping, Sequence, ValuesView
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -34,7 +34,7 @@ class TableCopy(Mapping[str, R]):
             return cls(store, kind)
 
     def __getitem__(self, name: str) -> R:
-        for record in self.where("id = ?", name):
+        for record in self.where("id = ?", name) if isinstance(name, str) else ():
             return record
         raise KeyError(name)
 
@@ -58,6 +58,15 @@ class TableCopy(Mapping[str, R]):
 
     def __reduce__(self) -> tuple[object, ...]:
         return self.of, (self._kind, list(self.values()))
+
+    def __repr__(self) -> str:
+        return repr(self.copy())
+
+    def keys(self) -> KeysView[str]:
+        return dict.fromkeys(self).keys()
+
+    def items(self) -> ItemsView[str, R]:
+        return self.copy().items()
 
     def values(self) -> ValuesView[R]:
         return _Values(self)

@@ -48,7 +48,10 @@ class ApkSet:
 def read_manifest(apk: Path | IO[bytes]) -> Any:
     """Return the root element of an APK's manifest. Any exception means that it is unreadable."""
     from pyaxmlparser.axmlprinter import AXMLPrinter  # slow to import
+    from pyaxmlparser.resources import public
 
+    for leftover in ("_xml", "element"):  # they hold 6 MB of a document that it has finished with
+        vars(public).pop(leftover, None)
     with zipfile.ZipFile(apk) as archive, archive.open("AndroidManifest.xml") as manifest:
         return AXMLPrinter(manifest.read(_LARGEST_MANIFEST)).get_xml_obj()
 
