@@ -155,4 +155,5 @@ def _rows(session: Session, kind: str = "") -> list[Element]:
 
 
 def _own_row(session: Session, kind: str) -> Element | None:
-    return next((row for row in reversed(_rows(session, kind)) if OWN_MARK in row.key), None)
+    own = (row for row in reversed(_rows(session, kind)) if OWN_MARK in row.key)
+    return next((row for row in own if row.key not in session.crashing_rows), None)

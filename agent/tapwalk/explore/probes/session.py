@@ -66,6 +66,7 @@ class Session:
     - `renamed`: the places that the tour's settings have changed beyond recognition.
     - `picky_forms`: the forms that refuse text in fields whose purpose is not known.
     - `failed_trips`: how often each place could not be reached with those settings.
+    - `crashing_rows`: the keys of the rows that have crashed the app on the way to a place.
     """
 
     def __init__(
@@ -87,6 +88,7 @@ class Session:
         self.tour: int | None = None
         self.renamed: dict[str, str] = {}
         self.failed_trips: Counter[tuple[str, int | None]] = Counter()
+        self.crashing_rows: set[str] = set()
         self.picky_forms: set[tuple[str, ...]] = set()
         self.faults_seen = 0
         self.seen_rows: set[str] = set()
@@ -192,7 +194,11 @@ class Session:
         if element.verb is Verb.TYPE and text is None:
             text = self.usual_value(element.node)
         action = Action(verb or element.verb, element.node, text or "")
-        return self.send(action, element.label, element.key, purpose=purpose)
+        faults = self.position.faults
+        was_sent = yield from self.send(action, element.label, element.key, purpose=purpose)
+        if purpose is Purpose.ROUTE and self.position.faults > faults and kind_of_row(element.key):
+            self.crashing_rows.add(element.key)
+        return was_sent
 
     def back(self, purpose: Purpose = Purpose.ROUTE) -> Script[bool]:
         return self.send(Action(Verb.BACK), key=BACK, purpose=purpose)
