@@ -21,6 +21,7 @@ from tapwalk_plugins.oracles.reading import (
 _KIND = "duplicate"
 _SHORTEST_NAME = 4
 _LONGEST_SEARCH = 12  # actions after the tap, within which its result is looked for
+_MOST_PAGES = 50  # that are remembered. A form's result shows on a page that was passed lately.
 
 
 class _Line(NamedTuple):
@@ -61,7 +62,7 @@ class Duplicate:
         place, submit = place_of(step.after), self._submit
         if place is None or step.after.is_busy:
             return
-        lines = self._pages[place] = _lines_of(step.after)
+        lines = self._remember(place, step.after)
         if submit is None or place in self._shows_twice:
             return
         for text in self._doubled(submit, lines, submit.pages.get(place), step.after):
@@ -73,6 +74,13 @@ class Duplicate:
             trace = f"{step.screen.name} shows {quoted(text)} twice."
             yield Problem(_KIND, error, trace, (_KIND, submit.place.activity, submit.label))
             return
+
+    def _remember(self, place: Place, shown: Snapshot) -> Counter[_Line]:
+        self._pages.pop(place, None)  # so that it becomes the newest
+        self._pages[place] = _lines_of(shown)
+        if len(self._pages) > _MOST_PAGES:
+            del self._pages[next(iter(self._pages))]
+        return self._pages[place]
 
     def _note_action(self, step: Observation) -> None:
         before, is_double = place_of(step.before), step.verb is Verb.DOUBLE_TAP

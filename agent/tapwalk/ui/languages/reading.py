@@ -24,7 +24,7 @@ _FEWEST_LETTERS = 16  # with fewer, CLD2 guesses
 _LEAST_SHARE = 60  # percent
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=128)
 def unlisted_language_of(labels: tuple[str, ...]) -> str | None:
     """Return the English name of their language or script, if it is clearly none that is listed."""
     text = "".join(sign if sign.isprintable() else " " for sign in " ".join(labels))
