@@ -1,11 +1,14 @@
 """The built-in oracles, on screens that are wrong and on screens that only look so."""
 
+import pickle
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tapwalk.api import Action, Verb
 from tapwalk.ui import slips
+from tapwalk_plugins.oracles.duplicate import Duplicate
 from tapwalk_plugins.oracles.error_text import ErrorText
 from tapwalk_plugins.oracles.lost_state import LostState
 from tapwalk_plugins.oracles.markup import Markup
@@ -102,3 +105,14 @@ def test_typed_markup_must_come_back_as_it_was_typed(shown, is_wrong):
 @pytest.mark.parametrize("slip", [*slips.OF_WORDS, *slips.OF_NUMBERS], ids=lambda slip: slip.phrase)
 def test_each_slip_is_recognised_as_itself(slip):
     assert slips.slip_in(slip.text) is slip
+
+
+def test_the_oracle_for_duplicates_does_not_grow_with_the_map():
+    def bytes_after(pages):
+        oracle = Duplicate()
+        for number in range(pages):
+            title = "".join("abcdefghij"[int(digit)] for digit in f"{number:03}")
+            assert not list(oracle(step_to(page(text(f"On {title}"), title=title))))
+        return len(pickle.dumps(oracle))
+
+    assert bytes_after(300) < 1.2 * bytes_after(60)
