@@ -80,7 +80,8 @@ def count(run: Path, table: str) -> int:
 
 def start(app: Path, out: Path, actions: int) -> Measured:
     target = [f"--device=virtual:{app}", f"--out={out}"]
-    return measure(out, "explore", *target, NO_PROBES, f"--max-actions={actions}")
+    budget = [f"--max-actions={actions}", "--set=findings.replay=false"]  # keep none for replays
+    return measure(out, "explore", *target, NO_PROBES, *budget)
 
 
 def resume(run: Path, actions: int) -> Measured:
