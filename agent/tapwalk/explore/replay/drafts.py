@@ -126,11 +126,12 @@ class Occurrence:
         """Yield flows with the changes that the run had made, and at last with all that it did."""
         builder = self.joiner.builder
         kinds = self._errands.likeliest_first(self._tail) if self._tail else []
-        yield self.with_errands((), _BY_ROUTE)
+        plain = self.with_errands((), _BY_ROUTE)
+        yield plain
         # What is wrong with a thing that the run made may only happen to show during a probe.
         if len(self._tail) > 1 and len(alone := self._with_their_makers(self._tail[-1:])) > 1:
             yield Proposal(self, self._joined(alone))
-        if prepared := builder.after_setups(self.with_errands((), _BY_ROUTE).draft, self.last):
+        if prepared := builder.after_setups(plain.draft, self.last):
             yield Proposal(self, prepared, _BY_SETUP)
         if self._changed_settings:
             yield self.with_errands(self._changed_settings, _BY_SETTINGS)
