@@ -4,8 +4,6 @@ import html
 import json
 from urllib.parse import quote, unquote
 
-import pytest
-
 from tests.browser.small_sites import explored
 
 
@@ -77,7 +75,6 @@ def test_a_control_is_judged_by_its_own_form_or_dialog(tmp_path):
     assert {"/logout", "/secret", "/binned"}.isdisjoint(requests)
 
 
-@pytest.mark.long
 def test_a_document_is_not_the_runs_own_for_holding_a_line_that_the_run_added(tmp_path):
     book = ["Rent 900"]
 
@@ -95,7 +92,6 @@ def test_a_document_is_not_the_runs_own_for_holding_a_line_that_the_run_added(tm
     assert book[0].startswith("Rent 900") and "Tapwalk" in "".join(book)
 
 
-@pytest.mark.long
 def test_neither_a_saved_search_nor_a_table_in_one_field_is_saved_over(tmp_path):
     posts = []
     pages = {

@@ -64,7 +64,6 @@ def test_a_batch_is_shared_out_and_comes_back_as_one_summary(lab, tmp_path):
     assert not any((lab.folder / "ash" / "worker").glob("*/run"))
 
 
-@pytest.mark.long
 def test_no_row_is_sent_twice_by_a_host_that_comes_back_or_from_an_older_copy(lab, tmp_path):
     """Two phones stand for one backend. The first host freezes, long after its last copy."""
     rows = [f"guest {n}" for n in range(1, 17)]

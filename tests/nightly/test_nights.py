@@ -56,7 +56,6 @@ def cases(run):
     ]
 
 
-@pytest.mark.long
 def test_all_behind_the_pin_is_reached_and_nothing_is_changed(first):
     assert first.result.json["outcome"] == "complete"
     assert first.run.visited >= bank.BEHIND_THE_PIN | {"offers"}
