@@ -263,6 +263,20 @@ def test_the_declared_activities_are_spelled_as_snapshots_spell_them(tmp_path):
         assert device.snapshot().activity in device.info.activities
 
 
+def test_a_resumed_run_keeps_its_activities_without_reading_the_apk_again(tmp_path, monkeypatch):
+    def with_budget(actions):
+        return lambda settings: settings.updated({"explore": {"max_actions": actions}})
+
+    settings = with_budget(2)(api.default_settings())
+    first = api.explore(device="virtual:demo", out=tmp_path / "run", settings=settings)
+    read = []
+    monkeypatch.setattr("tapwalk_plugins.android.activities.read_manifest", read.append)
+    resumed = api.resume(tmp_path / "run", change=with_budget(4))
+
+    assert resumed.actions > first.actions and not read
+    assert resumed.run.activities == first.run.activities != ()
+
+
 def test_the_activities_of_a_real_apk_are_read_from_the_phone(tmp_path):
     with harness.attached(tmp_path, "circle") as phone:
         link = Link(AdbServer("127.0.0.1", phone.adb_port, False), phone.serial, 10)

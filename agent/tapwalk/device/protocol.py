@@ -166,6 +166,7 @@ class DeviceRequest:
     - `name`: tells this device from the others, in a run on several.
     - `bookmark`: a value of `Device.bookmark` from before a kill. Report the problems after it.
     - `is_attended`: True if a person is going to use the device, as when recording.
+    - `is_resumed`: True if a stored run goes on. It has no need of `DeviceInfo.activities`.
     """
 
     address: str
@@ -176,6 +177,7 @@ class DeviceRequest:
     name: str | None = None
     bookmark: str = ""
     is_attended: bool = False
+    is_resumed: bool = False
 
 
 @dataclass(frozen=True)

@@ -142,8 +142,8 @@ def reopen(
     devices, failures = [], []
     for record in records:
         request = request_for(record.address, app or None, settings, folder, record.id, total)
-        if record.id in was_cut_off:
-            request = replace(request, bookmark=record.bookmark)
+        bookmark = record.bookmark if record.id in was_cut_off else ""
+        request = replace(request, bookmark=bookmark, is_resumed=True)
         try:
             device = stack.enter_context(registry.open_device(request))
         except TapwalkError as error:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from tapwalk.api import Device, DeviceRequest, Scheme, Settings, exclusively, is_app_file
+from tapwalk_plugins.android.activities import declared_activities
 from tapwalk_plugins.android.adb import AdbServer, Link
 from tapwalk_plugins.android.apk import open_apks, read_apk
 from tapwalk_plugins.android.device import AndroidDevice
@@ -38,7 +40,10 @@ def open_android(request: DeviceRequest) -> Iterator[Device]:
                 install(link, apks, splits, settings.install_timeout_s)
         app = find_app(link, package) if package else None
         device = AndroidDevice(link, app, settings, request.bookmark, mapping)
-        yield stack.enter_context(closing(device))
+        stack.enter_context(closing(device))
+        if app and not request.is_resumed:
+            device.info = replace(device.info, activities=declared_activities(link, app))
+        yield device
 
 
 @contextmanager

@@ -28,7 +28,6 @@ from tapwalk.api import (
     Vitals,
 )
 from tapwalk_plugins.android import flutter
-from tapwalk_plugins.android.activities import declared_activities
 from tapwalk_plugins.android.adb import Link
 from tapwalk_plugins.android.app_log import AppLog
 from tapwalk_plugins.android.background import kill_in_background, wait_until_stopped
@@ -102,7 +101,6 @@ class AndroidDevice:
             system=f"Android {properties.get('ro.build.version.release', '')}".strip(),
             app_is_running=app is not None and app.is_running,
             shows_hints_as_text=level.isdecimal() and int(level) < 26,
-            activities=declared_activities(link, app) if app else (),
         )
         self._api = int(level) if level.isdecimal() else _LIKELIEST_API
         is_emulator = "1" in (properties.get("ro.kernel.qemu"), properties.get("ro.boot.qemu"))
