@@ -73,10 +73,10 @@ class Page:
         self.coverage = Coverage(self.report)
         self.folder = self.report.folder.absolute()
         self.findings_on = Counter(finding.screen for finding in self.report.findings)
-        self.targets_of: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        self.targets_of: defaultdict[str, list[str]] = defaultdict(list)
         for step in self.report.transitions:
             if step.action != Verb.BACK and step.target in self.names:
-                self.targets_of[step.source][step.target] = None
+                self.targets_of[step.source].append(step.target)
 
     @property
     def verdict(self) -> tuple[str, str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from sys import intern
 
 from tapwalk.report.data import DataReport
 from tapwalk.report.model import Clicks, PlayReport, Report, Transition
@@ -110,8 +111,16 @@ def _remark_of(finding: records.Finding) -> records.Flaw:
 
 
 def _transitions(store: Store) -> list[Transition]:
+    """Each id, verb and label is kept once, since a large map repeats them many times."""
     return [
-        Transition(source, target, _action_of(key), label, count, bool(varies))
+        Transition(
+            intern(source),
+            intern(target),
+            intern(_action_of(key)),
+            intern(label),
+            count,
+            bool(varies),
+        )
         for source, target, key, count, varies, label in store.rows(_TRANSITIONS)
     ]
 

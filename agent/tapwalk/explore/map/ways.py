@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from tapwalk.explore.map.flow_builder import DraftStep, FlowBuilder, FlowDraft, Switches
 from tapwalk.explore.map.graph import Graph
+from tapwalk.store.cache import MOST_RECORDS
 from tapwalk.store.database import Store
 from tapwalk.store.records import IS_FLIP, ActionRecord, Result
 
@@ -26,7 +27,7 @@ class Ways:
         self.builder = FlowBuilder(store, graph, for_fresh_data=True)
         self._store = store
         self._graph = graph
-        self._span_for = cache(self._find_span)
+        self._span_for = lru_cache(MOST_RECORDS)(self._find_span)
 
     def to(self, screen: str) -> Iterator[FlowDraft]:
         """Yield a route for fresh data, the shortest route, and the run's own first way."""
