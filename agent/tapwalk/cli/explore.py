@@ -24,8 +24,8 @@ from tapwalk.cli.options import (
     "--device",
     multiple=True,
     metavar="DEVICE",
-    help="An adb serial, browser, virtual:NAME or virtual:PATH. Repeat it to share the run among "
-    "several.  [default: the only one attached]",
+    help="An adb serial, browser, browser:PROFILE_FOLDER, virtual:NAME or virtual:PATH. Repeat it "
+    "to share the run among several.  [default: the only one attached]",
 )
 @api.out_option
 @click.option(
