@@ -38,8 +38,7 @@ def report(run: Path, name: str | None, out: Path | None, as_json: bool) -> None
 
     With no options, this writes the run's files afresh and prints its summary.
     """
-    from rich.console import Console
-
+    from tapwalk.console.plain import plain_console
     from tapwalk.console.summary import print_summary
     from tapwalk.report.outputs import FORMATS, write_outputs
 
@@ -62,4 +61,4 @@ def report(run: Path, name: str | None, out: Path | None, as_json: bool) -> None
     if as_json:
         api.print_json(found.summary())
     elif not name:
-        print_summary(found, Console(highlight=False, soft_wrap=True))
+        print_summary(found, plain_console())

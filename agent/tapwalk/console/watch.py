@@ -15,6 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tapwalk.console.options import print_json
+from tapwalk.console.plain import plain_console
 from tapwalk.console.summary import print_summary
 from tapwalk.drive.progress import Progress, Watcher, duration
 from tapwalk.report.model import Report
@@ -25,7 +26,7 @@ _SECONDS_BETWEEN_LINES = 10
 
 def watch_run(start: Callable[[Watcher], Report], *, as_json: bool, verbose: bool) -> Report:
     """Call `start`, show how its run is going, and print how it ended."""
-    console = Console(stderr=True, highlight=False, soft_wrap=True)
+    console = plain_console(stderr=True)
     stop = Event()
     with ExitStack() as stack:
         stack.enter_context(stopping_on_signals(stop))
@@ -38,7 +39,7 @@ def watch_run(start: Callable[[Watcher], Report], *, as_json: bool, verbose: boo
             report = start(Watcher(_PlainLines(console), stop))
     if as_json:
         print_json(report.summary())
-    print_summary(report, console if as_json else Console(highlight=False, soft_wrap=True))
+    print_summary(report, console if as_json else plain_console())
     return report
 
 

@@ -13,6 +13,7 @@ from rich.live import Live
 from rich.text import Text
 
 from tapwalk.console.options import print_json
+from tapwalk.console.plain import plain_console
 from tapwalk.daemon.client import Client, Json, Patience, polling
 from tapwalk.drive.progress import Progress
 
@@ -133,7 +134,3 @@ def _counts(job: Json) -> str | None:
 
 def _joined(lines: Iterable[Text]) -> Text:
     return Text("\n").join(lines)
-
-
-def plain_console(*, stderr: bool = False) -> Console:
-    return Console(stderr=stderr, highlight=False, soft_wrap=True)

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from rich.text import Text
 
 from tapwalk.console.options import print_json
+from tapwalk.console.plain import plain_console
 from tapwalk.daemon.client import Json, Patience
-from tapwalk.daemon.display import follow, is_at_a_limit, plain_console, print_job
+from tapwalk.daemon.display import follow, is_at_a_limit, print_job
 from tapwalk.hosts.client import Server
 from tapwalk.ui.text import counted
 
