@@ -32,7 +32,8 @@ encoding_option = click.option(
     "--device",
     default="",
     metavar="DEVICE",
-    help="An adb serial, browser, virtual:NAME or virtual:PATH.  [default: the only one attached]",
+    help="An adb serial, browser, browser:PROFILE_FOLDER, virtual:NAME or virtual:PATH.  "
+    "[default: the only one attached]",
 )
 @click.option("--app", metavar="APP", help="Play on this app, and not the one that the flow names.")
 @csv_option

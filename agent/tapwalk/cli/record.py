@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     "--device",
     default="",
     metavar="DEVICE",
-    help="An adb serial, or browser.  [default: the only phone, or for a URL the browser]",
+    help="An adb serial, browser or browser:PROFILE_FOLDER.  "
+    "[default: the only phone, or for a URL the browser]",
 )
 @click.option(
     "--out",

@@ -31,7 +31,8 @@ def move_to_phone(store: Store, request: JobRequest) -> None:
     """Install the app if the job brought it, and forget what held only for the last phone."""
     run, (address,) = store.only(Run), request.devices
     app = request.app if request.app and is_app_file(request.app) else run.app or None
-    with registry.open_device(DeviceRequest(address, app, settings_of(request))) as device:
+    wanted = DeviceRequest(address, app, settings_of(request), is_resumed=True)
+    with registry.open_device(wanted) as device:
         info = device.info
     if info.app_version != run.app_version and not request.allow_changed_build:
         raise InputError(
