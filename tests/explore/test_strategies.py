@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from tapwalk import api
+from tapwalk.ui.node import Region
 from tapwalk_plugins.strategies.dfs import DepthFirst
 from tapwalk_plugins.strategies.frontier import Frontier
 from tapwalk_plugins.strategies.hybrid import Hybrid
@@ -62,6 +63,27 @@ def test_frontier_stops_searching_a_large_map_once_it_has_work(rank, most_views)
     )
     assert Frontier({}).choose(large) == api.Try(work)
     assert next(idle_views) <= most_views
+
+
+def test_frontier_finds_a_sites_menu_entry_beyond_many_pages_of_switches():
+    def pending(number, rank, **fields):
+        return api.Item(
+            str(number), "a", "tap x", api.Verb.TAP, "", "", "", 0, rank, number, **fields
+        )
+
+    pages = [(1, [pending(number, api.Rank.UNLIKELY)] * 30) for number in range(60)]
+    entry = pending(60, api.Rank.NAVIGATION, link="redirects", region=Region.SITE)
+    site = SimpleNamespace(
+        screen=SimpleNamespace(id="a", address="/"),
+        snapshot=SimpleNamespace(front=SimpleNamespace(place="home")),
+        here=[],
+        heading=None,
+        best_rank=api.Rank.NAVIGATION,
+        surroundings=lambda: [*pages, (2, [entry])],
+        kin_results=lambda item: {},
+        yield_of=lambda screen: (0, 0),
+    )
+    assert Frontier({}).choose(site) == api.Try(entry)
 
 
 def test_frame_initialization():

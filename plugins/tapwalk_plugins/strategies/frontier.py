@@ -28,6 +28,8 @@ _CROWDING = 6
 _LAST_FEW = 4
 # On a large map, the best item is good enough once this many items and idle views have been seen.
 _MOST_SEEN = 600
+# A site's pages are all equally near, so the first that are seen are no likelier than the rest.
+_MOST_SEEN_ON_A_SITE = 5000
 
 
 class Frontier(Strategy):
@@ -44,12 +46,12 @@ class Frontier(Strategy):
         least_doubt -= _PROMISE_OF_A_SITES_MENU if survey.screen.address else 0
         # On a phone, work that is left behind must be walked back to. A site has addresses.
         front = survey.snapshot.front
-        ways = 1 if front and front.place else 2
+        ways, most_seen = (1, _MOST_SEEN_ON_A_SITE) if front and front.place else (2, _MOST_SEEN)
         best: tuple[float, int, int] | None = None
         seen = 0
         for distance, items in survey.surroundings():
             travel = ways * distance
-            if best is not None and (travel + least_doubt > best[0] or seen > _MOST_SEEN):
+            if best is not None and (travel + least_doubt > best[0] or seen > most_seen):
                 break
             seen += len(items) or best is not None
             for item in items:
