@@ -9,7 +9,7 @@ from tapwalk.hooks import loader
 
 
 def reference() -> str:
-    top = click.Context(main, info_name="tapwalk", terminal_width=100)
+    top = click.Context(main, info_name="tapwalk", terminal_width=100, **main.context_settings)
     others = {n for n, offer in loader.offered("commands").items() if not offer.plugin.is_built_in}
     parts = ["# Commands\n\n`make docs` writes this page from each command's `--help`.\n"]
     for name in main.list_commands(top):
