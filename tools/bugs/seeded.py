@@ -54,12 +54,26 @@ def _in_database(before: Path, now: Path) -> Iterator[str]:
         tables = db.execute("select name from before.sqlite_master where type = 'table'").fetchall()
         for table in (name for (name,) in tables if not _NOT_RECORDS.match(name)):
             names = [row[1] for row in db.execute(f'pragma before.table_info("{table}")')]
-            columns = ", ".join(f'"{name}"' for name in names if name not in _BOOKKEEPING)
+            # Both sites keep a record's lists in tables of links. Saving a form as it was may
+            # write the same links again, under new ids.
+            owner = _owner_of_links(names)
+            ignored = _BOOKKEEPING | {"id"} if owner else _BOOKKEEPING
+            columns = ", ".join(f'"{name}"' for name in names if name not in ignored)
             old, new = (f'select {columns} from {each}."{table}"' for each in ("before", "main"))
             yield from (f"{table}: {row}"[:200] for row in db.execute(f"{old} except {new}"))
-            # Roundup keeps a record's lists in tables of their own. It adds each search that the
-            # run saves to its user's list.
-            if "linkid" in names and table != "user_queries":
-                seeded = f'nodeid in (select nodeid from before."{table}")'
+            # Roundup adds each search that the run saves to its user's list.
+            if owner and table != "user_queries":
+                seeded = f'{owner} in (select {owner} from before."{table}")'
                 gained = db.execute(f"{new} where {seeded} except {old}")
                 yield from (f"{table} gained {row}" for row in gained)
+
+
+def _owner_of_links(columns: list[str]) -> str | None:
+    """Return the column that says whose list a row is in, if the table holds only links."""
+    match columns:
+        case ["linkid", "nodeid"]:
+            return "nodeid"
+        case ["id", owner, other] if owner.endswith("_id") and other.endswith("_id"):
+            return owner
+        case _:
+            return None
