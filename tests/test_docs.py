@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -13,7 +14,6 @@ from tapwalk import api
 from tapwalk.cli.main import main
 from tapwalk.flows.file import Source, parse_flow
 from tests.harness import tapwalk
-from tools.commands import reference
 
 ROOT = Path(__file__).parents[1]
 INSTALLED_EXAMPLE = Path(sys.prefix, "example")
@@ -65,7 +65,9 @@ def test_every_link_leads_somewhere(page):
 
 
 def test_the_command_reference_is_current():
-    assert (ROOT / "docs" / "commands.md").read_text() == reference(), "run `make docs`"
+    # In a process of its own, since click keeps the help option of a command's first use.
+    written = subprocess.check_output([sys.executable, "-m", "tools.commands"], cwd=ROOT, text=True)
+    assert (ROOT / "docs" / "commands.md").read_text() == written, "run `make docs`"
 
 
 def test_every_name_of_the_api_is_there_and_documented():
