@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from tapwalk import api
-from tapwalk.cli.main import main
+from tapwalk.cli.diff import diff
 from tests import harness
 
 
@@ -26,7 +26,7 @@ def runs(tmp_path_factory):
 
 
 def compare(runs, old, new, *options):
-    return CliRunner().invoke(main, ["diff", *map(str, (runs / old, runs / new, *options))])
+    return CliRunner().invoke(diff, [str(runs / old), str(runs / new), *map(str, options)])
 
 
 def test_the_page_is_green_only_if_both_runs_are_whole(page, runs):
